@@ -1,0 +1,1 @@
+"""The build stage: pinned sources in, a checksummed payload out."""

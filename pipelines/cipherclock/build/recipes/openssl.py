@@ -1,0 +1,32 @@
+import shutil
+from pathlib import Path
+
+from cipherclock.build import tools
+from cipherclock.build.toolchain import Toolchain
+
+_STATIC = ("no-shared", "no-module", "no-dso", "no-engine", "no-autoload-config")
+# Protocols and file formats: they take time to build and no case calls them.
+_UNUSED = (
+    *("no-tests", "no-docs", "no-apps", "no-async", "no-cmp", "no-cms", "no-comp", "no-ct"),
+    *("no-ocsp", "no-quic", "no-rfc3779", "no-sock", "no-srp", "no-ts", "no-ui-console"),
+)
+_TARGETS = {
+    "arm64-v8a": ("linux-aarch64", "enable-ec_nistp_64_gcc_128"),
+    "armeabi-v7a": ("linux-armv4", "-D__ARM_MAX_ARCH__=8"),
+    "x86_64": ("linux-x86_64", "enable-ec_nistp_64_gcc_128"),
+}
+
+
+def flags(abi: str) -> tuple[str, ...]:
+    return (*_TARGETS[abi], "-O3", "enable-legacy")
+
+
+def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
+    env = toolchain.environment(tree)
+    programs = ("CC=payload-cc", "AR=payload-ar", "RANLIB=payload-ar s")
+    options = (*flags(toolchain.abi), *_STATIC, *_UNUSED, *programs)
+    tools.run(["perl", "Configure", *options], tree, env)
+    for target in ("build_generated", "libcrypto.a"):
+        tools.run(["make", f"-j{tools.JOBS}", target], tree, env)
+    shutil.copytree(tree / "include/openssl", out / "include/openssl")
+    shutil.copyfile(tree / "libcrypto.a", out / "library.a")

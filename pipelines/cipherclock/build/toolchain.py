@@ -1,0 +1,85 @@
+"""The compiler for one ABI."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib import metadata, util
+from pathlib import Path
+
+from cipherclock import folders
+from cipherclock.build import tools
+
+# Android 15 can run with 16 KiB pages, and then refuses anything aligned to less.
+_LINK_FLAGS = ("-pie", "-s", "-Wl,--gc-sections", "-Wl,-z,max-page-size=16384")
+_COMPILE_FLAGS = ("-g0", "-fPIE", "-ffunction-sections", "-fdata-sections")
+
+# Each CPU is the least that Android's ABI guarantees. Libraries find the rest at run time.
+_ZIG_TARGETS = {
+    "arm64-v8a": ("aarch64-linux-musl", "baseline"),
+    "armeabi-v7a": ("arm-linux-musleabihf", "cortex_a9+neon"),
+    "x86_64": ("x86_64-linux-musl", "x86_64_v2"),
+}
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    abi: str
+    name: str
+    cc: tuple[str, ...]
+    ar: tuple[str, ...]
+    flags: tuple[str, ...]
+    link_flags: tuple[str, ...]
+
+    @property
+    def description(self) -> str:
+        """All that decides the product's bytes, and no path."""
+        return " ".join((self.name, *self.flags))
+
+    def environment(self, scratch: Path) -> dict[str, str]:
+        """Puts `payload-cc` and `payload-ar` on PATH.
+
+        Build systems embed the compiler's command in the library, so it must hold no path.
+        """
+        wrappers = scratch / "bin"
+        wrappers.mkdir(exist_ok=True)
+        for name, command in {"cc": (*self.cc, *self.flags), "ar": self.ar}.items():
+            wrapper = wrappers / f"payload-{name}"
+            wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+            wrapper.chmod(0o755)
+        return {
+            "PATH": f"{wrappers}{os.pathsep}{os.environ.get('PATH', '')}",
+            # zig builds its libc once per target, which takes a minute or two.
+            "ZIG_GLOBAL_CACHE_DIR": str(folders.cache() / "zig"),
+            "ZIG_LOCAL_CACHE_DIR": str(scratch / "zig"),
+        }
+
+    def archive(self, sources: Mapping[str, Sequence[str]], tree: Path, out: Path) -> None:
+        """Compile each source, a path within `tree`, with its flags into one static library."""
+        env = self.environment(tree)
+
+        def compile_one(source: str) -> str:
+            tools.run(
+                ["payload-cc", *sources[source], "-c", source, "-o", f"{source}.o"], tree, env
+            )
+            return f"{source}.o"
+
+        with ThreadPoolExecutor(tools.JOBS) as pool:
+            objects = list(pool.map(compile_one, sorted(sources)))
+        tools.run(["payload-ar", "rcsD", out, *objects], tree, env)
+
+
+def zig(abi: str) -> Toolchain:
+    package = util.find_spec("ziglang")
+    assert package and package.origin, "ziglang is a dependency"
+    program = str(Path(package.origin).with_name("zig"))
+    target, cpu = _ZIG_TARGETS[abi]
+    return Toolchain(
+        abi,
+        f"zig cc {metadata.version('ziglang')}",
+        cc=(program, "cc"),
+        ar=(program, "ar"),
+        flags=("-target", target, f"-mcpu={cpu}", *_COMPILE_FLAGS),
+        link_flags=("-static", *_LINK_FLAGS),
+    )

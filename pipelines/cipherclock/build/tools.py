@@ -1,0 +1,56 @@
+"""Running the programs that a build needs."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cipherclock.errors import CipherclockError
+
+JOBS = os.cpu_count() or 1
+_LINES_SHOWN = 25
+# These would make the product depend on the shell that it was built from.
+_IGNORED_VARIABLES = {
+    *("AR", "CC", "CXX", "RANLIB", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS"),
+    *("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "CROSS_COMPILE", "MAKEFLAGS", "CLASSPATH"),
+}
+
+
+def run(
+    command: Sequence[str | Path],
+    cwd: Path,
+    env: Mapping[str, str] | None = None,
+    remedy: str = "Mend what it reports, then run again.",
+) -> str:
+    """Run a tool to its end and return what it printed."""
+    words = [str(word) for word in command]
+    inherited = {
+        name: value for name, value in os.environ.items() if name not in _IGNORED_VARIABLES
+    }
+    environment = {**inherited, "SOURCE_DATE_EPOCH": "0", **(env or {})}
+    if shutil.which(words[0], path=environment.get("PATH")) is None:
+        raise CipherclockError(
+            words[0],
+            "the build needs this program, which is not on PATH",
+            "Install it, or use ./reproduce, which gets the tools in environment.yml.",
+        )
+    done = subprocess.run(
+        words,
+        cwd=cwd,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode != 0:
+        tail = "\n".join(done.stdout.splitlines()[-_LINES_SHOWN:])
+        raise CipherclockError(
+            cwd,
+            f"`{shlex.join(words)[:300]}` ended with status {done.returncode}",
+            f"{remedy}\n{tail}",
+        )
+    return done.stdout
