@@ -1,0 +1,64 @@
+import os
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cipherclock import text
+from cipherclock.errors import InputError
+
+CLEAN = "device: Señor’s phone\nsize: 16\n"  # noqa: RUF001
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_every_way_of_saving_gives_the_same_text(tmp_path, encoding, line_end):
+    path = tmp_path / "a.txt"
+    path.write_bytes(CLEAN.replace("\n", line_end).encode(encoding))
+    assert text.read(path) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"first\n\x7fELF\x02\x01\x00\x00", "a.txt:2: the file is binary"),
+        (b"PK\x03\x04", "save the sheet as CSV"),
+        (b"\x1f\x8b\x08", "gzip"),
+        ("é\nb\n".encode() + b"\xe9\n", "a.txt:3: the bytes here are not text"),
+        (b"a\n\x81", "a.txt:2: the bytes here are not text"),
+        ("a\nb".encode("utf-16")[:-1], "a.txt:2: the bytes here are not text"),
+    ],
+)
+def test_what_is_not_text_is_refused_with_its_place(tmp_path, content, message):
+    path = tmp_path / "a.txt"
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        text.read(path)
+
+
+def test_a_missing_file_a_folder_and_a_pipe_are_each_named(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    for name, message in [("absent", "no such file"), (".", "folder"), ("pipe", "a pipe")]:
+        with pytest.raises(InputError, match=message):
+            text.read(tmp_path / name)
+
+
+def test_an_oversized_file_is_refused_with_the_limit(tmp_path):
+    path = tmp_path / "big.txt"
+    with path.open("wb") as stream:
+        stream.truncate(text.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 64 MiB"):
+        text.read(path)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.sampled_from([b"", b"\xff\xfe", b"\xef\xbb\xbf", b"a\0b\0"]), st.binary(max_size=40))
+def test_any_bytes_give_clean_text_or_a_message(tmp_path_factory, start, rest):
+    path = tmp_path_factory.getbasetemp() / "bytes.txt"
+    path.write_bytes(start + rest)
+    try:
+        assert not {"\0", "\r"} & set(text.read(path))
+    except InputError as error:
+        assert error.place.startswith(str(path))
