@@ -1,0 +1,35 @@
+"""What a reader finds in another tool's file, before its name is interpreted."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Parameter(NamedTuple):
+    key: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}" if self.key else self.value
+
+
+class Sample(NamedTuple):
+    launch: int
+    time_ns: float
+    line: int
+
+
+@dataclass
+class Benchmark:
+    name: str
+    """In full, with its parameters: what a mapping file matches."""
+    stem: str
+    """Without its package and parameters."""
+    samples: list[Sample]
+    parameters: list[Parameter] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)
+    """How it ran, where that makes it unlike our own series. Always part of the variant."""
+    stated: dict[str, str] = field(default_factory=dict)
+    """Columns of KEY that the file gives outright."""
+    assumed: dict[str, str] = field(default_factory=dict)
+    """Columns of KEY that hold unless the name says otherwise."""
+    size_bytes: int | None = None

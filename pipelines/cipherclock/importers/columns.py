@@ -1,0 +1,94 @@
+"""The columns of a table of samples, and the one spelling of each name in them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence, Sized
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cipherclock import catalogue
+
+KEY = (
+    "device",
+    "kind",
+    "library",
+    "algorithm",
+    "operation",
+    "scope",
+    "hardware",
+    "core",
+    "route",
+    "variant",
+)
+DEFAULTS = {
+    "kind": "imported",
+    "scope": "message",
+    "hardware": "auto",
+    "core": "fastest",
+    "route": "native",
+    "variant": "",
+}
+KINDS = ("phone", "host", "emulated", "imported", "published")
+MAX_NAME_CHARS = 1000
+
+_CATALOGUED: dict[str, Callable[[str], str | None]] = {
+    "library": catalogue.find_library,
+    "algorithm": catalogue.find_algorithm,
+    "operation": catalogue.find_operation,
+}
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+# Control characters would act on a terminal, and half a surrogate pair cannot be saved.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def tidy(text: str) -> str:
+    """The text without stray spaces or unprintable characters."""
+    return " ".join(_UNPRINTABLE.sub(" ", _INVISIBLE.sub("", text)).split())
+
+
+def quoted(text: str) -> str:
+    """A value from a file, short enough for a message."""
+    text = tidy(text)
+    return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'
+
+
+def spell(column: str, text: str) -> str:
+    """The project's name for a value, or the value as written. ValueError if it cannot be one."""
+    name = tidy(text)
+    if len(name) > MAX_NAME_CHARS:
+        raise ValueError(f"{column} is longer than the limit of {MAX_NAME_CHARS} characters")
+    if column in DEFAULTS and name.lower() in ("", DEFAULTS[column]):
+        return DEFAULTS[column]
+    if not name:
+        raise ValueError(f"{column} is empty")
+    if column == "kind" and name.lower() not in KINDS:
+        raise ValueError(f"kind {quoted(name)} is not one of {', '.join(KINDS)}")
+    if column in ("kind", "scope", "hardware"):
+        return name.lower()
+    return (_CATALOGUED[column](name) if column in _CATALOGUED else None) or name
+
+
+def categorical(names: Sequence[str], codes: NDArray[np.signedinteger]) -> pd.Categorical:
+    """`names[codes]`, in which names that differ only in case take their commonest spelling."""
+    uses: Counter[str] = Counter()
+    for name, count in zip(names, np.bincount(codes, minlength=len(names)), strict=True):
+        uses[name] += int(count)
+    chosen: dict[str, str] = {}
+    for name, count in uses.most_common():
+        if count:
+            chosen.setdefault(name.casefold(), name)
+    categories = sorted(chosen.values())
+    position = {name.casefold(): index for index, name in enumerate(categories)}
+    recoded = np.array([position.get(name.casefold(), -1) for name in names], code_type(names))
+    return pd.Categorical.from_codes(recoded[codes], pd.Index(categories, dtype="str"))
+
+
+def constant(name: str, rows: int) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([name], dtype="str"))
+
+
+def code_type(names: Sized) -> np.dtype[np.signedinteger]:
+    """The narrowest integer that can index the names, which decides a large table's memory."""
+    return np.dtype(np.int8 if len(names) < 2**7 else np.int16 if len(names) < 2**15 else np.int32)

@@ -1,0 +1,135 @@
+"""Splits a CSV into blocks of text cells, keeping the line of each row."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from cipherclock.errors import InputError
+from cipherclock.importers.columns import quoted
+
+BLOCK_CHARS = 2 << 20
+MAX_LINE_CHARS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        """Spreadsheets pad rows with empty cells, which are no columns."""
+        return max(index for index, cell in enumerate(self.cells) if cell.strip()) + 1
+
+
+@dataclass(frozen=True)
+class Block:
+    lines: NDArray[np.int32]
+    columns: list[pa.Array]
+
+
+def blocks(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:
+    """The rows below the header."""
+    for _ in range(header.line):
+        stream.readline()
+    line = header.line + 1
+    while text := stream.read(BLOCK_CHARS):
+        text += _rest_of_line(path, stream, line + text.count("\n"))
+        if not text.endswith("\n"):
+            text += "\n"
+        block = _split_quickly(text, header, line)
+        if block:
+            line += len(block.lines)
+        else:
+            block, line = _split_carefully(path, text, stream, header, line)
+        yield block
+
+
+def _rest_of_line(path: Path, stream: TextIO, line: int) -> str:
+    text = stream.readline(MAX_LINE_CHARS)
+    if len(text) == MAX_LINE_CHARS:
+        cause = f"the line is longer than the limit of {MAX_LINE_CHARS:,} characters"
+        raise InputError(f"{path}:{line}", cause, "Write one sample on each line.")
+    return text
+
+
+def _split_quickly(text: str, header: Header, first_line: int) -> Block | None:
+    """With Arrow, if every line is one row of the header's length."""
+    if '"' in text:
+        last_line = text[text.rfind("\n", 0, -1) + 1 :]
+        if last_line.count('"') % 2 or ' "' in text:
+            return None
+    names = [str(index) for index in range(len(header.cells))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=8 * BLOCK_CHARS + MAX_LINE_CHARS
+            ),
+            pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    padding = columns[header.width :]
+    if len(table) != text.count("\n") or any(c.unique().to_pylist() != [""] for c in padding):
+        return None
+    lines = np.arange(first_line, first_line + len(table), dtype=np.int32)
+    return Block(lines, columns[: header.width])
+
+
+def _split_carefully(
+    path: Path, text: str, stream: TextIO, header: Header, line: int
+) -> tuple[Block, int]:
+    """Row by row, and the line after the last. Reads on if the text ends inside quotes."""
+    end = line + text.count("\n")
+    source: list[str] = []
+
+    def feed() -> Iterator[str]:
+        pending = io.StringIO(text)
+        while part := pending.readline() or _rest_of_line(path, stream, line):
+            source.append(part)
+            yield part
+
+    reader = csv.reader(feed(), delimiter=header.separator, skipinitialspace=True)
+    width = header.width
+    lines, rows = [], []
+    while line < end:
+        try:
+            row = next(reader)
+            if len(source) > 1:
+                # A stray quote would otherwise swallow the rows below it.
+                list(csv.reader(source, reader.dialect, strict=True))
+        except csv.Error:
+            cause = "a quote that opens here is not closed, or a cell is far too long"
+            raise InputError(f"{path}:{line}", cause, "Close or remove the quote.") from None
+        if len(row) >= width and not "".join(row[width:]).strip():
+            lines.append(line)
+            rows.append(row[:width])
+        elif not re.match(r"\s*(#|$)", "".join(row)):
+            raise _ragged(f"{path}:{line}", row, source[0], header)
+        line += len(source)
+        source.clear()
+    columns = [pa.array([row[index] for row in rows], pa.string()) for index in range(width)]
+    return Block(np.array(lines, np.int32), columns), line
+
+
+def _ragged(place: str, row: list[str], text: str, header: Header) -> InputError:
+    cause = f"the header has {header.width} cells, but {quoted(text)} has {len(row)}"
+    if len(row) < header.width:
+        return InputError(place, cause, "Complete the row or delete it.")
+    remedy = "Put quotes around a cell that holds the separator"
+    return InputError(
+        place, cause, remedy + (", such as a decimal comma." if header.separator == "," else ".")
+    )

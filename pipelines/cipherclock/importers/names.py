@@ -1,0 +1,194 @@
+"""Reads library, algorithm, operation and size out of a benchmark's name and parameters."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from cipherclock import catalogue
+from cipherclock.importers import quantities
+from cipherclock.importers.benchmark import Parameter
+
+UNKNOWN = "unknown"
+
+_MAX_WORDS_IN_NAME = 8
+_WORD = re.compile(r"[0-9]+|[KMG]iB|kB|AES|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]+")
+_FILLER = re.compile(
+    r"bm|bench|benchmarks?|speed|tests?|perf|measure|crypto|ciphers?|aead|evp|jmh|with|message"
+)
+# One of these beside a known algorithm makes it another: AES-128-GCM-SIV, RSA-OAEP with SHA-512.
+_PRIMITIVE = re.compile(
+    r"aes|des|rsa|dsa|ec|ecdsa|ecdh|ecies|dh|p|secp|x|ed|curve|brainpool|sha|md|blake|poly|[hcgk]mac"
+    r"|hkdf|pbkdf|pbe|siv|ecb|cbc|cfb|ctr|ofb|gcm|ccm|xts|eax|ocb|pkcs|iso|oaep|pss|mgf|tls"
+    r"|ascon|kem|xof"
+)
+_MORE_OPERATIONS = {
+    "sign": r"sign|signing",
+    "verify": r"verify|verification",
+    "keygen": r"keygen|keygeneration|generatekey(pair)?",
+    "encapsulate": r"encaps?|encapsulate",
+    "decapsulate": r"decaps?|decapsulate",
+}
+# These are operations only where the name is about cryptography.
+_EVERYDAY_OPERATIONS = ("open", "seal", "enc", "dec", "derive", "hash", "sign")
+_SIZE_KEYS = (
+    r"(input|data|message|msg|payload|plaintext|text|file)?(size|len|length|bytes)((in)?bytes)?",
+    r"(buffer|buf|chunk|block|array|num)(size|len|length|bytes)((in)?bytes)?",
+)
+_SIZE_UNITS = ("b", "bytes", "k", "kb", "kib", "m", "mb", "mib")
+_NAMING_KEYS = r"|alg|algo|algorithm|cipher|transformation|digest|mode|padding|curve|operation|op"
+_LIBRARY_KEYS = r"provider|library|lib|impl|implementation"
+_KEY_SIZE_KEYS = r"key(size|len|length|bits)|bits"
+
+
+@dataclass(frozen=True)
+class Reading:
+    library: str | None
+    algorithm: str
+    operation: str
+    size_bytes: int
+    rest: list[str]
+    """What the above leave unexplained, and so tells this benchmark from its neighbours."""
+
+
+def library_in(text: str) -> str | None:
+    return _take(_words(text), _library)
+
+
+def size_parameter(parameters: Sequence[Parameter]) -> int | None:
+    """The position of the one parameter whose key says that it is the message's size."""
+    for keys in _SIZE_KEYS:
+        keyed = [index for index, each in enumerate(parameters) if _is(keys, each)]
+        found = [index for index in keyed if _size(parameters[index].value) is not None]
+        if found:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
+def read(stem: str, parameters: Sequence[Parameter], size_bytes: int | None) -> Reading:
+    """The size is looked for only if it is not given."""
+    others = list(parameters)
+    if (position := size_parameter(others)) is not None:
+        named_size = _size(others.pop(position).value) or 0
+        size_bytes = named_size if size_bytes is None else size_bytes
+    providers = [each for each in others if _is(_LIBRARY_KEYS, each) and each.value]
+    provider = others.pop(others.index(providers[0])).value if providers else None
+    naming = [each for each in others if _is(_NAMING_KEYS, each) or _is(_KEY_SIZE_KEYS, each)]
+    words = _words(" ".join([stem, *(each.value for each in naming)]))
+    library = _take(words, _library)
+    is_crypto = any(_PRIMITIVE.fullmatch(word) for word in words) or bool(_algorithm_in(words[:]))
+    operation = _take_operation(words, is_crypto)
+    written_size = _take_size(words) if size_bytes is None else None
+    size_bytes = written_size or size_bytes
+    algorithm = _algorithm_in(words)
+    if not algorithm:
+        sized = [each for each in others if not each.key and _size(each.value) == written_size]
+        rest = [str(each) for each in others if not written_size or each not in sized[:1]]
+        return Reading(provider or library, stem, operation or UNKNOWN, size_bytes or 0, rest)
+    facts = catalogue.ALGORITHMS[algorithm]
+    key_sizes = {each.value for each in naming if _is(_KEY_SIZE_KEYS, each)}
+    if str(facts.key_bits) in key_sizes & set(words):
+        words.remove(str(facts.key_bits))
+    numbers = [word for word in words if word.isdecimal() and word not in key_sizes]
+    if size_bytes is None and len(numbers) == 1 and _takes_message(facts, operation):
+        size_bytes = _size(numbers[0])
+        words = [word for word in words if not size_bytes or word != numbers[0]]
+    only_operation = facts.operations[0] if len(facts.operations) == 1 else UNKNOWN
+    rest = words + [str(each) for each in others if each not in naming]
+    return Reading(
+        provider or library, algorithm, operation or only_operation, size_bytes or 0, rest
+    )
+
+
+def _words(text: str) -> list[str]:
+    # JCA spells out that there is no padding, and calls RSA's lack of a mode ECB.
+    text = re.sub(r"(?i)(no)?_?padding|(?<=rsa)/(ecb|none)|andmgf1", " ", text)
+    words = [word.lower() for word in _WORD.findall(text)]
+    return [word for word in words if not _FILLER.fullmatch(word)]
+
+
+def _is(keys: str, parameter: Parameter) -> bool:
+    return bool(re.fullmatch(keys, re.sub(r"[\s_-]", "", parameter.key.lower())))
+
+
+def _size(text: str) -> int | None:
+    with suppress(ValueError):
+        return quantities.size_bytes(text)
+    return None
+
+
+def _take(words: list[str], find: Callable[[list[str]], str | None]) -> str | None:
+    """Removes the longest run of words that names something, wherever it is repeated."""
+    for length in range(min(len(words), _MAX_WORDS_IN_NAME), 0, -1):
+        for start in reversed(range(len(words) - length + 1)):
+            run = words[start : start + length]
+            if found := find(run):
+                for at in reversed(range(start + 1)):
+                    if words[at : at + length] == run:
+                        del words[at : at + length]
+                return found
+    return None
+
+
+def _library(run: list[str]) -> str | None:
+    return None if run == ["default"] else catalogue.find_library("".join(run))
+
+
+def _take_operation(words: list[str], is_crypto: bool) -> str | None:
+    def operation(run: list[str]) -> str | None:
+        text = "".join(run)
+        if text in _EVERYDAY_OPERATIONS and not is_crypto:
+            return None
+        more = (name for name, spelt in _MORE_OPERATIONS.items() if re.fullmatch(spelt, text))
+        return catalogue.find_operation(text) or next(more, None)
+
+    # Two operations in one name may be a round trip, which is neither of them.
+    trial = words[:]
+    found = _take(trial, operation)
+    second = _take(trial[:], operation)
+    if second and second != found:
+        return None
+    words[:] = trial
+    return found
+
+
+def _take_size(words: list[str]) -> int | None:
+    def size(run: list[str]) -> str | None:
+        fits = len(run) == 2 and run[1] in _SIZE_UNITS and _size("".join(run))
+        return "".join(run) if fits else None
+
+    # The b of BLAKE2b and the k of secp256k1 are no units.
+    if any(word in ("blake", "secp", "sect") for word in words):
+        return None
+    return _size(_take(words, size) or "")
+
+
+def _algorithm_in(words: list[str]) -> str | None:
+    """Removes the words of a catalogued algorithm, unless others make it a different one."""
+    rest = words[:]
+    found = _take(rest, _algorithm)
+    if not found:
+        return None
+    # A class is often named after the algorithm of its methods.
+    rest = [word for word in rest if word.isdecimal() or word not in _words(found)]
+    if any(_PRIMITIVE.fullmatch(word) for word in rest):
+        return None
+    if found == "sha-512" and {"224", "256"} & set(rest):
+        return None
+    words[:] = rest
+    return found
+
+
+def _algorithm(run: list[str]) -> str | None:
+    # JCA gives the key size apart from the transformation: AES/GCM, 128.
+    for order in (run, [run[0], run[-1], *run[1:-1]] if len(run) > 2 else run):
+        if found := catalogue.find_algorithm("-".join(order)):
+            # A short alias such as "ecdh" stands for our key size, which theirs need not be.
+            key_bits = str(catalogue.ALGORITHMS[found].key_bits)
+            if key_bits not in found or key_bits == "0" or key_bits in run:
+                return found
+    return None
+
+
+def _takes_message(facts: catalogue.Algorithm, operation: str | None) -> bool:
+    return facts.family in ("aead", "cipher", "hash") and operation != "keygen"
