@@ -44,7 +44,7 @@ _KEY_SIZE_KEYS = r"key(size|len|length|bits)|bits"
 @dataclass(frozen=True)
 class Reading:
     library: str | None
-    algorithm: str
+    algorithm: str | None
     operation: str
     size_bytes: int
     rest: list[str]
@@ -84,7 +84,7 @@ def read(stem: str, parameters: Sequence[Parameter], size_bytes: int | None) -> 
     if not algorithm:
         sized = [each for each in others if not each.key and _size(each.value) == written_size]
         rest = [str(each) for each in others if not written_size or each not in sized[:1]]
-        return Reading(provider or library, stem, operation or UNKNOWN, size_bytes or 0, rest)
+        return Reading(provider or library, None, operation or UNKNOWN, size_bytes or 0, rest)
     facts = catalogue.ALGORITHMS[algorithm]
     key_sizes = {each.value for each in naming if _is(_KEY_SIZE_KEYS, each)}
     if str(facts.key_bits) in key_sizes & set(words):
@@ -169,8 +169,11 @@ def _algorithm_in(words: list[str]) -> str | None:
     found = _take(rest, _algorithm)
     if not found:
         return None
-    # A class is often named after the algorithm of its methods.
-    rest = [word for word in rest if word.isdecimal() or word not in _words(found)]
+    # A class is often named after part of its methods' algorithm: AesBenchmark.aes128Gcm.
+    before = next((i for i, word in enumerate(rest) if word != words[i]), len(rest))
+    own = _words(found)
+    if all(word in own for word in rest[:before] if word.isdecimal()):
+        rest[:before] = [word for word in rest[:before] if word not in own]
     if any(_PRIMITIVE.fullmatch(word) for word in rest):
         return None
     if found == "sha-512" and {"224", "256"} & set(rest):
@@ -183,9 +186,10 @@ def _algorithm(run: list[str]) -> str | None:
     # JCA gives the key size apart from the transformation: AES/GCM, 128.
     for order in (run, [run[0], run[-1], *run[1:-1]] if len(run) > 2 else run):
         if found := catalogue.find_algorithm("-".join(order)):
-            # A short alias such as "ecdh" stands for our key size, which theirs need not be.
-            key_bits = str(catalogue.ALGORITHMS[found].key_bits)
-            if key_bits not in found or key_bits == "0" or key_bits in run:
+            # A short alias such as "ecdh" implies our key size or digest, perhaps not theirs.
+            facts = catalogue.ALGORITHMS[found]
+            numbers = {str(facts.key_bits), *re.findall(r"\d+", facts.digest)}
+            if numbers & set(_words(found)) <= set(run):
                 return found
     return None
 

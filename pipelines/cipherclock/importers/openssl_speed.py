@@ -48,6 +48,8 @@ def read(path: Path, content: str) -> list[Benchmark]:
     for reader.line, text in enumerate(content.split("\n"), start=1):
         if text and len(text) <= _MAX_LINE_CHARS:
             reader.take(tidy(text))
+    if re.fullmatch(r"\S+ +[0-9]+\.?[0-9]?", content[content.rfind("\n") + 1 :]):
+        raise InputError(f"{path}:{reader.line}", "the last row is cut short", _AS_WRITTEN)
     return reader.finish()
 
 
@@ -116,6 +118,9 @@ class _Reader:
         if self._operations and first_time:
             self._public_key_row(" ".join(words[:first_time]), words[first_time:])
         elif self._sizes and (match := _BULK_ROW.fullmatch(text)):
+            # Rates over 10,000 are always printed in thousands, so the k has been lost.
+            if re.search(r"\d{5}[.,]\d\d( |$)", match[2].replace(" 10000.00", "")):
+                raise self._error("a rate has lost its k, so its unit is unknown")
             self._bulk(match[1], match[2].split(), match[3])
         elif re.search(r"\d[.,]\d\dk\b|\bbits?\b.*\d\.\d{4,}s", text):
             raise self._error(f"{quoted(text)} is a damaged row, or has no header above it")

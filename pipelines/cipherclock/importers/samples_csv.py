@@ -65,11 +65,15 @@ def read(path: Path, stream: TextIO, header: Header) -> pd.DataFrame:
         return columns.categorical(names, codes)
 
     time_ns = times.finish()
+    pa.default_memory_pool().release_unused()
+    # Names come first, so that their scratch space is free again before the sizes need it.
+    key = {name: named(name) for name in columns.KEY}
+    launch = named("launch")
     remedy = "Write the bytes in plain digits, or 0 where there is no message."
     sizes, codes = labels["size_bytes"].finish(quantities.size_bytes, lines, remedy)
-    table = {name: named(name) for name in columns.KEY} | {
+    table = key | {
         "size_bytes": np.array(sizes, np.int64)[codes],
-        "launch": named("launch"),
+        "launch": launch,
         "time_ns": time_ns,
         "file": columns.constant(columns.tidy(path.name), len(lines)),
         "line": lines,

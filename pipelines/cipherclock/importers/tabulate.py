@@ -66,7 +66,7 @@ def _case(path: Path, benchmark: Benchmark, rules: list[Rule]) -> _Case:
                 size_bytes = quantities.size_bytes(match["size"])
                 stem, parameters = _without_size(benchmark, match)
     reading = names.read(stem, parameters, size_bytes)
-    read = {"algorithm": reading.algorithm, "operation": reading.operation}
+    read = {"algorithm": reading.algorithm or stem, "operation": reading.operation}
     read |= {"library": reading.library} if reading.library else {}
     fallback = columns.DEFAULTS | {
         "device": path.stem.strip() or "unknown",
@@ -76,6 +76,9 @@ def _case(path: Path, benchmark: Benchmark, rules: list[Rule]) -> _Case:
     variant = [mapped["variant"]] if "variant" in mapped else reading.rest
     labels["variant"] = " ".join([*variant, *benchmark.conditions])
     spelt = {column: columns.spell(column, label) for column, label in labels.items()}
+    if stem and not reading.algorithm and "algorithm" not in mapped:
+        # The name was found to be no algorithm of ours, so no alias may make it one.
+        spelt["algorithm"] = stem
     return _Case(benchmark, spelt, reading.size_bytes)
 
 

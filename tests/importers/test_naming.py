@@ -1,0 +1,138 @@
+import json
+import re
+
+import pytest
+
+from cipherclock.errors import InputError
+
+
+def google(*names):
+    return json.dumps({"benchmarks": [{"name": name, "real_time": 5} for name in names]})
+
+
+def jetpack(*names):
+    metrics = {"timeNs": {"runs": [5]}}
+    pairs = (name.split("#") for name in names)
+    entries = [{"className": owner, "name": name, "metrics": metrics} for owner, name in pairs]
+    return json.dumps({"benchmarks": entries})
+
+
+def named(table):
+    columns = ["library", "algorithm", "operation", "size_bytes", "variant"]
+    return [" ".join(map(str, row)).strip() for row in table[columns].itertuples(index=False)]
+
+
+@pytest.mark.parametrize(
+    ("content", "meaning"),
+    [
+        (google("BM_SpeedHash/sha256/InputSize:16"), "unknown sha-256 hash 16"),
+        (google("BM_SpeedECDH/p256/threads:1"), "unknown ecdh-p256 agree 0"),
+        (google("BM_mbedTLS_AES256GCM_Decrypt/4096"), "mbedtls aes-256-gcm decrypt 4096"),
+        (google("wolfssl_md5_16KiB_unrolled"), "wolfcrypt md5 hash 16384 unrolled"),
+        (google("aes_128_ctr/64"), "unknown aes-128-ctr unknown 64"),
+        (google("AesFixture/aes128GcmSeal/64"), "unknown aes-128-gcm encrypt 64 fixture"),
+        (google("sort/64"), "unknown sort unknown 0 64"),
+        (google("file_open"), "unknown file_open unknown 0"),
+        (jetpack("a.Md5Benchmark#testMd5_1024"), "unknown md5 hash 1024"),
+        (jetpack("a.Bench#sha256[size=1,024, warm=yes]"), "unknown sha-256 hash 1024 warm=yes"),
+        (
+            jetpack("a.Bench#encrypt[algorithm=ChaCha20-Poly1305,keySize=256]"),
+            "unknown chacha20-poly1305 encrypt 0",
+        ),
+        (
+            jetpack("a.Bench#decrypt[cipher=AES/CBC/PKCS5Padding,keySize=128,provider=Tink]"),
+            "Tink aes-128-cbc-pkcs5 decrypt 0",
+        ),
+        (
+            jetpack("a.Bench#aes128GcmEncryptDecrypt[size=16]"),
+            "unknown aes-128-gcm unknown 16 encrypt decrypt",
+        ),
+    ],
+)
+def test_names_and_parameters_say_what_was_measured(load, content, meaning):
+    assert named(load(content)) == [meaning]
+
+
+@pytest.mark.parametrize(
+    ("name", "not_this"),
+    [
+        ("BM_SpeedAEAD/seal_aes_128_gcm_siv", "aes-128-gcm"),
+        ("BM_SpeedAEAD/seal_aes_128_cbc_sha256", "aes-128-cbc"),
+        ("seal_xchacha20_poly1305", "chacha20-poly1305"),
+        ("sealXChaCha20Poly1305", "chacha20-poly1305"),
+        ("hmacSha256", "sha-256"),
+        ("BM_SpeedECDH/p384", "ecdh-p256"),
+        ("ecdh", "ecdh-p256"),
+        ("rsa_2048_oaep_sha512", "rsa-2048-oaep-sha1"),
+        ("rsaOaep/4096", "rsa-2048-oaep-sha1"),
+    ],
+)
+def test_a_related_algorithm_is_not_taken_for_a_known_one(load, name, not_this):
+    assert load(google(name)).algorithm[0] != not_this
+
+
+def test_benchmarks_that_read_alike_stay_apart_at_every_size(load):
+    table = load(jetpack("old.B#md5[size=1]", "old.B#md5[size=2]", "new.B#md5[size=1]"))
+    assert table.variant[0] == table.variant[1] != table.variant[2]
+
+
+def test_junit_indices_are_not_sizes(load):
+    assert set(load(jetpack("a.B#md5[0]", "a.B#md5[1]")).size_bytes) == {0}
+
+
+def test_a_mapping_overrides_only_what_it_matches(load, fixture):
+    table = load(fixture("google.json"), fixture("mapping.yaml"))
+    assert named(table)[1:] == [
+        "boringssl aes-128-gcm decrypt 1350",
+        "wolfcrypt chacha20-poly1305 encrypt 64",
+        "wolfcrypt chacha20-poly1305 encrypt 512",
+    ]
+    assert set(table.device) == {"Pixel 7"}
+    assert table.hardware.tolist() == ["auto", "auto", "off", "off"]
+
+
+@pytest.mark.parametrize(
+    ("names", "pattern", "meaning"),
+    [
+        (["f/32/7/32", "f/64/7/32"], "F/{size}/*", "unknown f unknown {} 7 32"),
+        (["fib_32", "fib_64"], "*_{size}", "unknown fib unknown {}"),
+    ],
+)
+def test_a_matched_size_leaves_one_series(load, names, pattern, meaning):
+    table = load(google(*names), f"benchmark: '{pattern}'")
+    assert named(table) == [meaning.format(32), meaning.format(64)]
+
+
+def test_brackets_are_literal_and_the_later_rule_wins(load):
+    mapping = "- size: 1KiB\n- {benchmark: '*[1]', size: 2KiB}\n- {file: other*, size: 3}"
+    assert load(jetpack("a.B#f[0]", "a.B#f[1]"), mapping).size_bytes.tolist() == [1024, 2048]
+
+
+def test_a_mapping_cannot_pool_two_benchmarks(load):
+    assert load(google("md5", "g"), "{algorithm: md5, operation: hash}").variant.nunique() == 2
+
+
+def test_a_rule_that_fits_nothing_is_reported(load, capsys):
+    load(google("a" * 900), "\n- {benchmark: '*a*a*a*a*a*a*a*a*a*b', library: x}")
+    assert "map:2: the rule fits nothing" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("mapping", "message"),
+    [
+        ("# none", "has no rules"),
+        ("- device: a\n  algoritm: b", 'map:2: unknown key "algoritm". Did you mean "algorithm"?'),
+        ("device: a\ndevice: b", "map:2: device is given twice"),
+        ("- benchmark: *seal", "map:1: not valid YAML"),
+        ("- benchmark: f", "map:1: the rule sets nothing"),
+        ("device: [a]", "map:1: device must be one value"),
+        ("- a", "map:1: this is not a rule"),
+        ("\nsize: big", 'map:2: the size "big"'),
+        ("kind: tablet", 'map:1: kind "tablet"'),
+        ('device: "\\UFFFFFFFF"', "map"),
+        pytest.param("[" * 5000, "nested", id="deep"),
+    ],
+)
+def test_a_bad_mapping_gets_the_place_and_the_cause(load, mapping, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        load(google("f"), mapping)
