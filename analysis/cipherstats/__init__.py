@@ -1,0 +1,24 @@
+"""Statistics for timings of cryptography: DataFrames in, DataFrames and figures out.
+
+Functions that take `samples` need the columns of `KEY`, `size_bytes`, `launch` and `time_ns`.
+The launch is the unit of all statistics, so the smaller table from `launch_medians` serves too.
+Figures are in `cipherstats.plots`, which is imported apart because matplotlib is slow to load.
+"""
+
+from cipherstats import size_model
+from cipherstats.comparison import compare, fastest
+from cipherstats.crossover import crossovers
+from cipherstats.keys import KEY
+from cipherstats.summary import launch_medians, summarize
+from cipherstats.warmup import warmup_labels
+
+__all__ = [
+    "KEY",
+    "compare",
+    "crossovers",
+    "fastest",
+    "launch_medians",
+    "size_model",
+    "summarize",
+    "warmup_labels",
+]

@@ -1,0 +1,158 @@
+"""Sentences computed from result tables, one per device, so that devices are never ranked."""
+
+import functools
+from collections.abc import Callable
+
+import pandas as pd
+
+from cipherstats import labels, size_model
+from cipherstats.keys import by_device
+from cipherstats.labels import count
+
+_Sentence = Callable[[pd.DataFrame], str]
+
+
+def _per_device(otherwise: str) -> Callable[[_Sentence], Callable[[pd.DataFrame], list[str]]]:
+    def decorate(sentence: _Sentence) -> Callable[[pd.DataFrame], list[str]]:
+        @functools.wraps(sentence)
+        def answer(table: pd.DataFrame) -> list[str]:
+            sentences = [f"{title}: {sentence(rows)}" for title, rows in by_device(table)]
+            return sentences or [otherwise]
+
+        return answer
+
+    return decorate
+
+
+@_per_device("No device took part.")
+def devices(rows: pd.DataFrame) -> str:
+    row = rows.iloc[0]
+    facts = [row[name] for name in ("model", "cpu", "system") if pd.notna(row[name]) and row[name]]
+    warning = (
+        "" if row["kind"] == "phone" else " It was not measured as a phone, and speaks for none."
+    )
+    return f"{', '.join(dict.fromkeys(facts)) or 'no description'}.{warning}"
+
+
+@_per_device("No case was planned.")
+def status(counts: pd.DataFrame) -> str:
+    """From `views.status_counts`."""
+    return (
+        f"{count(counts['measured'].sum(), 'case')} measured, {counts['unsupported'].sum():,} "
+        f"unsupported and {counts['failed'].sum():,} failed in at least one launch."
+    )
+
+
+@_per_device("No launch was measured.")
+def steadiness(launches: pd.DataFrame) -> str:
+    """From `warmup_labels`."""
+    found = launches["label"].value_counts().to_dict()
+    unknown = f"; {found['unknown']:,} had too few samples to tell" if "unknown" in found else ""
+    return (
+        f"{found.get('steady', 0):,} of {count(len(launches), 'launch', 'launches')} held steady, "
+        f"{found.get('warming', 0):,} sped up while measured and {found.get('slowing', 0):,} "
+        f"slowed down{unknown}."
+    )
+
+
+@_per_device("No sample was measured.")
+def disturbances(samples: pd.DataFrame) -> str:
+    return (
+        f"of {count(len(samples), 'sample')}, {samples['moved'].sum():,} changed core and "
+        f"{samples['slept'].sum():,} spanned a sleep."
+    )
+
+
+@_per_device("No case was measured.")
+def peak_rate(rates: pd.DataFrame) -> str:
+    """From `views.rates`."""
+    if rates["rate_mb_per_s"].isna().all():
+        text = "no case has a message, so there is no throughput."
+    else:
+        best = rates.nlargest(1, "rate_mb_per_s").iloc[0].to_dict()
+        text = (
+            f"the highest throughput is {labels.quantity(best, 'rate_mb_per_s')} MB/s, by "
+            f"{labels.contender(best)} for {labels.case(best)}."
+        )
+    reach = (rates["time_ns_high"] / rates["time_ns"] - 1).dropna()
+    if reach.empty:
+        return f"{text} One launch gives no intervals."
+    return f"{text} The median interval reaches {reach.median():.1%} above its estimate."
+
+
+@_per_device("No two libraries did the same task on the same device.")
+def winners(leaders: pd.DataFrame) -> str:
+    """From `fastest`."""
+    wins = leaders.loc[leaders["tied_with"] == "", "library"].value_counts()
+    tally = ", ".join(f"{library} in {number:,}" for library, number in wins.head(9).items())
+    return (
+        f"libraries met in {count(len(leaders), 'contest')}, and {wins.sum():,} had a clear winner"
+        + (f": {tally}." if tally else ".")
+    )
+
+
+@_per_device("No series was measured at two or more sizes.")
+def costs(fits: pd.DataFrame) -> str:
+    """From `size_model.fit`."""
+    lines = fits.dropna(subset="fixed_ns")
+    if lines.empty:
+        return "no series has two sizes that one line could join."
+    # The cost per byte of a line that stops at small sizes says little about bulk speed.
+    widest = lines[lines["size_max_bytes"] >= lines["size_max_bytes"].median()]
+    parts = [
+        f"the lowest {name} is {labels.quantity(row, column)}, by "
+        f"{labels.contender(row)} for {labels.task(row)}"
+        for name, column, rows in [
+            ("fixed cost", "fixed_ns", lines),
+            ("cost per byte", "per_byte_ns", widest),
+        ]
+        for row in rows[rows[f"{column}_low"] > 0].nsmallest(1, column).to_dict("records")
+    ]
+    if not parts:
+        return "no cost is clearly above zero."
+    return f"among estimates clearly above zero, {'; '.join(parts)}."
+
+
+@_per_device("There is no line to check.")
+def linearity(segments: pd.DataFrame) -> str:
+    """From `size_model.segments`."""
+    fits = size_model.main_lines(segments)
+    checks = fits["lack_of_fit"]
+    passed = (checks == "none found").sum()
+    whole = ((checks == "none found") & (fits["part"] == "whole")).sum()
+    return (
+        f"of {len(fits):,} series, a line passes the check at all sizes in {whole:,} and over a "
+        f"restricted range in {passed - whole:,}; it fails in {(checks == 'found').sum():,} and "
+        f"cannot be tested in {(checks == 'untested').sum():,}. "
+        f"Series with a costly size: {(segments['part'] == 'costly').sum():,}."
+    )
+
+
+@_per_device("No two libraries have lines over the same sizes.")
+def crossings(pairs: pd.DataFrame) -> str:
+    """From `crossovers`."""
+    crossing = pairs[pairs["outcome"] == "crosses"]
+    apart = (pairs["outcome"] == "none in range").sum()
+    unclear = len(pairs) - len(crossing) - apart
+    text = (
+        f"of {count(len(pairs), 'pair')} of libraries, the lead changes in {len(crossing):,}, "
+        f"never changes in {apart:,}, and the data cannot tell in {unclear:,}."
+    )
+    if crossing.empty:
+        return text
+    width = crossing["crossover_bytes_high"] / crossing["crossover_bytes_low"]
+    row = crossing.iloc[int(width.to_numpy().argmin())].to_dict()
+    loser = row["library_b" if row["faster_above"] == row["library_a"] else "library_a"]
+    return (
+        f"{text} The sharpest crossing is in {labels.task(row)}, where {row['faster_above']} "
+        f"overtakes {loser} at {labels.quantity(row, 'crossover_bytes')}."
+    )
+
+
+@_per_device("There are no published figures to fit.")
+def published_lines(fits: pd.DataFrame) -> str:
+    """From `size_model.fit` on data with one value per case."""
+    return (
+        f"a line misses its worst point by {fits['misfit'].median():.1%} in the median of "
+        f"{len(fits):,} series; {(fits['fixed_ns_low'] > 0).sum():,} show a fixed cost above zero."
+    )

@@ -1,0 +1,51 @@
+"""The columns that say what was measured and on what, and grouping by them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ids = NDArray[np.intp]
+
+DEVICE = ["device", "kind"]
+KEY = [
+    *DEVICE,
+    *["library", "algorithm", "operation", "scope", "hardware", "core", "route", "variant"],
+]
+CASE = [*KEY, "size_bytes"]
+
+# Series that agree in all but these did the same work in the same place, so they can be compared.
+CONTENDER = ["library", "route"]
+TASK = [column for column in KEY if column not in CONTENDER]
+
+
+def as_names(column: pd.Series) -> pd.Series:
+    """Sorted categories of text, so that no result depends on the input's order or types."""
+    column = column.astype("category")
+    codes = column.cat.codes.to_numpy()
+    # A missing value has code -1, which picks the empty name at the end.
+    names = np.array([*map(str, column.cat.categories), ""], dtype=object)
+    categories, recode = np.unique(names, return_inverse=True)
+    narrow = recode.astype(np.min_scalar_type(-len(names)))
+    values = pd.Categorical.from_codes(narrow[codes], pd.Index(categories, dtype="str"))
+    return pd.Series(values, index=column.index, copy=False)
+
+
+def group_ids(frame: pd.DataFrame, columns: Sequence[str]) -> Ids:
+    """Number the groups from 0, in sorted order."""
+    return np.asarray(frame.groupby(list(columns), observed=True).ngroup(), dtype=np.intp)
+
+
+def group_names(frame: pd.DataFrame, columns: Sequence[str], ids: Ids) -> pd.DataFrame:
+    """The values of `columns` for each of `group_ids`, with names as plain text."""
+    first = np.unique(ids, return_index=True)[1]
+    names = frame[list(columns)].take(first).reset_index(drop=True)
+    return names.astype({column: "str" for column in columns if column in KEY})
+
+
+def by_device(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each device's rows, under a title that names the device and its kind."""
+    for (device, kind), rows in frame.groupby(DEVICE, observed=True):
+        yield f"{device} ({kind})", rows

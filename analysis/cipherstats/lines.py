@@ -1,0 +1,110 @@
+"""A straight line for each segment of a series, with a check that a line describes it.
+
+`points` has one row per size and launch: `segment`, `size_bytes`, `launch` and `time_ns`.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from cipherstats import gamma
+from cipherstats.intervals import divide, means, totals
+from cipherstats.keys import Floats, Ids, group_ids
+
+# No real cost is exactly linear, and enough launches would reject every line. So a line is
+# rejected only if the evidence is strong and it also misses some size by a margin that matters.
+LACK_OF_FIT_ALPHA = 0.01
+TOLERATED_MISFIT = 0.05
+
+
+def fit_segments(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A table indexed by segment, and the line of each launch behind it."""
+    by_segment = points.groupby("segment")
+    table = by_segment.agg(
+        size_min_bytes=("size_bytes", "min"),
+        size_max_bytes=("size_bytes", "max"),
+        sizes=("size_bytes", "nunique"),
+        launches=("launch", "nunique"),
+    )
+    sizes = points["segment"].map(table["sizes"])
+    held = points.groupby(["segment", "launch"])["size_bytes"].transform("size")
+    # A launch that died after a few sizes would give a wild line.
+    usable = (held >= 2) & (held > sizes / 2)
+    repeats = points[usable].groupby("segment")["launch"].nunique()
+    repeats = repeats[repeats >= 2]
+    repeated = points["segment"].isin(repeats.index)
+    table.loc[repeats.index, "launches"] = repeats
+
+    across, launch_lines = _across_launches(points[repeated & usable])
+    direct = _directly(points[~repeated & (sizes >= 2)])
+    table = table.join(pd.concat([across, direct, _lone_size(points[sizes == 1])]))
+    found = (table["lack_of_fit_p"] < LACK_OF_FIT_ALPHA) & (table["misfit"] > TOLERATED_MISFIT)
+    untested = table["lack_of_fit_p"].isna()
+    table["lack_of_fit"] = np.select([untested, found], ["untested", "found"], "none found")
+    return table, launch_lines
+
+
+def _across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    data = _regression(points, group_ids(points, ["segment", "launch"]))
+    coefficients = gamma.fit(data)
+    first = np.unique(data.line, return_index=True)[1]
+    lines = points[["segment", "launch"]].take(first).reset_index(drop=True)
+    lines["fixed_ns"], lines["per_byte_ns"] = coefficients
+    segments, segment = np.unique(lines["segment"], return_inverse=True)
+    residual = np.log(data.y / data.predict(coefficients))
+    misfit, p_value = _lack_of_fit(points, residual, np.bincount(segment))
+    columns = {
+        **means(coefficients[0], segment, len(segments)).columns("fixed_ns"),
+        **means(coefficients[1], segment, len(segments)).columns("per_byte_ns"),
+        "misfit": misfit,
+        "lack_of_fit_p": p_value,
+    }
+    return pd.DataFrame(columns, index=segments).assign(basis="launches"), lines
+
+
+def _directly(points: pd.DataFrame) -> pd.DataFrame:
+    segments, segment = np.unique(points["segment"], return_inverse=True)
+    data = _regression(points, segment)
+    coefficients = gamma.fit(data)
+    fixed, per_byte = gamma.scatter_estimates(data, coefficients)
+    residual = np.log(data.y / data.predict(coefficients))
+    misfit, p_value = _lack_of_fit(points, residual, np.ones(len(segments), dtype=np.intp))
+    columns = {
+        **fixed.columns("fixed_ns"),
+        **per_byte.columns("per_byte_ns"),
+        "misfit": misfit,
+        "lack_of_fit_p": p_value,
+    }
+    return pd.DataFrame(columns, index=segments).assign(basis="scatter")
+
+
+def _lone_size(points: pd.DataFrame) -> pd.DataFrame:
+    """One size cannot part fixed from per-byte cost, so all of its time is put on its bytes."""
+    segments, segment = np.unique(points["segment"], return_inverse=True)
+    cost = divide(points["time_ns"].to_numpy(), points["size_bytes"].to_numpy(dtype=np.float64))
+    columns = means(np.log(cost), segment, len(segments)).exp_columns("per_byte_ns")
+    return pd.DataFrame(columns, index=segments).assign(basis="one size")
+
+
+def _regression(points: pd.DataFrame, line: Ids) -> gamma.Points:
+    size = points["size_bytes"].to_numpy(dtype=np.float64)
+    return gamma.Points(size, points["time_ns"].to_numpy(), line, int(line.max(initial=-1)) + 1)
+
+
+def _lack_of_fit(points: pd.DataFrame, residual: Floats, lines: Ids) -> tuple[Floats, Floats]:
+    """Per segment, the worst relative miss at any size, and an F test that launches share it."""
+    segments = len(lines)
+    segment = group_ids(points, ["segment"])
+    cell = group_ids(points, ["segment", "size_bytes"])
+    owner = segment[np.unique(cell, return_index=True)[1]]
+    miss = means(residual, cell, len(owner)).value
+    misfit = np.zeros(segments)
+    np.maximum.at(misfit, owner, np.abs(np.expm1(miss)))
+
+    shared_degrees = np.bincount(owner).astype(np.float64) - 2
+    noise_degrees = np.bincount(segment).astype(np.float64) - 2 * lines - shared_degrees
+    shared = divide(totals(miss[cell] ** 2, segment, segments), shared_degrees)
+    noise = divide(totals((residual - miss[cell]) ** 2, segment, segments), noise_degrees)
+    # The floor keeps rounding errors from deciding the test on data without noise.
+    ratio = shared / np.maximum(noise, 1e-12)
+    return misfit, np.asarray(special.fdtrc(shared_degrees, noise_degrees, ratio))

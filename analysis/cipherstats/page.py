@@ -1,0 +1,73 @@
+"""A notebook's view of its study folder: tidy tables in, figures and tables out."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import publish_display_data
+
+from cipherstats import output, tables
+from cipherstats.parquet import read_table
+from cipherstats.plots import Chart
+
+__all__ = ["Page"]
+
+_MOST_SHOWN_ROWS = 300
+
+
+class Page:
+    """Shows results in the notebook called `name`, and saves them under `results/`."""
+
+    def __init__(self, name: str) -> None:
+        # Jupyter starts a kernel in the notebook's own folder; the pipeline starts it above.
+        self._study = Path() if Path("data/tidy").is_dir() else Path("..")
+        self._name = name
+        if not (self._study / "data" / "tidy").is_dir():
+            raise FileNotFoundError(
+                "data/tidy is missing; run `dvc repro tidy` in the study folder"
+            )
+        for kind in ("figures", "tables"):
+            self._folder(kind).mkdir(parents=True, exist_ok=True)
+
+    def read(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """A tidy table. Text comes as categories, which take a twentieth of the memory."""
+        return read_table(self._study / "data" / "tidy" / f"{table}.parquet", columns)
+
+    def figures(self, name: str, charts: Iterable[Chart]) -> None:
+        for svg, caption in output.save_charts(charts, self._folder("figures") / name):
+            picture = {"image/svg+xml": svg.read_text(encoding="utf-8"), "text/plain": caption}
+            _show(picture, role="figure", name=svg.stem, caption=caption)
+            _show(_paragraphs([caption], "em"), role="caption")
+
+    def table(
+        self, name: str, table: pd.DataFrame, caption: str, *, omit: Sequence[str] = ()
+    ) -> None:
+        """The CSV has every row and column; people are spared the columns in `omit`."""
+        stem = self._folder("tables") / name
+        output.save_csv(table, stem.with_name(f"{name}.csv"))
+        table = table.drop(columns=list(omit))
+        output.save_latex(table, stem.with_name(f"{name}.tex"), caption)
+        if table.empty:
+            return
+        shown = tables.readable(table, caption, _MOST_SHOWN_ROWS)
+        content = {"text/html": tables.to_html(shown), "text/plain": shown.caption}
+        _show(content, role="table", name=name, caption=shown.caption, rows=len(table))
+        _show(_paragraphs([shown.caption], "em"), role="caption")
+
+    def answer(self, sentences: str | Sequence[str]) -> None:
+        """The answer to the question in the heading above; the report repeats it at its top."""
+        sentences = [sentences] if isinstance(sentences, str) else list(sentences)
+        _show(_paragraphs(sentences, "strong"), role="answer", sentences=sentences)
+
+    def _folder(self, kind: str) -> Path:
+        return self._study / "results" / kind / self._name
+
+
+def _paragraphs(texts: Sequence[str], tag: str) -> dict[str, str]:
+    markup = "\n".join(f"<p><{tag}>{tables.html_text(text)}</{tag}></p>" for text in texts)
+    return {"text/html": markup, "text/plain": "\n".join(texts)}
+
+
+def _show(content: dict[str, str], **facts: object) -> None:
+    """`facts` tell the report what the output is, so that it need not parse any HTML."""
+    publish_display_data(content, {"cipherstats": facts})  # type: ignore[no-untyped-call]

@@ -1,0 +1,19 @@
+"""Figures. Each function gives one or more charts per device, and none if it has nothing to show.
+
+`limit` bounds the panels or rows drawn over all devices; a caption says what was left out.
+"""
+
+from cipherstats.plots.dots import costs, time_per_operation
+from cipherstats.plots.layout import Chart
+from cipherstats.plots.matrix import support
+from cipherstats.plots.panels import throughput, time_against_size, warm_up
+
+__all__ = [
+    "Chart",
+    "costs",
+    "support",
+    "throughput",
+    "time_against_size",
+    "time_per_operation",
+    "warm_up",
+]

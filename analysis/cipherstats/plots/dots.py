@@ -1,0 +1,70 @@
+"""Figures with a row for each task and a dot for each library."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from cipherstats import labels, views
+from cipherstats.keys import KEY, TASK
+from cipherstats.plots import layout, style
+from cipherstats.plots.layout import Chart
+
+
+def time_per_operation(summary: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:
+    """The series that `throughput` cannot draw: those with one size or none."""
+    rows = summary.drop(views.with_several_sizes(summary).index)
+    rows = rows[(rows["size_bytes"] > 0) | ~rows.duplicated(KEY, keep=False)]
+    caption = f"Time of the operations measured at a single size; left is faster. {style.BARS}"
+    columns = {"time_ns": "time per operation"}
+    return _dots(rows, [*TASK, "size_bytes"], labels.case, columns, caption, limit)
+
+
+def costs(fits: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:
+    """The two coefficients of `size_model.fit`, side by side."""
+    caption = (
+        f"Fixed cost and cost per byte; left is cheaper. {style.BARS} "
+        "An estimate of zero or less has no place on these axes, and is only in the table."
+    )
+    columns = {"fixed_ns": "fixed cost per message", "per_byte_ns": "cost per byte"}
+    return _dots(fits, TASK, labels.task, columns, caption, limit)
+
+
+def _dots(
+    table: pd.DataFrame,
+    by: Sequence[str],
+    name: Callable[[labels.Row], str],
+    columns: dict[str, str],
+    caption: str,
+    limit: int,
+) -> Iterator[Chart]:
+    for sheet in layout.sheets(table, by, limit=limit, per_figure=layout.ROWS_PER_FIGURE):
+        rows = pd.concat(group.assign(y=y) for y, group in enumerate(sheet.groups))
+        looks = style.looks(rows)
+        # Each library has a lane within a row, so that equal times do not hide each other.
+        lanes = dict(zip(looks.values(), np.linspace(-0.5, 0.5, len(looks) + 2)[1:], strict=False))
+        height = 1.5 + len(sheet.groups) * min(0.2 + 0.04 * len(looks), 0.45)
+        with style.house_style():
+            figure = Figure((layout.WIDTH_INCHES, height), layout="constrained")
+            panels = figure.subplots(1, len(columns), squeeze=False)[0]
+            for axes, (column, label) in zip(panels, columns.items(), strict=True):
+                axes.set(
+                    xscale="log", xlabel=label, ylim=(len(sheet.groups) - 0.5, -0.5), yticks=[]
+                )
+                for y in range(0, len(sheet.groups), 2):
+                    axes.axhspan(y - 0.5, y + 0.5, color="#f5f5f5", zorder=0)
+                drawn = rows[rows[column] > 0]
+                for look, series in style.contenders(drawn, looks):
+                    y = series["y"] + lanes[look]
+                    low = series[f"{column}_low"].clip(lower=drawn[column].min() / 1e3)
+                    axes.hlines(y, low, series[f"{column}_high"], color=look.colour)
+                    axes.plot(series[column], y, look.marker, color=look.colour)
+                axes.set_xlim(layout.log_limits(drawn[column]) if len(drawn) else (1, 10))
+                layout.log_ticks(axes.xaxis, labels.duration)
+            names = [style.plain(name(group.iloc[0].to_dict()), 44) for group in sheet.groups]
+            panels[0].set_yticks(range(len(names)), names)
+            panels[0].grid(False, axis="y")
+            layout.legend(figure, looks)
+            chart = sheet.chart(figure, caption)
+        yield chart

@@ -1,0 +1,149 @@
+"""Dividing a campaign of any size into a bounded number of readable figures."""
+
+import math
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from cipherstats import labels
+from cipherstats.keys import CONTENDER, DEVICE, by_device, group_ids
+from cipherstats.plots import style
+
+WIDTH_INCHES = 8.6
+MOST_DEVICES = 20
+MOST_CONTENDERS = 12
+PANELS_PER_FIGURE = 15
+ROWS_PER_FIGURE = 30
+_COLUMNS = 3
+
+
+class Chart(NamedTuple):
+    """A figure, with the end of its file name and a caption that names device and kind."""
+
+    name: str
+    caption: str
+    figure: Figure
+
+
+class Sheet(NamedTuple):
+    """What one figure shows: some groups of rows, all of one device."""
+
+    name: str
+    title: str
+    note: str
+    groups: list[pd.DataFrame]
+
+    def chart(self, figure: Figure, caption: str) -> Chart:
+        figure.suptitle(style.plain(self.title, 80), fontweight="bold")
+        return Chart(self.name, f"{caption} Device: {self.title}.{self.note}", figure)
+
+
+def sheets(
+    table: pd.DataFrame, by: Sequence[str], *, limit: int, per_figure: int
+) -> Iterator[Sheet]:
+    """Share `limit` groups among the devices, preferring groups with the most libraries."""
+    devices = len(table[DEVICE].drop_duplicates())
+    shown = min(devices, MOST_DEVICES)
+    share = max(_COLUMNS, limit // max(shown, 1) // _COLUMNS * _COLUMNS)
+    names: set[str] = set()
+    for _, (title, rows) in zip(range(shown), by_device(table), strict=False):
+        note = ""
+        if devices > shown:
+            note += f" Only the first {shown} of {devices:,} devices are drawn."
+        contender = group_ids(rows, CONTENDER)
+        if contender.max() >= MOST_CONTENDERS:
+            note += f" Only {MOST_CONTENDERS} of {contender.max() + 1:,} libraries are drawn."
+            rows = rows[np.isin(contender, _commonest(np.bincount(contender), MOST_CONTENDERS))]
+        group = group_ids(rows, by)
+        rivals = pd.Series(group_ids(rows, CONTENDER)).groupby(group).nunique().to_numpy()
+        if len(rivals) > share:
+            note += f" Only {share} of its {len(rivals):,} tasks are drawn; the tables have all."
+        groups = [rows[group == chosen] for chosen in _commonest(rivals, share)]
+        figures = math.ceil(len(groups) / per_figure)
+        each = math.ceil(len(groups) / figures / _COLUMNS) * _COLUMNS
+        for start in range(0, len(groups), each):
+            yield Sheet(_unused_name(title, names), title, note, groups[start : start + each])
+
+
+def grid(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, list[Axes]]:
+    columns = min(_COLUMNS, len(titles))
+    rows = math.ceil(len(titles) / columns)
+    width = WIDTH_INCHES if columns > 1 else 5.5
+    figure = Figure((width, 1.0 + (2.3 if rows == 1 else 1.85) * rows), layout="constrained")
+    cells = figure.add_gridspec(rows, columns)
+    panels = [figure.add_subplot(cells[n]) for n in range(len(titles))]
+    for n, (axes, title) in enumerate(zip(panels, titles, strict=True)):
+        axes.set_title("\n".join(style.plain(line) for line in _title_lines(title)))
+        if n % columns == 0:
+            axes.set_ylabel(y_label)
+        if n >= len(titles) - columns:
+            axes.set_xlabel(x_label)
+    return figure, panels
+
+
+def legend(figure: Figure, looks: dict[str, style.Look]) -> None:
+    handles = [Line2D([], [], color=colour, marker=marker) for colour, marker in looks.values()]
+    names = [style.plain(name, 36) for name in looks]
+    fitting = int(figure.get_figwidth() * 13 // (max(map(len, names)) + 4))
+    figure.legend(handles, names, loc="outside lower center", ncols=max(1, fitting))
+
+
+def log_ticks(axis: Axis, text: Callable[[float], str], most: int = 6) -> None:
+    """Round values in plain notation. Minor ticks are left out: they take most of the time."""
+    low, high = axis.get_view_interval()
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for steps in ([1], [1, 3], [1, 2, 5], [1, 1.5, 2, 3, 5, 7]):
+        ticks = [tick for n in powers for step in steps if low <= (tick := step * 10.0**n) <= high]
+        if len(ticks) >= 3:
+            break
+    _set_ticks(axis, ticks, text, most)
+
+
+def size_ticks(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    for stride in (4, 2, 1):
+        ticks = [2.0**n for n in range(0, 64, stride) if low <= 2.0**n <= high]
+        if len(ticks) >= 3:
+            break
+    _set_ticks(axis, ticks, labels.size, 5)
+
+
+def log_limits(values: pd.Series, least_ratio: float = 3) -> tuple[float, float]:
+    """Room for the values, and never so tight that noise would look like an effect."""
+    low, high = math.log(values.min()), math.log(values.max())
+    margin = max(0.08 * (high - low), (math.log(least_ratio) - (high - low)) / 2, 0.15)
+    return math.exp(low - margin), math.exp(high + margin)
+
+
+def _set_ticks(axis: Axis, ticks: list[float], text: Callable[[float], str], most: int) -> None:
+    ticks = ticks[:: math.ceil(len(ticks) / most) or 1]
+    axis.set_minor_locator(NullLocator())
+    axis.set_ticks(ticks, [text(tick) for tick in ticks])
+
+
+def _commonest(counts: np.ndarray, most: int) -> list[int]:
+    return sorted(np.argsort(-counts, kind="stable")[:most].tolist())
+
+
+def _title_lines(title: str) -> list[str]:
+    lines = textwrap.wrap(title, 36, break_on_hyphens=False)
+    return lines if len(lines) <= 3 else [lines[0], f"{lines[1][:35]}…", lines[-1]]
+
+
+def _unused_name(title: str, names: set[str]) -> str:
+    stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:60] or "device"
+    name, number = stem, 1
+    while name in names:
+        number += 1
+        name = f"{stem}-{number}"
+    names.add(name)
+    return name

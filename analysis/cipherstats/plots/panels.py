@@ -1,0 +1,112 @@
+"""Figures with a small panel for each task."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from cipherstats import labels, views
+from cipherstats.keys import KEY, TASK
+from cipherstats.plots import layout, style
+from cipherstats.plots.layout import Chart
+
+
+def throughput(summary: pd.DataFrame, *, limit: int = 60) -> Iterator[Chart]:
+    """Rate against message size, a panel per task."""
+
+    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
+        for look, series in style.contenders(rows, looks):
+            axes.plot(series["size_bytes"], series["rate_mb_per_s"], color=look.colour)
+            _points(axes, series, "rate_mb_per_s", look)
+        _size_axes(axes, rows, "rate_mb_per_s", lambda rate: f"{rate:,.10g}")
+
+    caption = f"Throughput against message size; higher is faster. {style.BARS}"
+    rates = views.rates(views.with_several_sizes(summary))
+    return _panels(rates, TASK, draw, ("message size", "MB/s"), caption, limit)
+
+
+def time_against_size(
+    summary: pd.DataFrame, fits: pd.DataFrame, *, limit: int = 60
+) -> Iterator[Chart]:
+    """Measured times, and the lines of `size_model.fit` or `size_model.segments` through them."""
+
+    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
+        lines = rows[KEY].drop_duplicates().merge(fits[fits["device"] == rows["device"].iloc[0]])
+        for line in lines.dropna(subset="fixed_ns").to_dict("records"):
+            start = max(line["size_min_bytes"], rows["size_bytes"].min())
+            sizes = np.geomspace(start, line["size_max_bytes"], 40)
+            axes.plot(
+                sizes,
+                line["fixed_ns"] + line["per_byte_ns"] * sizes,
+                color=looks[labels.contender(line)].colour,
+                linestyle=":" if line["lack_of_fit"] == "found" else "-",
+            )
+        for look, series in style.contenders(rows, looks):
+            _points(axes, series, "time_ns", look)
+        _size_axes(axes, rows, "time_ns", labels.duration)
+
+    caption = (
+        "Time per message against its size. Each line is a fixed cost plus a cost per byte, drawn "
+        "over the sizes it was fitted to, and dotted if it fails the lack-of-fit check. "
+        + style.BARS
+    )
+    axis_labels = ("message size", "time per message")
+    return _panels(views.with_several_sizes(summary), TASK, draw, axis_labels, caption, limit)
+
+
+def warm_up(traces: pd.DataFrame, *, limit: int = 6) -> Iterator[Chart]:
+    """The course of the launches in `views.warm_up_traces`, a panel per series."""
+
+    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
+        look, rows = next(style.contenders(rows, looks))
+        axes.set_yscale("log")
+        for measured, colour in ((False, "#aaaaaa"), (True, look.colour)):
+            part = rows[rows["measured"] == measured]
+            seconds = part["start_ns"] / 1e9
+            axes.plot(seconds, part["relative"], look.marker, color=colour, markersize=2.5)
+        axes.set_ylim(layout.log_limits(rows["relative"]))
+        axes.locator_params("x", nbins=5)
+        layout.log_ticks(axes.yaxis, lambda factor: f"{factor:,.10g}×")
+
+    caption = (
+        "The launches that warm-up changed most. Each point is one sample's time over the median "
+        "measured at its size. Grey points are warm-up, which no result uses."
+    )
+    axis_labels = ("seconds since launch", "time over measured median")
+    return _panels(traces, KEY, draw, axis_labels, caption, limit)
+
+
+def _panels(
+    table: pd.DataFrame,
+    by: Sequence[str],
+    draw: Callable[[Axes, pd.DataFrame, style.Looks], None],
+    axis_labels: tuple[str, str],
+    caption: str,
+    limit: int,
+) -> Iterator[Chart]:
+    for sheet in layout.sheets(table, by, limit=limit, per_figure=layout.PANELS_PER_FIGURE):
+        with style.house_style():
+            looks = style.looks(pd.concat(sheet.groups))
+            titles = [labels.task(rows.iloc[0].to_dict()) for rows in sheet.groups]
+            figure, panels = layout.grid(titles, *axis_labels)
+            for axes, rows in zip(panels, sheet.groups, strict=True):
+                draw(axes, rows, looks)
+            layout.legend(figure, looks)
+            chart = sheet.chart(figure, caption)
+        yield chart
+
+
+def _points(axes: Axes, series: pd.DataFrame, column: str, look: style.Look) -> None:
+    sizes, low, high = series[["size_bytes", f"{column}_low", f"{column}_high"]].to_numpy().T
+    # One broken line draws all the bars far faster than a collection of them.
+    bars = np.column_stack([low, high, np.full(len(low), np.nan)]).ravel()
+    axes.plot(np.repeat(sizes, 3), bars, color=look.colour)
+    axes.plot(sizes, series[column], look.marker, color=look.colour)
+
+
+def _size_axes(axes: Axes, rows: pd.DataFrame, column: str, text: Callable[[float], str]) -> None:
+    axes.set(xlim=layout.log_limits(rows["size_bytes"]), ylim=layout.log_limits(rows[column]))
+    axes.set(xscale="log", yscale="log")
+    layout.size_ticks(axes.xaxis)
+    layout.log_ticks(axes.yaxis, text)

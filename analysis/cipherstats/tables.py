@@ -1,0 +1,134 @@
+"""One table as CSV for programs, and as LaTeX and HTML for people. Names stay text in each."""
+
+import html
+import re
+from typing import NamedTuple
+
+import pandas as pd
+
+from cipherstats import labels
+from cipherstats.keys import DEVICE, KEY
+
+# A spreadsheet runs a cell that starts like this as a formula.
+_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
+_LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # At the start of a row, these would be read as part of the line break before it.
+    "[": "{[}",
+    "*": "{*}",
+    "µ": r"\textmu{}",
+}
+_HEADINGS = {
+    "fixed_ns": "fixed cost",
+    "per_byte_ns": "cost per byte",
+    "size_min_bytes": "from",
+    "size_max_bytes": "to",
+    "rate_mb_per_s": "MB/s",
+    "ram_mib": "RAM (MiB)",
+    "cpu": "CPU",
+    "abi": "ABI",
+}
+
+
+class Readable(NamedTuple):
+    caption: str
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+
+
+def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with an apostrophe before any text that would run as a formula."""
+    table = table.rename(columns=lambda name: re.sub(_FORMULA, r"'\g<0>", str(name)))
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        text = table[name].astype("str")
+        risky = text.str.contains(_FORMULA)
+        if risky.any():
+            table[name] = text.mask(risky, "'" + text)
+    return table
+
+
+def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
+    """Values joined with their intervals and units; what all rows share moves to the caption."""
+    shared = {name for name in KEY if name in table and table[name].nunique() == 1}
+    hidden = {
+        name
+        for name in table.columns
+        if name.removesuffix("_low").removesuffix("_high") in set(table) - {name}
+        or (name in shared and table[name].iloc[0] in labels.DEFAULTS.get(name, ()))
+    }
+    if shared >= set(DEVICE):
+        caption = f"{caption} Device: {labels.device(table.iloc[0].to_dict())}."
+        hidden |= set(DEVICE)
+    if len(table) > most_rows:
+        caption = f"{caption} The first {most_rows:,} of {len(table):,} rows; the CSV has all."
+    columns = [name for name in table.columns if name not in hidden]
+    numeric = [name in table.select_dtypes("number") for name in columns]
+    rows = [
+        [_cell(row, name) for name in columns] for row in table.head(most_rows).to_dict("records")
+    ]
+    return Readable(labels.printable(caption), [*map(_heading, columns)], numeric, rows)
+
+
+def to_html(table: Readable) -> str:
+    def line(tag: str, cells: list[str]) -> str:
+        return "".join(
+            f"<{tag}{_style(cell, numeric)}>{html_text(cell)}</{tag}>"
+            for cell, numeric in zip(cells, table.numeric, strict=True)
+        )
+
+    body = "".join(f"<tr>{line('td', row)}</tr>\n" for row in table.rows)
+    head = f"<thead><tr>{line('th', table.headings)}</tr></thead>"
+    return f"<table>\n{head}\n<tbody>\n{body}</tbody></table>"
+
+
+def html_text(text: str) -> str:
+    # Notebook viewers typeset what stands between dollar signs, unless an element parts them.
+    return html.escape(labels.printable(text)).replace("$", "<span>$</span>")
+
+
+def to_latex(table: Readable) -> str:
+    def escaped(text: str) -> str:
+        return "".join(_LATEX.get(character, character) for character in text)
+
+    def line(cells: list[str]) -> str:
+        return " & ".join(map(escaped, cells)) + r" \\"
+
+    alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
+    head = [r"\toprule", line(table.headings), r"\midrule"]
+    lines = [
+        r"% Needs \usepackage{booktabs,longtable}",
+        rf"\begin{{longtable}}{{{alignment}}}",
+        rf"\caption{{{escaped(table.caption)}}} \\",
+        *[*head, r"\endfirsthead", *head, r"\endhead"],
+        *map(line, table.rows),
+        r"\bottomrule",
+        r"\end{longtable}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _style(cell: str, numeric: bool) -> str:
+    return ' class="number"' if numeric else ' class="long"' * (len(cell) > 32)
+
+
+def _heading(column: str) -> str:
+    plain = column.removesuffix("_ns").removesuffix("_bytes").replace("_", " ")
+    return labels.printable(_HEADINGS.get(column, plain))
+
+
+def _cell(row: labels.Row, column: str) -> str:
+    value = row[column]
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float) or (isinstance(value, int) and column.endswith("_bytes")):
+        return labels.quantity(row, column)
+    return f"{value:,}" if isinstance(value, int) else labels.printable(str(value))

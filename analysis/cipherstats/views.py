@@ -1,0 +1,95 @@
+"""Tables that are derived from others for showing, with no statistics of their own."""
+
+import numpy as np
+import pandas as pd
+
+from cipherstats.keys import CASE, DEVICE, KEY
+
+_STATUSES = ["measured", "unsupported", "failed"]
+_WARM_UP_SERIES = 6
+_MOST_TRACE_POINTS = 1000
+
+
+def rates(summary: pd.DataFrame) -> pd.DataFrame:
+    """The summary with throughput in MB/s (10⁶ bytes), empty where there is no message."""
+    scaled_size = summary["size_bytes"].where(summary["size_bytes"] > 0) * 1000
+    return summary.assign(
+        rate_mb_per_s=scaled_size / summary["time_ns"],
+        rate_mb_per_s_low=scaled_size / summary["time_ns_high"],
+        rate_mb_per_s_high=scaled_size / summary["time_ns_low"],
+    )
+
+
+def with_several_sizes(summary: pd.DataFrame) -> pd.DataFrame:
+    sized = summary[summary["size_bytes"] > 0]
+    return sized[sized.duplicated(KEY, keep=False)].sort_values(CASE)
+
+
+def status_counts(cases: pd.DataFrame) -> pd.DataFrame:
+    """Cases per device and library. A case counts as failed if any of its launches failed."""
+    flags = _status_flags(cases, CASE)
+    flags["measured"] &= ~flags["failed"]
+    flags["unsupported"] &= ~flags["failed"] & ~flags["measured"]
+    return _plain(flags.groupby([*DEVICE, "library"], observed=True)[_STATUSES].sum().reset_index())
+
+
+def support(cases: pd.DataFrame) -> pd.DataFrame:
+    """One `status` per series: `measured`, `partly`, `failed` or `unsupported`."""
+    flags = _status_flags(cases, KEY)
+    status = np.select(
+        [flags["measured"] & (flags["failed"] | flags["unsupported"]), flags["measured"]],
+        ["partly", "measured"],
+        np.where(flags["failed"], "failed", "unsupported"),
+    )
+    return _plain(flags[KEY]).assign(status=status)
+
+
+def reasons(cases: pd.DataFrame) -> pd.DataFrame:
+    """Why series went unmeasured, failures first."""
+    missing = cases[cases["status"] != "measured"]
+    groups = missing.groupby(["status", *KEY, "reason"], observed=True, dropna=False)
+    table = groups.agg(sizes=("size_bytes", "nunique"), launches=("launch", "nunique"))
+    return _plain(table.reset_index())[[*KEY, "status", "sizes", "launches", "reason"]]
+
+
+def software(cases: pd.DataFrame) -> pd.DataFrame:
+    """What did the measured work, and how that work was checked."""
+    facts = [*DEVICE, "library", "route", "library_version", "provider", "runtime", "check"]
+    measured = cases.loc[cases["status"] == "measured", [*facts, "algorithm"]]
+    groups = measured.groupby(facts, observed=True, dropna=False)
+    return _plain(groups.agg(algorithms=("algorithm", "nunique")).reset_index())
+
+
+def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
+    """Warm-up and measured samples of the launches that warm-up changed most on each device.
+
+    `relative` is a sample's time over the median measured for its case in that launch.
+    """
+    launch = [*KEY, "launch"]
+    columns = [*launch, "size_bytes", "start_ns", "time_ns"]
+    times = warmup.groupby([*CASE, "launch"], observed=True)["time_ns"]
+    # The mean, not the worst sample: a slow first call is normal and says little.
+    gain = (times.mean() / times.min()).groupby(launch, observed=True).max()
+    worst = gain.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
+    chosen = _plain(worst.groupby(DEVICE, observed=True).head(_WARM_UP_SERIES)[launch])
+
+    def rows_of(table: pd.DataFrame) -> pd.DataFrame:
+        likely = np.logical_and.reduce([table[name].isin(chosen[name]) for name in launch])
+        return _plain(table.loc[likely, columns]).merge(chosen)
+
+    measured = rows_of(samples)
+    medians = measured.groupby([*CASE, "launch"])["time_ns"].median().rename("median_ns")
+    traces = pd.concat([rows_of(warmup).assign(measured=False), measured.assign(measured=True)])
+    traces = traces.merge(medians.reset_index()).sort_values([*launch, "start_ns"])
+    phases = traces.groupby([*launch, "measured"])["time_ns"]
+    traces = traces[phases.cumcount() % (phases.transform("size") // _MOST_TRACE_POINTS + 1) == 0]
+    return traces.assign(relative=traces["time_ns"] / traces["median_ns"])
+
+
+def _status_flags(cases: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    flags = cases[by].assign(**{status: cases["status"] == status for status in _STATUSES})
+    return flags.groupby(by, observed=True).any().reset_index()
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))

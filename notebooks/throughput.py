@@ -1,0 +1,58 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Throughput
+#
+# A time is the geometric mean over launches of each launch's median. Its 95% interval comes from
+# the differences between launches. A megabyte is a million bytes.
+
+# %%
+from cipherstats import KEY, answers, compare, fastest, launch_medians, plots, summarize, views
+from cipherstats.page import Page
+
+page = Page("throughput")
+launches = launch_medians(page.read("samples", [*KEY, "size_bytes", "launch", "time_ns"]))
+
+# %% [markdown]
+# ## How fast is each library?
+
+# %%
+summary = summarize(launches)
+rates = views.rates(summary)
+page.figures("throughput", plots.throughput(summary))
+page.figures("time_per_operation", plots.time_per_operation(summary))
+page.table("throughput", rates, "Time per operation and throughput of every case.")
+page.answer(answers.peak_rate(rates))
+
+# %% [markdown]
+# ## Which library is fastest?
+#
+# A contest is one task at one size on one device. Libraries are compared round by round, which
+# cancels drift, and the tests are corrected for their number by Holm's method. A contest has a
+# clear winner only if one library is shown to be faster than every other.
+
+# %%
+comparison = compare(launches)
+leaders = fastest(summary, comparison)
+page.table(
+    "fastest",
+    leaders,
+    "The library with the least time in each contest. Lead is the runner-up's time over its own; "
+    "it is tied with those not shown to be slower.",
+)
+page.table(
+    "comparison",
+    comparison,
+    "Every pair of libraries. Ratio is a's time over b's, and the verdict describes a.",
+    omit=["route_a", "route_b", "p_holm", "paired"],
+)
+page.answer(answers.winners(leaders))
