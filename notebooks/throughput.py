@@ -43,6 +43,7 @@ page.answer(answers.peak_rate(rates))
 # %%
 comparison = compare(launches)
 leaders = fastest(summary, comparison)
+page.figures("winners", plots.winners(leaders))
 page.table(
     "fastest",
     leaders,

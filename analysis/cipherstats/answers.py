@@ -8,6 +8,7 @@ import pandas as pd
 from cipherstats import labels, size_model
 from cipherstats.keys import by_device
 from cipherstats.labels import count
+from cipherstats.lines import TOLERATED_MISFIT
 
 _Sentence = Callable[[pd.DataFrame], str]
 
@@ -29,7 +30,9 @@ def devices(rows: pd.DataFrame) -> str:
     row = rows.iloc[0]
     facts = [row[name] for name in ("model", "cpu", "system") if pd.notna(row[name]) and row[name]]
     warning = (
-        "" if row["kind"] == "phone" else " It was not measured as a phone, and speaks for none."
+        ""
+        if row["kind"] not in ("host", "emulated", "simulated")
+        else " Its results are not a phone's."
     )
     return f"{', '.join(dict.fromkeys(facts)) or 'no description'}.{warning}"
 
@@ -152,7 +155,8 @@ def crossings(pairs: pd.DataFrame) -> str:
 @_per_device("There are no published figures to fit.")
 def published_lines(fits: pd.DataFrame) -> str:
     """From `size_model.fit` on data with one value per case."""
+    close = (fits["misfit"] <= TOLERATED_MISFIT) & (fits["sizes"] > 2) & (fits["part"] == "whole")
     return (
-        f"a line misses its worst point by {fits['misfit'].median():.1%} in the median of "
-        f"{len(fits):,} series; {(fits['fixed_ns_low'] > 0).sum():,} show a fixed cost above zero."
+        f"of {len(fits):,} series, {close.sum():,} lie within {TOLERATED_MISFIT:.0%} of a line at "
+        f"every size, and {(fits['fixed_ns_low'] > 0).sum():,} show a fixed cost above zero."
     )

@@ -59,11 +59,11 @@ def crossovers(samples: pd.DataFrame) -> pd.DataFrame:
     )
     size = divide(-gaps[0] * np.sign(gaps[1]), np.abs(gaps[1]))
     placed = np.isin(outcome, ["crosses", "may cross"])
-    shown = placed | (np.isnan(a) & (size >= start) & (size <= end))
+    shown = (placed & (size > 0)) | (np.isnan(a) & (size >= start) & (size <= end))
     cheaper = pairs.names["library_a"].where(gaps[1] < 0, pairs.names["library_b"])
     table = pairs.names.assign(
         crossover_bytes=np.where(shown, size, np.nan),
-        crossover_bytes_low=np.where(placed, low, np.nan),
+        crossover_bytes_low=np.where(placed, np.maximum(low, 0), np.nan),
         crossover_bytes_high=np.where(placed, high, np.nan),
         outcome=pd.array(outcome, dtype="str"),
         faster_above=cheaper.where(crosses, ""),

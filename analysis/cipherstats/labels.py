@@ -78,7 +78,7 @@ def quantity(row: Row, column: str) -> str:
     if column.endswith("_ns"):
         scale, unit = _unit(value, _TIME_UNITS)
     elif column.endswith("_bytes"):
-        if math.isnan(low):
+        if isinstance(value, int):
             return size(value)
         scale, unit = _unit(value, _SIZE_UNITS)
     text = f"{number(value / scale)} {unit}".strip()

@@ -55,7 +55,7 @@ def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
-    """Values joined with their intervals and units; what all rows share moves to the caption."""
+    """Values joined with their intervals and units; a lone device moves to the caption."""
     shared = {name for name in KEY if name in table and table[name].nunique() == 1}
     hidden = {
         name
@@ -68,11 +68,12 @@ def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
         hidden |= set(DEVICE)
     if len(table) > most_rows:
         caption = f"{caption} The first {most_rows:,} of {len(table):,} rows; the CSV has all."
+    records = table.head(most_rows).to_dict("records")
+    if records:
+        hidden |= {name for name in table.columns if not any(_cell(row, name) for row in records)}
     columns = [name for name in table.columns if name not in hidden]
     numeric = [name in table.select_dtypes("number") for name in columns]
-    rows = [
-        [_cell(row, name) for name in columns] for row in table.head(most_rows).to_dict("records")
-    ]
+    rows = [[_cell(row, name) for name in columns] for row in records]
     return Readable(labels.printable(caption), [*map(_heading, columns)], numeric, rows)
 
 

@@ -5,7 +5,7 @@
 
 from cipherstats.plots.dots import costs, time_per_operation
 from cipherstats.plots.layout import Chart
-from cipherstats.plots.matrix import support
+from cipherstats.plots.matrix import support, winners
 from cipherstats.plots.panels import throughput, time_against_size, warm_up
 
 __all__ = [
@@ -16,4 +16,5 @@ __all__ = [
     "time_against_size",
     "time_per_operation",
     "warm_up",
+    "winners",
 ]

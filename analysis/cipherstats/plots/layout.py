@@ -62,23 +62,33 @@ def sheets(
         contender = group_ids(rows, CONTENDER)
         if contender.max() >= MOST_CONTENDERS:
             note += f" Only {MOST_CONTENDERS} of {contender.max() + 1:,} libraries are drawn."
-            rows = rows[np.isin(contender, _commonest(np.bincount(contender), MOST_CONTENDERS))]
+            rows = rows[np.isin(contender, greatest(np.bincount(contender), MOST_CONTENDERS))]
         group = group_ids(rows, by)
         rivals = pd.Series(group_ids(rows, CONTENDER)).groupby(group).nunique().to_numpy()
         if len(rivals) > share:
             note += f" Only {share} of its {len(rivals):,} tasks are drawn; the tables have all."
-        groups = [rows[group == chosen] for chosen in _commonest(rivals, share)]
+        groups = [rows[group == chosen] for chosen in greatest(rivals, share)]
         figures = math.ceil(len(groups) / per_figure)
         each = math.ceil(len(groups) / figures / _COLUMNS) * _COLUMNS
         for start in range(0, len(groups), each):
             yield Sheet(_unused_name(title, names), title, note, groups[start : start + each])
 
 
+def greatest(counts: np.ndarray, most: int) -> list[int]:
+    """Positions of the greatest counts. Ties are sampled evenly, since neighbours are alike."""
+    if len(counts) <= most:
+        return list(range(len(counts)))
+    least = np.sort(counts)[-most]
+    sure, tied = np.flatnonzero(counts > least), np.flatnonzero(counts == least)
+    spread = np.linspace(0, len(tied) - 1, most - len(sure)).round().astype(int)
+    return sorted([*sure.tolist(), *tied[spread].tolist()])
+
+
 def grid(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, list[Axes]]:
     columns = min(_COLUMNS, len(titles))
     rows = math.ceil(len(titles) / columns)
     width = WIDTH_INCHES if columns > 1 else 5.5
-    figure = Figure((width, 1.0 + (2.3 if rows == 1 else 1.85) * rows), layout="constrained")
+    figure = Figure((width, 1.0 + (2.0 if rows == 1 else 1.95) * rows), layout="constrained")
     cells = figure.add_gridspec(rows, columns)
     panels = [figure.add_subplot(cells[n]) for n in range(len(titles))]
     for n, (axes, title) in enumerate(zip(panels, titles, strict=True)):
@@ -93,7 +103,9 @@ def grid(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, lis
 def legend(figure: Figure, looks: dict[str, style.Look]) -> None:
     handles = [Line2D([], [], color=colour, marker=marker) for colour, marker in looks.values()]
     names = [style.plain(name, 36) for name in looks]
-    fitting = int(figure.get_figwidth() * 13 // (max(map(len, names)) + 4))
+    room = figure.get_figwidth() * 14
+    widths = [len(name) + 7 for name in names]
+    fitting = len(names) if sum(widths) <= room else int(room // max(widths))
     figure.legend(handles, names, loc="outside lower center", ncols=max(1, fitting))
 
 
@@ -128,10 +140,6 @@ def _set_ticks(axis: Axis, ticks: list[float], text: Callable[[float], str], mos
     ticks = ticks[:: math.ceil(len(ticks) / most) or 1]
     axis.set_minor_locator(NullLocator())
     axis.set_ticks(ticks, [text(tick) for tick in ticks])
-
-
-def _commonest(counts: np.ndarray, most: int) -> list[int]:
-    return sorted(np.argsort(-counts, kind="stable")[:most].tolist())
 
 
 def _title_lines(title: str) -> list[str]:

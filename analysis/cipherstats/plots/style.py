@@ -38,6 +38,8 @@ _SETTINGS = {
     "axes.titley": 1.0,
     "axes.edgecolor": "#bbbbbb",
     "grid.color": "#ebebeb",
+    "figure.constrained_layout.hspace": 0.07,
+    "figure.constrained_layout.wspace": 0.04,
     "figure.titlesize": 10,
     "figure.labelsize": 9,
     "legend.frameon": False,

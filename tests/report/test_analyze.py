@@ -1,0 +1,49 @@
+import pandas as pd
+import pytest
+
+from cipherclock.analyze import write_results
+from cipherclock.errors import CipherclockError
+from cipherstats import KEY
+from stats.simulation import join, simulate
+
+CONTRACT = {
+    "summary": [*KEY, "size_bytes", "launches", "time_ns", "time_ns_low", "time_ns_high"],
+    "size_model": [
+        *KEY,
+        *[name + end for name in ("fixed_ns", "per_byte_ns") for end in ("", "_low", "_high")],
+    ],
+    "comparison": [
+        *["device", "algorithm", "operation", "size_bytes", "library_a", "library_b"],
+        *["ratio", "ratio_low", "ratio_high", "verdict"],
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"launches": 1, "samples": 1}, {"sizes": [0]}, {"launches": 0}]
+)
+def test_the_tables_have_their_promised_columns_whatever_the_data(tmp_path, options):
+    samples = join(simulate(1, **options), simulate(2, library="mbedtls", **options))
+    samples = samples.drop(columns="sample").assign(launch="run " + samples["launch"].astype(str))
+    summary = write_results(samples, tmp_path)
+    for name, columns in CONTRACT.items():
+        assert set(columns) <= set(pd.read_csv(tmp_path / "tables" / f"{name}.csv"))
+    written = pd.read_csv(tmp_path / "tables" / "summary.csv")
+    assert written["time_ns"].tolist() == pytest.approx(summary["time_ns"].tolist())
+    assert any((tmp_path / "figures").iterdir()) == bool(len(samples))
+
+
+def test_a_second_run_replaces_old_figures_and_spares_other_files(tmp_path):
+    write_results(simulate(3, device="old", sizes=[0]), tmp_path)
+    (tmp_path / "figures" / "mine.svg").touch()
+    write_results(simulate(4, device="new", sizes=[0]), tmp_path)
+    assert {path.stem for path in (tmp_path / "figures").iterdir()} == {
+        "mine",
+        "time_per_operation-new-simulated",
+    }
+
+
+def test_a_folder_that_cannot_be_made_gets_a_message(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(CipherclockError, match="Choose a folder"):
+        write_results(simulate(5), tmp_path / "file")

@@ -1,0 +1,120 @@
+import csv
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cipherstats import (
+    compare,
+    fastest,
+    labels,
+    output,
+    plots,
+    size_model,
+    summarize,
+    tables,
+    views,
+)
+from cipherstats.plots import layout, style
+from stats.simulation import join, simulate
+
+
+def test_names_stay_text_in_figures(tmp_path):
+    name = "_$\\frac{a$ <b> \x00日本"
+    samples = join(simulate(1, device=name, library=name, algorithm=name))
+    charts = plots.throughput(summarize(samples))
+    [(svg, _)] = output.save_charts(charts, tmp_path / "figure")
+    texts = list(ElementTree.parse(svg).getroot().itertext())
+    assert sum("_$\\frac{a$ <b>" in text for text in texts) == 3
+    assert svg.parent == tmp_path
+
+
+def test_devices_with_like_names_get_files_of_their_own():
+    summary = summarize(join(*(simulate(2, device=name) for name in ("a/b", "A b", "../a.b"))))
+    assert len({chart.name for chart in plots.throughput(summary)}) == 3
+
+
+def test_figures_are_bounded_and_say_what_they_leave_out():
+    one = summarize(simulate(3, replicates=30, samples=1))
+    summary = one.drop(columns="algorithm").merge(
+        pd.DataFrame({"algorithm": [f"cipher-{n}" for n in range(300)]}), how="cross"
+    )
+    charts = list(plots.throughput(summary))
+    assert len(charts) == layout.MOST_DEVICES
+    assert sum(len(chart.figure.axes) for chart in charts) <= 60
+    assert "20 of 30 devices" in charts[0].caption
+    assert "3 of its 300 tasks" in charts[0].caption
+
+
+def test_awkward_estimates_can_be_drawn(tmp_path):
+    samples = join(
+        *(
+            simulate(n, library=f"library-{n}", fixed_ns=-10, launches=2, launch_noise=1)
+            for n in range(15)
+        ),
+        simulate(4, algorithm="ladder", sizes=[0, 1000]),
+    )
+    summary, fits = summarize(samples), size_model.fit(samples)
+    charts = [
+        *plots.costs(fits),
+        *plots.time_against_size(summary, fits),
+        *plots.winners(fastest(summary, compare(samples))),
+        *plots.support(samples.assign(status="measured")),
+    ]
+    assert len(list(output.save_charts(charts, tmp_path / "figure"))) == 4
+    assert "12 of 16 libraries" in charts[0].caption
+
+
+def test_a_library_keeps_its_colour_and_shares_its_look_with_no_other():
+    names = ["openssl", "openssl", "one", "two", "three"]
+    rows = pd.DataFrame({"library": names, "route": ["native", "jni", "", "", ""]})
+    looks = style.looks(rows)
+    assert looks["openssl"].colour == style.looks(rows.head(1))["openssl"].colour
+    assert len(set(looks.values())) == len(names)
+
+
+def test_a_spreadsheet_sees_no_formula_and_keeps_negative_numbers(tmp_path):
+    table = pd.DataFrame({"library": ["=1+1", "@a", " -b", "a-b"], "fixed_ns": [-1, 2, np.nan, 4]})
+    output.save_csv(table, tmp_path / "table.csv")
+    rows = list(csv.reader((tmp_path / "table.csv").read_text().splitlines()))
+    assert rows[1:] == [["'=1+1", "-1"], ["'@a", "2"], ["' -b", ""], ["a-b", "4"]]
+
+
+def test_names_stay_text_in_latex_and_html():
+    table = tables.readable(pd.DataFrame({"library": [r"[\input{a}$&_%<b>"]}), "50%", 10)
+    assert r"{[}\textbackslash{}input\{a\}\$\&\_\%\textless{}b" in tables.to_latex(table)
+    assert r"\caption{50\%}" in tables.to_latex(table)
+    assert "<span>$</span>&amp;_%&lt;b&gt;" in tables.to_html(table)
+
+
+def test_a_shortened_table_says_so_and_names_its_device():
+    table = tables.readable(summarize(simulate(5)), "Times.", most_rows=2)
+    assert table.headings == ["library", "algorithm", "operation", "size", "launches", "time"]
+    assert "model (simulated)" in table.caption
+    assert "first 2 of 5 rows" in table.caption
+
+
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        (
+            {"time_ns": 1234.0, "time_ns_low": 999.0, "time_ns_high": 1500},
+            "1.23 µs (0.999 to 1.50)",
+        ),
+        ({"time_ns": 0.25, "time_ns_low": np.nan}, "0.250 ns"),
+        ({"fixed_ns": -2e6}, "-2.00 ms"),
+        ({"size_bytes": 16384}, "16 KiB"),
+        ({"ratio": np.nan}, ""),
+    ],
+)
+def test_quantities_carry_their_unit_and_interval(row, text):
+    assert labels.quantity(row, next(iter(row))) == text
+
+
+def test_a_case_that_failed_once_is_counted_as_failed_and_only_so():
+    cases = simulate(6, samples=1).assign(status="measured")
+    cases.loc[0, "status"] = "failed"
+    counts = views.status_counts(cases).iloc[0]
+    assert (counts["measured"], counts["failed"], counts["unsupported"]) == (4, 1, 0)
+    assert views.support(cases)["status"].tolist() == ["partly"]
