@@ -70,6 +70,12 @@ def test_unlike_runs_are_not_pooled(load, before, row, column, value):
     assert table[column][0] != table[column][1] == value
 
 
+def test_workers_give_the_sizes_of_a_machine_readable_run(load):
+    workers = "".join(f"Got: +H:64 from {n}\nGot: +F:3:md5:32000.00 from {n}\n" for n in "01")
+    table = load(workers + "+F:3:md5:64000.00\n")
+    assert (times(table), table.variant[0]) == ({("md5", "hash", 64): 1e6}, "workers=2")
+
+
 def test_a_slow_operation_is_read_from_its_more_exact_time(load):
     table = load("sign verify sign/s verify/s\nrsa 15360 bits 2.857143s 0.000914s 0.3 1094.3")
     assert table.time_ns.tolist() == pytest.approx([2.857143e9, 1e9 / 1094.3])

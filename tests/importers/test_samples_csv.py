@@ -53,6 +53,9 @@ SAVED_AS = {
     "header in words": lambda text: text.replace(HEADER, HEADER.title().replace("_Ns", " (ns)")),
     "joined files": lambda text: text.replace("4302\n", f"4302\n\ufeff{HEADER}\n"),
     "people's spellings": lambda text: text.replace("aes-128", "AES128").replace("16384", "16KiB"),
+    "whole numbers with a point": lambda text: text.replace(",1,", ",1.0,"),
+    "separate accents": lambda text: text.replace("é", "e\u0301", 2),
+    "colour codes": lambda text: text.replace("openssl", "\x1b[32mopenssl\x1b[0m"),
     "one name in capitals": lambda text: text.replace("HomeBrew", "HOMEBREW ", 1),
     "notes over two lines": lambda text: text.replace("\n", ',"a\nb, c"\n').replace(
         'ns,"a\nb, c"', "ns,note"

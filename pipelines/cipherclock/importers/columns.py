@@ -1,6 +1,7 @@
 """The columns of a table of samples, and the one spelling of each name in them."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence, Sized
 
@@ -38,7 +39,8 @@ _CATALOGUED: dict[str, Callable[[str], str | None]] = {
     "algorithm": catalogue.find_algorithm,
     "operation": catalogue.find_operation,
 }
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+# Characters of no width, and a terminal's colour codes.
+_INVISIBLE = re.compile(r"[\u200b\u2060\ufeff]|\x1b\[[0-9;]*m")
 # Control characters would act on a terminal, and half a surrogate pair cannot be saved.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -56,7 +58,7 @@ def quoted(text: str) -> str:
 
 def spell(column: str, text: str) -> str:
     """The project's name for a value, or the value as written. ValueError if it cannot be one."""
-    name = tidy(text)
+    name = unicodedata.normalize("NFC", tidy(text))
     if len(name) > MAX_NAME_CHARS:
         raise ValueError(f"{column} is longer than the limit of {MAX_NAME_CHARS} characters")
     if column in DEFAULTS and name.lower() in ("", DEFAULTS[column]):
@@ -67,7 +69,11 @@ def spell(column: str, text: str) -> str:
         raise ValueError(f"kind {quoted(name)} is not one of {', '.join(KINDS)}")
     if column in ("kind", "scope", "hardware"):
         return name.lower()
-    return (_CATALOGUED[column](name) if column in _CATALOGUED else None) or name
+    if column == "launch":
+        # A data frame saves 1 as 1.0 once its column has had a gap.
+        return re.sub(r"^([0-9]+)[.,]0$", r"\1", name)
+    find = _CATALOGUED.get(column)
+    return (find and find(unicodedata.normalize("NFKC", name))) or name
 
 
 def categorical(names: Sequence[str], codes: NDArray[np.signedinteger]) -> pd.Categorical:

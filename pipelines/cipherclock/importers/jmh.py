@@ -29,7 +29,7 @@ def read(entries: list[Node]) -> list[Benchmark]:
 def _benchmark(entry: Node) -> Benchmark:
     name = entry.text("benchmark")
     pairs = entry.get("params", Node).pairs if "params" in entry else []
-    parameters = [Parameter(tidy(key), _value(entry, value)) for key, value in pairs]
+    parameters = sorted(Parameter(tidy(key), _value(entry, value)) for key, value in pairs)
     counts = {"threads": entry.count("threads"), "batch": entry.count("measurementBatchSize")}
     times_ns = _times_ns(entry.get("primaryMetric", Node), counts["batch"])
     return Benchmark(

@@ -11,7 +11,7 @@ from cipherclock.importers.columns import quoted, tidy
 from cipherclock.importers.quantities import NS_PER_UNIT, is_time
 
 MAX_DEPTH = 32
-MAX_OBJECTS = 500_000
+MAX_OBJECTS_AND_LISTS = 1_000_000
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _STRUCTURE = re.compile(rf"{_STRING}|[\[\]{{}}]")
@@ -84,7 +84,7 @@ class Node:
             time_ns = unit_ns / value if is_rate else unit_ns * value
             if is_time(time_ns):
                 return time_ns
-        shown = f"{value:g}" if isinstance(value, float) else quoted(str(value))
+        shown = f"{value:g}" if isinstance(value, float) else f"the text {quoted(str(value))}"
         cause = "is missing" if value is None else f"is {shown}, not a positive, finite number"
         raise InputError(
             self.place(key, index),
@@ -138,7 +138,7 @@ def _object_places(path: Path, content: str, line: int) -> list[tuple[int, int]]
     """The offset and line of each object, in the order in which the decoder completes them."""
     closed: list[tuple[int, int]] = []
     still_open: list[tuple[int, int]] = []
-    counted_to = 0
+    counted_to = opened = 0
     for token in _STRUCTURE.finditer(content):
         offset = token.start()
         mark = content[offset]
@@ -146,9 +146,11 @@ def _object_places(path: Path, content: str, line: int) -> list[tuple[int, int]]
             line += content.count("\n", counted_to, offset)
             counted_to = offset
             still_open.append((offset, line))
-            if len(still_open) > MAX_DEPTH or len(closed) >= MAX_OBJECTS:
-                cause = f"the JSON is past the limit of {MAX_DEPTH} levels or {MAX_OBJECTS} objects"
-                raise InputError(f"{path}:{line}", cause, "Check that it is the right file.")
+            opened += 1
+            if len(still_open) > MAX_DEPTH or opened > MAX_OBJECTS_AND_LISTS:
+                limits = f"{MAX_DEPTH} levels or {MAX_OBJECTS_AND_LISTS:,} objects and lists"
+                cause = f"the JSON is past the limit of {limits}"
+                raise InputError(f"{path}:{line}", cause, "Check the file, or split it.")
         elif mark != '"' and still_open:
             place = still_open.pop()
             if mark == "}":

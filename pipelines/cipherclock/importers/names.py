@@ -12,6 +12,8 @@ from cipherclock.importers.benchmark import Parameter
 UNKNOWN = "unknown"
 
 _MAX_WORDS_IN_NAME = 8
+# A longer name is kept as it is, because searching it would be slow.
+_MAX_WORDS_READ = 40
 _WORD = re.compile(r"[0-9]+|[KMG]iB|kB|AES|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]+")
 _FILLER = re.compile(
     r"bm|bench|benchmarks?|speed|tests?|perf|measure|crypto|ciphers?|aead|evp|jmh|with|message"
@@ -75,6 +77,8 @@ def read(stem: str, parameters: Sequence[Parameter], size_bytes: int | None) -> 
     provider = others.pop(others.index(providers[0])).value if providers else None
     naming = [each for each in others if _is(_NAMING_KEYS, each) or _is(_KEY_SIZE_KEYS, each)]
     words = _words(" ".join([stem, *(each.value for each in naming)]))
+    if len(words) > _MAX_WORDS_READ:
+        words.clear()
     library = _take(words, _library)
     is_crypto = any(_PRIMITIVE.fullmatch(word) for word in words) or bool(_algorithm_in(words[:]))
     operation = _take_operation(words, is_crypto)

@@ -11,6 +11,8 @@ from cipherclock.importers import openssl_names, quantities
 from cipherclock.importers.benchmark import Benchmark, Sample
 from cipherclock.importers.columns import quoted, tidy
 
+MAX_LINES = 200_000
+# Only the compiler's flags make a longer line.
 _MAX_LINE_CHARS = 1000
 _SIGNS = re.compile(
     r"(?im)^[ \t]*+(type[ \t]+\d+ bytes|\+(H|F\d*|DTP?):|Doing .{1,80}? for \d+s)"
@@ -44,10 +46,12 @@ def recognises(content: str) -> bool:
 
 
 def read(path: Path, content: str) -> list[Benchmark]:
+    if content.count("\n") > MAX_LINES:
+        raise InputError(path, f"the file is past the limit of {MAX_LINES:,} lines", "Split it.")
     reader = _Reader(path)
     for reader.line, text in enumerate(content.split("\n"), start=1):
-        if text and len(text) <= _MAX_LINE_CHARS:
-            reader.take(tidy(text))
+        if len(text := tidy(text)) <= _MAX_LINE_CHARS:
+            reader.take(text)
     if re.fullmatch(r"\S+ +[0-9]+\.?[0-9]?", content[content.rfind("\n") + 1 :]):
         raise InputError(f"{path}:{reader.line}", "the last row is cut short", _AS_WRITTEN)
     return reader.finish()
@@ -70,6 +74,9 @@ class _Reader:
         rates = [word for word in lower.split() if word in openssl_names.OPERATION_OF_RATE]
         if re.match(r"\+[hf]\d*:", lower):
             self._machine_line(text)
+        elif relayed := re.fullmatch(r"got: (\+h:\S+) from \d+", lower):
+            # With both -multi and -mr, only the workers print the sizes.
+            self._machine_line(relayed[1])
         elif re.match(r"type \d+ bytes", lower):
             self._start_table(re.findall(r"(\d+) bytes", lower), [])
         elif rates:
