@@ -29,7 +29,7 @@ class Source:
 
     def fetch(self) -> Path:
         """The checked archive."""
-        return cached(f"source-{self.name}", [self.sha256], self._download) / "archive"
+        return cached(f"source-{self.name}", [self.sha256], self._download) / self._file_name
 
     def unpack(self, into: Path) -> Path:
         """The library's own tree, out of its crate."""
@@ -50,12 +50,24 @@ class Source:
                 "Delete it from the client's cache and run again. If you changed the version, "
                 "change the pin too.",
             )
-        shutil.copyfile(download, out / "archive")
+        shutil.copyfile(download, out / self._file_name)
+
+    @property
+    def _file_name(self) -> str:
+        return "archive" if self.crate else "library.jar"
 
 
 @cache
+def _pins() -> dict[str, Source]:
+    return {name: Source(name, **pin) for name, pin in tomllib.loads(_PINS.read_text()).items()}
+
+
 def pinned(name: str) -> Source:
-    return Source(name, **tomllib.loads(_PINS.read_text())[name])
+    return _pins()[name]
+
+
+def is_pinned(name: str) -> bool:
+    return name in _pins()
 
 
 def _fetch_crate(crate: str, scratch: Path) -> Path:

@@ -28,6 +28,7 @@ class Toolchain:
     abi: str
     name: str
     cc: tuple[str, ...]
+    cxx: tuple[str, ...]
     ar: tuple[str, ...]
     flags: tuple[str, ...]
     link_flags: tuple[str, ...]
@@ -38,13 +39,14 @@ class Toolchain:
         return " ".join((self.name, *self.flags))
 
     def environment(self, scratch: Path) -> dict[str, str]:
-        """Puts `payload-cc` and `payload-ar` on PATH.
+        """Puts `payload-cc`, `payload-c++` and `payload-ar` on PATH.
 
         Build systems embed the compiler's command in the library, so it must hold no path.
         """
         wrappers = scratch / "bin"
         wrappers.mkdir(exist_ok=True)
-        for name, command in {"cc": (*self.cc, *self.flags), "ar": self.ar}.items():
+        compilers = {"cc": (*self.cc, *self.flags), "c++": (*self.cxx, *self.flags)}
+        for name, command in {**compilers, "ar": self.ar}.items():
             wrapper = wrappers / f"payload-{name}"
             wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
             wrapper.chmod(0o755)
@@ -79,6 +81,7 @@ def zig(abi: str) -> Toolchain:
         abi,
         f"zig cc {metadata.version('ziglang')}",
         cc=(program, "cc"),
+        cxx=(program, "c++"),
         ar=(program, "ar"),
         flags=("-target", target, f"-mcpu={cpu}", *_COMPILE_FLAGS),
         link_flags=("-static", *_LINK_FLAGS),

@@ -1,0 +1,40 @@
+package cipherclock;
+
+import java.io.BufferedReader;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+
+/**
+ * Runs the launch described on standard input. With the argument `list`, it says for each line of
+ * input whether the library supports it.
+ *
+ * <p>The harness has no lambdas or method references: dx passes them on, and they crash on Android.
+ */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) throws Exception {
+    try {
+      serve(System.in, System.out, arguments.length > 0 && arguments[0].equals("list"));
+    } catch (IllegalArgumentException malformed) {
+      System.err.println("the plan is damaged: " + malformed.getMessage());
+      System.exit(2);
+    }
+    // Under app_process, the runtime's own threads would keep the process alive.
+    System.exit(0);
+  }
+
+  static void serve(InputStream in, PrintStream out, boolean listing) throws Exception {
+    BufferedReader reader = new BufferedReader(new InputStreamReader(in, "US-ASCII"));
+    for (String line; (line = reader.readLine()) != null;) {
+      Launch launch = new Launch(Section.parse(line), out);
+      if (listing) {
+        launch.listSupport();
+      } else {
+        launch.run();
+      }
+    }
+    out.flush();
+  }
+}

@@ -1,0 +1,69 @@
+package cipherclock;
+
+import java.io.BufferedReader;
+import java.io.FileReader;
+import java.io.IOException;
+import java.lang.reflect.Method;
+
+/** Clocks and the current CPU. Android and desktop Java differ here, hence the reflection. */
+final class Probes {
+  static final boolean ON_ANDROID = "Dalvik".equals(System.getProperty("java.vm.name"));
+
+  /** The `processor` field of proc(5), counted from the first one after the command's name. */
+  private static final int CPU_FIELD = 36;
+
+  private final Object threads;
+  private final Method threadCpu;
+  private final Method bootClock;
+
+  Probes() throws ReflectiveOperationException {
+    if (ON_ANDROID) {
+      threads = null;
+      threadCpu = Class.forName("android.os.Debug").getMethod("threadCpuTimeNanos");
+      bootClock = Class.forName("android.os.SystemClock").getMethod("elapsedRealtimeNanos");
+    } else {
+      threads = Class.forName("java.lang.management.ManagementFactory")
+                    .getMethod("getThreadMXBean")
+                    .invoke(null);
+      threadCpu =
+          Class.forName("java.lang.management.ThreadMXBean").getMethod("getCurrentThreadCpuTime");
+      bootClock = null;
+    }
+  }
+
+  long threadCpuNs() throws ReflectiveOperationException {
+    return (Long) threadCpu.invoke(threads);
+  }
+
+  /** Unlike System.nanoTime, this runs on while the device sleeps. */
+  long bootNs() throws ReflectiveOperationException {
+    if (bootClock != null)
+      return (Long) bootClock.invoke(null);
+    String uptime = firstLine("/proc/uptime");
+    return uptime == null ? System.nanoTime()
+                          : (long) (Double.parseDouble(uptime.split(" ")[0]) * 1e9);
+  }
+
+  /** -1 where the system does not say. */
+  int cpu() {
+    String stat = firstLine("/proc/thread-self/stat");
+    if (stat == null)
+      return -1;
+    String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ");
+    return fields.length > CPU_FIELD ? Integer.parseInt(fields[CPU_FIELD]) : -1;
+  }
+
+  private static String firstLine(String path) {
+    BufferedReader reader;
+    try {
+      reader = new BufferedReader(new FileReader(path), 512);
+      try {
+        return reader.readLine();
+      } finally {
+        reader.close();
+      }
+    } catch (IOException denied) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,109 @@
+// Runs the launch described on standard input and prints one JSON line per case.
+// With the argument `list`, it says for each line of input whether the library supports it.
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "timing.h"
+
+static task read_task(void) {
+  section launch = spec_launch();
+  return (task){
+      .algorithm = spec_text(launch, "algorithm"),
+      .family = spec_text(launch, "family"),
+      .primitive = spec_text(launch, "primitive"),
+      .mode = spec_text(launch, "mode"),
+      .padding = spec_text(launch, "padding"),
+      .digest = spec_text(launch, "digest"),
+      .operation = spec_text(launch, "operation"),
+      .key_bits = (size_t)spec_number(launch, "key_bits"),
+      .nonce_bytes = (size_t)spec_number(launch, "nonce_bytes"),
+      .tag_bytes = (size_t)spec_number(launch, "tag_bytes"),
+  };
+}
+
+static void print_text(const char *name, const char *text) {
+  printf(",\"%s\":\"", name);
+  for (; *text; text++)
+    putchar(*text < ' ' || *text > '~' || *text == '"' || *text == '\\' ? '?' : *text);
+  putchar('"');
+}
+
+static void print_batches(const char *name, const batches *list) {
+  printf(",\"%s\":[", name);
+  for (size_t at = 0; at < list->count; at++) {
+    const batch *each = &list->items[at];
+    printf("%s[%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s,%s]", at ? "," : "", each->calls,
+           each->start_ns, each->wall_ns, each->cpu_ns, each->moved ? "true" : "false",
+           each->slept ? "true" : "false");
+  }
+  putchar(']');
+}
+
+static void open_line(uint64_t size_bytes, const char *status, const char *reason) {
+  printf("{\"size_bytes\":%" PRIu64, size_bytes);
+  print_text("status", status);
+  print_text("reason", reason ? reason : "");
+  print_text("library_version", adapter_version());
+}
+
+static void close_line(void) {
+  puts("}");
+  fflush(stdout);
+}
+
+static void run_case(const task *job, section plan) {
+  uint64_t size_bytes = spec_number(plan, "case");
+  instance timed = adapter_setup(job);
+  if (!timed.once) {
+    open_line(size_bytes, timed.error ? "failed" : "unsupported",
+              timed.error ? timed.error : timed.unsupported);
+    close_line();
+    return;
+  }
+  workload work;
+  batches warmup = {0}, samples = {0};
+  const char *fault = proof_prepare(&work, job, plan);
+  if (!fault) fault = timing_measure(&timed, &work, &warmup, &samples);
+  if (!fault) fault = proof_check(&work, job, plan, &timed);
+
+  open_line(size_bytes, fault ? "failed" : "measured", fault);
+  print_text("check", spec_text(spec_launch(), "check"));
+  if (!fault) {
+    printf(",\"cpu\":%d", sched_getcpu());
+    print_batches("warmup", &warmup);
+    print_batches("samples", &samples);
+  }
+  close_line();
+  free(warmup.items);
+  free(samples.items);
+  proof_release(&work);
+  timed.release(timed.state);
+}
+
+static void list_support(const task *job) {
+  instance tried = adapter_setup(job);
+  // A setup that fails is not unsupported: measuring it will report the failure.
+  open_line(0, tried.unsupported ? "unsupported" : "supported", tried.unsupported);
+  close_line();
+  if (tried.once) tried.release(tried.state);
+}
+
+int main(int argc, char **argv) {
+  bool listing = argc > 1 && is(argv[1], "list");
+  timing_pin();
+  char *line = NULL;
+  size_t capacity = 0;
+  while (getline(&line, &capacity, stdin) > 0) {
+    spec_parse(line);
+    task job = read_task();
+    if (listing) list_support(&job);
+    uint64_t finished = spec_number(spec_launch(), "skip");
+    for (uint64_t at = finished; !listing && at < spec_case_count(); at++) {
+      run_case(&job, spec_case((size_t)at));
+    }
+  }
+  free(line);
+  return 0;
+}

@@ -1,0 +1,106 @@
+#include "timing.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// Fewer samples than this have no median worth the name, however slow the operation is.
+enum { MIN_SAMPLES = 3 };
+// A suspend lasts far longer than this.
+static const int64_t SLEEP_NS = 20000000;
+
+static uint64_t now_ns(clockid_t clock) {
+  struct timespec time = {0};
+  clock_gettime(clock, &time);
+  return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+// The boot clock is read between two others, so that being preempted here does not look like sleep.
+typedef struct {
+  int64_t least_ns, most_ns;
+} time_asleep;
+
+static time_asleep asleep(void) {
+  uint64_t before_ns = now_ns(CLOCK_MONOTONIC), boot_ns = now_ns(CLOCK_BOOTTIME);
+  return (time_asleep){(int64_t)(boot_ns - now_ns(CLOCK_MONOTONIC)),
+                       (int64_t)(boot_ns - before_ns)};
+}
+
+// One call site serves the ring and the last input, so the checked call is like all the others.
+static bool repeat(const instance *timed, workload *work, uint64_t calls, const message *last) {
+  static uint64_t calls_so_far;
+  const once_function once = timed->once;
+  void *const state = timed->state;
+  uint8_t *const stamp = work->stamp, *const output = work->output;
+  const long output_bytes = work->output_bytes;
+  uint64_t number = calls_so_far;
+  for (const uint64_t end = calls_so_far += calls; number++ < end;) {
+    memcpy(stamp, &number, sizeof number);
+    const message *input = number == end && last ? last : &work->ring[number & 1];
+    if (once(state, input, output) != output_bytes) return false;
+  }
+  return true;
+}
+
+static bool add_batch(batches *into, const instance *timed, workload *work, uint64_t calls,
+                      const message *last) {
+  into->items = realloc(into->items, (into->count + 1) * sizeof(batch));
+  if (!into->items) die("out of memory", "take fewer samples");
+  batch *taken = &into->items[into->count++];
+  const int cpu = sched_getcpu();
+  const time_asleep before = asleep();
+  const uint64_t cpu_start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
+  taken->start_ns = now_ns(CLOCK_MONOTONIC);
+  const bool right = repeat(timed, work, calls, last);
+  taken->wall_ns = now_ns(CLOCK_MONOTONIC) - taken->start_ns;
+  taken->cpu_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_ns;
+  taken->calls = calls;
+  taken->moved = sched_getcpu() != cpu;
+  taken->slept = asleep().least_ns - before.most_ns > SLEEP_NS;
+  return right;
+}
+
+// Growth is limited, because a short batch is a poor guide to a long one.
+static uint64_t calls_to_fill(uint64_t batch_ns, const batch *previous) {
+  // CPU time, where it is the shorter, leaves out what another process took.
+  uint64_t spent_ns = previous->cpu_ns && previous->cpu_ns < previous->wall_ns ? previous->cpu_ns
+                                                                               : previous->wall_ns;
+  double growth = (double)batch_ns / (double)(spent_ns + 1);
+  return (uint64_t)((double)previous->calls * (growth < 16 ? growth : 16)) + 1;
+}
+
+const char *timing_measure(const instance *timed, workload *work, batches *warmup,
+                           batches *samples) {
+  const char *const wrong_length = "a call failed or gave output of the wrong length";
+  const section protocol = spec_launch();
+  const uint64_t batch_ns = spec_number(protocol, "batch_ns");
+  const uint64_t warm_at_ns = now_ns(CLOCK_MONOTONIC) + spec_number(protocol, "warmup_ns");
+  uint64_t calls = 1;
+  const batch *previous;
+  do {
+    if (!add_batch(warmup, timed, work, calls, NULL)) return wrong_length;
+    previous = &warmup->items[warmup->count - 1];
+    calls = calls_to_fill(batch_ns, previous);
+  } while (now_ns(CLOCK_MONOTONIC) < warm_at_ns || calls > 2 * previous->calls);
+
+  const uint64_t wanted = spec_number(protocol, "samples");
+  const uint64_t stop_at_ns = now_ns(CLOCK_MONOTONIC) + spec_number(protocol, "limit_ns");
+  for (bool last = false; !last;) {
+    const size_t number = samples->count + 1;
+    last = number >= wanted || (number >= MIN_SAMPLES && now_ns(CLOCK_MONOTONIC) >= stop_at_ns);
+    if (!add_batch(samples, timed, work, calls, last ? &work->challenge : NULL))
+      return wrong_length;
+  }
+  return NULL;
+}
+
+void timing_pin(void) {
+  int cpu = sched_getcpu();
+  if (cpu < 0) return;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET((size_t)cpu, &one);
+  // If this is refused, batches in which the process moved are still marked.
+  sched_setaffinity(0, sizeof one, &one);
+}

@@ -1,0 +1,22 @@
+// The timed loop, and the batches that it fills.
+#pragma once
+
+#include "proof.h"
+
+typedef struct {
+  uint64_t calls, start_ns, wall_ns, cpu_ns;
+  bool moved, slept;
+} batch;
+
+typedef struct {
+  batch *items;
+  size_t count;
+} batches;
+
+// Warms up, then takes samples, the last of which ends on the challenge.
+// Returns NULL, or what is wrong.
+const char *timing_measure(const instance *timed, workload *work, batches *warmup,
+                           batches *samples);
+
+// Stays on the current CPU, which is one of those that the runner allowed.
+void timing_pin(void);

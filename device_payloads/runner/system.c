@@ -1,0 +1,53 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "runner.h"
+
+_Noreturn void die(const char *what) {
+  fprintf(stderr, "runner: %s%s%s\n", what, errno ? ": " : "", errno ? strerror(errno) : "");
+  launch_abandon();
+  exit(1);
+}
+
+uint64_t now_ns(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+const char *first_line(const char *path) {
+  static char line[256];
+  FILE *file = fopen(path, "re");
+  if (!file || !fgets(line, sizeof line, file)) line[0] = '\0';
+  if (file) fclose(file);
+  line[strcspn(line, "\n")] = '\0';
+  return line;
+}
+
+const char *path_in(const char *folder, const char *name) {
+  static char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/%s", folder, name);
+  return path;
+}
+
+void random_id(char id[17]) {
+  uint64_t value;
+  FILE *source = fopen("/dev/urandom", "re");
+  if (!source || fread(&value, sizeof value, 1, source) != 1) die("cannot read /dev/urandom");
+  fclose(source);
+  snprintf(id, 17, "%016" PRIx64, value);
+}
+
+// Each byte becomes one code point, so that text in no valid encoding still makes valid JSON.
+void print_string(FILE *out, const char *text) {
+  fputc('"', out);
+  for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+    if (*at == '"' || *at == '\\') fputc('\\', out);
+    fprintf(out, *at < ' ' || *at > '~' ? "\\u%04x" : "%c", *at);
+  }
+  fputc('"', out);
+}

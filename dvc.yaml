@@ -1,0 +1,67 @@
+stages:
+  build:
+    cmd: cipherclock stage build
+    deps:
+      - device_payloads
+      - pipelines/cipherclock/build
+      - pipelines/suites
+    params:
+      - params.yaml:
+    outs:
+      - build/payload:
+          cache: false
+
+  # Always runs, because DVC cannot know which devices are attached. It measures only what the
+  # store lacks, and data/raw persists so that pulled runs are adopted and not deleted.
+  measure:
+    cmd: cipherclock stage measure
+    always_changed: true
+    deps:
+      - build/payload
+    outs:
+      - data/raw:
+          persist: true
+
+  tidy:
+    cmd: cipherclock stage tidy
+    deps:
+      - data/raw
+      - data/published
+      - pipelines/cipherclock
+    outs:
+      - data/tidy:
+          cache: false
+
+  notebook:
+    foreach: [overview, throughput, time_against_size]
+    do:
+      cmd: cipherclock stage notebook ${item}
+      deps:
+        - data/tidy
+        - notebooks/${item}.py
+        - analysis/cipherstats
+        - pipelines/cipherclock/notebook.py
+      outs:
+        - results/notebooks/${item}.ipynb:
+            cache: false
+        - results/figures/${item}:
+            cache: false
+        - results/tables/${item}:
+            cache: false
+
+  report:
+    cmd: cipherclock stage report overview throughput time_against_size
+    deps:
+      - data/tidy
+      - results/notebooks
+      - analysis/cipherstats
+      - pipelines/cipherclock
+    outs:
+      - results/report:
+          cache: false
+      - results/tables/summary.csv:
+          cache: false
+      - results/tables/size_model.csv:
+          cache: false
+      - results/tables/comparison.csv:
+          cache: false

@@ -1,0 +1,14 @@
+campaign:
+  # Results are stored under this name and reused. Change it to measure afresh.
+  name: first
+  # quick, full, a study such as perez2018, or the path of your own YAML file.
+  suite: quick
+  # host is this machine.
+  targets: [host]
+
+payload:
+  # A copy of someone's build/payload folder, to use instead of building.
+  path: ""
+
+# Results from elsewhere to analyse alongside: raw runs, CSV files, other tools' output.
+imports: []

@@ -1,0 +1,3 @@
+from cipherclock.cli import main
+
+main()

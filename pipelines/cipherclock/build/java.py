@@ -1,0 +1,57 @@
+"""The Java harness, as one jar per library."""
+
+import zipfile
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from cipherclock import resources
+from cipherclock.build import sources, tools
+from cipherclock.build.cache import cached
+
+_JAVA = resources.PAYLOAD_SOURCES / "java"
+# Java 8 class files are the newest that dx reads. Newer JDKs call that release obsolete.
+FLAGS = ("--release", "8", "-g:none", "-encoding", "UTF-8", "-Xlint:all,-options", "-Werror")
+
+
+@cache
+def compiler() -> str:
+    printed = tools.run(["javac", "-version"], Path.cwd())
+    return next(line for line in printed.splitlines() if line.startswith("javac"))
+
+
+def description() -> str:
+    return f"{compiler()} --release 8"
+
+
+def dependencies(library: str, for_android: bool = False) -> list[Path]:
+    """The library's own jar, unless the runtime supplies it."""
+    return [sources.pinned(library).fetch()] if sources.is_pinned(library) else []
+
+
+def harness(library: str, adapter: Path | None = None) -> Path:
+    """The harness with a library's adapter, or with the `adapter` file instead."""
+    own = [
+        *sorted(_JAVA.glob("harness/*.java")),
+        adapter or _JAVA / "adapters" / f"{library.capitalize()}Adapter.java",
+    ]
+    jars = dependencies(library)
+
+    def make(out: Path, scratch: Path) -> None:
+        class_path = ":".join(map(str, [scratch, *jars]))
+        tools.run(["javac", *FLAGS, "-cp", class_path, "-d", scratch, *own], scratch)
+        classes = {
+            str(path.relative_to(scratch)): path.read_bytes() for path in scratch.rglob("*.class")
+        }
+        write_jar(out / "harness.jar", classes)
+
+    return (
+        cached(f"{library}-jar", [*own, *map(str, jars), FLAGS, compiler()], make) / "harness.jar"
+    )
+
+
+def write_jar(path: Path, entries: Mapping[str, bytes]) -> None:
+    """Sorted, undated and uncompressed, so that the same entries give the same bytes anywhere."""
+    with zipfile.ZipFile(path, "w") as jar:
+        for name in sorted(entries):
+            jar.writestr(zipfile.ZipInfo(name), entries[name])

@@ -1,0 +1,55 @@
+import re
+import shutil
+from pathlib import Path
+
+from cipherclock import resources
+from cipherclock.build.toolchain import Toolchain
+
+_SETTINGS = resources.PAYLOAD_SOURCES / "native/config/wolfcrypt.h"
+_PORTABLE = (
+    *("aes", "arc4", "asn", "chacha", "chacha20_poly1305", "coding", "cpuid", "des3", "dh", "dsa"),
+    *("ecc", "error", "hash", "hmac", "logging", "md4", "md5", "memory", "poly1305", "pwdbased"),
+    *("random", "rsa", "sha", "sha256", "sha512", "sp_int", "wc_encrypt", "wc_port", "wolfmath"),
+)
+_ARM = ("aes", "chacha", "poly1305", "sha256", "sha512")
+_TUNED = {
+    "arm64-v8a": ("sp_arm64.c", *(f"port/arm/armv8-{name}-asm.S" for name in _ARM)),
+    "armeabi-v7a": ("sp_arm32.c", *(f"port/arm/armv8-32-{name}-asm_c.c" for name in _ARM)),
+    "x86_64": (
+        *("aes_asm.S", "aes_gcm_asm.S", "aes_x86_64_asm.S", "chacha_asm.S", "poly1305_asm.S"),
+        *("sha256_asm.S", "sha512_asm.S", "sp_x86_64.c", "sp_x86_64_asm.S"),
+    ),
+}
+_ABI_FLAGS = {
+    "arm64-v8a": (),
+    "armeabi-v7a": ("-marm", "-fomit-frame-pointer"),
+    "x86_64": ("-maes",),
+}
+# Only the assembly may use these instructions; the library asks the CPU before it calls them.
+_ASSEMBLY_FLAGS = {"arm64-v8a": ("-mcpu=generic+aes+sha2+sha3",)}
+
+
+def flags(abi: str) -> tuple[str, ...]:
+    return ("-O2", "-DWOLFSSL_USER_SETTINGS", *_ABI_FLAGS[abi])
+
+
+def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
+    shutil.copytree(tree / "wolfssl", out / "include/wolfssl")
+    for folder in (tree, out / "include"):
+        shutil.copyfile(_SETTINGS, folder / "user_settings.h")
+    _respell_for_clang(tree / "wolfcrypt/src/port/arm/armv8-32-poly1305-asm_c.c")
+    options = (*flags(toolchain.abi), "-I.")
+    assembly = (*options, *_ASSEMBLY_FLAGS.get(toolchain.abi, ()))
+    sources = {
+        f"wolfcrypt/src/{name}": assembly if name.endswith(".S") else options
+        for name in (*(f"{name}.c" for name in _PORTABLE), *_TUNED[toolchain.abi])
+    }
+    toolchain.archive(sources, tree, out / "library.a")
+
+
+def _respell_for_clang(source: Path) -> None:
+    """GNU as accepts shorthand for two NEON instructions, which clang wants spelt out."""
+    code = source.read_text()
+    code = re.sub(r"vand\.i32(\s+)([dq]\d+), \2, #0x3ffffff\b", r"vbic.i32\1\2, #0xfc000000", code)
+    code = re.sub(r"vorr\.i32(\s+)([dq]\d+), \2, #", r"vorr.i32\1\2, #", code)
+    source.write_text(code)

@@ -1,0 +1,24 @@
+"""A campaign: one suite on a set of devices, whose results lie in a store."""
+
+from dataclasses import dataclass
+
+from cipherclock import plan, steps
+from cipherclock.facts import Device
+from cipherclock.payload import Payload
+from cipherclock.store import Store
+from cipherclock.suite import Suite
+
+
+@dataclass(frozen=True)
+class Campaign:
+    name: str
+    suite: Suite
+    seed: int
+    payload: Payload
+    store: Store
+    patience_s: float = 30
+    """How long to wait for a device whose connection dropped."""
+
+    def schedule(self, device: Device) -> list[steps.Step]:
+        planned = plan.for_device(self.suite, device)
+        return steps.schedule(planned, self.payload, device.abi, self.suite.rounds, str(self.seed))

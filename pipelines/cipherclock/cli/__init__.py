@@ -1,0 +1,60 @@
+"""The `cipherclock` command.
+
+Modules that need pandas are imported where they are used, so that a run with no work is quick.
+"""
+
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from cipherclock.cli import analyze, plan, run, stages
+from cipherclock.console import console
+from cipherclock.errors import CipherclockError
+
+__all__ = ["main"]
+
+_INTERRUPTED = 130
+
+_app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command in (plan.plan, run.run, analyze.analyze):
+    _app.command()(_command)
+_app.add_typer(stages.app, name="stage", hidden=True)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(metadata.version("cipherclock"))
+        raise typer.Exit
+
+
+@_app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Measure cryptography on Android devices. `dvc repro` runs the whole pipeline."""
+
+
+def main() -> None:
+    try:
+        _app(prog_name="cipherclock")
+    except CipherclockError as error:
+        console.print(str(error), style="red")
+        sys.exit(error.exit_status)
+    except OSError as error:
+        remedy = "Check the path, its permissions and the free space, then run again."
+        console.print(
+            f"{error.filename or 'cipherclock'}: {error.strerror or error}. {remedy}", style="red"
+        )
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)

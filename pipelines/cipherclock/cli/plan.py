@@ -1,0 +1,67 @@
+import json
+from typing import Annotated
+
+import msgspec
+import typer
+
+from cipherclock import progress, sizes
+from cipherclock.cli import selection, tables
+from cipherclock.console import say
+from cipherclock.payload import Payload
+from cipherclock.plan import Planned, for_device
+
+
+def plan(
+    suite: selection.SuiteName = None,
+    library: selection.Libraries = None,
+    algorithm: selection.Algorithms = None,
+    operation: selection.Operations = None,
+    size: selection.Sizes = None,
+    rounds: selection.Rounds = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the supported cases as JSON.")
+    ] = False,
+) -> None:
+    """List the cases, what this machine's payloads do not support, and the time they take."""
+    from cipherclock import support
+
+    chosen = selection.choose(suite, library, algorithm, operation, size, rounds)
+    planned = support.on_host(for_device(chosen, None), Payload())
+    supported = [each for each in planned if not each.unsupported]
+    unsupported = [each for each in planned if each.unsupported]
+    cases = [(each, size_bytes) for each in supported for size_bytes in each.sizes_bytes]
+    if as_json:
+        rows = [{**msgspec.structs.asdict(each.series), "size_bytes": size} for each, size in cases]
+        print(json.dumps(rows, indent=1))
+    else:
+        headings = ["library", "algorithm", "operation", "sizes", "options"]
+        if supported:
+            tables.show("Supported", headings, map(_row, supported))
+        if unsupported:
+            tables.show(
+                "Unsupported",
+                [*headings, "reason"],
+                ([*_row(each), each.unsupported] for each in unsupported),
+            )
+    estimate_s = chosen.rounds * sum(each.estimate_s(size_bytes) for each, size_bytes in cases)
+    say(
+        f"Cases: {len(cases)} supported, {sum(len(each.sizes_bytes) for each in unsupported)} "
+        f"unsupported. Rounds: {chosen.rounds}. Estimate: {progress.duration(estimate_s)} per "
+        "device."
+    )
+
+
+def _row(planned: Planned) -> list[str]:
+    series = planned.series
+    usual = {"scope": "message", "hardware": "auto", "core": "fastest", "variant": ""}
+    options = [
+        f"{name} {getattr(series, name)}" for name in usual if getattr(series, name) != usual[name]
+    ]
+    shown = ", ".join(sizes.show(each) if each else "no message" for each in planned.sizes_bytes)
+    return [
+        series.library,
+        series.algorithm,
+        series.operation,
+        shown,
+        ", ".join([series.route, *options]),
+    ]

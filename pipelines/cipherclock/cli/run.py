@@ -1,0 +1,69 @@
+import secrets
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cipherclock import measure, targets
+from cipherclock.campaign import Campaign
+from cipherclock.cli import analyze, selection
+from cipherclock.console import say, warn
+from cipherclock.errors import CipherclockError, InputError
+from cipherclock.payload import Payload
+from cipherclock.store import Store
+
+
+def run(
+    suite: selection.SuiteName = None,
+    library: selection.Libraries = None,
+    algorithm: selection.Algorithms = None,
+    operation: selection.Operations = None,
+    size: selection.Sizes = None,
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="T", help="Repeatable. Default: host.")
+    ] = None,
+    rounds: selection.Rounds = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Default: a new folder in runs/.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+) -> None:
+    """Measure now, always afresh, outside DVC. Writes DIR/raw, DIR/tables and DIR/figures."""
+    chosen = selection.choose(suite, library, algorithm, operation, size, rounds)
+    found = targets.find(selection.parsed("--target", targets.check, target or ["host"]))
+    name = f"run-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+    out = analyze.output_folder(out or Path("runs", name))
+    store = Store(out / "raw")
+    try:
+        outcome = measure.measure(
+            Campaign(name, chosen, secrets.randbits(31), Payload(), store), found
+        )
+    except KeyboardInterrupt:
+        say(f"Interrupted. `cipherclock analyze` reads what was finished, in {store.root}.")
+        raise
+    raw = [store.log(name, device_id).path for device_id in store.device_ids(name)]
+    if not raw:
+        outcome.raise_errors()
+
+    from cipherclock import tidy
+
+    loaded = tidy.load(raw)
+    cases = loaded.cases
+    for row in (
+        cases[cases["status"] == "unsupported"]
+        .drop_duplicates(["library", "algorithm", "reason"])
+        .head(10)
+        .itertuples()
+    ):
+        warn(f"{row.library} {row.algorithm} is unsupported: {row.reason}")
+    analyze.report(loaded, out, as_json)
+    outcome.raise_errors()
+    if (cases["status"] == "unsupported").all():
+        raise InputError(
+            "the selection", "no case is supported", "`cipherclock plan` shows what is."
+        )
+    if (cases["status"] == "failed").any():
+        raise CipherclockError(
+            out, "some cases failed and have no timing", "tables/cases.csv has the reasons."
+        )

@@ -1,0 +1,82 @@
+"""The options that choose cases, shared by several commands."""
+
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+import typer
+
+from cipherclock import catalogue, plan, sizes, suite
+from cipherclock.errors import InputError
+from cipherclock.plan import Planned
+from cipherclock.suite import Group, Suite
+
+_Value = TypeVar("_Value")
+
+SuiteName = Annotated[
+    str | None,
+    typer.Option(
+        "--suite", metavar="NAME", help="A built-in suite, or a YAML file. Default: quick."
+    ),
+]
+Libraries = Annotated[
+    list[str] | None, typer.Option("--library", metavar="NAME", help="Repeatable. Default: all.")
+]
+Algorithms = Annotated[
+    list[str] | None,
+    typer.Option("--algorithm", metavar="NAME", help="Repeatable. Default: those of quick."),
+]
+Operations = Annotated[
+    list[str] | None, typer.Option("--operation", metavar="NAME", help="Repeatable. Default: all.")
+]
+Sizes = Annotated[
+    list[str] | None,
+    typer.Option("--size", metavar="SIZE", help="Repeatable; like 16KiB. Default: 16 B to 1 MiB."),
+]
+Rounds = Annotated[
+    int | None,
+    typer.Option(
+        "--rounds",
+        min=1,
+        max=suite.MAX_ROUNDS,
+        help="Launches of each series. Default: the suite's.",
+    ),
+]
+
+
+def parsed(option: str, parse: Callable[[str], _Value], texts: list[str] | None) -> list[_Value]:
+    try:
+        return list(dict.fromkeys(parse(text) for text in texts or ()))
+    except ValueError as error:
+        cause, _, remedy = str(error).rpartition(". ")
+        raise InputError(option, cause, remedy) from None
+
+
+def choose(
+    name: str | None,
+    libraries: list[str] | None,
+    algorithms: list[str] | None,
+    operations: list[str] | None,
+    sizes_text: list[str] | None,
+    rounds: int | None,
+) -> Suite:
+    """With a suite, the other options narrow it."""
+    libraries = parsed("--library", catalogue.libraries.require, libraries)
+    algorithms = parsed("--algorithm", catalogue.algorithms.require, algorithms)
+    operations = parsed("--operation", catalogue.operations.require, operations)
+    sizes_bytes = parsed("--size", sizes.parse_message, sizes_text)
+    [path] = parsed("--suite", suite.locate, ["quick" if name is None else name])
+    chosen = suite.load(str(path))
+    if name is None and (libraries or algorithms or operations):
+        usual = list(dict.fromkeys(each for group in chosen.cases for each in group.algorithms))
+        chosen = Suite(cases=[Group(algorithms=algorithms or usual)])
+    chosen = suite.narrow(chosen, libraries, algorithms, operations, sizes_bytes)
+    require_some(plan.for_device(chosen, None))
+    return chosen.model_copy(update={"rounds": rounds or chosen.rounds})
+
+
+def require_some(planned: list[Planned]) -> None:
+    if all(each.unsupported for each in planned):
+        reasons = "; ".join(list(dict.fromkeys(each.unsupported for each in planned))[:3])
+        raise InputError(
+            "the selection", f"no case is possible: {reasons}", "Choose another size or algorithm."
+        )

@@ -1,0 +1,154 @@
+"""What a device is, read from the raw facts that its runner reports."""
+
+import itertools
+import re
+from dataclasses import dataclass
+
+from cipherclock.raw.schema import Facts
+
+_CRYPTO_FEATURES = (
+    *("aes", "pmull", "sha1", "sha2", "sha512", "sha3"),
+    *("pclmulqdq", "sha_ni", "vaes", "vpclmulqdq", "avx2", "avx512f"),
+)
+_VIRTUAL_BOARDS = re.compile(r"goldfish|ranchu|vsoc|cutf|vbox|redroid|waydroid")
+# Implementer and part numbers, as in the kernel's arch/arm64/include/asm/cputype.h.
+_ARM_CORES = {
+    **{0xC07: "A7", 0xC09: "A9", 0xC0F: "A15", 0xD03: "A53", 0xD04: "A35", 0xD05: "A55"},
+    **{0xD07: "A57", 0xD08: "A72", 0xD09: "A73", 0xD0A: "A75", 0xD0B: "A76", 0xD0D: "A77"},
+    **{0xD41: "A78", 0xD44: "X1", 0xD46: "A510", 0xD47: "A710", 0xD48: "X2", 0xD4D: "A715"},
+    **{0xD4E: "X3", 0xD80: "A520", 0xD81: "A720", 0xD82: "X4", 0xD85: "X925", 0xD87: "A725"},
+}
+_CORE_NAMES = {
+    **{(0x41, part): f"Cortex-{name}" for part, name in _ARM_CORES.items()},
+    **{(0x51, 0x06F): "Krait", (0x51, 0x001): "Oryon", (0x53, 0x002): "Exynos M3"},
+}
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Neighbouring CPUs of one design and top speed."""
+
+    first_cpu: int
+    count: int
+    design: str
+    max_khz: int
+
+    @property
+    def core(self) -> str:
+        """As a suite names it."""
+        last = f"-{self.first_cpu + self.count - 1}" if self.count > 1 else ""
+        return f"cpu{self.first_cpu}{last}"
+
+    def __str__(self) -> str:
+        speed = f" at {self.max_khz / 1e6:.2f} GHz" if self.max_khz else ""
+        return f"{self.count} × {self.design or 'CPU'}{speed}"
+
+
+@dataclass(frozen=True)
+class Device:
+    id: str
+    kind: str
+    model: str
+    cpu: str
+    abi: str
+    clusters: tuple[Cluster, ...]
+    crypto_features: tuple[str, ...]
+    ram_mib: int
+    system: str
+    android_version: str
+    android_sdk: int
+    fingerprint: str
+    battery_percent: int | None
+    battery_design_mah: int | None
+
+    @property
+    def name(self) -> str:
+        """Two phones of one model differ in the part that comes from the id."""
+        model = re.sub(r"[^a-z0-9]+", "-", self.model.lower())[:30].strip("-")
+        return f"{model or self.kind}-{self.id[:6]}"
+
+
+def describe(facts: Facts) -> Device:
+    properties = dict(
+        re.findall(r"^\[(.*?)\]: \[(.*?)\]?$", "\n".join(map(_text, facts.properties)), re.M)
+    )
+    cpuinfo = [
+        (name.strip(), " ".join(value.split()))
+        for name, _, value in (_text(line).partition(":") for line in facts.cpuinfo)
+    ]
+    first = dict(reversed(cpuinfo))
+    features = f"{first.get('Features', '')} {first.get('flags', '')}".split()
+    soc = " ".join(
+        filter(None, (properties.get(f"ro.soc.{part}") for part in ("manufacturer", "model")))
+    )
+    chip = first.get("Hardware") or properties.get("ro.board.platform")
+    android_version = properties.get("ro.build.version.release", "")
+    design_uah = _whole_number(facts.battery.get("charge_full_design"))
+    return Device(
+        id=facts.id,
+        kind=_kind(facts, properties, is_x86="flags" in first or facts.kernel_cpu_type == "x86"),
+        model=properties.get("ro.product.model", ""),
+        cpu=soc or chip or first.get("model name") or first.get("Processor", ""),
+        abi=facts.abi,
+        clusters=_clusters(cpuinfo, facts.max_khz),
+        crypto_features=tuple(name for name in _CRYPTO_FEATURES if name in features),
+        ram_mib=facts.ram_bytes >> 20,
+        system=f"Android {android_version}" if android_version else f"Linux {facts.kernel}",
+        android_version=android_version,
+        android_sdk=_whole_number(properties.get("ro.build.version.sdk")) or 0,
+        fingerprint=properties.get("ro.build.fingerprint", ""),
+        battery_percent=_whole_number(facts.battery.get("capacity")),
+        # The kernel asks for µAh; some vendors give mAh.
+        battery_design_mah=design_uah
+        and (design_uah // 1000 if design_uah > 100_000 else design_uah),
+    )
+
+
+def _text(line: str) -> str:
+    """The runner writes each byte as a code point."""
+    return line.encode("latin-1", "replace").decode(errors="replace")
+
+
+def _whole_number(text: str | None) -> int | None:
+    return int(text) if text and re.fullmatch("[0-9]{1,15}", text) else None
+
+
+def _kind(facts: Facts, properties: dict[str, str], is_x86: bool) -> str:
+    """A device counts as a phone only on evidence, and only if nothing speaks against it."""
+    if is_x86 and facts.abi != "x86_64":
+        return "emulated"
+    if not properties:
+        return "host"
+    virtual = "1" in (properties.get("ro.kernel.qemu"), properties.get("ro.boot.qemu"))
+    virtual |= bool(_VIRTUAL_BOARDS.search(properties.get("ro.hardware", "")))
+    return "phone" if facts.binder and not virtual else "emulated"
+
+
+def _clusters(cpuinfo: list[tuple[str, str]], max_khz: list[int]) -> tuple[Cluster, ...]:
+    designs: dict[int, str] = {}
+    implementer = ""
+    for name, value in cpuinfo:
+        if name == "processor" and value.isdecimal() and len(value) < 5:
+            designs[int(value)] = ""
+        elif name == "CPU implementer":
+            implementer = value
+        elif name == "CPU part":
+            # Old kernels list all processors first, then one part for them all.
+            designs = {cpu: known or _design(implementer, value) for cpu, known in designs.items()}
+    cpus: list[tuple[str, int]] = []
+    for cpu in range(max(len(max_khz), max(designs, default=0) + 1)):
+        # A CPU that is offline says nothing, and most likely is like the one before it.
+        design, khz = cpus[-1] if cpus else ("", 0)
+        cpus.append((designs.get(cpu, design), (max_khz[cpu] if cpu < len(max_khz) else 0) or khz))
+    clusters, first_cpu = [], 0
+    for (design, khz), alike in itertools.groupby(cpus):
+        clusters.append(Cluster(first_cpu, len(list(alike)), design, khz))
+        first_cpu += clusters[-1].count
+    return tuple(clusters)
+
+
+def _design(implementer: str, part: str) -> str:
+    try:
+        return _CORE_NAMES[int(implementer, 16), int(part, 16)]
+    except (KeyError, ValueError):
+        return f"part {implementer}:{part}"

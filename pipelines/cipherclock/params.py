@@ -1,0 +1,69 @@
+"""params.yaml: the choices that select a study's work."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from cipherclock import suite, targets, yaml_file
+from cipherclock.suite import Rounds
+from cipherclock.yaml_file import Settings, Several
+
+FILE = Path("params.yaml")
+
+
+def campaign_name(name: str) -> str:
+    # It names a folder in the store.
+    if not re.fullmatch(r"\w[\w .+-]{0,79}", name):
+        raise ValueError(
+            f'"{name}" cannot name a campaign. Use up to 80 letters, digits, spaces and hyphens.'
+        )
+    return name
+
+
+def _suite(name: str) -> str:
+    suite.locate(name)
+    return name
+
+
+def _prebuilt(path: str) -> str:
+    if path and not Path(path).expanduser().is_dir():
+        raise ValueError(f'there is no folder "{path}". Name a copy of a build/payload folder.')
+    return path
+
+
+def _exists(path: str) -> str:
+    if not Path(path).expanduser().exists():
+        raise ValueError(f'there is no "{path}". Give its path from the study\'s folder.')
+    return path
+
+
+TargetName = Annotated[str, AfterValidator(targets.check)]
+
+
+class CampaignParams(Settings):
+    name: Annotated[str, AfterValidator(campaign_name)]
+    rounds: Rounds | None = None
+    suite: Annotated[str, AfterValidator(_suite)] = "quick"
+    targets: Several[TargetName] = ["host"]
+    seed: int = 0
+    retired: Several[str] = []
+
+
+class PayloadParams(Settings):
+    path: Annotated[str, AfterValidator(_prebuilt)] = ""
+
+
+class Params(Settings):
+    campaign: CampaignParams
+    payload: PayloadParams = PayloadParams()
+    imports: Several[Annotated[str, AfterValidator(_exists)]] = []
+
+    def load_suite(self) -> suite.Suite:
+        loaded = suite.load(self.campaign.suite)
+        return loaded.model_copy(update={"rounds": self.campaign.rounds or loaded.rounds})
+
+
+def load(path: Path = FILE) -> Params:
+    return yaml_file.load(path, Params)

@@ -1,0 +1,81 @@
+"""Reads raw runs line by line."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from cipherclock import text
+from cipherclock.errors import InputError
+from cipherclock.raw.schema import FORMAT, AnyRecord
+
+_MAX_FILE_BYTES = 8 << 30
+_DECODER: msgspec.json.Decoder[AnyRecord] = msgspec.json.Decoder(AnyRecord)
+_RECORD = re.compile(rb'\s*\{\s*"record"\s*:')
+_FORMAT = re.compile(rb'"record"\s*:\s*"run".*?"format"\s*:\s*(\d{1,9})')
+RESTORE = (
+    "Restore the file from a copy (`dvc repro` rewrites data/raw from the store), "
+    "or delete that line."
+)
+
+OnDamage = Callable[[InputError], None]
+
+
+class Line(NamedTuple):
+    record: AnyRecord
+    content: bytes
+    """Without its line end."""
+    place: str
+    number: int
+
+    @property
+    def identity(self) -> tuple[str, int]:
+        return self.record.run, self.record.seq
+
+
+def refuse(damage: InputError) -> None:
+    raise damage
+
+
+def is_raw(path: Path) -> bool:
+    if path.suffix.lower() == ".jsonl":
+        return True
+    with text.opened(path, _MAX_FILE_BYTES) as stream:
+        return bool(_RECORD.match(stream.read(100).encode()))
+
+
+def read(path: Path, on_damage: OnDamage = refuse) -> Iterator[Line]:
+    try:
+        with path.open("rb") as file:
+            wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            file.seek(0)
+            # Windows PowerShell writes UTF-16 when a command's output is sent to a file.
+            contents = text.read(path, _MAX_FILE_BYTES).encode().splitlines() if wide else file
+            yield from decode(contents, str(path), on_damage)
+    except OSError as error:
+        raise InputError(
+            path, f"cannot be read: {error.strerror}", "Check its name and permissions."
+        ) from None
+
+
+def decode(contents: Iterable[bytes], place: str, on_damage: OnDamage = refuse) -> Iterator[Line]:
+    for number, content in enumerate(contents, 1):
+        content = content.removeprefix(codecs.BOM_UTF8).strip()
+        if not content:
+            continue
+        version = _FORMAT.search(content, 0, 400)
+        if version and int(version[1]) > FORMAT:
+            raise InputError(
+                f"{place}:{number}",
+                f"written in raw format {int(version[1])}, and this version reads up to {FORMAT}",
+                "Upgrade cipherclock.",
+            )
+        try:
+            record = _DECODER.decode(content)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            on_damage(InputError(f"{place}:{number}", f"damaged raw run ({error})", RESTORE))
+        else:
+            yield Line(record, content, place, number)

@@ -1,0 +1,105 @@
+"""Joins the lines of raw runs into one result per case and launch."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cipherclock.errors import InputError
+from cipherclock.raw.lines import RESTORE, Line, OnDamage, refuse
+from cipherclock.raw.schema import Case, Exit, Launch, Run, Series, Status, Unsupported
+
+
+class Key(NamedTuple):
+    """What makes two measurements on one device, in one campaign, the same."""
+
+    series: Series
+    program_sha256: str
+    protocol: str
+    round: int
+    size_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    run: Run
+    launch: Launch | Unsupported
+    size_bytes: int
+    status: Status
+    reason: str
+    line: Line
+
+    @property
+    def case(self) -> Case | None:
+        """None if the payload never reported on this size."""
+        return self.line.record if isinstance(self.line.record, Case) else None
+
+    @property
+    def key(self) -> Key:
+        launch = self.launch
+        program = launch.program_sha256 if isinstance(launch, Launch) else ""
+        return Key(launch.series, program, launch.protocol, launch.round, self.size_bytes)
+
+
+class Joiner:
+    """Takes each run's lines in the order of writing. A line given again counts once."""
+
+    def __init__(self, on_damage: OnDamage = refuse) -> None:
+        self._on_damage = on_damage
+        self._seen: dict[tuple[str, int], int] = {}
+        self._runs: dict[str, Run] = {}
+        self._launches: dict[tuple[str, int], tuple[Launch, list[int]]] = {}
+
+    def add(self, lines: Iterable[Line]) -> Iterator[Result]:
+        for line in lines:
+            fingerprint = hash(line.content)
+            if line.identity not in self._seen:
+                self._seen[line.identity] = fingerprint
+                yield from self._results(line)
+            elif self._seen[line.identity] != fingerprint:
+                self._damaged(line, "it differs from an earlier copy of the same line")
+
+    def _results(self, line: Line) -> Iterator[Result]:
+        record = line.record
+        if isinstance(record, Run):
+            self._runs[record.run] = record
+        elif not (run := self._runs.get(record.run)):
+            self._damaged(line, "the line that opens its run is missing")
+        elif isinstance(record, Unsupported):
+            for size_bytes in record.sizes_bytes:
+                yield Result(run, record, size_bytes, "unsupported", record.reason, line)
+        elif isinstance(record, Launch):
+            self._launches[record.run, record.step] = record, record.sizes_bytes[record.skip :]
+        elif isinstance(record, Case | Exit):
+            yield from self._of_launch(run, record, line)
+
+    def _of_launch(self, run: Run, record: Case | Exit, line: Line) -> Iterator[Result]:
+        if (record.run, record.step) not in self._launches:
+            self._damaged(line, "the line that opens its launch is missing")
+            return
+        launch, pending = self._launches[record.run, record.step]
+        if isinstance(record, Exit):
+            if reason := _failure(record):
+                for size_bytes in pending:
+                    yield Result(run, launch, size_bytes, "failed", reason, line)
+        elif record.size_bytes in pending:
+            pending.remove(record.size_bytes)
+            yield Result(run, launch, record.size_bytes, record.status, record.reason, line)
+        else:
+            self._damaged(line, f"its launch has no case of {record.size_bytes} bytes left")
+
+    def _damaged(self, line: Line, cause: str) -> None:
+        self._on_damage(
+            InputError(f"{line.place}:{line.number}", f"damaged raw run: {cause}", RESTORE)
+        )
+
+
+def _failure(ended: Exit) -> str:
+    """Empty where the payload is not to blame, so that its cases are measured next time."""
+    if ended.outcome == "hung":
+        return "the payload passed its deadline and was stopped"
+    if ended.outcome == "killed":
+        return "the system killed the payload repeatedly, perhaps for lack of memory"
+    if ended.outcome == "crashed":
+        how = f"signal {ended.signal}" if ended.signal else f"status {ended.status}"
+        return f"the payload ended early, with {how}"
+    return ""

@@ -1,0 +1,3 @@
+description: Every algorithm in every library.
+cases:
+  - algorithms: all

@@ -1,0 +1,26 @@
+import os
+
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the exhaustive cross-builds")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "exhaustive: slow; runs only with --all")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(
+            items=[each for each in items if "exhaustive" in each.keywords]
+        )
+        items[:] = [each for each in items if "exhaustive" not in each.keywords]
+
+
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path_factory, monkeypatch):
+    """No test touches the user's measurements or this machine's identity. Builds stay shared."""
+    monkeypatch.setenv("XDG_DATA_HOME", os.fspath(tmp_path_factory.mktemp("data")))
+    monkeypatch.delenv("CIPHERCLOCK_STORE", raising=False)

@@ -1,0 +1,23 @@
+"""Runs a payload's program directly, without the runner."""
+
+import json
+import subprocess
+
+from cipherclock import spec
+from cipherclock.plan import Planned
+from cipherclock.raw.schema import Series
+from cipherclock.suite import Timing
+
+BRIEF = Timing(samples=2, batch_ms=0.05, warmup_ms=0)
+
+
+def planned(library, algorithm, operation, sizes_bytes, route="native", timing=BRIEF):
+    series = Series(library, algorithm, operation, "message", "auto", "fastest", route, "")
+    return Planned(series, tuple(sizes_bytes), timing)
+
+
+def launch(command, *plans, seed="test"):
+    """The cases that the program reports, for each plan in turn."""
+    lines = "".join(spec.line(each, each.sizes_bytes, seed) + "\n" for each in plans)
+    done = subprocess.run(command, input=lines, capture_output=True, text=True, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()]
