@@ -15,7 +15,7 @@
 # What this campaign ran on, what it could measure, and how calm the measurements were.
 
 # %%
-from cipherstats import KEY, answers, plots, views, warmup_labels
+from cipherstats import answers, plots, views, warmup_labels
 from cipherstats.page import Page
 
 page = Page("overview")
@@ -54,13 +54,13 @@ page.answer(answers.status(counts))
 # as do samples that changed core or spanned a sleep.
 
 # %%
-timing = [*KEY, "size_bytes", "launch", "start_ns", "time_ns"]
-samples = page.read("samples", [*timing, "sample", "moved", "slept"])
-launches = warmup_labels(samples)
-page.figures("warm_up", plots.warm_up(views.warm_up_traces(page.read("warmup", timing), samples)))
+launches = page.per_device(warmup_labels, "samples")
+traces = page.per_device(views.warm_up_traces, "warmup", "samples")
+disturbed = page.per_device(views.disturbances, "samples")
+page.figures("warm_up", plots.warm_up(traces))
 page.table(
     "unsteady_launches",
     launches[launches["label"].isin(["warming", "slowing"])],
     "Launches that had not settled. Change is the later half's time over the earlier half's.",
 )
-page.answer(answers.steadiness(launches) + answers.disturbances(samples))
+page.answer(answers.steadiness(launches) + answers.disturbances(disturbed))

@@ -16,11 +16,11 @@
 # the differences between launches. A megabyte is a million bytes.
 
 # %%
-from cipherstats import KEY, answers, compare, fastest, launch_medians, plots, summarize, views
+from cipherstats import answers, compare, fastest, launch_medians, plots, summarize, views
 from cipherstats.page import Page
 
 page = Page("throughput")
-launches = launch_medians(page.read("samples", [*KEY, "size_bytes", "launch", "time_ns"]))
+launches = page.per_device(launch_medians, "samples")
 
 # %% [markdown]
 # ## How fast is each library?

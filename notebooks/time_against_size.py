@@ -21,7 +21,7 @@ from cipherstats import KEY, answers, crossovers, launch_medians, plots, size_mo
 from cipherstats.page import Page
 
 page = Page("time_against_size")
-launches = launch_medians(page.read("samples", [*KEY, "size_bytes", "launch", "time_ns"]))
+launches = page.per_device(launch_medians, "samples")
 details = ["misfit", "lack_of_fit_p", "sizes", "launches"]
 
 # %% [markdown]

@@ -59,11 +59,10 @@ def steadiness(launches: pd.DataFrame) -> str:
 
 
 @_per_device("No sample was measured.")
-def disturbances(samples: pd.DataFrame) -> str:
-    return (
-        f"of {count(len(samples), 'sample')}, {samples['moved'].sum():,} changed core and "
-        f"{samples['slept'].sum():,} spanned a sleep."
-    )
+def disturbances(counts: pd.DataFrame) -> str:
+    """From `views.disturbances`."""
+    samples, moved, slept = counts[["samples", "moved", "slept"]].sum()
+    return f"of {count(samples, 'sample')}, {moved:,} changed core and {slept:,} spanned a sleep."
 
 
 @_per_device("No case was measured.")

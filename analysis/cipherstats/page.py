@@ -1,13 +1,13 @@
 """A notebook's view of its study folder: tidy tables in, figures and tables out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 from IPython.display import publish_display_data
 
 from cipherstats import output, tables
-from cipherstats.parquet import read_table
+from cipherstats.parquet import read_table, reduce_devices
 from cipherstats.plots import Chart
 
 __all__ = ["Page"]
@@ -31,7 +31,11 @@ class Page:
 
     def read(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """A tidy table. Text comes as categories, which take a twentieth of the memory."""
-        return read_table(self._study / "data" / "tidy" / f"{table}.parquet", columns)
+        return read_table(self._tidy(table), columns)
+
+    def per_device(self, function: Callable[..., pd.DataFrame], *names: str) -> pd.DataFrame:
+        """`function` of some tidy tables, with only one device's rows in memory at a time."""
+        return reduce_devices(function, [self._tidy(name) for name in names])
 
     def figures(self, name: str, charts: Iterable[Chart]) -> None:
         for svg, caption in output.save_charts(charts, self._folder("figures") / name):
@@ -58,6 +62,9 @@ class Page:
         """The answer to the question in the heading above; the report repeats it at its top."""
         sentences = [sentences] if isinstance(sentences, str) else list(sentences)
         _show(_paragraphs(sentences, "strong"), role="answer", sentences=sentences)
+
+    def _tidy(self, table: str) -> Path:
+        return self._study / "data" / "tidy" / f"{table}.parquet"
 
     def _folder(self, kind: str) -> Path:
         return self._study / "results" / kind / self._name

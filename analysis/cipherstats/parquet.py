@@ -1,6 +1,6 @@
-"""Reading a tidy table in as little memory as it can be held in."""
+"""Reading tidy tables in little memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,17 +10,31 @@ import pyarrow.parquet as pq
 from cipherstats.keys import as_names
 
 
-def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """Text comes as categories. Columns are read one by one, so only one is ever held twice."""
+def read_table(
+    path: Path, columns: Sequence[str] | None = None, device: str | None = None
+) -> pd.DataFrame:
+    """The table, or one device's rows of it. Text comes as categories."""
     with path.open("rb") as file:
-        names = pq.read_schema(file).names
-        parquet = pq.ParquetFile(file, read_dictionary=names)
-        table = {name: _column(parquet, name) for name in columns or names}
-    # Arrow would otherwise keep the memory of its copies for itself.
+        names = list(columns or pq.read_schema(file).names)
+    only = None if device is None else [("device", "=", device)]
+    table: pd.DataFrame = pq.read_table(
+        path, columns=names, filters=only, read_dictionary=names, pre_buffer=False
+    ).to_pandas(ignore_metadata=True)
+    # Arrow would otherwise keep the memory of its copy for itself.
     pa.default_memory_pool().release_unused()
-    return pd.DataFrame(table, copy=False)
+    return table.assign(**{name: as_names(table[name]) for name in _categories(table)})
 
 
-def _column(parquet: pq.ParquetFile, name: str) -> pd.Series:
-    column: pd.Series = parquet.read([name]).column(name).to_pandas()
-    return as_names(column) if isinstance(column.dtype, pd.CategoricalDtype) else column
+def reduce_devices(function: Callable[..., pd.DataFrame], paths: Sequence[Path]) -> pd.DataFrame:
+    """Call `function` with each device's rows of the tables, and join the results."""
+    devices = sorted(read_table(paths[0], ["device"])["device"].unique())
+    results = [
+        function(*(read_table(path, device=device) for path in paths))
+        for device in devices or [None]
+    ]
+    joined = pd.concat(results, ignore_index=True)
+    return joined.assign(**{name: as_names(joined[name]) for name in _categories(results[0])})
+
+
+def _categories(table: pd.DataFrame) -> list[str]:
+    return list(table.select_dtypes("category").columns)

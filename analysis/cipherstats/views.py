@@ -60,6 +60,14 @@ def software(cases: pd.DataFrame) -> pd.DataFrame:
     return _plain(groups.agg(algorithms=("algorithm", "nunique")).reset_index())
 
 
+def disturbances(samples: pd.DataFrame) -> pd.DataFrame:
+    """Per device, how many samples there are and how many changed core or spanned a sleep."""
+    counts = samples.groupby(DEVICE, observed=True).agg(
+        samples=("moved", "size"), moved=("moved", "sum"), slept=("slept", "sum")
+    )
+    return _plain(counts.reset_index())
+
+
 def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
     """Warm-up and measured samples of the launches that warm-up changed most on each device.
 

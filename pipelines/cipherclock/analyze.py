@@ -7,6 +7,7 @@ import pandas as pd
 import cipherstats
 from cipherclock.errors import CipherclockError
 from cipherstats import output, plots, size_model
+from cipherstats.summary import checked_parts
 
 
 def write_results(samples: pd.DataFrame, out: Path) -> pd.DataFrame:
@@ -32,10 +33,15 @@ def write_results(samples: pd.DataFrame, out: Path) -> pd.DataFrame:
 
 def write_tables(samples: pd.DataFrame, folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Write the summary, size model and comparison; return the summary and every segment."""
-    launches = cipherstats.launch_medians(samples)
-    summary = cipherstats.summarize(launches)
-    segments = size_model.segments(launches)
+    summaries, segments, comparisons = [], [], []
+    # No statistic crosses devices, so a large campaign can be taken a few devices at a time.
+    for part in checked_parts(samples):
+        launches = cipherstats.launch_medians(part)
+        summaries.append(cipherstats.summarize(launches))
+        segments.append(size_model.segments(launches))
+        comparisons.append(cipherstats.compare(launches))
+    summary, lines = (pd.concat(parts, ignore_index=True) for parts in (summaries, segments))
     output.save_csv(summary, folder / "summary.csv")
-    output.save_csv(size_model.main_lines(segments), folder / "size_model.csv")
-    output.save_csv(cipherstats.compare(launches), folder / "comparison.csv")
-    return summary, segments
+    output.save_csv(size_model.main_lines(lines), folder / "size_model.csv")
+    output.save_csv(pd.concat(comparisons, ignore_index=True), folder / "comparison.csv")
+    return summary, lines

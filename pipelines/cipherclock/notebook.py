@@ -3,8 +3,10 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +90,16 @@ def _run(notebook: Any, study: Path) -> None:
         client = NotebookClient(notebook, km=manager, record_timing=False, coalesce_streams=True)
         # The user's IPython profile and a random hash seed could each change the output.
         environment = {**os.environ, "IPYTHONDIR": private, "PYTHONHASHSEED": "0"}
-        client.execute(cwd=str(study), env=environment, cleanup_kc=True)
+        options = {"cwd": str(study), "env": environment, "stderr": subprocess.DEVNULL}
+        # On the main thread nbclient would catch Ctrl-C and turn it into an error of its own.
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                pool.submit(client.execute, cleanup_kc=True, **options).result()
+            except KeyboardInterrupt:
+                # With its kernel gone the worker ends at once; one not yet started ends by itself.
+                if process := getattr(manager.provisioner, "process", None):
+                    process.kill()
+                raise
 
 
 def _failed_cell(script: Path, notebook: Any) -> str:

@@ -14,8 +14,8 @@ from markdown_it import MarkdownIt
 from cipherclock.analyze import write_tables
 from cipherclock.errors import CipherclockError
 from cipherclock.files import write_atomically
-from cipherstats import KEY
-from cipherstats.parquet import read_table
+from cipherstats import launch_medians
+from cipherstats.parquet import read_table, reduce_devices
 
 _TABLES = ("summary", "size_model", "comparison")
 _REMEDY = "Run `dvc repro` to make it again."
@@ -47,8 +47,8 @@ def write(study: Path, notebooks: Sequence[str]) -> Path:
         chapters = [_chapter(name, results) for name in notebooks]
         tidy = study / "data" / "tidy"
         devices = read_table(tidy / "devices.parquet", ["device", "kind"])
-        samples = read_table(tidy / "samples.parquet", [*KEY, "size_bytes", "launch", "time_ns"])
-        write_tables(samples, results / "tables")
+        launches = reduce_devices(launch_medians, [tidy / "samples.parquet"])
+        write_tables(launches, results / "tables")
         tables = [_copy(results, f"tables/{name}.csv") for name in _TABLES]
     except FileNotFoundError as error:
         raise CipherclockError(error.filename, "no such file", _REMEDY) from None

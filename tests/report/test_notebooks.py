@@ -1,6 +1,8 @@
 import html
+import os
 import re
 import shutil
+import signal
 import sys
 from urllib.parse import unquote
 
@@ -134,6 +136,18 @@ def test_a_failing_notebook_is_reported_and_leaves_no_result(study, code, messag
     add_notebook(study, code)
     with pytest.raises(CipherclockError, match=message):
         notebook.execute("mine", study)
+    assert not (study / "results" / "notebooks" / "mine.ipynb").exists()
+
+
+def test_ctrl_c_stays_an_interruption_and_leaves_no_result(study):
+    add_notebook(study, f"import os, signal\nos.kill({os.getpid()}, signal.SIGINT)\nsignal.pause()")
+    # A test run in the background inherits a handler that ignores the signal.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            notebook.execute("mine", study)
+    finally:
+        signal.signal(signal.SIGINT, inherited)
     assert not (study / "results" / "notebooks" / "mine.ipynb").exists()
 
 
