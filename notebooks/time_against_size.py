@@ -48,7 +48,9 @@ page.answer(answers.linearity(segments))
 # %%
 fits = size_model.main_lines(segments)
 page.figures("costs", plots.costs(fits))
-page.table("size_model", fits, "The line of each series, and the sizes it covers.", omit=details)
+page.table(
+    "size_model", fits, "The line of each series, and the sizes it covers.", omit=[*details, "part"]
+)
 page.answer(answers.costs(fits))
 
 # %% [markdown]

@@ -99,16 +99,11 @@ def costs(fits: pd.DataFrame) -> str:
     lines = fits.dropna(subset="fixed_ns")
     if lines.empty:
         return "no series has two sizes that one line could join."
-    # The cost per byte of a line that stops at small sizes says little about bulk speed.
-    widest = lines[lines["size_max_bytes"] >= lines["size_max_bytes"].median()]
     parts = [
         f"the lowest {name} is {labels.quantity(row, column)}, by "
         f"{labels.contender(row)} for {labels.task(row)}"
-        for name, column, rows in [
-            ("fixed cost", "fixed_ns", lines),
-            ("cost per byte", "per_byte_ns", widest),
-        ]
-        for row in rows[rows[f"{column}_low"] > 0].nsmallest(1, column).to_dict("records")
+        for name, column in [("fixed cost", "fixed_ns"), ("cost per byte", "per_byte_ns")]
+        for row in lines[lines[f"{column}_low"] > 0].nsmallest(1, column).to_dict("records")
     ]
     if not parts:
         return "no cost is clearly above zero."
@@ -120,13 +115,19 @@ def linearity(segments: pd.DataFrame) -> str:
     """From `size_model.segments`."""
     fits = size_model.main_lines(segments)
     checks = fits["lack_of_fit"]
-    passed = (checks == "none found").sum()
-    whole = ((checks == "none found") & (fits["part"] == "whole")).sum()
+    close = fits.loc[checks == "none found", "part"]
+    others = {
+        "misses by more, though noise may explain it,": (checks == "inconclusive").sum(),
+        "fails": (checks == "found").sum(),
+        "cannot be tested": (checks == "untested").sum(),
+    }
+    rest = "; it ".join(f"{what} in {number:,}" for what, number in others.items() if number)
+    costly = (segments["part"] == "costly").sum()
     return (
-        f"of {len(fits):,} series, a line passes the check at all sizes in {whole:,} and over a "
-        f"restricted range in {passed - whole:,}; it fails in {(checks == 'found').sum():,} and "
-        f"cannot be tested in {(checks == 'untested').sum():,}. "
-        f"Series with a costly size: {(segments['part'] == 'costly').sum():,}."
+        f"of {len(fits):,} series, a line comes within {TOLERATED_MISFIT:.0%} at all sizes in "
+        f"{(close == 'whole').sum():,} and over a restricted range in {(close != 'whole').sum():,}."
+        + (f" It {rest}." if rest else "")
+        + (f" Some size is costly in {costly:,}." if costly else "")
     )
 
 

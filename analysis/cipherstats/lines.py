@@ -38,9 +38,12 @@ def fit_segments(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     across, launch_lines = _across_launches(points[repeated & usable])
     direct = _directly(points[~repeated & (sizes >= 2)])
     table = table.join(pd.concat([across, direct, _lone_size(points[sizes == 1])]))
-    found = (table["lack_of_fit_p"] < LACK_OF_FIT_ALPHA) & (table["misfit"] > TOLERATED_MISFIT)
-    untested = table["lack_of_fit_p"].isna()
-    table["lack_of_fit"] = np.select([untested, found], ["untested", "found"], "none found")
+    p_value, misses = table["lack_of_fit_p"], table["misfit"] > TOLERATED_MISFIT
+    table["lack_of_fit"] = np.select(
+        [p_value.isna(), misses & (p_value < LACK_OF_FIT_ALPHA), misses],
+        ["untested", "found", "inconclusive"],
+        "none found",
+    )
     return table, launch_lines
 
 

@@ -97,7 +97,7 @@ def _is_costly(points: pd.DataFrame) -> pd.Series:
 def _place_in_range(points: pd.DataFrame) -> Ids:
     """Whether each point is in, below or above the widest range that its series' line fits.
 
-    Of equally wide ranges the lowest is taken, because it says most about the fixed cost.
+    Of equally wide ranges, the one with the least misfit is taken.
     A series with no such range keeps all of its sizes, and its lack of fit is reported.
     """
     part = np.full(len(points), _MAIN)
@@ -109,15 +109,18 @@ def _place_in_range(points: pd.DataFrame) -> Ids:
     pending = pending.assign(bands=bands, band=rank * bands // sizes)
 
     for dropped in range(1, _MOST_BANDS - _FEWEST_SIZES + 1):
-        for start in range(dropped + 1):
-            pending = pending[pending["bands"] - dropped >= _FEWEST_SIZES]
-            if pending.empty:
-                return part
-            below = pending["band"] < start
-            above = pending["band"] >= start + pending["bands"] - dropped
-            trial = fit_segments(pending[~below & ~above])[0]
-            fits = pending["segment"].isin(trial.index[trial["lack_of_fit"] == "none found"])
-            part[pending.index[fits & below]] = _BELOW
-            part[pending.index[fits & above]] = _ABOVE
-            pending = pending[~fits]
+        pending = pending[pending["bands"] - dropped >= _FEWEST_SIZES]
+        if pending.empty:
+            break
+        width = pending["bands"] - dropped
+        trials = pd.concat(
+            fit_segments(pending[(pending["band"] - start).between(0, width - 1)])[0]
+            for start in range(dropped + 1)
+        )
+        passed = trials[trials["lack_of_fit"] != "found"].sort_values("misfit", kind="stable")
+        best = passed[~passed.index.duplicated()].reindex(pending["segment"])
+        size = pending["size_bytes"].to_numpy()
+        part[pending.index[size < best["size_min_bytes"].to_numpy()]] = _BELOW
+        part[pending.index[size > best["size_max_bytes"].to_numpy()]] = _ABOVE
+        pending = pending[~pending["segment"].isin(passed.index)]
     return part

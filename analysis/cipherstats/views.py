@@ -69,16 +69,18 @@ def disturbances(samples: pd.DataFrame) -> pd.DataFrame:
 
 
 def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    """Warm-up and measured samples of the launches that warm-up changed most on each device.
+    """Warm-up and measured samples of the launches that took longest to warm up on each device.
 
     `relative` is a sample's time over the median measured for its case in that launch.
     """
     launch = [*KEY, "launch"]
     columns = [*launch, "size_bytes", "start_ns", "time_ns"]
-    times = warmup.groupby([*CASE, "launch"], observed=True)["time_ns"]
-    # The mean, not the worst sample: a slow first call is normal and says little.
-    gain = (times.mean() / times.min()).groupby(launch, observed=True).max()
-    worst = gain.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
+    best_ns = warmup.groupby([*CASE, "launch"], observed=True)["time_ns"].transform("min")
+    cold = warmup.assign(start_ns=warmup["start_ns"].where(warmup["time_ns"] > 2 * best_ns, 0))
+    cold_until = cold.groupby(launch, observed=True)["start_ns"].max()
+    worst = (
+        cold_until.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
+    )
     chosen = _plain(worst.groupby(DEVICE, observed=True).head(_WARM_UP_SERIES)[launch])
 
     def rows_of(table: pd.DataFrame) -> pd.DataFrame:

@@ -74,6 +74,11 @@ def test_a_series_that_no_line_fits_says_so():
     assert (row["part"], row["lack_of_fit"]) == ("whole", "found")
 
 
+def test_noise_that_hides_the_shape_is_not_taken_for_a_good_fit():
+    fits = size_model.fit(simulate(15, samples=1, sample_noise=0.25, replicates=100))
+    assert (fits["lack_of_fit"] == "inconclusive").mean() >= 0.8
+
+
 def test_one_size_gives_no_line():
     assert size_model.fit(simulate(9, sizes=[128])).empty
 

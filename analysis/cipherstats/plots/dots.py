@@ -60,7 +60,9 @@ def _dots(
                     low = series[f"{column}_low"].clip(lower=drawn[column].min() / 1e3)
                     axes.hlines(y, low, series[f"{column}_high"], color=look.colour)
                     axes.plot(series[column], y, look.marker, color=look.colour)
-                axes.set_xlim(layout.log_limits(drawn[column]) if len(drawn) else (1, 10))
+                axes.set_xlim(
+                    layout.log_limits(layout.extent(drawn, column)) if len(drawn) else (1, 10)
+                )
                 layout.log_ticks(axes.xaxis, labels.duration)
             names = [style.plain(name(group.iloc[0].to_dict()), 44) for group in sheet.groups]
             panels[0].set_yticks(range(len(names)), names)

@@ -129,10 +129,17 @@ def size_ticks(axis: Axis) -> None:
     _set_ticks(axis, ticks, labels.size, 5)
 
 
+def extent(rows: pd.DataFrame, column: str) -> pd.Series:
+    """The values and their intervals, except that one vast interval may not flatten the rest."""
+    values = rows[column]
+    bounds = pd.concat([rows[f"{column}_low"], rows[f"{column}_high"]]).dropna()
+    return pd.Series([*values, *bounds.clip(values.min() / 2, values.max() * 2)])
+
+
 def log_limits(values: pd.Series, least_ratio: float = 3) -> tuple[float, float]:
     """Room for the values, and never so tight that noise would look like an effect."""
     low, high = math.log(values.min()), math.log(values.max())
-    margin = max(0.08 * (high - low), (math.log(least_ratio) - (high - low)) / 2, 0.15)
+    margin = max(0.05 * (high - low), (math.log(least_ratio) - (high - low)) / 2, 0.15)
     return math.exp(low - margin), math.exp(high + margin)
 
 

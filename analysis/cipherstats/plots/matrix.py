@@ -20,7 +20,8 @@ _STATUS_COLOURS = {
     "unsupported": _GREY,
     "failed": "#f0b08a",
 }
-_MOST_SIZES = 7
+_MOST_SIZES = 8
+_LONE_SIZE = -1
 # How many characters fit across all the columns.
 _CHARACTERS = 90
 
@@ -39,20 +40,25 @@ def support(cases: pd.DataFrame, *, limit: int = 240) -> Iterator[Chart]:
             for y, rows in enumerate(sheet.groups)
             for row in rows.to_dict("records")
         }
-        yield _matrix(sheet, heads, cells, caption, row_inches=0.24)
+        names = [labels.task(rows.iloc[0].to_dict()) for rows in sheet.groups]
+        yield _matrix(sheet, names, heads, cells, caption, row_inches=0.24)
 
 
 def winners(leaders: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:
     """The winner at each task and size, from `fastest`."""
     for sheet in layout.sheets(leaders, TASK, limit=limit, per_figure=layout.ROWS_PER_FIGURE):
-        everything = pd.concat(sheet.groups)
-        looks = style.looks(everything)
-        tasks_at = everything["size_bytes"].value_counts().sort_index()
+        looks = style.looks(pd.concat(sheet.groups))
+        # Tasks with one size share a column, or each would need a column of its own.
+        groups = [
+            rows.assign(column=rows["size_bytes"] if len(rows) > 1 else _LONE_SIZE)
+            for rows in sheet.groups
+        ]
+        tasks_at = pd.concat(groups)["column"].value_counts().sort_index()
         sizes = sorted(tasks_at.index[layout.greatest(tasks_at.to_numpy(), _MOST_SIZES)])
         cells = {
-            (y, sizes.index(row["size_bytes"])): _winner_cell(row, looks)
-            for y, rows in enumerate(sheet.groups)
-            for row in rows[rows["size_bytes"].isin(sizes)].to_dict("records")
+            (y, sizes.index(row["column"])): _winner_cell(row, looks)
+            for y, rows in enumerate(groups)
+            for row in rows[rows["column"].isin(sizes)].to_dict("records")
         }
         caption = (
             "The fastest library, and how many times as long the runner-up takes. Grey means that "
@@ -60,8 +66,12 @@ def winners(leaders: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:
         )
         if len(tasks_at) > len(sizes):
             caption += f" Only {len(sizes)} of {len(tasks_at):,} sizes are drawn."
-        heads = [labels.size(size) if size else "no message" for size in sizes]
-        yield _matrix(sheet, heads, cells, caption, row_inches=0.36)
+        heads = ["single size" if size == _LONE_SIZE else labels.size(size) for size in sizes]
+        names = [
+            (labels.task if len(rows) > 1 else labels.case)(rows.iloc[0].to_dict())
+            for rows in groups
+        ]
+        yield _matrix(sheet, names, heads, cells, caption, row_inches=0.36)
 
 
 def _winner_cell(row: labels.Row, looks: style.Looks) -> tuple[str, str]:
@@ -73,6 +83,7 @@ def _winner_cell(row: labels.Row, looks: style.Looks) -> tuple[str, str]:
 
 def _matrix(
     sheet: layout.Sheet,
+    names: list[str],
     heads: list[str],
     cells: dict[tuple[int, int], tuple[str, str]],
     caption: str,
@@ -88,7 +99,7 @@ def _matrix(
         words[place] = "\n".join(style.plain(line, room) for line in text.split("\n"))
     heads = [style.plain(head, 24).replace(" (", "\n(") for head in heads]
     upright = max(len(line) for head in heads for line in head.split("\n")) > room
-    tasks = [style.plain(labels.task(rows.iloc[0].to_dict()), 44) for rows in sheet.groups]
+    tasks = [style.plain(name, 44) for name in names]
 
     with style.house_style():
         width = min(layout.WIDTH_INCHES, 3.5 + 1.2 * len(heads))

@@ -70,8 +70,8 @@ def warm_up(traces: pd.DataFrame, *, limit: int = 6) -> Iterator[Chart]:
         layout.log_ticks(axes.yaxis, lambda factor: f"{factor:,.10g}×")
 
     caption = (
-        "The launches that warm-up changed most. Each point is one sample's time over the median "
-        "measured at its size. Grey points are warm-up, which no result uses."
+        "The launches that took longest to warm up. Each point is one sample's time over the "
+        "median measured at its size. Grey points are warm-up, which no result uses."
     )
     axis_labels = ("seconds since launch", "time over measured median")
     return _panels(traces, KEY, draw, axis_labels, caption, limit)
@@ -106,7 +106,10 @@ def _points(axes: Axes, series: pd.DataFrame, column: str, look: style.Look) -> 
 
 
 def _size_axes(axes: Axes, rows: pd.DataFrame, column: str, text: Callable[[float], str]) -> None:
-    axes.set(xlim=layout.log_limits(rows["size_bytes"]), ylim=layout.log_limits(rows[column]))
+    axes.set(
+        xlim=layout.log_limits(rows["size_bytes"]),
+        ylim=layout.log_limits(layout.extent(rows, column)),
+    )
     axes.set(xscale="log", yscale="log")
     layout.size_ticks(axes.xaxis)
     layout.log_ticks(axes.yaxis, text)
