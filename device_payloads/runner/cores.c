@@ -39,3 +39,12 @@ cpu_set_t cores_named(const char *core) {
   }
   return fastest;
 }
+
+void keep_clear_of(pid_t process, const cpu_set_t *own) {
+  cpu_set_t busy, others;
+  if (sched_getaffinity(process, sizeof busy, &busy) != 0) return;
+  CPU_AND(&busy, &busy, own);
+  CPU_XOR(&others, own, &busy);
+  // Where the payload may use every core, the scheduler wakes the runner on an idle one.
+  if (CPU_COUNT(&others) > 0) sched_setaffinity(0, sizeof others, &others);
+}

@@ -10,6 +10,9 @@
 
 enum { MAX_FIELDS = 64 };
 
+long current_step, skip_through_step = -1;
+static progress reached;
+
 static size_t split(char *line, char *fields[MAX_FIELDS + 1]) {
   size_t count = 0;
   line[strcspn(line, "\r\n")] = '\0';
@@ -25,36 +28,61 @@ static void begin_run(const char *members, long step) {
   journal_commit();
 }
 
-static void take_step(long step, char **fields, size_t count, long cases_done) {
-  if (strcmp(fields[0], "launch") == 0 && count >= 7) {
-    launch(step, fields + 1, cases_done);
-  } else if (strcmp(fields[0], "unsupported") == 0 && count == 2) {
-    fprintf(journal_begin("unsupported", step), ",%s", fields[1]);
-    journal_commit();
-  } else {
-    errno = 0;
-    die("the list of steps is damaged or from another version; make it again");
+static void record_unsupported(char **fields) {
+  fprintf(journal_begin("unsupported", current_step), ",%s", fields[0]);
+  journal_commit();
+}
+
+static void take_launch(char **fields) {
+  if (current_step <= skip_through_step)
+    launch_skip(current_step, fields);
+  else
+    launch(current_step, fields, reached.cases);
+  reached.cases = 0;
+}
+
+static const struct {
+  const char *name;
+  size_t least_fields;
+  void (*take)(char **fields);
+  // Such a step is taken again by a runner that resumes beyond it.
+  bool sets_up;
+} KINDS[] = {
+    {"files", 2, sensors_add_files, true}, {"command", 3, sensors_add_command, true},
+    {"sample", 2, sensors_start, true},    {"probe", 3, wait_probe, true},
+    {"launch", 6, take_launch, false},     {"unsupported", 1, record_unsupported, false},
+    {"rest", 2, wait_rest, false},         {"heat", 3, wait_heat, false},
+    {"cool", 4, wait_cool, false},         {"unplugged", 3, wait_unplugged, false},
+    {"answer", 3, wait_answer, false},     {"slot", 6, wait_slot, false},
+};
+
+static void take_step(char **fields, size_t count) {
+  for (size_t at = 0; at < sizeof KINDS / sizeof *KINDS; at++) {
+    if (strcmp(fields[0], KINDS[at].name) != 0 || count <= KINDS[at].least_fields) continue;
+    bool skipped = current_step <= skip_through_step && KINDS[at].take != take_launch;
+    if (KINDS[at].sets_up || (current_step >= reached.step && !skipped)) KINDS[at].take(fields + 1);
+    return;
   }
+  errno = 0;
+  die("the list of steps is damaged or from another version; make it again");
 }
 
 void job_run(const char *folder) {
   FILE *steps = fopen(path_in(folder, "steps"), "re");
   if (!steps) die("cannot read the list of steps");
-  progress reached = journal_open(path_in(folder, "journal.jsonl"));
+  reached = journal_open(path_in(folder, "journal.jsonl"));
   char *line = NULL, *fields[MAX_FIELDS + 1];
   size_t capacity = 0;
-  long step = 0;
-  for (; !reached.finished && getline(&line, &capacity, steps) > 0; step++) {
+  for (; !reached.finished && getline(&line, &capacity, steps) > 0; current_step++) {
     size_t count = split(line, fields);
-    if (step == 0 && count == 2 && strcmp(fields[0], "job") == 0) {
+    if (current_step == 0 && count == 2 && strcmp(fields[0], "job") == 0) {
       begin_run(fields[1], reached.step);
-    } else if (step >= reached.step) {
-      take_step(step, fields, count, reached.cases);
-      reached.cases = 0;
+    } else {
+      take_step(fields, count);
     }
   }
   if (!reached.finished) {
-    journal_begin("end", step);
+    journal_begin("end", current_step);
     journal_commit();
     journal_sync();
   }

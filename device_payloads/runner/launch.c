@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -37,11 +36,8 @@ void launch_abandon(void) {
   if (child > 0) kill(-child, SIGKILL);
 }
 
-static _Noreturn void become_payload(const plan *work, pid_t runner, int output) {
+static _Noreturn void become_payload(const plan *work, int output) {
   setpgid(0, 0);
-  // A payload must not outlive a killed runner and run beside the next one.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != runner) _exit(UNSTARTED);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   dup2(output, STDOUT_FILENO);
   char **command = work->command;
@@ -80,13 +76,20 @@ static void take_line(plan *work, const char *line, size_t length) {
 }
 
 // Returns false if the payload passed its deadline. Each finished case renews the deadline.
-static bool follow(plan *work, int output) {
+static bool follow(plan *work, int output, const cpu_set_t *own_cores) {
   char *text = NULL;
   size_t held_bytes = 0;
   uint64_t due_ns = now_ns() + work->deadline_ns;
   bool open = true;
   for (uint64_t at_ns; open && (at_ns = now_ns()) < due_ns && held_bytes < MAX_LINE_BYTES;) {
-    uint64_t wait_ms = (due_ns - at_ns) / 1000000 + 1;
+    if (at_ns >= sensors_due_ns()) {
+      // Asked each time, as a native payload narrows its own cores once it has started.
+      keep_clear_of(child, own_cores);
+      sensors_tick();
+      at_ns = now_ns();
+    }
+    uint64_t wake_ns = sensors_due_ns() < due_ns ? sensors_due_ns() : due_ns;
+    uint64_t wait_ms = wake_ns > at_ns ? (wake_ns - at_ns) / MS_NS + 1 : 0;
     if (poll(&(struct pollfd){output, POLLIN, 0}, 1, wait_ms < 60000 ? (int)wait_ms : 60000) <= 0)
       continue;
     if (!(text = realloc(text, held_bytes + CHUNK_BYTES))) die("out of memory");
@@ -117,13 +120,12 @@ static const char *attempt(plan *work, int *status) {
   if (pipe2(ends, O_CLOEXEC) != 0) die("cannot make a pipe");
   cpu_set_t own_cores = cores_named("any");
   sched_setaffinity(0, sizeof work->cores, &work->cores);
-  pid_t runner = getpid();
-  if ((child = fork()) == 0) become_payload(work, runner, ends[1]);
-  if (child < 0) die("cannot start a process");
+  if ((child = fork_bound()) == 0) become_payload(work, ends[1]);
   sched_setaffinity(0, sizeof own_cores, &own_cores);
   setpgid(child, child);
   close(ends[1]);
-  bool in_time = follow(work, ends[0]);
+  bool in_time = follow(work, ends[0], &own_cores);
+  sched_setaffinity(0, sizeof own_cores, &own_cores);
   launch_abandon();
   waitpid(child, status, 0);
   child = 0;
@@ -145,6 +147,28 @@ static bool spin_up(const cpu_set_t *cores, bool needed) {
   return pinned;
 }
 
+static uint64_t record_start(long step, const char *note, long cases_done, bool pinned) {
+  uint64_t start_ns = now_ns();
+  fprintf(journal_begin("launch", step),
+          ",%s,\"skip\":%ld,\"pinned\":%s,\"start_ns\":%" PRIu64 ",\"unix_time_s\":%" PRId64, note,
+          cases_done, pinned ? "true" : "false", start_ns, (int64_t)time(NULL));
+  journal_commit();
+  return start_ns;
+}
+
+static void record_exit(long step, const char *outcome, int status, uint64_t start_ns) {
+  fprintf(journal_begin("exit", step),
+          ",\"outcome\":\"%s\",\"status\":%d,\"signal\":%d,\"elapsed_ns\":%" PRIu64, outcome,
+          WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+          now_ns() - start_ns);
+  journal_commit();
+  journal_sync();
+}
+
+void launch_skip(long step, char **fields) {
+  record_exit(step, "skipped", 0, record_start(step, fields[0], 0, true));
+}
+
 void launch(long step, char **fields, long cases_done) {
   static uint64_t busy_until_ns;
   static cpu_set_t busy_cores;
@@ -157,11 +181,7 @@ void launch(long step, char **fields, long cases_done) {
                cores_named(fields[3])};
   bool pinned = spin_up(
       &work.cores, now_ns() - busy_until_ns > PAUSE_NS || !CPU_EQUAL(&busy_cores, &work.cores));
-  uint64_t start_ns = now_ns();
-  fprintf(journal_begin("launch", step),
-          ",%s,\"skip\":%ld,\"pinned\":%s,\"start_ns\":%" PRIu64 ",\"unix_time_s\":%" PRId64,
-          fields[0], cases_done, pinned ? "true" : "false", start_ns, (int64_t)time(NULL));
-  journal_commit();
+  uint64_t start_ns = record_start(step, fields[0], cases_done, pinned);
 
   int status;
   const char *outcome = attempt(&work, &status);
@@ -172,12 +192,7 @@ void launch(long step, char **fields, long cases_done) {
     spin_up(&work.cores, true);
     outcome = attempt(&work, &status);
   }
-  fprintf(journal_begin("exit", step),
-          ",\"outcome\":\"%s\",\"status\":%d,\"signal\":%d,\"elapsed_ns\":%" PRIu64, outcome,
-          WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-          now_ns() - start_ns);
-  journal_commit();
-  journal_sync();
+  record_exit(step, outcome, status, start_ns);
   busy_until_ns = now_ns();
   busy_cores = work.cores;
 }

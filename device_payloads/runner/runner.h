@@ -6,10 +6,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/types.h>
+
+#define MS_NS UINT64_C(1000000)
 
 // system.c
 _Noreturn void die(const char *what);
+uint64_t clock_ns(clockid_t clock);
 uint64_t now_ns(void);
+void sleep_ns(uint64_t duration_ns);
+// As fork(), but the child does not outlive a killed runner and run beside the next one.
+pid_t fork_bound(void);
 // The file's first line without its newline, or "". Valid until the next call.
 const char *first_line(const char *path);
 const char *path_in(const char *folder, const char *name);
@@ -24,10 +31,13 @@ void print_facts(FILE *out);
 uint64_t max_khz(int cpu);
 // `core` is "fastest", "any" or a list such as "cpu0-3" or "cpu4+6".
 cpu_set_t cores_named(const char *core);
+// Moves the runner to those of its `own` cores that the process is not using, if there are any.
+void keep_clear_of(pid_t process, const cpu_set_t *own);
 
 // journal.c
 typedef struct {
-  // The first step that has not ended, and how many of its cases have.
+  // The step after the last launch that ended, and how many cases of the next launch have.
+  // So what prepares a launch is always done again with it.
   long step, cases;
   bool finished;
 } progress;
@@ -40,7 +50,60 @@ void journal_sync(void);
 // launch.c
 // Fields: note, number of cases, deadline per case in ms, core, standard input, command.
 void launch(long step, char **fields, long cases_done);
+// Records that the launch cannot be made on this device.
+void launch_skip(long step, char **fields);
 void launch_abandon(void);
 
+// command.c. Both return the first match of each line, in memory that the caller frees.
+char *matching_parts(const char *text, const char *pattern);
+char *command_output(char **words, const char *pattern, uint64_t limit_ms);
+extern uint64_t commands_cpu_ns;
+
+// sensors.c
+typedef struct {
+  // A command has `words`, and keeps what matches `pattern`. `value` is "" if there is none.
+  char *role, *path, *pattern, **words, *value;
+  const char *label;
+  int error;
+  bool sampled, varied;
+  double start_c;
+} sensor;
+extern sensor *sensors;
+extern size_t sensor_count;
+// Fields: role, glob; and for zones the file beside each that names it, and the names to sample.
+void sensors_add_files(char **fields);
+// Fields: role, pattern, command.
+void sensors_add_command(char **fields);
+// Fields: ms between readings of files, and of commands.
+void sensors_start(char **fields);
+void sensors_read(bool with_commands);
+// Takes a reading if one is due. None ever is on a device without sensors.
+void sensors_tick(void);
+uint64_t sensors_due_ns(void);
+
+// cooling.c
+// As fmax(), for which some toolchains need another library.
+static inline double larger(double a, double b) { return a != a || b > a ? b : a; }
+void cooling_note_start(void);
+void cooling_recall_start(void);
+bool cooling_has_sensor(void);
+// How far the warmest sensor is above its target; NaN if none can be read now.
+double cooling_excess_c(double margin_c, double ceiling_c);
+
+// waits.c. The first field of each step is its note; the others are listed.
+void wait_announce(const char *note);
+// Begins the closing record, to which the caller may add before it commits.
+FILE *wait_close(const char *note, uint64_t start_ns, const char *outcome);
+void wait_rest(char **fields);       // ms
+void wait_heat(char **fields);       // ms, core
+void wait_probe(char **fields);      // as heat, but only if a temperature can be read
+void wait_cool(char **fields);       // limit in ms, margin and ceiling in degrees
+void wait_unplugged(char **fields);  // limit in ms, how many steps to skip if there is no battery
+void wait_answer(char **fields);     // pattern, command
+
+// slots.c. Fields: note, the file that remembers, round; then name, start and length in seconds.
+void wait_slot(char **fields);
+
 // job.c
+extern long current_step, skip_through_step;
 void job_run(const char *folder);

@@ -1,9 +1,12 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "runner.h"
 
@@ -13,10 +16,28 @@ _Noreturn void die(const char *what) {
   exit(1);
 }
 
-uint64_t now_ns(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
+uint64_t clock_ns(clockid_t clock) {
+  struct timespec time = {0};
+  clock_gettime(clock, &time);
   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+uint64_t now_ns(void) { return clock_ns(CLOCK_MONOTONIC); }
+
+void sleep_ns(uint64_t duration_ns) {
+  nanosleep(
+      &(struct timespec){(time_t)(duration_ns / 1000000000), (long)(duration_ns % 1000000000)},
+      NULL);
+}
+
+pid_t fork_bound(void) {
+  pid_t runner = getpid(), process = fork();
+  if (process < 0) die("cannot start a process");
+  if (process == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != runner) _exit(127);
+  }
+  return process;
 }
 
 const char *first_line(const char *path) {

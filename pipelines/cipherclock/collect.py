@@ -6,15 +6,17 @@ from collections.abc import Callable
 
 from cipherclock.console import say, warn
 from cipherclock.errors import CipherclockError, InputError
+from cipherclock.experiments import notices
 from cipherclock.raw import lines
 from cipherclock.raw.results import Joiner, Key
-from cipherclock.raw.schema import Exit, Launch, Run
+from cipherclock.raw.schema import Exit, Launch, Run, Wait
 from cipherclock.station import LOW_SPACE_BYTES, Poll, Station
 from cipherclock.store import Log, Store
 from cipherclock.targets.base import Unreachable
 
 # Each poll starts a process on the device, beside the measurement.
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.05, 1.0
+_UNTROUBLED = ("finished", "skipped")
 
 
 class Collector:
@@ -77,7 +79,9 @@ class Collector:
                 self._log = self._store.log(record.campaign, record.device.id)
             if isinstance(record, Launch) and not record.pinned:
                 self._once(warn, f"the system refused the pin to {record.series.core}")
-            self._troubled |= isinstance(record, Exit) and record.outcome != "finished"
+            if isinstance(record, Wait) and (notice := notices.of(record)):
+                self._once(notice.tell, notice.text)
+            self._troubled |= isinstance(record, Exit) and record.outcome not in _UNTROUBLED
         if self._log:
             try:
                 self._log.append(arrived)

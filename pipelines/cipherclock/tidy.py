@@ -41,5 +41,20 @@ def write(study: Path) -> None:
                 "Run `dvc repro`, which writes it again from the store.",
             )
     (study / FOLDER).mkdir(parents=True, exist_ok=True)
-    for name, table in {**vars(loaded), "published": published.read(study / _PUBLISHED)}.items():
+    named = {
+        "devices": loaded.devices,
+        "cases": loaded.cases,
+        "samples": _ordinary(loaded.samples, loaded.cases),
+        "warmup": _ordinary(loaded.warmup, loaded.cases),
+        "published": published.read(study / _PUBLISHED),
+        **loaded.experiments,
+    }
+    for name, table in named.items():
         table.to_parquet(study / FOLDER / f"{name}.parquet", index=False)
+
+
+def _ordinary(batches: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
+    """Experiments have a table of their own: an empty JNI call must not win a contest of speed."""
+    special = cases[cases["experiment"] != ""]
+    apart = batches["variant"].isin(special["variant"]) & batches["device"].isin(special["device"])
+    return batches[~apart] if apart.any() else batches

@@ -1,12 +1,25 @@
 """Joins the lines of raw runs into one result per case and launch."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cipherclock.errors import InputError
 from cipherclock.raw.lines import RESTORE, Line, OnDamage, refuse
-from cipherclock.raw.schema import Case, Exit, Launch, Run, Series, Status, Unsupported
+from cipherclock.raw.schema import (
+    Case,
+    Exit,
+    Launch,
+    Reading,
+    Run,
+    Sensors,
+    Series,
+    Status,
+    Unsupported,
+    Waited,
+)
+
+_NO_BATTERY = "energy needs a battery, and this device shows none"
 
 
 class Key(NamedTuple):
@@ -40,13 +53,23 @@ class Result:
         return Key(launch.series, program, launch.protocol, launch.round, self.size_bytes)
 
 
+@dataclass
+class Context:
+    """What a run recorded around its launches."""
+
+    run: Run
+    sensors: Sensors | None = None
+    readings: list[Reading] = field(default_factory=list)
+    waits: list[Waited] = field(default_factory=list)
+
+
 class Joiner:
     """Takes each run's lines in the order of writing. A line given again counts once."""
 
     def __init__(self, on_damage: OnDamage = refuse) -> None:
         self._on_damage = on_damage
         self._seen: dict[tuple[str, int], int] = {}
-        self._runs: dict[str, Run] = {}
+        self.contexts: dict[str, Context] = {}
         self._launches: dict[tuple[str, int], tuple[Launch, list[int]]] = {}
 
     def add(self, lines: Iterable[Line]) -> Iterator[Result]:
@@ -61,16 +84,26 @@ class Joiner:
     def _results(self, line: Line) -> Iterator[Result]:
         record = line.record
         if isinstance(record, Run):
-            self._runs[record.run] = record
-        elif not (run := self._runs.get(record.run)):
+            self.contexts[record.run] = Context(record)
+        elif not (context := self.contexts.get(record.run)):
             self._damaged(line, "the line that opens its run is missing")
         elif isinstance(record, Unsupported):
             for size_bytes in record.sizes_bytes:
-                yield Result(run, record, size_bytes, "unsupported", record.reason, line)
+                yield Result(context.run, record, size_bytes, "unsupported", record.reason, line)
         elif isinstance(record, Launch):
             self._launches[record.run, record.step] = record, record.sizes_bytes[record.skip :]
         elif isinstance(record, Case | Exit):
-            yield from self._of_launch(run, record, line)
+            yield from self._of_launch(context.run, record, line)
+        elif isinstance(record, Sensors):
+            context.sensors = record
+        elif isinstance(record, Waited):
+            context.waits.append(record)
+        elif isinstance(record, Reading):
+            sources = context.sensors.sources if context.sensors else []
+            if len(record.values) == sum(each.sampled for each in sources):
+                context.readings.append(record)
+            else:
+                self._damaged(line, "its values do not match the run's list of sensors")
 
     def _of_launch(self, run: Run, record: Case | Exit, line: Line) -> Iterator[Result]:
         if (record.run, record.step) not in self._launches:
@@ -78,7 +111,10 @@ class Joiner:
             return
         launch, pending = self._launches[record.run, record.step]
         if isinstance(record, Exit):
-            if reason := _failure(record):
+            if record.outcome == "skipped":
+                for size_bytes in pending:
+                    yield Result(run, launch, size_bytes, "unsupported", _NO_BATTERY, line)
+            elif reason := _failure(record):
                 for size_bytes in pending:
                     yield Result(run, launch, size_bytes, "failed", reason, line)
         elif record.size_bytes in pending:

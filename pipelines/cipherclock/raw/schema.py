@@ -72,6 +72,10 @@ class Launch(Record):
     pinned: bool
     start_ns: Count
     unix_time_s: int
+    experiment: str = ""
+    arm: str = ""
+    """Its part in the experiment, such as `preheated` or a rung of the JNI ladder."""
+    window_s: float = 0
 
 
 class Unsupported(Record):
@@ -110,10 +114,12 @@ class Case(Record):
     primer_calls: Count = 0
     warmup: list[Batch] = []
     samples: list[Batch] = []
+    baseline: list[Batch] = []
+    """Of a JNI rung: the same work without the crossing, in turns with the samples."""
 
     def __post_init__(self) -> None:
         if self.status != "measured":
-            if self.samples:
+            if self.samples or self.baseline:
                 raise ValueError(f"a case that is {self.status} has samples")
         elif not self.check or not self.samples or not all(each.wall_ns for each in self.samples):
             raise ValueError("a measured case lacks its check or its times")
@@ -122,17 +128,68 @@ class Case(Record):
 class Exit(Record):
     """How a launch ended."""
 
-    outcome: Literal["finished", "crashed", "hung", "killed", "unstarted"]
+    outcome: Literal["finished", "crashed", "hung", "killed", "unstarted", "skipped"]
     status: int
     signal: int
     elapsed_ns: Count
+
+
+class Source(Struct, array_like=True):
+    """A file or command: role, path, label, first value, error, whether it is sampled."""
+
+    role: str
+    path: str
+    label: str
+    value: str
+    error: str
+    sampled: bool
+
+
+class Sensors(Record):
+    """What the runner found to read, once per run."""
+
+    period_ns: Count
+    command_period_ns: Count
+    sources: list[Source]
+
+
+class Reading(Record, gc=False):
+    """The raw value of each sampled source: empty if it gave none, null if it was not asked."""
+
+    at_ns: Count
+    boot_ns: Count
+    values: list[str | None]
+    runner_cpu_ns: Count
+    """So far, with that of its commands."""
+
+
+class Wait(Record):
+    """A step between launches began to take time."""
+
+    purpose: str
+    round: Count
+    launch_in: int
+    """The launch that it serves, in steps from this one."""
+    limit_s: float
+
+
+class Waited(Wait):
+    """Such a step ended. `limit` means that what it waited for did not come."""
+
+    outcome: Literal["done", "limit", "unavailable"]
+    start_ns: Count
+    elapsed_ns: Count
+    excess_c: float = 0
+    output: str = ""
+    slot: str = ""
+    slot_opened_local_s: Annotated[int, Meta(ge=0, le=2**37)] = 0
 
 
 class End(Record):
     """The job's last step is done."""
 
 
-AnyRecord = Run | Launch | Unsupported | Case | Exit | End
+AnyRecord = Run | Launch | Unsupported | Case | Exit | Sensors | Reading | Wait | Waited | End
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,8 +1,8 @@
-"""Raw runs as tables: devices, cases, samples and warm-up batches."""
+"""Raw runs as tables: devices, cases, samples, warm-up batches, sensors and experiments."""
 
 from array import array
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -11,10 +11,13 @@ import pandas as pd
 
 from cipherclock import facts
 from cipherclock.console import warn
+from cipherclock.experiments import tables as experiment_tables
 from cipherclock.facts import Device
 from cipherclock.raw import lines
-from cipherclock.raw.results import Joiner, Result
+from cipherclock.raw.results import Context, Joiner, Result
 from cipherclock.raw.schema import Batch, Launch, Series
+from cipherclock.sensors import tables as sensor_tables
+from cipherclock.sensors.readings import Readings
 
 KEY = ["device", "kind", *Series.__struct_fields__]
 _REPORTED = ("check", "provider", "library_version", "runtime", "compilation")
@@ -28,8 +31,14 @@ _TEXT = [
     "protocol",
     "campaign",
     "file",
+    "experiment",
 ]
 _NUMBERS = ["size_bytes", "launch", "line", "unix_time_s"]
+# Where a case lies on its run's clock. These serve the joins with sensors, and are then dropped.
+_PLACE = {
+    **{"arm": "str", "window_s": "float64", "run": "str"},
+    **dict.fromkeys(["step", "cpu", "origin_ns", "from_ns", "to_ns", "calls"], "int64"),
+}
 _DEVICE_COLUMNS = [
     *("device", "kind", "model", "cpu", "abi", "cores", "clusters", "crypto_features", "ram_mib"),
     *("system", "android_version", "fingerprint", "battery_design_mah"),
@@ -44,12 +53,15 @@ class Tables:
     cases: pd.DataFrame
     samples: pd.DataFrame
     warmup: pd.DataFrame
+    experiments: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """By name: sensors, zones, readings, waits, experiment_samples and energy_windows."""
 
 
 def read(paths: Sequence[Path]) -> Tables:
     devices: dict[str, Device] = {}
     rows: list[tuple[object, ...]] = []
     samples, warmup, joiner = _Batches(), _Batches(), Joiner()
+    in_experiments, baselines = _Batches(), _Batches()
     for path in paths:
         for result in joiner.add(lines.read(path)):
             raw_facts = result.run.device
@@ -58,8 +70,11 @@ def read(paths: Sequence[Path]) -> Tables:
             if case := result.case:
                 samples.add(len(rows), case.samples, result)
                 warmup.add(len(rows), case.warmup, result)
-            rows.append(_row(result, devices[raw_facts.id], path))
-    cases = pd.DataFrame(rows, columns=[*_TEXT, *_NUMBERS, "reported"])
+                if isinstance(result.launch, Launch) and result.launch.experiment:
+                    in_experiments.add(len(rows), case.samples, result)
+                    baselines.add(len(rows), case.baseline, result)
+            rows.append((*_row(result, devices[raw_facts.id], path), *_place(result)))
+    cases = pd.DataFrame(rows, columns=[*_TEXT, *_NUMBERS, "reported", *_PLACE]).astype(_PLACE)
     cases = cases.astype(
         {**dict.fromkeys(_TEXT, "str"), **dict.fromkeys(_NUMBERS, "int64"), "reported": bool}
     )
@@ -67,8 +82,42 @@ def read(paths: Sequence[Path]) -> Tables:
     described = _keep_unlike_apart(cases, described)
     _number_launches(cases)
     _distrust_what_failed_once(cases)
+    parts = {"sample": in_experiments, "baseline": baselines}
+    batches = pd.concat(each.table(cases).assign(part=part) for part, each in parts.items())
+    marks, experiments = _join_sensors(cases, batches, joiner.contexts)
     return Tables(
-        described, cases.drop(columns="reported"), samples.table(cases), warmup.table(cases)
+        described,
+        cases.drop(columns=["reported", *_PLACE]).join(marks[["cpu_c", "throttled"]]),
+        samples.table(cases),
+        warmup.table(cases),
+        experiments,
+    )
+
+
+def _join_sensors(
+    cases: pd.DataFrame, batches: pd.DataFrame, contexts: Mapping[str, Context]
+) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+    runs: dict[sensor_tables.Device, list[Context]] = {}
+    for device, kind, run in cases[["device", "kind", "run"]].drop_duplicates().to_numpy():
+        runs.setdefault((device, kind), []).append(contexts[run])
+    readings = {device: Readings(own) for device, own in runs.items()}
+    measured = cases[cases["status"] == "measured"]
+    special = measured[measured["experiment"] != ""]
+    return sensor_tables.marks(measured, readings), {
+        **sensor_tables.describe(readings, runs),
+        "experiment_samples": experiment_tables.samples(special, batches, readings, contexts),
+        "energy_windows": experiment_tables.energy_windows(special, readings, contexts),
+    }
+
+
+def _place(result: Result) -> tuple[object, ...]:
+    launch, case = result.launch, result.case
+    if not isinstance(launch, Launch) or not case or not case.samples:
+        return "", 0, launch.run, launch.step, -1, 0, 0, 0, 0
+    first, last = case.samples[0], case.samples[-1]
+    return (
+        *(launch.arm, launch.window_s, launch.run, launch.step, case.cpu, launch.start_ns),
+        *(first.start_ns, last.start_ns + last.wall_ns, sum(each.calls for each in case.samples)),
     )
 
 
@@ -84,7 +133,8 @@ def _row(result: Result, device: Device, path: Path) -> tuple[object, ...]:
         ),
         *(getattr(case, name) if case else "" for name in _REPORTED),
         *(launch.build if isinstance(launch, Launch) else "", key.program_sha256, key.protocol),
-        *(result.run.campaign, path.name, key.size_bytes, key.round, result.line.number),
+        *(result.run.campaign, path.name, launch.experiment if isinstance(launch, Launch) else ""),
+        *(key.size_bytes, key.round, result.line.number),
         (launch if isinstance(launch, Launch) else result.run).unix_time_s,
         case is not None,
     )

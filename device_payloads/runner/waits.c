@@ -1,0 +1,139 @@
+// The steps between launches. Each is announced by a `wait` record and closed by a `waited` one.
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "runner.h"
+
+enum { ANSWER_LIMIT_MS = 60000 };
+
+void wait_announce(const char *note) {
+  fprintf(journal_begin("wait", current_step), ",%s", note);
+  journal_commit();
+}
+
+FILE *wait_close(const char *note, uint64_t start_ns, const char *outcome) {
+  FILE *record = journal_begin("waited", current_step);
+  fprintf(record, ",%s,\"outcome\":\"%s\",\"start_ns\":%" PRIu64 ",\"elapsed_ns\":%" PRIu64, note,
+          outcome, start_ns, now_ns() - start_ns);
+  return record;
+}
+
+static uint64_t after_ms(const char *field) { return now_ns() + strtoull(field, NULL, 10) * MS_NS; }
+
+// Sleeps until the next reading and takes it. Returns false once the time is up.
+static bool pause_before(uint64_t end_ns) {
+  uint64_t at_ns = now_ns(), wake_ns = sensors_due_ns() < end_ns ? sensors_due_ns() : end_ns;
+  if (at_ns >= end_ns) return false;
+  if (wake_ns > at_ns) sleep_ns(wake_ns - at_ns);
+  sensors_tick();
+  return true;
+}
+
+static _Noreturn void burn(int cpu) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET((size_t)cpu, &one);
+  sched_setaffinity(0, sizeof one, &one);
+  // Independent chains keep more of the core busy than an empty loop would.
+  static volatile double sink;
+  for (double lanes[16] = {sink};; sink = lanes[0] + lanes[5] + lanes[10] + lanes[15]) {
+    for (int turn = 0; turn < 4096; turn++)
+      for (int lane = 0; lane < 16; lane++) lanes[lane] = lanes[lane] * 0.999 + lane + turn;
+  }
+}
+
+static void hold(const char *note, const char *duration_ms, cpu_set_t heated) {
+  wait_announce(note);
+  uint64_t start_ns = now_ns();
+  sensors_read(true);
+  pid_t burners[CPU_SETSIZE];
+  int count = 0;
+  for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+    if (CPU_ISSET((size_t)cpu, &heated) && (burners[count++] = fork_bound()) == 0) burn(cpu);
+  for (uint64_t end_ns = after_ms(duration_ms); pause_before(end_ns);) {
+  }
+  sensors_read(true);
+  for (int at = 0; at < count; at++) kill(burners[at], SIGKILL);
+  for (int at = 0; at < count; at++) waitpid(burners[at], NULL, 0);
+  wait_close(note, start_ns, "done");
+  journal_commit();
+}
+
+void wait_rest(char **fields) { hold(fields[0], fields[1], (cpu_set_t){0}); }
+
+void wait_heat(char **fields) { hold(fields[0], fields[1], cores_named(fields[2])); }
+
+void wait_probe(char **fields) {
+  if (cooling_has_sensor()) wait_heat(fields);
+}
+
+void wait_cool(char **fields) {
+  if (!cooling_has_sensor()) return;
+  uint64_t start_ns = now_ns(), end_ns = after_ms(fields[1]);
+  double margin_c = atof(fields[2]), ceiling_c = atof(fields[3]);
+  sensors_read(true);
+  double excess_c = cooling_excess_c(margin_c, ceiling_c);
+  if (excess_c > 0) wait_announce(fields[0]);
+  while (excess_c > 0 && pause_before(end_ns)) excess_c = cooling_excess_c(margin_c, ceiling_c);
+  const char *outcome = isnan(excess_c) ? "unavailable" : excess_c > 0 ? "limit" : "done";
+  fprintf(wait_close(fields[0], start_ns, outcome), ",\"excess_c\":%.1f", larger(0, excess_c));
+  journal_commit();
+}
+
+typedef enum { NO_BATTERY, ON_BATTERY, PLUGGED } supply;
+
+// The same judgement as sensors/battery.py: any sign of a charger counts.
+static supply power_supply(void) {
+  bool known = false, plugged = false;
+  for (const sensor *each = sensors; each < sensors + sensor_count; each++) {
+    const char *value = each->value;
+    if (strcmp(each->role, "battery_status") == 0 && *value && strcmp(value, "Unknown") != 0) {
+      known = true;
+      plugged |= strcmp(value, "Discharging") != 0;
+    } else if (strcmp(each->role, "battery") == 0 && strstr(value, "present: true") &&
+               !strstr(value, "UPDATES STOPPED")) {
+      known = true;
+      plugged |= strstr(value, "powered: true") != NULL;
+    } else if (strcmp(each->role, "charger") == 0) {
+      plugged |= atoi(value) > 0;
+    }
+  }
+  return !known ? NO_BATTERY : plugged ? PLUGGED : ON_BATTERY;
+}
+
+void wait_unplugged(char **fields) {
+  uint64_t start_ns = now_ns(), end_ns = after_ms(fields[1]);
+  sensors_read(true);
+  if (power_supply() == PLUGGED) wait_announce(fields[0]);
+  while (power_supply() == PLUGGED && pause_before(end_ns)) {
+  }
+  supply found = power_supply();
+  wait_close(fields[0], start_ns,
+             found == NO_BATTERY ? "unavailable"
+             : found == PLUGGED  ? "limit"
+                                 : "done");
+  journal_commit();
+  if (found == NO_BATTERY) skip_through_step = current_step + atol(fields[2]);
+  errno = 0;
+  // The job stays unfinished, so that running it again measures these pairs.
+  if (found == PLUGGED)
+    die("a charger is connected, so the battery shows charging and not what the work uses; "
+        "unplug the device to measure energy");
+}
+
+void wait_answer(char **fields) {
+  uint64_t start_ns = now_ns();
+  char *output = command_output(fields + 2, fields[1], ANSWER_LIMIT_MS);
+  FILE *record = wait_close(fields[0], start_ns, *output ? "done" : "unavailable");
+  fputs(",\"output\":", record);
+  print_string(record, output);
+  journal_commit();
+  free(output);
+}

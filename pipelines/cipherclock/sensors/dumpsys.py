@@ -1,0 +1,104 @@
+"""Reads `dumpsys battery`, `thermalservice` and `batterystats`, whole or as the runner cut them.
+
+The runner keeps only what the patterns here match, since the rest names apps and their use.
+"""
+
+import math
+import re
+from typing import NamedTuple
+
+_NUMBER = r"-?[0-9]+([.,][0-9]+)?"
+BATTERY_LINES = (
+    r"^ *([a-z]+ powered|present): (true|false)|UPDATES STOPPED|"
+    rf"^ *(charge counter|current now|level|scale|voltage|temperature): {_NUMBER}"
+)
+THERMAL_LINES = (
+    r"^Thermal Status: [0-9]+|^(Cached|Current) temperatures|"
+    r"Temperature[{]mValue=[^,]*, mType=-?[0-9]+, mName=[^,}]*"
+)
+BATTERYSTATS_LINES = (
+    rf"^Statistics since [a-z ]+|^ +Capacity: {_NUMBER}, Computed drain: {_NUMBER}|"
+    rf"^ +Uid 2000: {_NUMBER}| temp=[0-9]+"
+)
+
+
+class Battery(NamedTuple):
+    """NaN stands for what the device did not say. Current and charge are in its own units."""
+
+    temperature_c: float = math.nan
+    level_percent: float = math.nan
+    voltage_mv: float = math.nan
+    current: float = math.nan
+    charge: float = math.nan
+    plugged: float = math.nan
+
+
+class Zone(NamedTuple):
+    name: str
+    type: int
+    value: float
+
+
+class Thermal(NamedTuple):
+    status: float
+    zones: list[Zone]
+
+
+class Batterystats(NamedTuple):
+    capacity_mah: float
+    drain_mah: float
+    shell_drain_mah: float
+    first_temperature_c: float
+
+
+def battery(text: str) -> Battery:
+    # Without a battery the zeros are no readings; after `dumpsys battery unplug` they are frozen.
+    if not re.search(r"^ *present: true", text, re.M) or "UPDATES STOPPED" in text:
+        return Battery()
+
+    def value(name: str) -> float:
+        return _first(rf"^ *{name}: ", text)
+
+    scale = value("scale")
+    return Battery(
+        value("temperature") / 10,
+        100 * value("level") / scale if scale > 0 else math.nan,
+        value("voltage"),
+        value("current now"),
+        value("charge counter"),
+        float("powered: true" in text),
+    )
+
+
+def thermal(text: str) -> Thermal:
+    """The cached block is stale, and without a sensor behind it a status of 0 says nothing."""
+    current = text.partition("Current temperatures")[2]
+    found = re.findall(r"Temperature\{mValue=([^,]*), mType=(-?\d+), mName=([^,}\r\n]*)", current)
+    zones = [Zone(name, int(kind), number(value)) for value, kind, name in found]
+    status = _first("^Thermal Status: ", text)
+    return Thermal(status if zones or status > 0 else math.nan, zones)
+
+
+def batterystats(text: str) -> Batterystats:
+    """The section since the last charge, which is the one that a reset empties."""
+    section = text.partition("Statistics since last charge")[2].partition("Statistics since")[0]
+    return Batterystats(
+        _first("^ +Capacity: ", section),
+        _first(", Computed drain: ", section),
+        _first("^ +Uid 2000: ", section),
+        _first(" temp=", text) / 10,
+    )
+
+
+def number(text: str) -> float:
+    try:
+        # Android prints some numbers in the user's locale.
+        value = float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+    return value if math.isfinite(value) else math.nan
+
+
+def _first(before: str, text: str) -> float:
+    found = re.search(f"{before}({_NUMBER})", text, re.M | re.I)
+    return number(found[1]) if found else math.nan
