@@ -5,27 +5,37 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
   uint8_t *data;
   size_t size;
 } bytes;
 
-// An algorithm's facts from the catalogue, and what to do with it.
+// An algorithm's facts from the catalogue, and what to do with it. For `keygen` they are those of
+// the algorithm that will try the key out.
 typedef struct {
   const char *algorithm, *family, *primitive, *mode, *padding, *digest, *operation;
   size_t key_bits, nonce_bytes, tag_bytes;
+  const char *mask_digest;
+  size_t iterations;
+  bytes associated;
 } task;
 
-// The input of one call. A tag follows its ciphertext; a key agreement's data is the peer's key.
+// The input of one call. A tag follows its ciphertext; a key agreement's data is the peer's key;
+// a key derivation's nonce is its salt. To verify, see split_signed.
 typedef struct {
   uint8_t *nonce, *data;
   size_t size;
 } message;
 
 // Does one whole operation. Returns the number of bytes written, or REFUSED.
-// `output` has room for the result and OUTPUT_SLACK_BYTES more.
+// `output` has room for the result and OUTPUT_SLACK_BYTES more. Verifying and generating a key
+// write nothing; encapsulating writes the ciphertext and then the secret.
 typedef long (*once_function)(void *state, const message *input, uint8_t *output);
-enum { REFUSED = -1, OUTPUT_SLACK_BYTES = 1024 };
+enum { REFUSED = -1, OUTPUT_SLACK_BYTES = 1024, KEM_SECRET_BYTES = 32 };
 
 // What setup gives: an operation under a key, or else the reason why there is none.
 typedef struct {
@@ -33,15 +43,32 @@ typedef struct {
   void *state;
   void (*release)(void *state);
   const char *unsupported, *error;
+  // For `keygen`: passes the latest key to set_key_part, in the parts that this adapter reads.
+  bool (*share_key)(void *state);
+  // Optional, for buffered files: one piece of a message. The last piece is empty.
+  long (*piece)(void *state, const message *input, bool first, uint8_t *output);
 } instance;
 
 // Each adapter defines these two.
 const char *adapter_version(void);
 instance adapter_setup(const task *job);
 
+// Optional. Called before any setup, to stop the library from using AES and carry-less multiply
+// instructions. Returns NULL, or the reason why it cannot.
+const char *adapter_switch_off_aes(void);
+
 // A part of the key: "secret" for a cipher, "private" (PKCS #8) and "public" (SPKI) in DER for
-// a pair, and numbers such as "p", "q", "g" and "x" for libraries that take them bare.
+// a pair, "seed" and "point" for a pair that is just bytes, and numbers such as "p", "g" and "x".
+// It stays valid as long as the instance.
 bytes key_part(const char *name);
+void set_key_part(const char *name, const uint8_t *data, size_t size_bytes);
+
+typedef struct {
+  bytes text, signature;
+} signed_message;
+
+// The input of `verify` is the message, its signature, and the signature's length in two bytes.
+signed_message split_signed(const message *input);
 
 // Zeroed and aligned to a cache line; released with free(). Ends the launch if memory runs out.
 void *allocate(size_t size_bytes);
@@ -52,12 +79,19 @@ bool system_random(uint8_t *output, size_t size_bytes);
 // Restores the leading zeros that some libraries strip from a number. Returns `wanted_bytes`.
 long pad_left(uint8_t *number, size_t size_bytes, size_t wanted_bytes);
 
+// Copies a message for raw RSA into `block`, as a number of `block_bytes`. Returns `block`.
+uint8_t *as_block(const message *input, uint8_t *block, size_t block_bytes);
+enum { MAX_MODULUS_BYTES = 512 };
+
+// The `keygen` of a secret key, which is so many bytes from the library's generator.
+instance secret_generator(const task *job, bool (*random)(uint8_t *output, size_t size_bytes));
+
 bool is(const char *fact, const char *value);
 
-static inline instance ready(once_function once, void *state, void (*release)(void *)) {
-  return (instance){.once = once, .state = state, .release = release};
+instance ready(once_function once, void *state, void (*release)(void *));
+instance unsupported(const char *reason);
+instance setup_failed(const char *cause);
+
+#ifdef __cplusplus
 }
-
-static inline instance unsupported(const char *reason) { return (instance){.unsupported = reason}; }
-
-static inline instance setup_failed(const char *cause) { return (instance){.error = cause}; }
+#endif

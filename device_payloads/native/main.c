@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "keys.h"
+#include "proof.h"
 #include "timing.h"
 
 static task read_task(void) {
@@ -20,6 +22,9 @@ static task read_task(void) {
       .key_bits = (size_t)spec_number(launch, "key_bits"),
       .nonce_bytes = (size_t)spec_number(launch, "nonce_bytes"),
       .tag_bytes = (size_t)spec_number(launch, "tag_bytes"),
+      .mask_digest = spec_text(launch, "mask_digest"),
+      .iterations = (size_t)spec_number(launch, "iterations"),
+      .associated = spec_bytes(launch, "associated"),
   };
 }
 
@@ -53,20 +58,41 @@ static void close_line(void) {
   fflush(stdout);
 }
 
+// A library asks the CPU only once, so a process keeps the setting of its first line.
+static const char *apply_hardware(void) {
+  static enum { UNSET, AUTO, OFF } setting;
+  static const char *obstacle;
+  const bool off = is(spec_text(spec_launch(), "hardware"), "off");
+  if (setting == UNSET && off) obstacle = adapter_switch_off_aes();
+  if (setting == (off ? AUTO : OFF)) die("the plan changes a setting of the process", "hardware");
+  setting = off ? OFF : AUTO;
+  return obstacle;
+}
+
+static instance set_up(scope *within, const task *job) {
+  const char *obstacle = apply_hardware();
+  *within = (scope){0};
+  return obstacle ? unsupported(obstacle) : scope_open(within, job);
+}
+
 static void run_case(const task *job, section plan) {
   uint64_t size_bytes = spec_number(plan, "case");
-  instance timed = adapter_setup(job);
+  scope within;
+  instance timed = set_up(&within, job);
   if (!timed.once) {
     open_line(size_bytes, timed.error ? "failed" : "unsupported",
               timed.error ? timed.error : timed.unsupported);
     close_line();
+    scope_close(&within);
     return;
   }
   workload work;
   batches warmup = {0}, samples = {0};
-  const char *fault = proof_prepare(&work, job, plan);
+  const char *fault = inputs_prepare(&work, job, plan);
+  if (!fault) fault = proof_before(job, plan);
+  if (!fault) fault = scope_stage(&within, &work);
   if (!fault) fault = timing_measure(&timed, &work, &warmup, &samples);
-  if (!fault) fault = proof_check(&work, job, plan, &timed);
+  if (!fault) fault = proof_after(&work, &within, plan, &timed);
 
   open_line(size_bytes, fault ? "failed" : "measured", fault);
   print_text("check", spec_text(spec_launch(), "check"));
@@ -78,16 +104,18 @@ static void run_case(const task *job, section plan) {
   close_line();
   free(warmup.items);
   free(samples.items);
-  proof_release(&work);
-  timed.release(timed.state);
+  scope_close(&within);
+  inputs_release(&work);
+  keys_use_host();
 }
 
 static void list_support(const task *job) {
-  instance tried = adapter_setup(job);
+  scope within;
+  instance tried = set_up(&within, job);
   // A setup that fails is not unsupported: measuring it will report the failure.
   open_line(0, tried.unsupported ? "unsupported" : "supported", tried.unsupported);
   close_line();
-  if (tried.once) tried.release(tried.state);
+  scope_close(&within);
 }
 
 int main(int argc, char **argv) {
@@ -97,12 +125,14 @@ int main(int argc, char **argv) {
   size_t capacity = 0;
   while (getline(&line, &capacity, stdin) > 0) {
     spec_parse(line);
+    keys_forget();
     task job = read_task();
     if (listing) list_support(&job);
     uint64_t finished = spec_number(spec_launch(), "skip");
     for (uint64_t at = finished; !listing && at < spec_case_count(); at++) {
       run_case(&job, spec_case((size_t)at));
     }
+    free(job.associated.data);
   }
   free(line);
   return 0;

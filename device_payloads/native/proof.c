@@ -1,158 +1,151 @@
 #include "proof.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHALLENGE = 2, NONCE_ROOM_BYTES = 32, MAX_BUFFER_BYTES = (64 << 20) + (64 << 10) };
+#include "keys.h"
 
-// CRC-32 as in zlib. It guards against mistakes, and no measured library takes part in it.
-static uint32_t digest(const uint8_t *data, size_t size_bytes) {
-  static uint32_t table[256];
-  if (!table[1]) {
-    for (uint32_t byte = 0; byte < 256; byte++) {
-      uint32_t value = byte;
-      for (int bit = 0; bit < 8; bit++) value = value >> 1 ^ (value & 1 ? 0xedb88320 : 0);
-      table[byte] = value;
-    }
-  }
-  uint32_t value = UINT32_MAX;
-  for (size_t at = 0; at < size_bytes; at++) value = table[(value ^ data[at]) & 255] ^ value >> 8;
-  return ~value;
+// More than any signature or encapsulation.
+enum { TRIAL_ROOM_BYTES = 16 << 10, X25519_BYTES = 32, X25519_BASE_POINT = 9 };
+
+static bool same(const uint8_t *data, long size_bytes, bytes wanted) {
+  return size_bytes == (long)wanted.size && memcmp(data, wanted.data, wanted.size) == 0;
 }
 
-// SplitMix64, little-endian. The host derives the same bytes from the same seed.
-static void fill(uint8_t *data, size_t size_bytes, uint64_t seed) {
-  for (size_t at = 0; at < size_bytes; at += sizeof seed) {
-    uint64_t word = seed += 0x9e3779b97f4a7c15;
-    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;
-    word = (word ^ word >> 27) * 0x94d049bb133111eb;
-    word ^= word >> 31;
-    memcpy(data + at, &word, size_bytes - at < sizeof word ? size_bytes - at : sizeof word);
-  }
+static bool verifies(const task *job, const message *text, bytes signature, uint8_t *scratch) {
+  message joined = inputs_signed(text, signature);
+  bool accepted = run_apart(job, "verify", &joined, scratch) == 0;
+  // A verifier that accepts anything would vouch for any signer.
+  joined.data[0] ^= 1;
+  accepted = accepted && run_apart(job, "verify", &joined, scratch) == REFUSED;
+  inputs_release_message(&joined);
+  return accepted;
 }
 
-static size_t buffer_size(section plan, const char *name) {
-  uint64_t size_bytes = spec_number(plan, name);
-  if (size_bytes > MAX_BUFFER_BYTES) die("too large in the plan", name);
-  return (size_t)size_bytes;
-}
-
-static message generated(section plan, int index) {
-  size_t size_bytes = buffer_size(plan, "case");
-  // The stamp is a whole word even where the message is shorter.
-  message made = {allocate(NONCE_ROOM_BYTES), allocate(size_bytes + sizeof(uint64_t)), size_bytes};
-  uint64_t seed = spec_number(plan, "seed") + 2 * (uint64_t)index;
-  fill(made.data, made.size, seed);
-  fill(made.nonce, NONCE_ROOM_BYTES, seed + 1);
-  return made;
-}
-
-static message given(section plan, const char *name) {
-  bytes value = spec_bytes(plan, name);
-  return (message){allocate(NONCE_ROOM_BYTES), value.data, value.size};
-}
-
-static void release_message(message *input) {
-  free(input->nonce);
-  free(input->data);
-}
-
-// Runs the inverse operation under an instance of its own, which the timed one cannot learn from.
-static long invert(const task *job, const message *input, uint8_t *output) {
-  task opposite = *job;
-  opposite.operation = spec_text(spec_launch(), "inverse");
-  instance inverse = adapter_setup(&opposite);
-  if (!inverse.once) return REFUSED;
-  long written = inverse.once(inverse.state, input, output);
-  inverse.release(inverse.state);
-  return written;
-}
-
-static const char *make_input(message *input, const task *job, section plan, int index) {
-  const char *source = spec_text(spec_launch(), "source");
-  if (is(source, "given")) {
-    char name[16];
-    snprintf(name, sizeof name, "input%d", index);
-    *input = given(plan, name);
-    return NULL;
-  }
-  *input = generated(plan, index);
-  if (!is(source, "inverse")) return NULL;
-  size_t input_bytes = buffer_size(plan, "input_bytes");
-  uint8_t *sealed = allocate(input_bytes + input->size + OUTPUT_SLACK_BYTES);
-  long written = invert(job, input, sealed);
-  free(input->data);
-  *input = (message){input->nonce, sealed, input_bytes};
-  bool right =
-      written == (long)input_bytes &&
-      (index != CHALLENGE || digest(sealed, input_bytes) == spec_number(plan, "input_digest"));
-  return right ? NULL : "the input, made by the inverse operation, differs from the reference";
-}
-
-const char *proof_prepare(workload *work, const task *job, section plan) {
-  *work = (workload){.output_bytes = (long)buffer_size(plan, "output_bytes")};
-  if (job->nonce_bytes > NONCE_ROOM_BYTES) die("too large in the plan", "nonce_bytes");
-  const char *fault = make_input(&work->ring[0], job, plan, 0);
-  if (is(spec_text(spec_launch(), "source"), "generated")) {
-    work->ring[1] = work->ring[0];
-    work->stamp = job->nonce_bytes ? work->ring[0].nonce : work->ring[0].data;
+// Whether `result` is what the current key makes of `text`, by the word of the inverse operation.
+static bool undoes(const task *job, const message *text, bytes result) {
+  if (is(job->family, "agreement")) return same(result.data, (long)result.size, key_part("point"));
+  uint8_t *opened = allocate(result.size + text->size + OUTPUT_SLACK_BYTES);
+  message sealed = {text->nonce, result.data, result.size};
+  bool right;
+  if (is(job->family, "signature")) {
+    right = verifies(job, text, result, opened);
+  } else if (is(job->family, "kem")) {
+    right = result.size > KEM_SECRET_BYTES;
+    sealed.size -= KEM_SECRET_BYTES;
+    right = right && same(opened, run_apart(job, "decapsulate", &sealed, opened),
+                          (bytes){result.data + sealed.size, KEM_SECRET_BYTES});
   } else {
-    // A stamp would spoil a ciphertext or a public key.
-    if (!fault) fault = make_input(&work->ring[1], job, plan, 1);
-    work->stamp = work->unused_stamp;
+    right =
+        same(opened, run_apart(job, "decrypt", &sealed, opened), (bytes){text->data, text->size});
   }
-  if (!fault) fault = make_input(&work->challenge, job, plan, CHALLENGE);
-  size_t larger = (size_t)work->output_bytes;
-  if (larger < work->challenge.size) larger = work->challenge.size;
-  work->output = allocate(larger + OUTPUT_SLACK_BYTES);
-  return fault;
-}
-
-static bool inverts_to(const task *job, const message *input, size_t size_bytes,
-                       uint64_t expected) {
-  uint8_t *opened = allocate(input->size + size_bytes + OUTPUT_SLACK_BYTES);
-  bool right =
-      invert(job, input, opened) == (long)size_bytes && digest(opened, size_bytes) == expected;
   free(opened);
   return right;
 }
 
-// For a random output. The host's vector comes first, as two matching faults would cancel out.
-static const char *check_by_inverse(const workload *work, const task *job, section plan) {
-  size_t size_bytes = work->challenge.size;
-  message vector = given(plan, "vector");
-  bool sound = inverts_to(job, &vector, size_bytes, spec_number(plan, "vector_digest"));
-  release_message(&vector);
-  if (!sound) return "the inverse operation gets the reference vector wrong";
-  message result = {work->challenge.nonce, work->output, (size_t)work->output_bytes};
-  bool right = inverts_to(job, &result, size_bytes, spec_number(plan, "output_digest"));
-  return right ? NULL : "the inverse operation does not recover the challenge from the output";
+static message fixed_message(section plan, const char *size_word, const char *seed_word) {
+  return inputs_from_seed((size_t)spec_number(plan, size_word), spec_number(plan, seed_word),
+                          CHALLENGE);
 }
 
-static bool accepts_forgery(workload *work, const instance *timed, size_t at) {
-  work->challenge.data[at] ^= 1;
-  long written = timed->once(timed->state, &work->challenge, work->output);
-  work->challenge.data[at] ^= 1;
-  return written != REFUSED;
+static const char *check_known_answer(const task *job, section plan) {
+  message text = fixed_message(plan, "known_bytes", "known_seed");
+  uint8_t *sealed = allocate(text.size + OUTPUT_SLACK_BYTES);
+  long written = run_apart(job, "encrypt", &text, sealed);
+  bool matches =
+      written >= 0 && checksum(sealed, (size_t)written) == spec_number(plan, "known_digest");
+  free(sealed);
+  inputs_release_message(&text);
+  if (spec_number(plan, "known_is_wrong")) return matches ? "the padding is not random" : NULL;
+  return matches ? NULL : "the output for a fixed message differs from the known answer";
 }
 
-const char *proof_check(workload *work, const task *job, section plan, const instance *timed) {
-  const char *check = spec_text(spec_launch(), "check");
-  if (is(check, "inverse")) return check_by_inverse(work, job, plan);
-  if (digest(work->output, (size_t)work->output_bytes) != spec_number(plan, "output_digest")) {
+const char *proof_before(const task *job, section plan) {
+  if (*spec_text(plan, "vector")) {
+    message text = fixed_message(plan, "vector_bytes", "vector_seed");
+    bytes vector = spec_bytes(plan, "vector");
+    bool sound = undoes(job, &text, vector);
+    free(vector.data);
+    inputs_release_message(&text);
+    if (!sound) return "the inverse operation gets the reference vector wrong";
+  }
+  return *spec_text(plan, "known_digest") ? check_known_answer(job, plan) : NULL;
+}
+
+// `result` was made under the generator's latest key, so the next key must not undo it.
+static const char *check_next_key(const task *job, const instance *generator, const message *text,
+                                  bytes result) {
+  uint8_t unused[OUTPUT_SLACK_BYTES];
+  if (generator->once(generator->state, text, unused) != 0 || !keys_use_generated(generator)) {
+    return "a call failed or gave output of the wrong length";
+  }
+  if (!keys_have_full_size()) return "a generated key has the wrong size";
+  return undoes(job, text, result) ? "two generated keys are the same" : NULL;
+}
+
+static const char *check_generated_key(const task *job, section plan, const instance *generator) {
+  const bool agrees = is(job->family, "agreement");
+  message text = fixed_message(plan, "trial_bytes", "seed");
+  if (agrees) {
+    // Agreeing with the base point gives one's own public key.
+    text.size = X25519_BYTES;
+    memset(text.data, 0, text.size);
+    text.data[0] = X25519_BASE_POINT;
+  }
+  bytes result = {allocate(TRIAL_ROOM_BYTES), 0};
+  long written = keys_use_generated(generator)
+                     ? run_apart(job, spec_text(spec_launch(), "trial"), &text, result.data)
+                     : REFUSED;
+  result.size = (size_t)written;
+  const char *fault = written > 0 && undoes(job, &text, result)
+                          ? check_next_key(job, generator, &text, result)
+                          : "a generated key does not work";
+  free(result.data);
+  inputs_release_message(&text);
+  return fault;
+}
+
+static bool accepts_forgery(workload *work, scope *within, const instance *timed, size_t at) {
+  work->challenge.data[at] ^= 1;
+  bool accepted = scope_stage(within, work) ||
+                  timed->once(timed->state, &work->challenge, work->output) != REFUSED;
+  work->challenge.data[at] ^= 1;
+  return accepted;
+}
+
+static const char *check_way_back(const workload *work, scope *within, section plan, bool inverts) {
+  // Made afresh, in case the timed code wrote over its input.
+  message text = inputs_plaintext(plan, CHALLENGE);
+  const bytes result = {work->output, (size_t)work->written};
+  const char *fault = NULL;
+  if (within->round_trip && memcmp(within->reopened, text.data, text.size) != 0) {
+    fault = "the round trip does not recover the challenge";
+  } else if (inverts && !undoes(&within->job, &text, result)) {
+    fault = "the inverse operation does not recover the challenge from the output";
+  } else if (within->new_key) {
+    fault = check_next_key(&within->job, &within->generator, &text, result);
+  }
+  inputs_release_message(&text);
+  return fault;
+}
+
+const char *proof_after(workload *work, scope *within, section plan, const instance *timed) {
+  const task *job = &within->job;
+  if (is(job->operation, "keygen")) return check_generated_key(job, plan, timed);
+  const char *check = spec_text(spec_launch(), "check"), *fault = scope_collect(within);
+  if (fault) return fault;
+  const uint64_t checked_bytes = spec_number(plan, "checked_bytes");
+  if (checked_bytes > (uint64_t)work->written ||
+      checksum(work->output, (size_t)checked_bytes) != spec_number(plan, "output_digest")) {
     return "the output for the challenge differs from the reference";
   }
-  if (is(check, "digest+forgery") && work->challenge.size > 0 &&
-      (accepts_forgery(work, timed, 0) || accepts_forgery(work, timed, work->challenge.size - 1))) {
-    return "a forged message was accepted";
+  if (strstr(check, "forgery")) {
+    // The last byte of the tag or signature.
+    const size_t end = work->challenge.size - (is(job->operation, "verify") ? 3 : 1);
+    if (accepts_forgery(work, within, timed, 0) || accepts_forgery(work, within, timed, end)) {
+      return "a forged message was accepted";
+    }
   }
-  return NULL;
-}
-
-void proof_release(workload *work) {
-  if (work->ring[1].data != work->ring[0].data) release_message(&work->ring[1]);
-  release_message(&work->ring[0]);
-  release_message(&work->challenge);
-  free(work->output);
+  const bool inverts = strstr(check, "inverse");
+  return inverts || within->round_trip ? check_way_back(work, within, plan, inverts) : NULL;
 }

@@ -1,13 +1,12 @@
 // What adapter.h offers to adapters.
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "spec.h"
 
-enum { CACHE_LINE_BYTES = 64, MAX_KEY_PARTS = 16 };
+enum { CACHE_LINE_BYTES = 64 };
 
 bool is(const char *fact, const char *value) { return strcmp(fact, value) == 0; }
 
@@ -20,15 +19,29 @@ void *allocate(size_t size_bytes) {
   return memset(memory, 0, size_bytes + 1);
 }
 
-bytes key_part(const char *name) {
-  // A part stays valid until MAX_KEY_PARTS more have been asked for, so adapters free nothing.
-  static bytes parts[MAX_KEY_PARTS];
-  static size_t asked;
-  char word[64];
-  snprintf(word, sizeof word, "key.%s", name);
-  bytes *part = &parts[asked++ % MAX_KEY_PARTS];
-  free(part->data);
-  return *part = spec_bytes(spec_launch(), word);
+instance ready(once_function once, void *state, void (*release)(void *)) {
+  return (instance){.once = once, .state = state, .release = release};
+}
+
+instance unsupported(const char *reason) { return (instance){.unsupported = reason}; }
+
+instance setup_failed(const char *cause) { return (instance){.error = cause}; }
+
+__attribute__((weak)) const char *adapter_switch_off_aes(void) {
+  return "the adapter cannot switch AES instructions off";
+}
+
+signed_message split_signed(const message *input) {
+  const uint8_t *length = input->data + input->size - 2;
+  const size_t signature_bytes = (size_t)(length[0] << 8 | length[1]);
+  const size_t text_bytes = input->size - 2 - signature_bytes;
+  return (signed_message){{input->data, text_bytes}, {input->data + text_bytes, signature_bytes}};
+}
+
+uint8_t *as_block(const message *input, uint8_t *block, size_t block_bytes) {
+  memset(block, 0, block_bytes - input->size);
+  memcpy(block + block_bytes - input->size, input->data, input->size);
+  return block;
 }
 
 bool system_random(uint8_t *output, size_t size_bytes) {

@@ -9,6 +9,8 @@
 enum { MIN_SAMPLES = 3 };
 // A suspend lasts far longer than this.
 static const int64_t SLEEP_NS = 20000000;
+// Long windows are sized from shorter ones, or warming up would take several of them.
+static const uint64_t MAX_WARM_BATCH_NS = 100000000;
 
 static uint64_t now_ns(clockid_t clock) {
   struct timespec time = {0};
@@ -33,13 +35,16 @@ static bool repeat(const instance *timed, workload *work, uint64_t calls, const 
   const once_function once = timed->once;
   void *const state = timed->state;
   uint8_t *const stamp = work->stamp, *const output = work->output;
-  const long output_bytes = work->output_bytes;
+  const long least_bytes = work->output_min_bytes, most_bytes = work->output_bytes;
+  long written = 0;
   uint64_t number = calls_so_far;
   for (const uint64_t end = calls_so_far += calls; number++ < end;) {
     memcpy(stamp, &number, sizeof number);
     const message *input = number == end && last ? last : &work->ring[number & 1];
-    if (once(state, input, output) != output_bytes) return false;
+    written = once(state, input, output);
+    if (written < least_bytes || written > most_bytes) return false;
   }
+  work->written = written;
   return true;
 }
 
@@ -62,12 +67,18 @@ static bool add_batch(batches *into, const instance *timed, workload *work, uint
 }
 
 // Growth is limited, because a short batch is a poor guide to a long one.
-static uint64_t calls_to_fill(uint64_t batch_ns, const batch *previous) {
+static uint64_t calls_to_fill(uint64_t batch_ns, const batch *previous, double max_growth) {
   // CPU time, where it is the shorter, leaves out what another process took.
   uint64_t spent_ns = previous->cpu_ns && previous->cpu_ns < previous->wall_ns ? previous->cpu_ns
                                                                                : previous->wall_ns;
   double growth = (double)batch_ns / (double)(spent_ns + 1);
-  return (uint64_t)((double)previous->calls * (growth < 16 ? growth : 16)) + 1;
+  return (uint64_t)((double)previous->calls * (growth < max_growth ? growth : max_growth)) + 1;
+}
+
+static void idle(uint64_t time_ns) {
+  struct timespec left = {(time_t)(time_ns / 1000000000), (long)(time_ns % 1000000000)};
+  while (time_ns && nanosleep(&left, &left) != 0) {
+  }
 }
 
 const char *timing_measure(const instance *timed, workload *work, batches *warmup,
@@ -75,18 +86,25 @@ const char *timing_measure(const instance *timed, workload *work, batches *warmu
   const char *const wrong_length = "a call failed or gave output of the wrong length";
   const section protocol = spec_launch();
   const uint64_t batch_ns = spec_number(protocol, "batch_ns");
+  const uint64_t warm_batch_ns = batch_ns < MAX_WARM_BATCH_NS ? batch_ns : MAX_WARM_BATCH_NS;
+  idle(spec_number(protocol, "rest_ns"));
   const uint64_t warm_at_ns = now_ns(CLOCK_MONOTONIC) + spec_number(protocol, "warmup_ns");
   uint64_t calls = 1;
   const batch *previous;
   do {
     if (!add_batch(warmup, timed, work, calls, NULL)) return wrong_length;
     previous = &warmup->items[warmup->count - 1];
-    calls = calls_to_fill(batch_ns, previous);
+    calls = calls_to_fill(warm_batch_ns, previous, 16);
   } while (now_ns(CLOCK_MONOTONIC) < warm_at_ns || calls > 2 * previous->calls);
 
   const uint64_t wanted = spec_number(protocol, "samples");
-  const uint64_t stop_at_ns = now_ns(CLOCK_MONOTONIC) + spec_number(protocol, "limit_ns");
+  const uint64_t fixed_calls = spec_number(protocol, "calls");
+  const uint64_t pause_ns = spec_number(protocol, "pause_ns");
+  const uint64_t limit_ns = spec_number(protocol, "limit_ns");
+  const uint64_t stop_at_ns = limit_ns ? now_ns(CLOCK_MONOTONIC) + limit_ns : UINT64_MAX;
+  calls = fixed_calls ? fixed_calls : calls_to_fill(batch_ns, previous, 1e12);
   for (bool last = false; !last;) {
+    idle(pause_ns);
     const size_t number = samples->count + 1;
     last = number >= wanted || (number >= MIN_SAMPLES && now_ns(CLOCK_MONOTONIC) >= stop_at_ns);
     if (!add_batch(samples, timed, work, calls, last ? &work->challenge : NULL))

@@ -1,7 +1,7 @@
 // The timed loop, and the batches that it fills.
 #pragma once
 
-#include "proof.h"
+#include "inputs.h"
 
 typedef struct {
   uint64_t calls, start_ns, wall_ns, cpu_ns;

@@ -3,20 +3,25 @@
 import hashlib
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from cipherclock import catalogue, sizes
+from cipherclock import catalogue, known_answers, sizes, variants
 from cipherclock.catalogue import Algorithm
+from cipherclock.errors import InputError
 from cipherclock.facts import Device
 from cipherclock.raw.schema import Series
 from cipherclock.suite import Group, Suite, Timing
+from cipherclock.variants import Variant
 
 USUAL_SIZES_BYTES = (16, 256, 1024, 16384, 1048576)
 _PUBLIC_KEY_SIZE_BYTES = 128
 # Older runtimes cannot load a dex of this version.
 JAVA_MIN_SDK = 26
-# For estimates only: between what is done with AES instructions and without.
-_ASSUMED_BYTES_PER_S = 400e6
+# For estimates only. The usual rate is between what is done with AES instructions and without.
+_ASSUMED_BYTES_PER_S = {"3des": 20e6, "blowfish": 80e6, "des": 50e6, "ecies": 30e6, "rc2": 30e6}
+_USUAL_BYTES_PER_S = 400e6
+_RSA_2048_KEYGEN_S = 0.15
+_ITERATION_S = 0.5e-6
 _JAVA_START_S = 0.6
 
 
@@ -28,6 +33,7 @@ class Planned:
     sizes_bytes: tuple[int, ...]
     timing: Timing
     unsupported: str = ""
+    variant: Variant = field(default_factory=Variant)
 
     @property
     def algorithm(self) -> Algorithm:
@@ -40,9 +46,9 @@ class Planned:
     @property
     def protocol(self) -> str:
         """Names all that could change a result. A launch's other sizes shape its caches and JIT."""
-        timing = self.timing
-        facts = (timing.samples, float(timing.batch_ms), float(timing.warmup_ms), self.sizes_bytes)
-        return hashlib.sha256(repr((*facts, self.unsupported)).encode()).hexdigest()[:16]
+        timing = [float(value) for name, value in self.timing if name != "deadline_s"]
+        facts = (timing, self.sizes_bytes, self.variant.identity, self.unsupported)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def estimate_s(self, size_bytes: int) -> float:
         """A case's share of the time of its launch."""
@@ -52,55 +58,129 @@ class Planned:
         warmup_s = timing.warmup_ms / 1000
         if self.is_java:
             warmup_s = (warmup_s + _JAVA_START_S) / len(self.sizes_bytes)
-        return warmup_s + max(timing.samples * timing.batch_ms / 1000, self.work_s(size_bytes))
+        idle_s = (timing.rest_ms + timing.samples * timing.pause_ms) / 1000
+        windows_s = 0 if timing.calls else timing.samples * timing.batch_ms / 1000
+        return warmup_s + idle_s + max(windows_s, self.work_s(size_bytes))
 
     def work_s(self, size_bytes: int) -> float:
-        """The part that grows with the size: one call per sample, and a few for the checks."""
-        return (min(self.timing.samples, 10) + 4) * size_bytes / _ASSUMED_BYTES_PER_S
+        """The part that no window bounds: the least calls of the samples, and a few for checks."""
+        algorithm, timing = self.algorithm, self.timing
+        call_s = size_bytes / _ASSUMED_BYTES_PER_S.get(algorithm.primitive, _USUAL_BYTES_PER_S)
+        call_s += self.variant.iterations * _ITERATION_S
+        if self.series.operation == "round-trip":
+            call_s *= 2
+        if _searches_for_primes(self.series, self.variant):
+            call_s += _RSA_2048_KEYGEN_S * (algorithm.key_bits / 2048) ** 3.5
+        return ((timing.samples * timing.calls or min(timing.samples, 10)) + 4) * call_s
 
 
 def for_device(suite: Suite, device: Device | None) -> list[Planned]:
     """With no device, the plan for a desktop machine whose clusters are unknown."""
     # Groups may overlap; a series is still launched once per round.
-    wanted: dict[Series, tuple[set[int], Timing]] = {}
+    wanted: dict[Series, tuple[set[int], Timing, Variant]] = {}
     for group in suite.groups():
-        for series in _series(group, device):
-            timing = group.protocol.native if series.route == "native" else group.protocol.java
-            sizes_bytes = _sizes_bytes(catalogue.ALGORITHMS[series.algorithm], group)
-            wanted.setdefault(series, (set(), timing))[0].update(sizes_bytes)
+        for series, variant in _series(group, device):
+            timing = _timing(series, variant, group)
+            sizes_wanted, _, first = wanted.setdefault(series, (set(), timing, variant))
+            if first != variant:
+                raise InputError(
+                    "the suite",
+                    f"two groups give {series.algorithm} different folders or files under one name",
+                    "List the files in one group, and give each folder its own name.",
+                )
+            sizes_wanted.update(_sizes_bytes(series, variant, group))
     plan = []
-    for series, (sizes_wanted, timing) in wanted.items():
+    for series, (sizes_wanted, timing, variant) in wanted.items():
         by_reason: dict[str, list[int]] = {}
+        algorithm = catalogue.ALGORITHMS[series.algorithm]
+        reason = _device_obstacle(series, device) or _series_obstacle(series, variant, algorithm)
         for size_bytes in sorted(sizes_wanted):
-            by_reason.setdefault(_obstacle(series, size_bytes, device), []).append(size_bytes)
-        plan += [Planned(series, tuple(each), timing, reason) for reason, each in by_reason.items()]
+            found = reason or _size_obstacle(algorithm, size_bytes)
+            by_reason.setdefault(found, []).append(size_bytes)
+        plan += [
+            Planned(series, tuple(each), timing, why, variant) for why, each in by_reason.items()
+        ]
     return plan
 
 
-def _series(group: Group, device: Device | None) -> Iterator[Series]:
+def _series(group: Group, device: Device | None) -> Iterator[tuple[Series, Variant]]:
     each_cluster = [cluster.core for cluster in device.clusters] if device else ["each"]
     cores = [name for core in group.cores for name in (each_cluster if core == "each" else [core])]
-    java_routes = group.android_routes if device and device.android_sdk else ["jvm"]
     libraries = group.libraries or catalogue.LIBRARIES
-    for library, algorithm, core in itertools.product(libraries, group.algorithms, cores):
-        routes = java_routes if catalogue.LIBRARIES[library].is_java else ["native"]
-        for operation, route in itertools.product(
-            catalogue.ALGORITHMS[algorithm].operations, routes
+    for library, name, scope in itertools.product(libraries, group.algorithms, group.scopes):
+        algorithm = catalogue.ALGORITHMS[name]
+        named = [each for each in algorithm.possible_operations if each in group.operations]
+        for core, operation, route, hardware, variant in itertools.product(
+            cores,
+            named if group.operations else algorithm.operations,
+            _routes(catalogue.LIBRARIES[library], group, device),
+            group.hardware,
+            variants.of(group, algorithm, scope),
         ):
-            if operation in group.operations or not group.operations:
-                yield Series(library, algorithm, operation, "message", "auto", core, route, "")
+            series = Series(library, name, operation, scope, hardware, core, route, variant.label)
+            yield series, variant
 
 
-def _sizes_bytes(algorithm: Algorithm, group: Group) -> list[int]:
-    if not algorithm.has_message:
-        return [0]
-    if algorithm.max_bytes is not None:
-        return group.sizes or [min(_PUBLIC_KEY_SIZE_BYTES, algorithm.max_bytes)]
-    return group.sizes or list(USUAL_SIZES_BYTES)
+def _routes(library: catalogue.Library, group: Group, device: Device | None) -> list[str]:
+    if not library.is_java:
+        return ["native"]
+    if not (device and device.android_sdk):
+        return ["jvm"]
+    return ["apk"] if library.needs_apk else list(group.android_routes)
 
 
-def _obstacle(series: Series, size_bytes: int, device: Device | None) -> str:
+def _searches_for_primes(series: Series, variant: Variant) -> bool:
+    generates = series.operation == "keygen" or variant.new_key
+    return generates and catalogue.ALGORITHMS[series.algorithm].primitive == "rsa"
+
+
+def _timing(series: Series, variant: Variant, group: Group) -> Timing:
+    timing = group.protocol.native if series.route == "native" else group.protocol.java
+    # The time of an RSA key has a heavy tail, which a mean over a batch would hide.
+    if _searches_for_primes(series, variant):
+        return timing.model_copy(update={"calls": 1})
+    return timing
+
+
+def _sizes_bytes(series: Series, variant: Variant, group: Group) -> list[int]:
     algorithm = catalogue.ALGORITHMS[series.algorithm]
+    if not algorithm.has_message or series.operation == "keygen":
+        return [0]
+    if variant.files:
+        return [each.size_bytes for each in variant.files]
+    if algorithm.is_bulk:
+        return group.sizes or list(USUAL_SIZES_BYTES)
+    return group.sizes or [min(_PUBLIC_KEY_SIZE_BYTES, algorithm.max_bytes or sizes.MAX_BYTES)]
+
+
+def _device_obstacle(series: Series, device: Device | None) -> str:
+    if catalogue.LIBRARIES[series.library].needs_apk and series.route != "apk":
+        return "Android Keystore serves only installed apps, so it runs only in the APK"
+    if series.route != "native" and device and 0 < device.android_sdk < JAVA_MIN_SDK:
+        return "the Java payload needs Android 8 or newer"
+    return ""
+
+
+def _series_obstacle(series: Series, variant: Variant, algorithm: Algorithm) -> str:
+    if series.hardware == "off" and (algorithm.primitive != "aes" or algorithm.family == "key"):
+        return f"{algorithm.name} has no AES instructions to switch off"
+    if series.scope == "file" and not (algorithm.is_bulk and "decrypt" in algorithm.operations):
+        return "the file scope is for ciphers"
+    if series.scope == "setup" and series.operation == "keygen":
+        return "key generation has no key to set up"
+    is_raw = (algorithm.primitive, algorithm.padding) == ("rsa", "none")
+    if variant.new_key and (series.operation != "encrypt" or algorithm.derivation or is_raw):
+        return "a new key for each message is for encryption, without passwords or raw RSA"
+    if variant.rc4_mode != "none" and series.route == "native":
+        return "only Java gives RC4 a mode"
+    if known_answers.are_needed(algorithm) and (
+        variant.associated_bytes or known_answers.digest(algorithm, variant.iterations) is None
+    ):
+        return f"no known answer could check {algorithm.name} with {variant.label}"
+    return ""
+
+
+def _size_obstacle(algorithm: Algorithm, size_bytes: int) -> str:
     if algorithm.max_bytes is not None and size_bytes > algorithm.max_bytes:
         return f"{algorithm.name} takes at most {sizes.show(algorithm.max_bytes)}"
     if algorithm.padding == "none" and size_bytes % algorithm.block_bytes:
@@ -108,6 +188,4 @@ def _obstacle(series: Series, size_bytes: int, device: Device | None) -> str:
             f"{algorithm.name} takes only multiples of {algorithm.block_bytes} bytes; "
             f"{algorithm.name}-pkcs5 takes any size"
         )
-    if series.route != "native" and device and 0 < device.android_sdk < JAVA_MIN_SDK:
-        return "the Java payload needs Android 8 or newer"
     return ""

@@ -7,11 +7,11 @@ from importlib import metadata
 
 import msgspec
 
-from cipherclock import routes
+from cipherclock import catalogue, routes
 from cipherclock.payload import File, Payload, Program
 from cipherclock.plan import Planned
 from cipherclock.raw.results import Key
-from cipherclock.raw.schema import FORMAT
+from cipherclock.raw.schema import FORMAT, Series
 
 # Old phones, slow ciphers and emulators can be this much slower per byte than the estimate.
 _DEADLINE_FACTOR = 400
@@ -58,7 +58,15 @@ def remaining(steps: list[Step], finished: Collection[Key]) -> list[Step]:
 
 
 def needed_files(steps: list[Step]) -> set[File]:
-    return {each for step in steps if step.program for each in step.program.files}
+    launched = [(step.program, step.planned.variant) for step in steps if step.program]
+    own = {each.file for _, variant in launched for each in variant.files}
+    return own | {each for program, _ in launched for each in program.files}
+
+
+def environment(series: Series) -> tuple[str, ...]:
+    """The `NAME=value` words that a launch of this series needs before its command."""
+    needed = series.hardware == "off" and series.route in ("native", "jvm")
+    return catalogue.LIBRARIES[series.library].aes_off if needed else ()
 
 
 def render(steps: list[Step], campaign: str, seed: int) -> bytes:
@@ -100,6 +108,7 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
         planned.series.core,
     )
     yield spec.line(planned, step.sizes_bytes, f"{seed} {step.round}")
+    yield from environment(planned.series)
     yield from routes.command(planned.series.route, [each.on_device for each in program.files])
 
 

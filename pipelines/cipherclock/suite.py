@@ -1,10 +1,11 @@
 """Suites: which cases to measure, and how."""
 
 import difflib
+import fnmatch
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -14,6 +15,7 @@ from cipherclock.yaml_file import Settings, Several
 
 MAX_ROUNDS = 999
 _DAY_MS = 86_400_000
+_Choices = TypeVar("_Choices", bound="Choices")
 
 
 def _core(text: str) -> str:
@@ -22,8 +24,34 @@ def _core(text: str) -> str:
     return text.lower()
 
 
-def _all_algorithms(value: object) -> object:
-    return list(catalogue.ALGORITHMS) if value == "all" else value
+def _matching_algorithms(value: object) -> object:
+    """Expands `all`, and patterns such as `aes-*-gcm`."""
+    names = []
+    for each in value if isinstance(value, list) else [value]:
+        pattern = "*" if each == "all" else str(each).lower()
+        if "*" not in pattern:
+            names.append(each)
+        elif found := fnmatch.filter(catalogue.ALGORITHMS, pattern):
+            names += found
+        else:
+            raise ValueError(
+                f'no algorithm matches "{each}". `cipherclock plan --suite full` lists them all.'
+            )
+    return names
+
+
+def _buffer(value: object) -> int:
+    return 0 if str(value).lower() == "whole" else sizes.parse_message(str(value))
+
+
+def _storage_name(text: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9 -]{0,31}", text):
+        raise ValueError(f'"{text}" cannot name a storage. Use letters, digits and hyphens.')
+    return text
+
+
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
 
 
 Library = Annotated[str, AfterValidator(catalogue.libraries.require)]
@@ -32,6 +60,11 @@ Operation = Annotated[str, AfterValidator(catalogue.operations.require)]
 Size = Annotated[int, BeforeValidator(lambda value: sizes.parse_message(str(value)))]
 Core = Annotated[str, AfterValidator(_core)]
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
+Scope = Annotated[Literal["message", "setup", "file"], BeforeValidator(_lower)]
+Hardware = Annotated[Literal["auto", "off"], BeforeValidator(_lower)]
+Content = Annotated[Literal["random", "text", "zeros"], BeforeValidator(_lower)]
+Rc4Mode = Annotated[Literal["none", "ecb"], BeforeValidator(_lower)]
+StorageName = Annotated[str, AfterValidator(_storage_name)]
 
 
 class Timing(Settings):
@@ -39,7 +72,13 @@ class Timing(Settings):
 
     samples: int = Field(default=10, ge=1, le=100_000)
     batch_ms: float = Field(default=2, gt=0, le=_DAY_MS)
+    calls: int = Field(default=0, ge=0, le=10**9)
+    """Per sample. With 0, as many as fill `batch_ms`."""
     warmup_ms: float = Field(default=10, ge=0, le=_DAY_MS)
+    pause_ms: float = Field(default=0, ge=0, le=_DAY_MS)
+    """Idle time before each sample."""
+    rest_ms: float = Field(default=0, ge=0, le=_DAY_MS)
+    """Idle time before each case."""
     deadline_s: float = Field(default=60, gt=0, le=_DAY_MS / 1000)
     """How much longer than expected a case may take before it counts as hung."""
 
@@ -64,21 +103,34 @@ class Choices(Settings):
     android_routes: Several[Literal["app_process", "apk"]] = Field(
         default=["app_process"], min_length=1
     )
+    scopes: Several[Scope] = Field(default=["message"], min_length=1)
+    hardware: Several[Hardware] = Field(default=["auto"], min_length=1)
+    iterations: Several[Annotated[int, Field(ge=1, le=10**7)]] = []
+    associated_bytes: int = Field(default=0, ge=0, le=4096)
+    rc4_modes: Several[Rc4Mode] = Field(default=["none"], min_length=1)
+    new_key: bool = False
+    storage: dict[StorageName, str] = Field(default={"internal": "."}, min_length=1)
+    content: Several[Content] = Field(default=["random"], min_length=1)
+    files: Several[Path] = []
+    buffers: Several[Annotated[int, BeforeValidator(_buffer)]] = Field(default=[0], min_length=1)
     protocol: Protocol = Protocol()
 
 
 class Group(Choices):
     """Stands for every combination of its lists."""
 
-    algorithms: Annotated[Several[Algorithm], BeforeValidator(_all_algorithms)] = Field(
+    algorithms: Annotated[Several[Algorithm], BeforeValidator(_matching_algorithms)] = Field(
         min_length=1
     )
 
+    @property
+    def offered(self) -> set[str]:
+        chosen = (catalogue.ALGORITHMS[name] for name in self.algorithms)
+        return {operation for each in chosen for operation in each.possible_operations}
+
     @model_validator(mode="after")
     def _has_cases(self) -> Self:
-        offered = {
-            each for name in self.algorithms for each in catalogue.ALGORITHMS[name].operations
-        }
+        offered = self.offered
         if self.operations and not offered & set(self.operations):
             raise ValueError(
                 f"{', '.join(self.algorithms)} cannot {' or '.join(self.operations)}. "
@@ -91,8 +143,9 @@ class Suite(Choices):
     """What is set at the top holds for each group of cases that does not set it itself."""
 
     description: str = ""
+    extends: str = ""
     rounds: Rounds = 5
-    cases: Several[Group] = Field(min_length=1)
+    cases: Several[Group] = Field(default=[], min_length=1)
 
     def groups(self) -> list[Group]:
         shared = self.model_fields_set & set(Choices.model_fields)
@@ -118,7 +171,46 @@ def locate(name: str) -> Path:
 
 
 def load(name: str) -> Suite:
-    return yaml_file.load(locate(name), Suite)
+    return _load(locate(name), ())
+
+
+def _load(path: Path, children: tuple[Path, ...]) -> Suite:
+    if path.resolve() in children:
+        raise InputError(path, "it extends itself", "Remove `extends` from one of the suites.")
+    suite = _anchor_files(yaml_file.load(path, Suite), path)
+    if suite.cases:
+        suite = suite.model_copy(update={"cases": [_anchor_files(g, path) for g in suite.cases]})
+    if suite.extends:
+        beside = path.parent / suite.extends
+        try:
+            parent = locate(str(beside) if beside.is_file() else suite.extends)
+        except ValueError as error:
+            raise InputError(path, *str(error).split(". ", 1)) from None
+        own = {name: getattr(suite, name) for name in suite.model_fields_set}
+        suite = _load(parent, (*children, path.resolve())).model_copy(update=own)
+    if not suite.cases:
+        raise InputError(f"{path}:1", '"cases" is missing', "Add it.")
+    for group in suite.groups():
+        _refuse_idle_settings(group, path)
+    return suite
+
+
+def _anchor_files(choices: _Choices, suite_path: Path) -> _Choices:
+    """A user's files are named from the suite's folder."""
+    if not choices.files:
+        return choices
+    paths = [suite_path.parent / each.expanduser() for each in choices.files]
+    return choices.model_copy(update={"files": paths})
+
+
+def _refuse_idle_settings(group: Group, path: Path) -> None:
+    for name in ("storage", "content", "files", "buffers"):
+        if name in group.model_fields_set and "file" not in group.scopes:
+            raise InputError(path, f'"{name}" applies only to files', "Add `scopes: file`.")
+    if group.new_key and group.scopes == ["message"]:
+        raise InputError(
+            path, '"new_key" is part of setting up', "Add `scopes: setup` or `scopes: file`."
+        )
 
 
 def narrow(
@@ -131,14 +223,13 @@ def narrow(
     """The part of a suite that has these names, at these sizes. An empty list keeps all."""
     kept = []
     for group in suite.groups():
-        offered = {
-            each for name in group.algorithms for each in catalogue.ALGORITHMS[name].operations
-        }
         update: dict[str, Sequence[object]] = {
             "libraries": _common(group.libraries or list(catalogue.LIBRARIES), libraries),
             "algorithms": _common(group.algorithms, algorithms),
-            "operations": _common(group.operations or sorted(offered), operations),
         }
+        if operations:
+            left = group.model_copy(update=update).offered
+            update["operations"] = _common(group.operations or sorted(left), operations)
         if all(update.values()):
             kept.append(
                 group.model_copy(update={**update, "sizes": list(sizes_bytes) or group.sizes})

@@ -2,10 +2,11 @@
 
 import dataclasses
 import json
+import os
 import subprocess
 from collections import defaultdict
 
-from cipherclock import payload, routes, spec
+from cipherclock import payload, routes, spec, steps
 from cipherclock.errors import CipherclockError
 from cipherclock.payload import Payload
 from cipherclock.plan import Planned
@@ -13,12 +14,13 @@ from cipherclock.plan import Planned
 
 def on_host(plan: list[Planned], programs: Payload) -> list[Planned]:
     """The same plan, with a reason on each series that its library lacks."""
-    groups: defaultdict[tuple[str, str], list[Planned]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str, str], list[Planned]] = defaultdict(list)
     for planned in plan:
         if not planned.unsupported:
-            groups[planned.series.library, planned.series.route].append(planned)
+            series = planned.series
+            groups[series.library, series.route, series.hardware].append(planned)
     reasons: dict[Planned, str] = {}
-    for (library, route), group in groups.items():
+    for (library, route, _), group in groups.items():
         paths = [
             str(each.path) for each in programs.program(payload.host_abi(), library, route).files
         ]
@@ -29,13 +31,16 @@ def on_host(plan: list[Planned], programs: Payload) -> list[Planned]:
 
 
 def _ask(library: str, command: list[str], group: list[Planned]) -> list[str]:
-    # Only the key matters here, so the message is as small as the algorithm allows.
-    questions = "".join(
-        spec.line(each, [min(each.sizes_bytes[0], each.algorithm.block_bytes)], "list") + "\n"
-        for each in group
-    )
+    questions = "".join(spec.question(each) + "\n" for each in group)
+    settings = dict(word.split("=", 1) for word in steps.environment(group[0].series))
     try:
-        done = subprocess.run([*command, "list"], input=questions, capture_output=True, text=True)
+        done = subprocess.run(
+            [*command, "list"],
+            input=questions,
+            capture_output=True,
+            text=True,
+            env=os.environ | settings,
+        )
     except OSError as error:
         raise CipherclockError(
             command[0], error.strerror or "cannot be run", "Install it."

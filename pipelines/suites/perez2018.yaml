@@ -1,7 +1,7 @@
 description: >-
   The cases of J. I. Pérez de Algaba Sierra, "Performance evaluation of cryptographic algorithms
   on Android devices", bachelor thesis, 2018.
-libraries: [bouncycastle, mbedtls, wolfcrypt, openssl]
+libraries: [bouncycastle, mbedtls, wolfcrypt, openssl, boringssl]
 cases:
   - algorithms: [aes-128-cbc, aes-128-ctr, aes-128-gcm, aes-128-ofb, md5]
     sizes: [128, 256, 512, 1024]

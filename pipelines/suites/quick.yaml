@@ -7,6 +7,28 @@ cases:
   - libraries: *native
     algorithms: [rsa-2048-oaep-sha1, dh-2048, ecdh-p256]
     sizes: [128]
+  # A little of each of the other studies: saraiva2019, salkanovic2021, oulehla and ometov2021.
+  - libraries: [openssl, wolfcrypt]
+    algorithms: aes-128-gcm
+    operations: encrypt
+    hardware: off
+  - libraries: *native
+    algorithms: [des-cbc-pkcs5, 3des-192-cbc-pkcs5, aes-128-cbc-pkcs5]
+    operations: round-trip
+    scopes: file
+    sizes: [10kB, 100kB]
+  - libraries: openssl
+    algorithms: [3des-192-ecb-pkcs5, aes-256-ecb-pkcs5]
+    operations: encrypt
+    scopes: file
+    new_key: true
+    content: [text, random]
+    sizes: [50kB, 100kB, 250kB]
+  - libraries: *native
+    algorithms: [aes-256, ec-p256, ecdsa-p256-sha256, rsa-2048-pss-sha512]
+    sizes: [128]
+  - libraries: openssl
+    algorithms: rsa-1024
   # Few, because each Java launch warms up for three seconds.
   - libraries: [bouncycastle, platform]
     algorithms: [aes-128-gcm, sha-256, ecdh-p256]

@@ -1,9 +1,105 @@
 package cipherclock;
 
+import java.security.Key;
+import java.security.PrivateKey;
+import java.security.Provider;
+import java.security.PublicKey;
+import javax.crypto.KeyGenerator;
+import org.bouncycastle.crypto.InvalidCipherTextException;
+import org.bouncycastle.crypto.engines.AsconAEAD128;
+import org.bouncycastle.crypto.engines.LEAEngine;
+import org.bouncycastle.crypto.modes.AEADCipher;
+import org.bouncycastle.crypto.modes.GCMBlockCipher;
+import org.bouncycastle.crypto.params.AEADParameters;
+import org.bouncycastle.crypto.params.KeyParameter;
+import org.bouncycastle.jcajce.SecretKeyWithEncapsulation;
+import org.bouncycastle.jcajce.spec.KEMExtractSpec;
+import org.bouncycastle.jcajce.spec.KEMGenerateSpec;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
+import org.bouncycastle.jce.spec.IESParameterSpec;
 
+/** Bouncy Castle's provider, and its own classes for what JCA has no standard call for. */
 final class BouncycastleAdapter extends Jca {
+  private static final int ECIES_MAC_KEY_BITS = 128;
+  private static final int KEM_SECRET_BITS = 256;
+
+  /** Shared, since making one takes a good part of a second. */
+  private static final Provider PROVIDER = new BouncyCastleProvider();
+
   BouncycastleAdapter() {
-    super(new BouncyCastleProvider());
+    super(PROVIDER);
+  }
+
+  private abstract static class Own implements Instance {
+    @Override
+    public Provider provider() {
+      return PROVIDER;
+    }
+  }
+
+  @Override
+  Instance instance(Section task, String operation) throws Exception {
+    boolean forward = operation.equals("encrypt") || operation.equals("encapsulate");
+    switch (task.text("primitive")) {
+      case "ascon":
+        return lightweight(new AsconAEAD128(), task, forward);
+      case "lea":
+        return lightweight(GCMBlockCipher.newInstance(new LEAEngine()), task, forward);
+      case "ecies":
+        Key key = forward ? keys.publicKey(task) : keys.privateKey(task);
+        return new Ciphers(Ciphers.named(this, "ECIES"), task, forward, key,
+            new IESParameterSpec(null, null, ECIES_MAC_KEY_BITS));
+      case "ml-kem-768":
+        return forward ? encapsulate(keys.publicKey(task)) : decapsulate(keys.privateKey(task));
+      default:
+        return super.instance(task, operation);
+    }
+  }
+
+  private Instance lightweight(final AEADCipher cipher, Section task, final boolean encrypts)
+      throws Exception {
+    final KeyParameter key = new KeyParameter(keys.secret(task).getEncoded());
+    final int tagBits = 8 * task.count("tag_bytes");
+    final byte[] associated = task.bytes("associated");
+    return new Own() {
+      @Override
+      public int once(Message input, byte[] output) {
+        cipher.init(encrypts, new AEADParameters(key, tagBits, input.nonce, associated));
+        int written = cipher.processBytes(input.data, 0, input.data.length, output, 0);
+        try {
+          return written + cipher.doFinal(output, written);
+        } catch (InvalidCipherTextException forged) {
+          return REFUSED;
+        }
+      }
+    };
+  }
+
+  private static Instance encapsulate(PublicKey key) throws Exception {
+    final KeyGenerator kem = KeyGenerator.getInstance("ML-KEM", PROVIDER);
+    kem.init(new KEMGenerateSpec.Builder(key, "AES", KEM_SECRET_BITS).withNoKdf().build());
+    return new Own() {
+      @Override
+      public int once(Message input, byte[] output) {
+        SecretKeyWithEncapsulation made = (SecretKeyWithEncapsulation) kem.generateKey();
+        int capsuleBytes = copy(made.getEncapsulation(), output);
+        byte[] secret = made.getEncoded();
+        System.arraycopy(secret, 0, output, capsuleBytes, secret.length);
+        return capsuleBytes + secret.length;
+      }
+    };
+  }
+
+  private static Instance decapsulate(final PrivateKey key) throws Exception {
+    final KeyGenerator kem = KeyGenerator.getInstance("ML-KEM", PROVIDER);
+    return new Own() {
+      @Override
+      public int once(Message input, byte[] output) throws Exception {
+        kem.init(new KEMExtractSpec.Builder(key, input.data, "AES", KEM_SECRET_BITS)
+                .withNoKdf()
+                .build());
+        return copy(kem.generateKey().getEncoded(), output);
+      }
+    };
   }
 }

@@ -16,6 +16,43 @@ interface Adapter {
     java.security.Provider provider();
   }
 
+  /** An instance that can take a message in pieces, as buffered files need. */
+  interface Piecewise extends Instance {
+    void begin(byte[] nonce) throws Exception;
+
+    int update(byte[] piece, int sizeBytes, byte[] output) throws Exception;
+
+    int finish(byte[] output) throws Exception;
+  }
+
+  /** The instance for `keygen`, whose calls write nothing. */
+  interface Generator extends Instance {
+    /** A SecretKey or a KeyPair. */
+    Object latest();
+  }
+
+  /** An instance whose provider may refuse a key only on its first use. */
+  interface Hesitant extends Instance {
+    /** Off the clock, once in a launch. */
+    void tryKey() throws Exception;
+  }
+
+  /** A library that can run without AES instructions. */
+  interface Switchable extends Adapter {
+    /** Throws unless this process was started with them off. */
+    void requireAesOff() throws Exception;
+  }
+
+  /** A library with more to say about who served a case than the provider's name. */
+  interface Described extends Adapter {
+    String describe(Section task, Instance timed) throws Exception;
+  }
+
+  /** A library whose provider does not carry its version. */
+  interface Versioned extends Adapter {
+    String version();
+  }
+
   /** The library lacks the algorithm, which is no failure. */
   final class Unsupported extends Exception {
     private static final long serialVersionUID = 1;

@@ -1,122 +1,100 @@
 package cipherclock;
 
-import java.math.BigInteger;
 import java.security.GeneralSecurityException;
-import java.security.Key;
-import java.security.KeyFactory;
+import java.security.InvalidAlgorithmParameterException;
+import java.security.InvalidKeyException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.security.PrivateKey;
 import java.security.Provider;
-import java.security.interfaces.ECKey;
-import java.security.spec.AlgorithmParameterSpec;
-import java.security.spec.ECParameterSpec;
-import java.security.spec.ECPoint;
-import java.security.spec.ECPublicKeySpec;
-import java.security.spec.KeySpec;
-import java.security.spec.PKCS8EncodedKeySpec;
-import java.security.spec.X509EncodedKeySpec;
-import java.util.Arrays;
+import java.security.spec.InvalidKeySpecException;
 import java.util.Locale;
-import javax.crypto.BadPaddingException;
-import javax.crypto.Cipher;
-import javax.crypto.KeyAgreement;
+import javax.crypto.Mac;
 import javax.crypto.NoSuchPaddingException;
-import javax.crypto.spec.DHPrivateKeySpec;
-import javax.crypto.spec.DHPublicKeySpec;
-import javax.crypto.spec.GCMParameterSpec;
-import javax.crypto.spec.IvParameterSpec;
-import javax.crypto.spec.SecretKeySpec;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
 
 /** Any library behind the Java Cryptography Architecture. */
 class Jca implements Adapter {
   /** An instance and not a name, as Android has a "BC" of its own. Null lets the runtime choose. */
-  private final Provider chosen;
+  final Provider chosen;
+
+  final Keys keys;
 
   Jca(Provider chosen) {
+    this(chosen, new Keys(chosen));
+  }
+
+  Jca(Provider chosen, Keys keys) {
     this.chosen = chosen;
+    this.keys = keys;
   }
 
   @Override
   public Instance setup(Section task, String operation) throws Exception {
-    int direction = operation.equals("encrypt") ? Cipher.ENCRYPT_MODE : Cipher.DECRYPT_MODE;
     try {
-      switch (task.text("family")) {
-        case "aead":
-        case "cipher":
-          return symmetric(task, direction);
-        case "hash":
-          return hash(task);
-        case "public-encryption":
-          return rsa(task, direction);
-        case "agreement":
-          return task.is("primitive", "dh") ? dh(task) : ecdh(task);
-        default:
-          throw new Unsupported("the adapter has no such algorithm");
-      }
-    } catch (NoSuchAlgorithmException | NoSuchPaddingException lacking) {
-      throw new Unsupported(lacking.getMessage());
+      return operation.equals("keygen") ? keys.generator(task) : instance(task, operation);
+    } catch (GeneralSecurityException fault) {
+      throw asUnsupported(fault);
     }
   }
 
-  private Cipher cipher(String name) throws GeneralSecurityException {
-    return chosen == null ? Cipher.getInstance(name) : Cipher.getInstance(name, chosen);
+  /** JCA's ways to say that it lacks an algorithm or a key size become Unsupported. */
+  static Exception asUnsupported(GeneralSecurityException fault) {
+    if (fault instanceof NoSuchAlgorithmException || fault instanceof NoSuchPaddingException)
+      return new Unsupported(fault.getMessage());
+    boolean refused = fault instanceof InvalidKeyException
+        || fault instanceof InvalidKeySpecException
+        || fault instanceof InvalidAlgorithmParameterException;
+    return refused
+        ? new Unsupported("the provider refuses the key or its parameters: " + fault.getMessage())
+        : fault;
   }
 
-  private KeyFactory keys(String name) throws GeneralSecurityException {
-    return chosen == null ? KeyFactory.getInstance(name) : KeyFactory.getInstance(name, chosen);
-  }
-
-  private abstract static class CipherInstance implements Instance {
-    final Cipher cipher;
-
-    CipherInstance(Cipher cipher) {
-      this.cipher = cipher;
-    }
-
-    final int finish(Message input, byte[] output) throws GeneralSecurityException {
-      try {
-        return cipher.doFinal(input.data, 0, input.data.length, output, 0);
-      } catch (BadPaddingException forged) {
-        return REFUSED;
-      }
-    }
-
-    @Override
-    public Provider provider() {
-      return cipher.getProvider();
+  /** An adapter overrides this for what its library offers outside JCA. */
+  Instance instance(Section task, String operation) throws Exception {
+    switch (task.text("family")) {
+      case "aead":
+      case "cipher":
+      case "password-cipher":
+      case "public-encryption":
+        return Ciphers.setup(this, task, operation.equals("encrypt"));
+      case "hash":
+        return hash(task);
+      case "mac":
+        return mac(task);
+      case "kdf":
+        return derive(task);
+      case "signature":
+        return new Signatures(this, task, operation.equals("sign"));
+      case "agreement":
+        return Agreements.setup(this, task);
+      default:
+        throw new Unsupported("the adapter has no call for key encapsulation");
     }
   }
 
-  private Instance symmetric(Section task, final int direction) throws GeneralSecurityException {
-    String primitive = task.text("primitive").toUpperCase(Locale.ROOT);
-    String padding = task.is("padding", "none") ? "NoPadding" : "PKCS5Padding";
-    String name = primitive + "/" + task.text("mode").toUpperCase(Locale.ROOT) + "/" + padding;
-    if (task.is("primitive", "chacha20")) {
-      primitive = "ChaCha20";
-      // The name that Android documents, which desktop Java does not know.
-      name =
-          chosen == null && Probes.ON_ANDROID ? "ChaCha20/Poly1305/NoPadding" : "ChaCha20-Poly1305";
-    }
-    final Key key = new SecretKeySpec(task.bytes("key.secret"), primitive);
-    final int gcmTagBits = task.is("mode", "gcm") ? 8 * task.count("tag_bytes") : 0;
-    return new CipherInstance(cipher(name)) {
-      @Override
-      public int once(Message input, byte[] output) throws GeneralSecurityException {
-        AlgorithmParameterSpec nonce = gcmTagBits > 0
-            ? new GCMParameterSpec(gcmTagBits, input.nonce)
-            : new IvParameterSpec(input.nonce);
-        // JCA takes a new nonce only together with the key.
-        cipher.init(direction, key, nonce);
-        return finish(input, output);
-      }
-    };
+  /** Such as SHA256, which is how a digest is written within another name. */
+  static String shortDigest(Section task) {
+    return task.text("digest").replace("-", "").toUpperCase(Locale.ROOT);
+  }
+
+  SecretKeyFactory secrets(String name) throws GeneralSecurityException {
+    return chosen == null ? SecretKeyFactory.getInstance(name)
+                          : SecretKeyFactory.getInstance(name, chosen);
+  }
+
+  static char[] password(Section task) throws java.io.IOException {
+    return new String(task.bytes("key.secret"), "US-ASCII").toCharArray();
+  }
+
+  private MessageDigest digest(Section task) throws GeneralSecurityException {
+    String name = task.text("digest").toUpperCase(Locale.ROOT);
+    return chosen == null ? MessageDigest.getInstance(name)
+                          : MessageDigest.getInstance(name, chosen);
   }
 
   private Instance hash(Section task) throws GeneralSecurityException {
-    String name = task.text("digest").toUpperCase(Locale.ROOT);
-    final MessageDigest digest =
-        chosen == null ? MessageDigest.getInstance(name) : MessageDigest.getInstance(name, chosen);
+    final MessageDigest digest = digest(task);
     return new Instance() {
       @Override
       public int once(Message input, byte[] output) throws GeneralSecurityException {
@@ -131,73 +109,46 @@ class Jca implements Adapter {
     };
   }
 
-  private Instance rsa(Section task, int direction) throws GeneralSecurityException, Unsupported {
-    if (!task.is("padding", "oaep") || !task.is("digest", "sha-1")) {
-      throw new Unsupported("the adapter has no such RSA padding");
-    }
-    Cipher rsa = cipher("RSA/ECB/OAEPWithSHA-1AndMGF1Padding");
-    rsa.init(direction,
-        direction == Cipher.ENCRYPT_MODE
-            ? keys("RSA").generatePublic(new X509EncodedKeySpec(task.bytes("key.public")))
-            : keys("RSA").generatePrivate(new PKCS8EncodedKeySpec(task.bytes("key.private"))));
-    return new CipherInstance(rsa) {
+  private Instance mac(Section task) throws Exception {
+    String name = Keys.algorithm(task);
+    final Mac mac = chosen == null ? Mac.getInstance(name) : Mac.getInstance(name, chosen);
+    mac.init(keys.secret(task));
+    return new Instance() {
       @Override
       public int once(Message input, byte[] output) throws GeneralSecurityException {
-        return finish(input, output);
+        mac.update(input.data);
+        mac.doFinal(output, 0);
+        return mac.getMacLength();
       }
-    };
-  }
 
-  private abstract class Agreement implements Instance {
-    private final KeyAgreement agreement;
-    private final KeyFactory peers;
-
-    Agreement(String name, KeyFactory peers, PrivateKey own) throws GeneralSecurityException {
-      this.peers = peers;
-      agreement =
-          chosen == null ? KeyAgreement.getInstance(name) : KeyAgreement.getInstance(name, chosen);
-      agreement.init(own);
-    }
-
-    abstract KeySpec decode(byte[] peer);
-
-    @Override
-    public int once(Message input, byte[] output) throws GeneralSecurityException {
-      agreement.doPhase(peers.generatePublic(decode(input.data)), true);
-      return agreement.generateSecret(output, 0);
-    }
-
-    @Override
-    public Provider provider() {
-      return agreement.getProvider();
-    }
-  }
-
-  private Instance dh(Section task) throws GeneralSecurityException {
-    final BigInteger p = new BigInteger(1, task.bytes("key.p"));
-    final BigInteger g = new BigInteger(1, task.bytes("key.g"));
-    KeyFactory factory = keys("DH");
-    KeySpec own = new DHPrivateKeySpec(new BigInteger(1, task.bytes("key.x")), p, g);
-    return new Agreement("DH", factory, factory.generatePrivate(own)) {
       @Override
-      KeySpec decode(byte[] peer) {
-        return new DHPublicKeySpec(new BigInteger(1, peer), p, g);
+      public Provider provider() {
+        return mac.getProvider();
       }
     };
   }
 
-  private Instance ecdh(Section task) throws GeneralSecurityException {
-    KeyFactory factory = keys("EC");
-    PrivateKey own = factory.generatePrivate(new PKCS8EncodedKeySpec(task.bytes("key.private")));
-    final ECParameterSpec curve = ((ECKey) own).getParams();
-    return new Agreement("ECDH", factory, own) {
+  private Instance derive(Section task) throws Exception {
+    final SecretKeyFactory factory = secrets("PBKDF2WithHmac" + shortDigest(task));
+    final char[] password = password(task);
+    final int iterations = task.count("iterations");
+    final int keyBits = 8 * digest(task).getDigestLength();
+    return new Instance() {
       @Override
-      KeySpec decode(byte[] peer) {
-        int middle = 1 + peer.length / 2;
-        BigInteger x = new BigInteger(1, Arrays.copyOfRange(peer, 1, middle));
-        BigInteger y = new BigInteger(1, Arrays.copyOfRange(peer, middle, peer.length));
-        return new ECPublicKeySpec(new ECPoint(x, y), curve);
+      public int once(Message input, byte[] output) throws GeneralSecurityException {
+        PBEKeySpec wanted = new PBEKeySpec(password, input.nonce, iterations, keyBits);
+        return copy(factory.generateSecret(wanted).getEncoded(), output);
+      }
+
+      @Override
+      public Provider provider() {
+        return factory.getProvider();
       }
     };
+  }
+
+  static int copy(byte[] result, byte[] output) {
+    System.arraycopy(result, 0, output, 0, result.length);
+    return result.length;
   }
 }

@@ -1,17 +1,21 @@
 package cipherclock;
 
 import java.io.PrintStream;
+import java.lang.reflect.InvocationTargetException;
 import java.security.Provider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 
 /** One series at each of its sizes. It prints one JSON line per case. */
 final class Launch {
   private static final class Case {
     Section plan;
+    Scope scope;
     Timing timing;
     Throwable fault;
+    String detail = "";
   }
 
   private final Section task;
@@ -46,7 +50,7 @@ final class Launch {
       each.fault = setupFault;
       try {
         if (setupFault == null)
-          each.timing = new Timing(timed, new Workload(adapter, task, each.plan), task, probes);
+          prepare(each, probes);
       } catch (Exception | OutOfMemoryError fault) {
         each.fault = fault;
       }
@@ -63,6 +67,18 @@ final class Launch {
         measure(each);
       print(each, probes);
     }
+    for (Case each : cases) {
+      if (each.scope != null)
+        each.scope.close();
+    }
+  }
+
+  private void prepare(Case each, Probes probes) throws Exception {
+    Workload work = new Workload(adapter, task, each.plan);
+    each.scope = new Scope(adapter, task, timed, work, cases.indexOf(each));
+    new Proof(adapter, task, each.plan).before();
+    each.scope.stage();
+    each.timing = new Timing(each.scope.timed(), work, task, probes);
   }
 
   private Throwable setUp() {
@@ -75,8 +91,21 @@ final class Launch {
       adapter = (Adapter) Class.forName("cipherclock." + name + "Adapter")
                     .getDeclaredConstructor()
                     .newInstance();
+      if (task.is("hardware", "off")) {
+        if (!(adapter instanceof Adapter.Switchable))
+          throw new Adapter.Unsupported("this library has no switch for AES instructions");
+        ((Adapter.Switchable) adapter).requireAesOff();
+      }
       timed = adapter.setup(task, task.text("operation"));
+      // A key that the library cannot use cannot be shown to work.
+      Adapter.Instance tried =
+          task.is("trial", "") ? timed : adapter.setup(task, task.text("trial"));
+      if (tried instanceof Adapter.Hesitant)
+        ((Adapter.Hesitant) tried).tryKey();
+      Scope.requireSupport(adapter, task, timed);
       return null;
+    } catch (InvocationTargetException wrapped) {
+      return wrapped.getCause();
     } catch (Exception fault) {
       return fault;
     }
@@ -108,11 +137,14 @@ final class Launch {
 
   private void measure(Case each) {
     try {
+      TimeUnit.NANOSECONDS.sleep(task.number("rest_ns"));
       while (!each.timing.warm()) {
         // The first batch also brings this size's buffers back into the cache.
       }
       each.timing.measure();
-      each.timing.work.check(timed);
+      new Proof(adapter, task, each.plan).after(each.timing.work, each.scope);
+      if (adapter instanceof Adapter.Described)
+        each.detail = ((Adapter.Described) adapter).describe(task, each.scope.served());
     } catch (Exception | OutOfMemoryError fault) {
       each.fault = fault;
     }
@@ -127,11 +159,14 @@ final class Launch {
         System.getProperty("java.vm.name") + " " + System.getProperty("java.vm.version")));
     line.append(member("compilation",
         Probes.ON_ANDROID ? task.text("compilation") : System.getProperty("java.vm.info")));
-    if (each.timing != null) {
-      Provider provider = timed.provider();
+    if (each.scope != null) {
+      Provider provider = each.scope.served().provider();
       line.append(member("check", task.text("check")));
-      line.append(member("provider", provider == null ? "" : provider.getName()));
-      line.append(member("library_version", provider == null ? "" : "" + provider.getVersion()));
+      line.append(member("provider", (provider == null ? "" : provider.getName()) + each.detail));
+      String version = provider == null ? "" : "" + provider.getVersion();
+      if (adapter instanceof Adapter.Versioned)
+        version = ((Adapter.Versioned) adapter).version();
+      line.append(member("library_version", version));
     }
     if (each.fault == null) {
       line.append(",\"cpu\":")
@@ -148,6 +183,9 @@ final class Launch {
   private static String opening(int sizeBytes, String status, Throwable fault) {
     boolean ours = fault instanceof Workload.Fault || fault instanceof Adapter.Unsupported;
     String reason = fault == null ? "" : ours ? fault.getMessage() : fault.toString();
+    // Its message would put the user's folder into a run that may be published.
+    if (fault instanceof java.io.FileNotFoundException)
+      reason = "a file cannot be opened";
     return "{\"size_bytes\":" + sizeBytes + member("status", status) + member("reason", reason);
   }
 

@@ -7,7 +7,25 @@ import java.util.Map;
 
 /** Part of the host's description of a launch, in the format that native/spec.h describes. */
 final class Section {
-  private final Map<String, String> words = new HashMap<>();
+  /** A SecretKey or KeyPair that takes the place of the host's key, or null. */
+  final Object generatedKey;
+
+  private final Map<String, String> words;
+  private final Map<String, byte[]> decoded;
+
+  private Section() {
+    this(null, new HashMap<String, String>(), new HashMap<String, byte[]>());
+  }
+
+  private Section(Object generatedKey, Map<String, String> words, Map<String, byte[]> decoded) {
+    this.generatedKey = generatedKey;
+    this.words = words;
+    this.decoded = decoded;
+  }
+
+  Section withKey(Object key) {
+    return new Section(key, words, decoded);
+  }
 
   /** The section of the whole launch, then one for each case. */
   static List<Section> parse(String line) {
@@ -42,12 +60,18 @@ final class Section {
     return text(name).isEmpty() ? 0 : Integer.parseInt(text(name));
   }
 
+  /** Decoded once, since the setup scope asks on the clock. */
   byte[] bytes(String name) {
-    String digits = text(name);
-    byte[] decoded = new byte[digits.length() / 2];
-    for (int at = 0; at < decoded.length; at++) {
-      decoded[at] = (byte) Integer.parseInt(digits.substring(2 * at, 2 * at + 2), 16);
+    if (!decoded.containsKey(name))
+      decoded.put(name, decode(text(name)));
+    return decoded.get(name).clone();
+  }
+
+  private static byte[] decode(String digits) {
+    byte[] value = new byte[digits.length() / 2];
+    for (int at = 0; at < value.length; at++) {
+      value[at] = (byte) Integer.parseInt(digits.substring(2 * at, 2 * at + 2), 16);
     }
-    return decoded;
+    return value;
   }
 }

@@ -2,6 +2,7 @@ package cipherclock;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** The timed loop of one case, and the batches that it fills. */
 final class Timing {
@@ -10,6 +11,9 @@ final class Timing {
 
   /** A suspend lasts far longer than this, and /proc/uptime's steps are shorter. */
   private static final long SLEEP_NS = 50000000;
+
+  /** Long windows are sized from shorter ones, or warming up would take several of them. */
+  private static final long MAX_WARM_BATCH_NS = 100000000;
 
   /** Each batch as JSON: calls, start_ns, wall_ns, cpu_ns, moved, slept. */
   final List<String> warmup = new ArrayList<>();
@@ -23,6 +27,7 @@ final class Timing {
   private final Probes probes;
   private long calls = 1;
   private long spentNs;
+  private double callNs;
 
   Timing(Adapter.Instance timed, Workload work, Section protocol, Probes probes) {
     this.timed = timed;
@@ -37,17 +42,23 @@ final class Timing {
     warmedNs += spentNs;
     long before = calls;
     // Growth is limited, because a short batch is a poor guide to a long one.
-    calls = (long) (calls * Math.min(16, protocol.number("batch_ns") / (spentNs + 1.0))) + 1;
+    long batchNs = Math.min(protocol.number("batch_ns"), MAX_WARM_BATCH_NS);
+    callNs = (spentNs + 1.0) / calls;
+    calls = (long) Math.min(16.0 * calls, batchNs / callNs) + 1;
     return calls <= 2 * before;
   }
 
   /** Takes the samples, the last of which ends on the challenge. */
   void measure() throws Exception {
-    long stopAtNs = System.nanoTime() + protocol.number("limit_ns");
+    long fixedCalls = protocol.number("calls");
+    calls = fixedCalls > 0 ? fixedCalls : (long) (protocol.number("batch_ns") / callNs) + 1;
+    long limitNs = protocol.number("limit_ns");
+    long startNs = System.nanoTime();
     for (boolean last = false; !last;) {
+      TimeUnit.NANOSECONDS.sleep(protocol.number("pause_ns"));
       int number = samples.size() + 1;
       last = number >= protocol.count("samples")
-          || number >= MIN_SAMPLES && System.nanoTime() >= stopAtNs;
+          || number >= MIN_SAMPLES && limitNs > 0 && System.nanoTime() - startNs >= limitNs;
       samples.add(batch(last));
     }
   }
@@ -77,12 +88,15 @@ final class Timing {
       throws Exception {
     final byte[] stamp = work.stamp;
     final int stampBytes = Math.min(stamp.length, 6);
+    int written = 0;
     for (long number = work.callsSoFar + 1; number <= end; number++) {
       for (int at = 0; at < stampBytes; at++) stamp[at] = (byte) (number >>> 8 * at);
       Message input = number == end ? last : work.ring[(int) number & 1];
-      if (timed.once(input, work.output) != work.outputBytes)
+      written = timed.once(input, work.output);
+      if (written < work.outputMinBytes || written > work.outputBytes)
         return false;
     }
+    work.written = written;
     return true;
   }
 }

@@ -1,9 +1,11 @@
 package cipherclock;
 
+import java.io.File;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.zip.CRC32;
 
-/** The inputs of a case, and the checks that show that the timed code did the work. */
+/** The inputs of a case, and the room for its output. */
 final class Workload {
   /** The timed code's result is wrong. */
   static final class Fault extends Exception {
@@ -14,8 +16,13 @@ final class Workload {
     }
   }
 
-  private static final int CHALLENGE = 2;
+  static final int CHALLENGE = 2;
   private static final int OUTPUT_SLACK_BYTES = 1024;
+
+  /** More than any signature or encapsulation adds to a message. */
+  private static final int APART_SLACK_BYTES = 16 << 10;
+
+  private static final int STAMP_BYTES = 8;
 
   /** Calls alternate between these, so that no call can reuse the answer of the one before. */
   final Message[] ring = new Message[2];
@@ -27,7 +34,15 @@ final class Workload {
   final byte[] stamp;
 
   final byte[] output;
+
+  /** The two bounds differ only for signatures in DER. */
+  final int outputMinBytes;
+
   final int outputBytes;
+
+  /** The length of the last call's output. */
+  int written;
+
   long callsSoFar;
 
   private final Adapter adapter;
@@ -40,7 +55,8 @@ final class Workload {
     this.plan = plan;
     ring[0] = input(0);
     if (task.is("source", "generated")) {
-      ring[1] = ring[0];
+      // A stamp does not reach a file, so two files alternate.
+      ring[1] = task.is("scope", "file") ? new Message(ring[0].nonce, input(1).data) : ring[0];
       stamp = ring[0].nonce.length > 0 ? ring[0].nonce : ring[0].data;
     } else {
       // A stamp would spoil a ciphertext or a public key.
@@ -48,69 +64,62 @@ final class Workload {
       stamp = new byte[0];
     }
     challenge = input(CHALLENGE);
+    outputMinBytes = plan.count("output_min_bytes");
     outputBytes = plan.count("output_bytes");
     output = new byte[Math.max(outputBytes, challenge.data.length) + OUTPUT_SLACK_BYTES];
   }
 
-  /** Call this straight after the batch that ended on the challenge. */
-  void check(Adapter.Instance timed) throws Exception {
-    if (task.is("check", "inverse")) {
-      // The host's vector comes first, as two matching faults would cancel out.
-      if (!invertsTo(plan.bytes("vector"), plan.number("vector_digest"))) {
-        throw new Fault("the inverse operation gets the reference vector wrong");
-      }
-      if (!invertsTo(Arrays.copyOf(output, outputBytes), plan.number("output_digest"))) {
-        throw new Fault("the inverse operation does not recover the challenge from the output");
-      }
-    } else if (digest(output, outputBytes) != plan.number("output_digest")) {
-      throw new Fault("the output for the challenge differs from the reference");
-    }
-    if (task.is("check", "digest+forgery")) {
-      rejectForgery(timed, 0);
-      rejectForgery(timed, challenge.data.length - 1);
-    }
-  }
-
-  private void rejectForgery(Adapter.Instance timed, int at) throws Exception {
-    // Some providers refuse any nonce twice in a row, which would hide an unchecked tag.
-    timed.once(ring[0], output);
-    challenge.data[at] ^= 1;
-    int written = timed.once(challenge, output);
-    challenge.data[at] ^= 1;
-    if (written != Adapter.REFUSED)
-      throw new Fault("a forged message was accepted");
-  }
-
   private Message input(int index) throws Exception {
-    long seed = plan.number("seed") + 2 * index;
-    byte[] nonce = generate(task.count("nonce_bytes"), seed + 1);
-    if (task.is("source", "given"))
-      return new Message(nonce, plan.bytes("input" + index));
-    Message plain = new Message(nonce, generate(plan.count("case"), seed));
-    if (!task.is("source", "inverse"))
+    Message plain = plaintext(index);
+    if (task.is("source", "generated"))
       return plain;
-    byte[] sealed = invert(plain);
-    if (sealed.length != plan.count("input_bytes")
-        || index == CHALLENGE && digest(sealed, sealed.length) != plan.number("input_digest")) {
+    if (task.is("source", "given"))
+      return new Message(plain.nonce, plan.bytes("input" + index));
+    if (task.is("source", "signed"))
+      return plain.signedWith(plan.bytes("input" + index));
+    byte[] sealed = runApart(adapter, task, "encrypt", plain);
+    int checkedBytes = index == CHALLENGE ? plan.count("input_checked_bytes") : 0;
+    if (sealed == null || sealed.length != plan.count("input_bytes")
+        || checkedBytes > 0 && checksum(sealed, checkedBytes) != plan.number("input_digest")) {
       throw new Fault("the input, made by the inverse operation, differs from the reference");
     }
-    return new Message(nonce, sealed);
+    return new Message(plain.nonce, sealed);
   }
 
-  private boolean invertsTo(byte[] data, long expectedDigest) throws Exception {
-    byte[] opened = invert(new Message(challenge.nonce, data));
-    return opened.length == challenge.data.length
-        && digest(opened, opened.length) == expectedDigest;
+  /** The case's message, with the content that the plan asks for. */
+  Message plaintext(int index) throws IOException {
+    Message made = fromSeed(task, plan.count("case"), plan.number("seed"), index);
+    byte[] data = made.data;
+    // Whatever the content, its start sets the challenge apart from the other inputs.
+    byte[] start = Arrays.copyOf(data, Math.min(STAMP_BYTES, data.length));
+    if (!plan.is("file", "")) {
+      Files.read(new File(plan.text("file")), data);
+    } else if (task.is("content", "text")) {
+      for (int at = 0; at < data.length; at++) data[at] = (byte) ('a' + (data[at] & 255) % 26);
+    } else if (task.is("content", "zeros")) {
+      Arrays.fill(data, (byte) 0);
+    }
+    System.arraycopy(start, 0, data, 0, start.length);
+    return made;
   }
 
-  /** Runs the inverse under an instance of its own, which the timed one cannot learn from. */
-  private byte[] invert(Message input) throws Exception {
-    byte[] result = new byte[input.data.length + OUTPUT_SLACK_BYTES];
-    int written = adapter.setup(task, task.text("inverse")).once(input, result);
-    return Arrays.copyOf(result, Math.max(written, 0));
+  static Message fromSeed(Section task, int sizeBytes, long seed, int index) {
+    return new Message(generate(task.count("nonce_bytes"), seed + 2 * index + 1),
+        generate(sizeBytes, seed + 2 * index));
   }
 
-  private static long digest(byte[] data, int sizeBytes) {
+  /**
+   * Runs an operation under an instance of its own, which the timed one cannot learn from. Returns
+   * null if it is refused.
+   */
+  static byte[] runApart(Adapter adapter, Section task, String operation, Message input)
+      throws Exception {
+    byte[] result = new byte[input.data.length + APART_SLACK_BYTES];
+    int written = adapter.setup(task, operation).once(input, result);
+    return written < 0 ? null : Arrays.copyOf(result, written);
+  }
+
+  static long checksum(byte[] data, int sizeBytes) {
     CRC32 crc = new CRC32();
     crc.update(data, 0, sizeBytes);
     return crc.getValue();

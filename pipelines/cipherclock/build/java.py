@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from cipherclock import resources
+from cipherclock import catalogue, resources
 from cipherclock.build import sources, tools
 from cipherclock.build.cache import cached
 
@@ -26,7 +26,10 @@ def description() -> str:
 
 def dependencies(library: str, for_android: bool = False) -> list[Path]:
     """The library's own jar, unless the runtime supplies it."""
-    return [sources.pinned(library).fetch()] if sources.is_pinned(library) else []
+    if not sources.is_pinned(library):
+        return []
+    supplied = for_android and catalogue.LIBRARIES[library].part_of_android
+    return [] if supplied else [sources.pinned(library).fetch()]
 
 
 def harness(library: str, adapter: Path | None = None) -> Path:

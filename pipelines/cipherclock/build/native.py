@@ -5,9 +5,10 @@ import importlib
 import inspect
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from cipherclock import resources
+from cipherclock import catalogue, resources
 from cipherclock.build import sources, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.toolchain import Toolchain
@@ -15,19 +16,24 @@ from cipherclock.console import say
 
 _NATIVE = resources.PAYLOAD_SOURCES / "native"
 _RUNNER = resources.PAYLOAD_SOURCES / "runner"
-_OWN_FLAGS = ("-std=c11", "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Wshadow", "-Werror")
+_OWN_FLAGS = ("-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Wshadow", "-Werror")
+_COMPILERS = {".c": ("payload-cc", "-std=c11"), ".cpp": ("payload-c++", "-std=c++17")}
 
 
 def runner(toolchain: Toolchain) -> Path:
-    return _executable("runner", toolchain, sorted(_RUNNER.glob("*.[ch]")), [])
+    return _executable("runner", toolchain, sorted(_RUNNER.glob("*.[ch]")), None)
 
 
 def harness(library: str, toolchain: Toolchain, adapter: Sequence[Path] = ()) -> Path:
     """The harness linked with a library and its adapter, or with the `adapter` files instead."""
     built = _library(library, toolchain)
-    own = [*sorted(_NATIVE.glob("*.[ch]")), *(adapter or [_NATIVE / "adapters" / f"{library}.c"])]
-    linked = ["-isystem", str(built / "include"), str(built / "library.a")]
-    return _executable(library, toolchain, own, linked)
+    own = [*sorted(_NATIVE.glob("*.[ch]")), *adapter] if adapter else own_sources(library)
+    return _executable(library, toolchain, own, built)
+
+
+def own_sources(library: str) -> list[Path]:
+    """The harness and a library's adapter, which are compiled in one folder."""
+    return [*sorted(_NATIVE.glob("*.[ch]")), *sorted(_NATIVE.glob(f"adapters/{library}/*"))]
 
 
 def description(library: str, toolchain: Toolchain) -> str:
@@ -56,14 +62,31 @@ def _library(name: str, toolchain: Toolchain) -> Path:
     return cached(f"lib{name}-{toolchain.abi}", inputs, make)
 
 
-def _executable(name: str, toolchain: Toolchain, own: list[Path], linked: list[str]) -> Path:
+def _executable(name: str, toolchain: Toolchain, own: list[Path], built: Path | None) -> Path:
+    """`built` holds the headers and archive of the library called `name`."""
+    headers = ["-isystem", str(built / "include")] if built else []
+    archives = [str(built / "library.a")] if built else []
+    linker = (
+        "payload-c++" if built and catalogue.LIBRARIES[name].language == "c++" else "payload-cc"
+    )
+
     def make(out: Path, scratch: Path) -> None:
+        env = toolchain.environment(scratch)
         # Compiled under their bare names, so that no path reaches the executable.
         for path in own:
             shutil.copyfile(path, scratch / path.name)
-        units = [path.name for path in own if path.suffix == ".c"]
-        command = ["payload-cc", *_OWN_FLAGS, *units, *linked, *toolchain.link_flags]
-        tools.run([*command, "-o", str(out / name)], scratch, toolchain.environment(scratch))
 
-    inputs = [*own, linked, _OWN_FLAGS, toolchain.description, toolchain.link_flags]
+        def compile_one(path: Path) -> str:
+            command = [*_COMPILERS[path.suffix], *_OWN_FLAGS, *headers, "-c", path.name]
+            tools.run([*command, "-o", f"{path.name}.o"], scratch, env)
+            return f"{path.name}.o"
+
+        with ThreadPoolExecutor(tools.JOBS) as pool:
+            objects = list(
+                pool.map(compile_one, [each for each in own if each.suffix in _COMPILERS])
+            )
+        link = [linker, "-O2", *objects, *archives, *toolchain.link_flags, "-o", str(out / name)]
+        tools.run(link, scratch, env)
+
+    inputs = [*own, archives, _OWN_FLAGS, _COMPILERS, toolchain.description, toolchain.link_flags]
     return cached(f"{name}-{toolchain.abi}", inputs, make) / name

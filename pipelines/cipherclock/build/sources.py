@@ -4,6 +4,7 @@ import os
 import shutil
 import tarfile
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -26,22 +27,22 @@ class Source:
     crate: str = ""
     folder: str = ""
     maven: str = ""
+    debian: str = ""
+    url: str = ""
 
     def fetch(self) -> Path:
         """The checked archive."""
         return cached(f"source-{self.name}", [self.sha256], self._download) / self._file_name
 
     def unpack(self, into: Path) -> Path:
-        """The library's own tree, out of its crate."""
+        """The library's own tree, out of its archive."""
         with tarfile.open(self.fetch()) as archive:
             archive.extractall(into, filter="data")
         return into / self.crate.replace("@", "-") / self.folder
 
     def _download(self, out: Path, scratch: Path) -> None:
         say(f"Fetching {self.name} {self.version}")
-        download = (
-            _fetch_crate(self.crate, scratch) if self.crate else _fetch_jar(self.maven, scratch)
-        )
+        download = self._from_registry(scratch)
         found = files.sha256(download)
         if found != self.sha256:
             raise CipherclockError(
@@ -52,9 +53,26 @@ class Source:
             )
         shutil.copyfile(download, out / self._file_name)
 
+    def _from_registry(self, scratch: Path) -> Path:
+        if self.crate:
+            return _fetch_crate(self.crate, scratch)
+        if self.maven:
+            return _fetch_jar(self.maven, scratch)
+        # Debian replaces versions, and not every user has apt, so the makers' copy is the fallback.
+        with suppress(CipherclockError):
+            for found in _fetch_debian(self.debian, scratch):
+                if files.sha256(found) == self.sha256:
+                    return found
+        tools.run(
+            ["curl", "--fail", "--silent", "--show-error", "--location", "-o", "archive", self.url],
+            scratch,
+            remedy="Check the network. Neither apt nor the makers' site gave this source.",
+        )
+        return scratch / "archive"
+
     @property
     def _file_name(self) -> str:
-        return "archive" if self.crate else "library.jar"
+        return "library.jar" if self.maven else "archive"
 
 
 @cache
@@ -98,3 +116,28 @@ def _fetch_jar(coordinates: str, scratch: Path) -> Path:
         remedy="Check the network and Maven's settings.",
     )
     return next(scratch.glob("*.jar"))
+
+
+def _fetch_debian(package: str, scratch: Path) -> list[Path]:
+    """The upstream archives of `release/name`, from this machine's Debian mirror if it has one."""
+    release, name = package.split("/")
+    query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
+    mirrors = [each for each in tools.run(query, scratch).split() if each.endswith("/debian/")]
+    if not mirrors:
+        return []
+    # The pinned SHA-256 vouches for the archive, so the release's signing key is not needed.
+    (scratch / "sources.list").write_text(f"deb-src [trusted=yes] {mirrors[0]} {release} main\n")
+    for folder in ("lists/partial", "cache/archives/partial", "parts"):
+        (scratch / folder).mkdir(parents=True)
+    # A configuration of its own needs no root and leaves the machine's lists alone.
+    private = {
+        "Dir::Etc::SourceList": scratch / "sources.list",
+        "Dir::Etc::SourceParts": scratch / "parts",
+        "Dir::State::Lists": scratch / "lists",
+        "Dir::Cache": scratch / "cache",
+        "Debug::NoLocking": 1,
+    }
+    apt = ["apt-get", *(f"-o{option}={value}" for option, value in private.items())]
+    tools.run([*apt, "update"], scratch)
+    tools.run([*apt, "source", "--download-only", "--tar-only", name], scratch)
+    return sorted(scratch.glob("*.orig.tar.*"))

@@ -62,9 +62,8 @@ class Toolchain:
         env = self.environment(tree)
 
         def compile_one(source: str) -> str:
-            tools.run(
-                ["payload-cc", *sources[source], "-c", source, "-o", f"{source}.o"], tree, env
-            )
+            compiler = "payload-c++" if source.endswith((".cc", ".cpp")) else "payload-cc"
+            tools.run([compiler, *sources[source], "-c", source, "-o", f"{source}.o"], tree, env)
             return f"{source}.o"
 
         with ThreadPoolExecutor(tools.JOBS) as pool:

@@ -6,18 +6,55 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cipherclock.catalogue import Algorithm
+from cipherclock.variants import Variant
+
 CHALLENGE = 2
 """Inputs 0 and 1 fill the timed loop, and this one ends it."""
+
+_STAMP_BYTES = 8
+_LETTERS = bytes(ord("a") + value % 26 for value in range(256))
 
 Words = Mapping[str, str | int | bytes]
 
 
 @dataclass(frozen=True)
 class Proof:
-    """What a payload is told, for the whole launch and for one case. See docs/methods.md."""
+    """What a payload is told, for the whole launch and for one case. See docs/extending.md."""
 
     launch: Words
     case: Words
+
+
+@dataclass(frozen=True)
+class Request:
+    """One case, for which a proof is wanted."""
+
+    algorithm: Algorithm
+    operation: str
+    size_bytes: int
+    seed: int
+    variant: Variant
+
+    @property
+    def iterations(self) -> int:
+        return self.variant.iterations or self.algorithm.iterations
+
+    def message(self, index: int = CHALLENGE) -> bytes:
+        noise = message(self.size_bytes, self.seed, index)
+        if own := self.variant.own_file(self.size_bytes):
+            body = own.path.read_bytes()
+        elif self.variant.content == "text":
+            body = noise.translate(_LETTERS)
+        elif self.variant.content == "zeros":
+            body = bytes(self.size_bytes)
+        else:
+            return noise
+        # Whatever the content, its start sets the challenge apart from the other inputs.
+        return noise[:_STAMP_BYTES] + body[_STAMP_BYTES:]
+
+    def nonce(self, index: int = CHALLENGE) -> bytes:
+        return nonce(self.algorithm.nonce_bytes, self.seed, index)
 
 
 def generate(size_bytes: int, seed: int) -> bytes:
@@ -44,9 +81,29 @@ def secret(size_bytes: int, name: str) -> bytes:
     return generate(size_bytes, zlib.crc32(name.encode()))
 
 
+def password(name: str) -> bytes:
+    """In letters, on whose encoding all schemes agree."""
+    return secret(16, name).translate(_LETTERS)
+
+
 def digest(content: bytes) -> int:
     return zlib.crc32(content)
 
 
-def expect(output: bytes) -> dict[str, int]:
-    return {"output_bytes": len(output), "output_digest": digest(output)}
+def expect(output: bytes, checked_bytes: int | None = None) -> dict[str, int]:
+    """The output has this length, and starts with the first `checked_bytes` of these."""
+    checked = output[:checked_bytes]
+    return {
+        **expect_length(len(output), len(output)),
+        "checked_bytes": len(checked),
+        "output_digest": digest(checked),
+    }
+
+
+def expect_length(least_bytes: int, most_bytes: int) -> dict[str, int]:
+    return {"output_min_bytes": least_bytes, "output_bytes": most_bytes}
+
+
+def vector(result: bytes, size_bytes: int, seed: int) -> Words:
+    """What the host made of `message(size_bytes, seed)`, for the inverse operation to undo."""
+    return {"vector": result, "vector_bytes": size_bytes, "vector_seed": seed}

@@ -1,16 +1,43 @@
-"""Hashes, by PyCryptodome."""
+"""Hashes, HMAC and PBKDF2, by PyCryptodome."""
 
+import importlib
 from typing import Any
 
-from Crypto.Hash import MD5, SHA1, SHA256
+from Crypto import Hash
+from Crypto.Hash import HMAC, MD5
+from Crypto.Protocol.KDF import PBKDF2
 
-from cipherclock.catalogue import Algorithm
 from cipherclock.reference import data
-from cipherclock.reference.data import Proof
-
-DIGESTS: dict[str, Any] = {"md5": MD5, "sha-1": SHA1, "sha-256": SHA256}
+from cipherclock.reference.data import Proof, Request, Words
 
 
-def prove(algorithm: Algorithm, operation: str, size_bytes: int, seed: int) -> Proof:
-    hashed = DIGESTS[algorithm.digest].new(data.message(size_bytes, seed)).digest()
-    return Proof({"source": "generated", "check": "digest"}, data.expect(hashed))
+def new(digest: str, content: bytes = b"") -> Any:
+    hashed: Any = MD5.new() if digest == "md5" else Hash.new(digest)
+    hashed.update(content)
+    return hashed
+
+
+def mac(digest: str, key: bytes, content: bytes) -> bytes:
+    return HMAC.new(key, content, new(digest)).digest()
+
+
+def derive(digest: str, password: bytes, salt: bytes, iterations: int) -> bytes:
+    """One block of output, so that the time is that of `iterations` and no multiple of it."""
+    hashed = new(digest)
+    module = importlib.import_module(type(hashed).__module__)
+    return PBKDF2(password, salt, hashed.digest_size, iterations, hmac_hash_module=module)
+
+
+def prove(request: Request) -> Proof:
+    algorithm = request.algorithm
+    key: Words = {}
+    if algorithm.family == "mac":
+        secret = data.secret(algorithm.key_bits // 8, algorithm.name)
+        key, output = {"key.secret": secret}, mac(algorithm.digest, secret, request.message())
+    elif algorithm.family == "kdf":
+        secret = data.password(algorithm.name)
+        key = {"key.secret": secret}
+        output = derive(algorithm.digest, secret, request.nonce(), request.iterations)
+    else:
+        output = new(algorithm.digest, request.message()).digest()
+    return Proof({**key, "source": "generated", "check": "digest"}, data.expect(output))

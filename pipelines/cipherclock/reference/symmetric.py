@@ -1,49 +1,82 @@
-"""Ciphers with and without authentication, by PyCryptodome."""
+"""What proves a cipher's work: the host's ciphertext where it has one, or else the inverse."""
 
-from typing import Any
+from dataclasses import replace
 
-from Crypto.Cipher import AES, ChaCha20_Poly1305
-from Crypto.Util.Padding import pad
-
+from cipherclock import known_answers
 from cipherclock.catalogue import Algorithm
-from cipherclock.reference import data
-from cipherclock.reference.data import Proof
+from cipherclock.reference import ciphers, data
+from cipherclock.reference.data import Proof, Request, Words
 
 
-def encrypt(algorithm: Algorithm, key: bytes, nonce: bytes, plaintext: bytes) -> bytes:
-    """The ciphertext, followed by its tag if it has one."""
-    cipher = _cipher(algorithm, key, nonce)
-    if algorithm.padding == "pkcs5":
-        plaintext = pad(plaintext, algorithm.block_bytes)
-    return bytes(cipher.encrypt(plaintext) + (cipher.digest() if algorithm.tag_bytes else b""))
+def prove(request: Request) -> Proof:
+    algorithm = request.algorithm
+    plaintext = request.message()
+    sealed_bytes = request.size_bytes + algorithm.tag_bytes
+    if algorithm.padding != "none":
+        block_bytes = ciphers.block_bytes(algorithm)
+        sealed_bytes += block_bytes - request.size_bytes % block_bytes
+    checks, samples = _samples(request)
+    is_foreseen = not known_answers.are_needed(algorithm) and not request.variant.new_key
+    foreseen = _encrypt(request, request.nonce(), plaintext) if is_foreseen else b""
+    if algorithm.padding == "iso10126":
+        # Its last block is random.
+        foreseen = foreseen[: -algorithm.block_bytes]
 
-
-def prove(algorithm: Algorithm, operation: str, size_bytes: int, seed: int) -> Proof:
-    key = data.secret(algorithm.key_bits // 8, algorithm.name)
-    plaintext = data.message(size_bytes, seed)
-    sealed = encrypt(algorithm, key, data.nonce(algorithm.nonce_bytes, seed), plaintext)
-    if operation == "encrypt":
+    launch = {"key.secret": _secret(algorithm), "associated": _associated(request)}
+    if request.operation == "encrypt":
+        checks += ["digest"] * is_foreseen + ["inverse"] * (len(foreseen) < sealed_bytes)
         return Proof(
-            {"key.secret": key, "source": "generated", "check": "digest"}, data.expect(sealed)
+            {**launch, "source": "generated", "check": "+".join(checks)},
+            {**samples, **data.expect(foreseen), **data.expect_length(sealed_bytes, sealed_bytes)},
         )
     # The device makes the ciphertext, which can be 64 MiB, and checks it against ours.
-    check = "digest+forgery" if algorithm.tag_bytes else "digest"
+    checks += ["digest", "forgery"] if algorithm.tag_bytes else ["digest"]
+    made = {"input_checked_bytes": len(foreseen), "input_digest": data.digest(foreseen)}
     return Proof(
-        {"key.secret": key, "source": "inverse", "inverse": "encrypt", "check": check},
-        {"input_bytes": len(sealed), "input_digest": data.digest(sealed), **data.expect(plaintext)},
+        {**launch, "source": "inverse", "check": "+".join(checks)},
+        {**samples, "input_bytes": sealed_bytes, **made, **data.expect(plaintext)},
     )
 
 
-def _cipher(algorithm: Algorithm, key: bytes, nonce: bytes) -> Any:
-    match algorithm.primitive, algorithm.mode:
-        case "chacha20", "poly1305":
-            return ChaCha20_Poly1305.new(key=key, nonce=nonce)
-        case "aes", "cbc":
-            return AES.new(key, AES.MODE_CBC, iv=nonce)
-        case "aes", "ctr":
-            return AES.new(key, AES.MODE_CTR, nonce=b"", initial_value=nonce)
-        case "aes", "gcm":
-            return AES.new(key, AES.MODE_GCM, nonce=nonce, mac_len=algorithm.tag_bytes)
-        case "aes", "ofb":
-            return AES.new(key, AES.MODE_OFB, iv=nonce)
-    raise NotImplementedError(f"{algorithm.name} is in the catalogue but has no reference")
+def _samples(request: Request) -> tuple[list[str], Words]:
+    """Fixed messages that show the library to be right, where the challenge alone cannot."""
+    algorithm, seed = request.algorithm, known_answers.SEED
+    size_bytes = known_answers.MESSAGE_BYTES
+    if known_answers.are_needed(algorithm):
+        digest = known_answers.digest(algorithm, request.iterations)
+        assert digest is not None, "the plan rules out what has no known answer"
+        return ["known-answer"], _known(size_bytes, digest)
+    nonce = data.nonce(algorithm.nonce_bytes, seed)
+    if algorithm.padding == "iso10126":
+        # PKCS #5 would pass as random padding, so the library must accept ours and not write that.
+        short = data.message(1, seed)
+        as_pkcs5 = replace(request, algorithm=replace(algorithm, padding="pkcs5"))
+        unwanted = _known(1, data.digest(_encrypt(as_pkcs5, nonce, short)))
+        vector = data.vector(_encrypt(request, nonce, short), 1, seed)
+        return ["padding"], {**vector, **unwanted, "known_is_wrong": 1}
+    if request.variant.new_key:
+        size_bytes -= size_bytes % algorithm.block_bytes
+        sealed = _encrypt(request, nonce, data.message(size_bytes, seed))
+        return ["known-answer"], _known(size_bytes, data.digest(sealed))
+    return [], {}
+
+
+def _known(size_bytes: int, digest: int) -> Words:
+    return {"known_bytes": size_bytes, "known_seed": known_answers.SEED, "known_digest": digest}
+
+
+def _secret(algorithm: Algorithm) -> bytes:
+    if algorithm.derivation:
+        return data.password(algorithm.name)
+    return data.secret(algorithm.key_bits // 8, algorithm.name)
+
+
+def _associated(request: Request) -> bytes:
+    return data.secret(request.variant.associated_bytes, "associated")
+
+
+def _encrypt(request: Request, nonce: bytes, plaintext: bytes) -> bytes:
+    algorithm, key = request.algorithm, _secret(request.algorithm)
+    if algorithm.derivation:
+        key, nonce = ciphers.derive(algorithm, key, nonce, request.iterations)
+    return ciphers.encrypt(algorithm, key, nonce, plaintext, _associated(request))

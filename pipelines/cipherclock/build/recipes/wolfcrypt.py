@@ -10,14 +10,25 @@ _PORTABLE = (
     *("aes", "arc4", "asn", "chacha", "chacha20_poly1305", "coding", "cpuid", "des3", "dh", "dsa"),
     *("ecc", "error", "hash", "hmac", "logging", "md4", "md5", "memory", "poly1305", "pwdbased"),
     *("random", "rsa", "sha", "sha256", "sha512", "sp_int", "wc_encrypt", "wc_port", "wolfmath"),
+    *("ascon", "curve25519", "ed25519", "fe_operations", "ge_operations", "sha3", "wc_mldsa"),
+    *("wc_mlkem", "wc_mlkem_poly"),
 )
-_ARM = ("aes", "chacha", "poly1305", "sha256", "sha512")
+_ARM = ("aes", "chacha", "poly1305", "sha256", "sha512", "sha3", "mlkem")
 _TUNED = {
-    "arm64-v8a": ("sp_arm64.c", *(f"port/arm/armv8-{name}-asm.S" for name in _ARM)),
-    "armeabi-v7a": ("sp_arm32.c", *(f"port/arm/armv8-32-{name}-asm_c.c" for name in _ARM)),
+    "arm64-v8a": (
+        "sp_arm64.c",
+        "port/arm/armv8-curve25519.S",
+        *(f"port/arm/armv8-{name}-asm.S" for name in _ARM),
+    ),
+    "armeabi-v7a": (
+        "sp_arm32.c",
+        "port/arm/armv8-32-curve25519_c.c",
+        *(f"port/arm/armv8-32-{name}-asm_c.c" for name in _ARM),
+    ),
     "x86_64": (
         *("aes_asm.S", "aes_gcm_asm.S", "aes_x86_64_asm.S", "chacha_asm.S", "poly1305_asm.S"),
         *("sha256_asm.S", "sha512_asm.S", "sp_x86_64.c", "sp_x86_64_asm.S"),
+        *("fe_x25519_asm.S", "sha3_asm.S", "wc_mldsa_asm.S", "wc_mlkem_asm.S"),
     ),
 }
 _ABI_FLAGS = {
@@ -37,7 +48,8 @@ def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
     shutil.copytree(tree / "wolfssl", out / "include/wolfssl")
     for folder in (tree, out / "include"):
         shutil.copyfile(_SETTINGS, folder / "user_settings.h")
-    _respell_for_clang(tree / "wolfcrypt/src/port/arm/armv8-32-poly1305-asm_c.c")
+    for name in ("poly1305", "sha3"):
+        _respell_for_clang(tree / f"wolfcrypt/src/port/arm/armv8-32-{name}-asm_c.c")
     options = (*flags(toolchain.abi), "-I.")
     assembly = (*options, *_ASSEMBLY_FLAGS.get(toolchain.abi, ()))
     sources = {
@@ -48,8 +60,8 @@ def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
 
 
 def _respell_for_clang(source: Path) -> None:
-    """GNU as accepts shorthand for two NEON instructions, which clang wants spelt out."""
+    """GNU as accepts shorthand for some NEON instructions, which clang wants spelt out."""
     code = source.read_text()
     code = re.sub(r"vand\.i32(\s+)([dq]\d+), \2, #0x3ffffff\b", r"vbic.i32\1\2, #0xfc000000", code)
     code = re.sub(r"vorr\.i32(\s+)([dq]\d+), \2, #", r"vorr.i32\1\2, #", code)
-    source.write_text(code)
+    source.write_text(code.replace("vldr.8", "vldr"))

@@ -1,0 +1,153 @@
+package cipherclock;
+
+import java.io.File;
+import java.io.IOException;
+import java.security.Provider;
+
+/** What one timed call includes besides the operation: setting up, files, the way back. */
+final class Scope implements Adapter.Instance {
+  private static final int RESULT_FILE = Workload.CHALLENGE + 1;
+  private static final int REOPENED_FILE = RESULT_FILE + 1;
+
+  /** Null unless each call makes a key. */
+  final Adapter.Generator generator;
+
+  /** What a round trip ends with. */
+  final byte[] reopened;
+
+  /** The task, under the key of the latest call. */
+  Section keyed;
+
+  private final Adapter adapter;
+  private final Workload work;
+  private final String operation;
+  private final boolean usesFiles;
+  private final boolean setsUp;
+  private final boolean roundTrip;
+  private final File[] files = new File[REOPENED_FILE + 1];
+  private final byte[] piece;
+  private final byte[] readBuffer;
+  private final byte[] writeBuffer;
+  private final byte[] sealed;
+  private Adapter.Instance there;
+  private Adapter.Instance back;
+
+  /** `number` keeps apart the files of a launch's cases, which warm up in turns. */
+  Scope(Adapter adapter, Section task, Adapter.Instance there, Workload work, int number)
+      throws Exception {
+    this.adapter = adapter;
+    this.work = work;
+    this.there = there;
+    keyed = task;
+    operation = task.text("operation");
+    usesFiles = task.is("scope", "file");
+    setsUp = usesFiles || task.is("scope", "setup");
+    roundTrip = task.is("round_trip", "1");
+    back = roundTrip ? adapter.setup(task, "decrypt") : null;
+    generator = task.is("new_key", "1") ? (Adapter.Generator) adapter.setup(task, "keygen") : null;
+    piece = new byte[task.count("buffer_bytes")];
+    readBuffer = new byte[usesFiles && piece.length == 0 ? work.challenge.data.length : 0];
+    // JCA may hold a whole message back until it has checked the tag.
+    writeBuffer = new byte[usesFiles ? work.output.length : 0];
+    sealed = new byte[roundTrip ? work.outputBytes : 0];
+    reopened = new byte[roundTrip ? work.output.length : 0];
+    // The names never change, so that a killed launch leaves no more than one set behind.
+    for (int at = 0; usesFiles && at < files.length; at++)
+      files[at] = new File(folder(task), "cipherclock-scratch-" + number + "-" + at);
+  }
+
+  static void requireSupport(Adapter adapter, Section task, Adapter.Instance there)
+      throws Exception {
+    if (task.is("new_key", "1"))
+      adapter.setup(task, "keygen");
+    if (task.count("buffer_bytes") > 0 && !(there instanceof Adapter.Piecewise))
+      throw new Adapter.Unsupported("the adapter takes this algorithm's messages only whole");
+    if (task.is("scope", "file") && !(folder(task).isDirectory() && folder(task).canWrite()))
+      throw new Adapter.Unsupported("the storage's folder is missing or cannot be written");
+  }
+
+  private static File folder(Section task) throws IOException {
+    String path = new String(task.bytes("folder"), "UTF-8");
+    // An app starts in a folder that it cannot write; its temporary one is its own storage.
+    boolean isAppsOwn = path.equals(".") && task.is("route", "apk");
+    return new File(isAppsOwn ? System.getProperty("java.io.tmpdir") : path);
+  }
+
+  /** The instance to time, which for a plain message is the adapter's own. */
+  Adapter.Instance timed() {
+    return setsUp || roundTrip ? this : there;
+  }
+
+  /** The adapter's instance that served the latest call. */
+  Adapter.Instance served() {
+    return there;
+  }
+
+  @Override
+  public Provider provider() {
+    return there.provider();
+  }
+
+  @Override
+  public int once(Message input, byte[] output) throws Exception {
+    if (generator != null) {
+      generator.once(input, output);
+      keyed = keyed.withKey(generator.latest());
+    }
+    if (setsUp)
+      there = adapter.setup(keyed, operation);
+    int from = input == work.challenge ? Workload.CHALLENGE : input == work.ring[0] ? 0 : 1;
+    int written = usesFiles ? transform(there, input.nonce, from, readBuffer, RESULT_FILE)
+                            : there.once(input, output);
+    if (!roundTrip || written != sealed.length)
+      return written;
+    if (setsUp)
+      back = adapter.setup(keyed, "decrypt");
+    int reopenedBytes;
+    if (usesFiles) {
+      reopenedBytes = transform(back, input.nonce, RESULT_FILE, sealed, REOPENED_FILE);
+    } else {
+      // A message is a whole array, and the output has room to spare.
+      System.arraycopy(output, 0, sealed, 0, written);
+      reopenedBytes = back.once(new Message(input.nonce, sealed), reopened);
+    }
+    return reopenedBytes == input.data.length ? written : Adapter.REFUSED;
+  }
+
+  private int transform(Adapter.Instance used, byte[] nonce, int from, byte[] whole, int to)
+      throws Exception {
+    if (piece.length > 0) {
+      Adapter.Piecewise pieces = (Adapter.Piecewise) used;
+      pieces.begin(nonce);
+      return Files.transform(pieces, files[from], files[to], piece, writeBuffer);
+    }
+    if (Files.read(files[from], whole) != whole.length)
+      return Adapter.REFUSED;
+    int written = used.once(new Message(nonce, whole), writeBuffer);
+    if (written >= 0)
+      Files.write(files[to], writeBuffer, written);
+    return written;
+  }
+
+  /** Writes the input files. */
+  void stage() throws IOException {
+    for (int at = 0; usesFiles && at <= Workload.CHALLENGE; at++) {
+      byte[] data = (at == Workload.CHALLENGE ? work.challenge : work.ring[at]).data;
+      Files.write(files[at], data, data.length);
+    }
+  }
+
+  /** Reads the output files back, to be checked. */
+  void collect() throws IOException, Workload.Fault {
+    if (usesFiles
+        && (Files.read(files[RESULT_FILE], work.output) != work.written
+            || roundTrip
+                && Files.read(files[REOPENED_FILE], reopened) != work.challenge.data.length)) {
+      throw new Workload.Fault("the challenge's output file is of the wrong length");
+    }
+  }
+
+  void close() {
+    for (int at = 0; usesFiles && at < files.length; at++) files[at].delete();
+  }
+}

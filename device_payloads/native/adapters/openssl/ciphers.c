@@ -1,0 +1,110 @@
+#include <openssl/provider.h>
+
+#include "parts.h"
+
+static long run_cipher(state *self, const message *input, size_t size_bytes, uint8_t *output,
+                       const OSSL_PARAM *parameters) {
+  int body_bytes, tail_bytes;
+  bool ok =
+      EVP_CipherInit_ex2(self->cipher, NULL, NULL, input->nonce, -1, parameters) == 1 &&
+      (!self->associated.size ||
+       EVP_CipherUpdate(self->cipher, NULL, &body_bytes, self->associated.data,
+                        (int)self->associated.size) == 1) &&
+      EVP_CipherUpdate(self->cipher, output, &body_bytes, input->data, (int)size_bytes) == 1 &&
+      EVP_CipherFinal_ex(self->cipher, output + body_bytes, &tail_bytes) == 1;
+  return ok ? body_bytes + tail_bytes : REFUSED;
+}
+
+static long crypt_once(void *self, const message *input, uint8_t *output) {
+  return run_cipher(self, input, input->size, output, NULL);
+}
+
+static long seal_once(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  long written = run_cipher(self, input, input->size, output, NULL);
+  if (written == REFUSED) return REFUSED;
+  OSSL_PARAM tag[] = {
+      OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, output + written, self->tag_bytes),
+      OSSL_PARAM_END};
+  return EVP_CIPHER_CTX_get_params(self->cipher, tag) == 1 ? written + (long)self->tag_bytes
+                                                           : REFUSED;
+}
+
+static long open_once(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  size_t size_bytes = input->size - self->tag_bytes;
+  OSSL_PARAM tag[] = {OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, input->data + size_bytes,
+                                              self->tag_bytes),
+                      OSSL_PARAM_END};
+  return run_cipher(self, input, size_bytes, output, tag);
+}
+
+// RC4 has no nonce, so a message starts by setting the key.
+static long rc4_once(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  int written;
+  bool ok = EVP_CipherInit_ex2(self->cipher, NULL, self->secret.data, NULL, -1, NULL) == 1 &&
+            EVP_CipherUpdate(self->cipher, output, &written, input->data, (int)input->size) == 1;
+  return ok ? written : REFUSED;
+}
+
+// OpenSSL takes ChaCha20's block counter as the start of its IV.
+static long chacha_once(void *self, const message *input, uint8_t *output) {
+  uint8_t counter_and_nonce[16] = {0};
+  memcpy(counter_and_nonce + 4, input->nonce, 12);
+  return crypt_once(self, &(message){counter_and_nonce, input->data, input->size}, output);
+}
+
+static long crypt_piece(void *opaque, const message *input, bool first, uint8_t *output) {
+  EVP_CIPHER_CTX *cipher = ((state *)opaque)->cipher;
+  if (first && EVP_CipherInit_ex2(cipher, NULL, NULL, input->nonce, -1, NULL) != 1) return REFUSED;
+  int written;
+  int ok = input->size ? EVP_CipherUpdate(cipher, output, &written, input->data, (int)input->size)
+                       : EVP_CipherFinal_ex(cipher, output, &written);
+  return ok == 1 ? written : REFUSED;
+}
+
+static EVP_CIPHER *fetch(const task *job) {
+  char name[64];
+  if (is(job->primitive, "aes")) {
+    snprintf(name, sizeof name, "aes-%zu-%s", job->key_bits, job->mode);
+  } else if (is(job->primitive, "3des")) {
+    snprintf(name, sizeof name, "des-ede%s-%s", job->key_bits == 192 ? "3" : "", job->mode);
+  } else {
+    snprintf(name, sizeof name, "%s%s%s", is(job->primitive, "blowfish") ? "bf" : job->primitive,
+             *job->mode ? "-" : "", job->mode);
+  }
+  // Only on demand, since a second provider slows down every later fetch.
+  static bool has_legacy;
+  if (!has_legacy &&
+      (is(job->primitive, "des") || is(job->primitive, "blowfish") || is(job->primitive, "rc4"))) {
+    has_legacy = OSSL_PROVIDER_load(NULL, "default") && OSSL_PROVIDER_load(NULL, "legacy");
+  }
+  return EVP_CIPHER_fetch(NULL, name, NULL);
+}
+
+instance setup_cipher(const task *job) {
+  const bool chained = is(job->mode, "cbc") || is(job->mode, "ecb");
+  if (!is(job->padding, "none") && !(chained && is(job->padding, "pkcs5"))) {
+    return unsupported("OpenSSL pads only CBC and ECB, and only by PKCS #5");
+  }
+  EVP_CIPHER *cipher = fetch(job);
+  if (!cipher) return unsupported("OpenSSL has no such cipher");
+  const bool encrypt = is(job->operation, "encrypt");
+  state *self = new_state(job);
+  self->cipher = EVP_CIPHER_CTX_new();
+  self->secret = key_part("secret");
+  bool ok = EVP_CipherInit_ex2(self->cipher, cipher, NULL, NULL, encrypt, NULL) == 1 &&
+            EVP_CIPHER_CTX_set_key_length(self->cipher, (int)self->secret.size) == 1 &&
+            EVP_CipherInit_ex2(self->cipher, NULL, self->secret.data, NULL, encrypt, NULL) == 1;
+  // Only where it means something: the setting is applied again, at a cost, to every message.
+  if (ok && chained && is(job->padding, "none")) {
+    ok = EVP_CIPHER_CTX_set_padding(self->cipher, 0) == 1;
+  }
+  EVP_CIPHER_free(cipher);
+  if (job->tag_bytes) return ready_if(ok, encrypt ? seal_once : open_once, self);
+  if (!*job->mode) return ready_if(ok, is(job->primitive, "rc4") ? rc4_once : chacha_once, self);
+  instance made = ready_if(ok, crypt_once, self);
+  made.piece = crypt_piece;
+  return made;
+}

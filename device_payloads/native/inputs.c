@@ -1,0 +1,158 @@
+#include "inputs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files.h"
+
+enum { NONCE_ROOM_BYTES = 32, MAX_BUFFER_BYTES = (64 << 20) + (64 << 10) };
+
+// CRC-32 as in zlib. It guards against mistakes, and no measured library takes part in it.
+uint32_t checksum(const uint8_t *data, size_t size_bytes) {
+  static uint32_t table[256];
+  if (!table[1]) {
+    for (uint32_t byte = 0; byte < 256; byte++) {
+      uint32_t value = byte;
+      for (int bit = 0; bit < 8; bit++) value = value >> 1 ^ (value & 1 ? 0xedb88320 : 0);
+      table[byte] = value;
+    }
+  }
+  uint32_t value = UINT32_MAX;
+  for (size_t at = 0; at < size_bytes; at++) value = table[(value ^ data[at]) & 255] ^ value >> 8;
+  return ~value;
+}
+
+// SplitMix64, little-endian. The host derives the same bytes from the same seed.
+static void fill(uint8_t *data, size_t size_bytes, uint64_t seed) {
+  for (size_t at = 0; at < size_bytes; at += sizeof seed) {
+    uint64_t word = seed += 0x9e3779b97f4a7c15;
+    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;
+    word = (word ^ word >> 27) * 0x94d049bb133111eb;
+    word ^= word >> 31;
+    memcpy(data + at, &word, size_bytes - at < sizeof word ? size_bytes - at : sizeof word);
+  }
+}
+
+static size_t buffer_size(section plan, const char *name) {
+  uint64_t size_bytes = spec_number(plan, name);
+  if (size_bytes > MAX_BUFFER_BYTES) die("too large in the plan", name);
+  return (size_t)size_bytes;
+}
+
+message inputs_from_seed(size_t size_bytes, uint64_t seed, int index) {
+  // The stamp is a whole word even where the message is shorter.
+  message made = {allocate(NONCE_ROOM_BYTES), allocate(size_bytes + sizeof(uint64_t)), size_bytes};
+  fill(made.data, made.size, seed + 2 * (uint64_t)index);
+  fill(made.nonce, NONCE_ROOM_BYTES, seed + 2 * (uint64_t)index + 1);
+  return made;
+}
+
+message inputs_plaintext(section plan, int index) {
+  message made = inputs_from_seed(buffer_size(plan, "case"), spec_number(plan, "seed"), index);
+  // Whatever the content, its start sets the challenge apart from the other inputs.
+  uint8_t start[sizeof(uint64_t)];
+  memcpy(start, made.data, sizeof start);
+  const char *content = spec_text(spec_launch(), "content"), *own = spec_text(plan, "file");
+  if (*own) {
+    if (file_read(own, made.data, made.size + 1) != (long)made.size) die("cannot read", own);
+  } else if (is(content, "text")) {
+    for (size_t at = 0; at < made.size; at++) made.data[at] = (uint8_t)('a' + made.data[at] % 26);
+  } else if (is(content, "zeros")) {
+    memset(made.data, 0, made.size);
+  }
+  memcpy(made.data, start, sizeof start);
+  return made;
+}
+
+message inputs_signed(const message *text, bytes signature) {
+  const size_t size_bytes = text->size + signature.size + 2;
+  message joined = {allocate(NONCE_ROOM_BYTES), allocate(size_bytes), size_bytes};
+  memcpy(joined.data, text->data, text->size);
+  memcpy(joined.data + text->size, signature.data, signature.size);
+  joined.data[size_bytes - 2] = (uint8_t)(signature.size >> 8);
+  joined.data[size_bytes - 1] = (uint8_t)signature.size;
+  return joined;
+}
+
+void inputs_release_message(message *input) {
+  free(input->nonce);
+  free(input->data);
+}
+
+long run_apart(const task *job, const char *operation, const message *input, uint8_t *output) {
+  task other = *job;
+  other.operation = operation;
+  instance apart = adapter_setup(&other);
+  if (!apart.once) return REFUSED;
+  long written = apart.once(apart.state, input, output);
+  apart.release(apart.state);
+  return written;
+}
+
+static const char *encrypt_input(message *input, const task *job, section plan, int index) {
+  size_t input_bytes = buffer_size(plan, "input_bytes");
+  uint8_t *sealed = allocate(input_bytes + input->size + OUTPUT_SLACK_BYTES);
+  long written = run_apart(job, "encrypt", input, sealed);
+  free(input->data);
+  *input = (message){input->nonce, sealed, input_bytes};
+  size_t checked_bytes = index == CHALLENGE ? buffer_size(plan, "input_checked_bytes") : 0;
+  bool right =
+      written == (long)input_bytes && checked_bytes <= input_bytes &&
+      (!checked_bytes || checksum(sealed, checked_bytes) == spec_number(plan, "input_digest"));
+  return right ? NULL : "the input, made by the inverse operation, differs from the reference";
+}
+
+static const char *make_input(message *input, const task *job, section plan, int index) {
+  const char *source = spec_text(spec_launch(), "source");
+  *input = inputs_plaintext(plan, index);
+  if (is(source, "generated")) return NULL;
+  if (is(source, "inverse")) return encrypt_input(input, job, plan, index);
+  char name[16];
+  snprintf(name, sizeof name, "input%d", index);
+  bytes given = spec_bytes(plan, name);
+  message text = *input;
+  if (is(source, "signed")) {
+    *input = inputs_signed(&text, given);
+    free(given.data);
+  } else {
+    *input = (message){allocate(NONCE_ROOM_BYTES), given.data, given.size};
+  }
+  inputs_release_message(&text);
+  return NULL;
+}
+
+const char *inputs_prepare(workload *work, const task *job, section plan) {
+  *work = (workload){.output_bytes = (long)buffer_size(plan, "output_bytes"),
+                     .output_min_bytes = (long)buffer_size(plan, "output_min_bytes")};
+  if (job->nonce_bytes > NONCE_ROOM_BYTES) die("too large in the plan", "nonce_bytes");
+  const char *fault = make_input(&work->ring[0], job, plan, 0);
+  if (!is(spec_text(spec_launch(), "source"), "generated")) {
+    // A stamp would spoil a ciphertext or a public key.
+    if (!fault) fault = make_input(&work->ring[1], job, plan, 1);
+    work->stamp = work->unused_stamp;
+  } else {
+    work->ring[1] = work->ring[0];
+    work->stamp = job->nonce_bytes ? work->ring[0].nonce : work->ring[0].data;
+    if (is(spec_text(spec_launch(), "scope"), "file")) {
+      // A stamp does not reach a file, so two files alternate.
+      message second = inputs_plaintext(plan, 1);
+      work->ring[1].data = second.data;
+      free(second.nonce);
+    }
+  }
+  if (!fault) fault = make_input(&work->challenge, job, plan, CHALLENGE);
+  size_t larger = (size_t)work->output_bytes;
+  if (larger < work->challenge.size) larger = work->challenge.size;
+  work->room_bytes = larger + OUTPUT_SLACK_BYTES;
+  work->output = allocate(work->room_bytes);
+  return fault;
+}
+
+void inputs_release(workload *work) {
+  if (work->ring[1].data != work->ring[0].data) free(work->ring[1].data);
+  if (work->ring[1].nonce != work->ring[0].nonce) free(work->ring[1].nonce);
+  inputs_release_message(&work->ring[0]);
+  inputs_release_message(&work->challenge);
+  free(work->output);
+}

@@ -1,0 +1,36 @@
+// The inputs of a case, and the room for its output.
+#pragma once
+
+#include "spec.h"
+
+enum { CHALLENGE = 2 };
+
+typedef struct {
+  // Calls alternate between these, so that no call can reuse the answer of the one before.
+  message ring[2];
+  // The input of the last timed call. Nothing that is timed sees it earlier.
+  message challenge;
+  // Where each call writes its number: into the nonce, the data, or `unused_stamp`.
+  uint8_t *stamp;
+  uint8_t unused_stamp[sizeof(uint64_t)];
+  uint8_t *output;
+  size_t room_bytes;
+  // The two bounds differ only for signatures in DER. `written` is the last call's length.
+  long output_min_bytes, output_bytes, written;
+} workload;
+
+// Returns NULL, or what is wrong.
+const char *inputs_prepare(workload *work, const task *job, section plan);
+void inputs_release(workload *work);
+
+message inputs_from_seed(size_t size_bytes, uint64_t seed, int index);
+// The case's message, with the content that the plan asks for.
+message inputs_plaintext(section plan, int index);
+// What split_signed takes apart.
+message inputs_signed(const message *text, bytes signature);
+void inputs_release_message(message *input);
+
+uint32_t checksum(const uint8_t *data, size_t size_bytes);
+
+// Runs an operation under an instance of its own, which the timed one cannot learn from.
+long run_apart(const task *job, const char *operation, const message *input, uint8_t *output);

@@ -1,0 +1,107 @@
+#include "keys.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "spec.h"
+
+enum { MAX_PARTS = 8, MAX_NAME_BYTES = 24, MAX_SECRET_BYTES = 256 };
+
+typedef struct {
+  char names[MAX_PARTS][MAX_NAME_BYTES];
+  bytes parts[MAX_PARTS];
+  size_t count;
+} key;
+
+static key host, generated;
+static bool using_generated;
+
+static void clear(key *whole) {
+  while (whole->count) free(whole->parts[--whole->count].data);
+}
+
+static bytes *find(key *whole, const char *name) {
+  for (size_t at = 0; at < whole->count; at++) {
+    if (is(whole->names[at], name)) return &whole->parts[at];
+  }
+  return NULL;
+}
+
+static bytes add(key *whole, const char *name, bytes part) {
+  if (whole->count == MAX_PARTS) die("a key has too many parts", name);
+  snprintf(whole->names[whole->count], MAX_NAME_BYTES, "%s", name);
+  return whole->parts[whole->count++] = part;
+}
+
+// Decoded once, since the setup scope asks on the clock.
+static bytes host_part(const char *name) {
+  bytes *known = find(&host, name);
+  if (known) return *known;
+  char word[MAX_NAME_BYTES + sizeof "key."];
+  snprintf(word, sizeof word, "key.%s", name);
+  return add(&host, name, spec_bytes(spec_launch(), word));
+}
+
+bytes key_part(const char *name) {
+  if (!using_generated) return host_part(name);
+  bytes *known = find(&generated, name);
+  return known ? *known : add(&generated, name, (bytes){allocate(0), 0});
+}
+
+void set_key_part(const char *name, const uint8_t *data, size_t size_bytes) {
+  add(&generated, name, (bytes){memcpy(allocate(size_bytes), data, size_bytes), size_bytes});
+}
+
+bool keys_use_generated(const instance *generator) {
+  clear(&generated);
+  using_generated = true;
+  return generator->share_key && generator->share_key(generator->state);
+}
+
+void keys_use_host(void) { using_generated = false; }
+
+bool keys_have_full_size(void) {
+  bool any = false;
+  for (size_t at = 0; at < generated.count; at++) {
+    // A private key's encoding varies in length.
+    if (is(generated.names[at], "private")) continue;
+    if (generated.parts[at].size != host_part(generated.names[at]).size) return false;
+    any = true;
+  }
+  return any;
+}
+
+void keys_forget(void) {
+  clear(&host);
+  clear(&generated);
+  keys_use_host();
+}
+
+typedef struct {
+  bool (*random)(uint8_t *output, size_t size_bytes);
+  size_t size_bytes;
+  uint8_t value[MAX_SECRET_BYTES];
+} secret;
+
+static long generate_secret(void *opaque, const message *input, uint8_t *output) {
+  (void)input, (void)output;
+  secret *self = opaque;
+  return self->random(self->value, self->size_bytes) ? 0 : REFUSED;
+}
+
+static bool share_secret(void *opaque) {
+  secret *self = opaque;
+  set_key_part("secret", self->value, self->size_bytes);
+  return true;
+}
+
+instance secret_generator(const task *job, bool (*random)(uint8_t *, size_t)) {
+  if (job->key_bits / 8 > MAX_SECRET_BYTES) die("too large in the plan", "key_bits");
+  secret *self = allocate(sizeof *self);
+  self->random = random;
+  self->size_bytes = job->key_bits / 8;
+  instance made = ready(generate_secret, self, free);
+  made.share_key = share_secret;
+  return made;
+}

@@ -1,0 +1,10 @@
+description: The study's own protocol, with single calls from a cold start, each on a whole file.
+extends: oulehla
+rounds: 1
+protocol:
+  java: { samples: 30, calls: 1, warmup_ms: 0 }
+cases:
+  - libraries: platform
+    algorithms: [3des-192-ecb-pkcs5, aes-256-ecb-pkcs5]
+  - libraries: bouncycastle
+    algorithms: ecies-secp160r1

@@ -1,0 +1,11 @@
+description: The study's own protocol, with 100 single calls and its associated data.
+extends: saraiva2019
+rounds: 1
+protocol:
+  native: { samples: 100, calls: 1, warmup_ms: 0 }
+cases:
+  - algorithms: aes-*-gcm
+    hardware: [auto, off]
+  - algorithms: [rc6-*-gcm, twofish-*-gcm, speck128-*-gcm, lea-*-gcm]
+  - algorithms: chacha20-poly1305
+    associated_bytes: 16

@@ -1,0 +1,58 @@
+"""Runs whole selections of cases through a library's payload, natively or under QEMU."""
+
+import json
+import os
+import subprocess
+
+from cipherclock import catalogue, payload, plan, routes, spec, steps
+from cipherclock.build.programs import Builder
+from cipherclock.suite import Group, Suite
+
+ONCE = {"samples": 1, "calls": 2, "batch_ms": 0.001, "warmup_ms": 0}
+EMULATORS = {
+    "arm64-v8a": ["qemu-aarch64-static", "-cpu", "cortex-a53"],
+    "armeabi-v7a": ["qemu-arm-static", "-cpu", "max"],
+}
+NATIVE = [name for name, each in catalogue.LIBRARIES.items() if not each.is_java]
+JAVA = [name for name, each in catalogue.LIBRARIES.items() if each.is_java and not each.needs_apk]
+
+
+def select(library, algorithms, **choices):
+    """What the plan lets through of one group of cases, with the briefest protocol."""
+    protocol = {"native": ONCE, "java": ONCE}
+    group = Group(libraries=[library], algorithms=algorithms, protocol=protocol, **choices)
+    return [each for each in plan.for_device(Suite(cases=[group]), None) if not each.unsupported]
+
+
+def command(library, abi=None):
+    route = "jvm" if catalogue.LIBRARIES[library].is_java else "native"
+    files, _ = Builder().build(abi or payload.host_abi(), library, route)
+    emulator = EMULATORS[abi] if abi else []
+    return [*emulator, *routes.command(route, [str(path) for path in files.values()])]
+
+
+def measure(words, plans, cwd=None):
+    """Each case that the program reports, with the names of its series."""
+    lines = "".join(spec.line(each, each.sizes_bytes, "test") + "\n" for each in plans)
+    settings = dict(word.split("=", 1) for word in steps.environment(plans[0].series))
+    done = subprocess.run(
+        words, input=lines, capture_output=True, text=True, cwd=cwd, env=os.environ | settings
+    )
+    reported = [json.loads(line) for line in done.stdout.splitlines()]
+    expected = [each.series for each in plans for _ in each.sizes_bytes]
+    assert len(reported) == len(expected), (expected[len(reported) :][:1], done.stderr[-2000:])
+    return [
+        {"algorithm": each.algorithm, "operation": each.operation, "variant": each.variant, **case}
+        for each, case in zip(expected, reported, strict=True)
+    ]
+
+
+def failures(cases):
+    names = ("algorithm", "operation", "variant", "size_bytes", "reason")
+    return [[case[name] for name in names] for case in cases if case["status"] == "failed"]
+
+
+def measured(cases):
+    return {
+        (case["algorithm"], case["operation"]) for case in cases if case["status"] == "measured"
+    }
