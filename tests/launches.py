@@ -16,8 +16,8 @@ def planned(library, algorithm, operation, sizes_bytes, route="native", timing=B
     return Planned(series, tuple(sizes_bytes), timing)
 
 
-def launch(command, *plans, seed="test"):
+def launch(command, *plans, seed="test", cwd=None):
     """The cases that the program reports, for each plan in turn."""
     lines = "".join(spec.line(each, each.sizes_bytes, seed) + "\n" for each in plans)
-    done = subprocess.run(command, input=lines, capture_output=True, text=True, check=True)
+    done = subprocess.run(command, input=lines, capture_output=True, text=True, check=True, cwd=cwd)
     return [json.loads(line) for line in done.stdout.splitlines()]

@@ -1,0 +1,32 @@
+"""A fresh copy of the project's files, as a user's clone would be."""
+
+import shutil
+import subprocess
+
+from study import ROOT
+
+_NEEDED = (
+    "dvc.yaml",
+    ".dvcignore",
+    ".gitignore",
+    ".dvc/config",
+    ".dvc/.gitignore",
+    "data/published",
+    "analysis",
+    "device_payloads",
+    "notebooks",
+    "pipelines",
+)
+
+
+def copy_into(folder):
+    for name in _NEEDED:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if (ROOT / name).is_dir():
+            shutil.copytree(
+                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        else:
+            shutil.copyfile(ROOT / name, folder / name)
+    for command in (["init", "--quiet"], ["add", "."]):
+        subprocess.run(["git", *command], cwd=folder, check=True)

@@ -1,0 +1,45 @@
+package cipherclock;
+
+import java.security.Provider;
+import java.util.Arrays;
+
+/** The platform's adapter, spoilt as the system property `fault` says. */
+final class PlatformAdapter implements Adapter {
+  @Override
+  public Instance setup(Section task, String operation) throws Exception {
+    final Instance real = new Jca(null).setup(task, operation);
+    final Instance spare = new Jca(null).setup(task, operation);
+    final String fault = System.getProperty("fault");
+    if (!task.is("operation", operation))
+      return real;
+    return new Instance() {
+      private final byte[] answer = new byte[4096];
+      private int length;
+
+      @Override
+      public int once(Message input, byte[] output) throws Exception {
+        if (length == 0)
+          length = spare.once(input, answer);
+        if (fault.equals("length-query"))
+          return length;
+        if (fault.equals("cached")) {
+          System.arraycopy(answer, 0, output, 0, length);
+          return length;
+        }
+        int sizeBytes = input.data.length;
+        if (fault.equals("zero-length"))
+          sizeBytes = 0;
+        if (fault.equals("fixed-length"))
+          sizeBytes = 64;
+        int written =
+            real.once(new Message(input.nonce, Arrays.copyOf(input.data, sizeBytes)), output);
+        return fault.equals("none") ? written : length;
+      }
+
+      @Override
+      public Provider provider() {
+        return real.provider();
+      }
+    };
+  }
+}

@@ -1,0 +1,74 @@
+"""The real DVC, on a copy of the project."""
+
+import re
+
+import pandas as pd
+
+import checkout
+from study import CASES, ROOT
+
+
+def stages_run(printed):
+    return re.findall(r"Running stage '(.*?)'", printed)
+
+
+def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(study, faults):
+    checkout.copy_into(study.folder)
+    study.run("dvc", "repro")
+    summary = pd.read_csv(study.folder / "results/tables/summary.csv")
+    assert list(summary["launches"]) == [3] * 6
+    assert set(summary["kind"]) == {"host"}
+    report = (study.folder / "results/report/index.html").read_text()
+    assert summary["device"][0] in report
+    for path in study.folder.glob("results/**/*.*"):
+        assert not re.search(f"{study.folder}|{ROOT}/".encode(), path.read_bytes()), path
+
+    assert stages_run(study.run("dvc", "repro")) == ["measure"]
+
+    with (study.folder / "notebooks/overview.py").open("a") as notebook:
+        notebook.write("\n# %% [markdown]\n# A remark of the user's.\n")
+    assert stages_run(study.run("dvc", "repro")) == ["measure", "notebook@overview", "report"]
+    assert "A remark of the user" in (study.folder / "results/report/index.html").read_text()
+
+    (study.folder / "analysis/cipherstats/mine.py").write_text("")
+    assert stages_run(study.run("dvc", "repro", "notebook@overview")) == [
+        "measure",
+        "notebook@overview",
+    ]
+    assert faults.cases_begun() == CASES
+
+
+def test_force_and_git_clean_lose_and_double_nothing(study, faults):
+    checkout.copy_into(study.folder)
+    # The default store, which must lie outside the work tree.
+    study.env = {}
+    study.run("dvc", "repro", "tidy")
+    samples = study.folder / "data/tidy/samples.parquet"
+    first = samples.read_bytes()
+
+    assert "tidy" in stages_run(study.run("dvc", "repro", "--force", "tidy"))
+    assert samples.read_bytes() == first
+
+    study.run("git", "clean", "-fdxq")
+    assert not (study.folder / "data/raw").exists()
+    study.run("dvc", "repro", "tidy")
+    assert samples.read_bytes() == first
+    assert faults.cases_begun() == CASES
+    study.assert_complete()
+
+
+def test_a_colleague_regenerates_from_a_remote_without_measuring(study, faults, tmp_path):
+    checkout.copy_into(study.folder)
+    study.run("dvc", "remote", "add", "--default", "lab", str(tmp_path / "remote"))
+    study.run("dvc", "repro", "tidy")
+    first = (study.folder / "data/tidy/samples.parquet").read_bytes()
+    study.run("dvc", "push")
+    study.run("git", "add", "dvc.lock")
+
+    study.run("git", "clean", "-fdxq")
+    study.env = {"XDG_DATA_HOME": str(tmp_path / "colleague")}
+    study.configure(targets=[])
+    study.run("dvc", "pull", "measure")
+    study.run("dvc", "repro", "tidy")
+    assert (study.folder / "data/tidy/samples.parquet").read_bytes() == first
+    assert faults.cases_begun() == CASES

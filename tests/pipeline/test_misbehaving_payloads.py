@@ -1,0 +1,49 @@
+import pytest
+
+from study import CASES, SUITE
+
+
+@pytest.mark.parametrize(("fault", "reason"), [("crash", "signal 11"), ("hang", "deadline")])
+def test_a_payload_that_dies_costs_only_its_own_launch(study, faults, fault, reason):
+    # Only MD5 meets the fatal size. A hang waits out the deadline, so there is one round.
+    suite = SUITE.replace("rounds: 3", "rounds: 1").replace("deadline_s: 600", "deadline_s: 5")
+    extra = "  - {libraries: openssl, algorithms: md5, sizes: 77}\n"
+    (study.folder / "suite.yaml").write_text(suite + extra)
+    faults.set(f"{fault} 77")
+    assert reason in study.run()
+
+    exported = study.exported()
+    cases = exported.cases
+    failed = cases[cases["status"] == "failed"]
+    assert len(cases) == 7
+    assert set(failed["algorithm"]) == {"md5"}
+    assert 77 in set(failed["size_bytes"])
+    assert failed["reason"].str.contains(reason).all()
+    assert len(exported.samples) == 3 * (len(cases) - len(failed))
+
+
+def test_a_payload_that_the_system_kills_goes_on_where_it_was(study, faults):
+    faults.set("killed-once 5")
+    study.run()
+    study.assert_complete()
+    assert faults.cases_begun() == CASES + 1
+
+
+def test_a_case_that_is_wrong_in_one_launch_has_no_timing_in_any(study, faults):
+    faults.set("wrong-once 8")
+    assert "differs from the reference" in study.run()
+    exported = study.exported()
+    failed = exported.cases[exported.cases["status"] == "failed"]
+    assert sorted(failed["launch"]) == [1, 2, 3]
+    for timed in (exported.samples, exported.warmup):
+        assert (
+            timed.astype({"algorithm": "str"}).merge(failed, on=["algorithm", "size_bytes"]).empty
+        )
+    assert len(exported.samples) == 3 * (CASES - 3)
+
+
+def test_a_prebuilt_payload_that_was_changed_is_refused(study, faults):
+    [program] = study.folder.with_name("prebuilt").glob("*/openssl")
+    program.write_bytes(program.read_bytes() + b"\0")
+    assert f"{program}: missing, or not the file" in study.run(status=2)
+    assert faults.cases_begun() == 0
