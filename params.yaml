@@ -3,12 +3,14 @@ campaign:
   name: first
   # quick, full, a study such as perez2018, or the path of your own YAML file.
   suite: quick
-  # host is this machine.
+  # host (this machine), adb (every attached phone), serials or termux: see docs/phones.md.
   targets: [host]
 
 payload:
   # A copy of someone's build/payload folder, to use instead of building.
   path: ""
+  # zig, ndk, or termux to compile on the phone.
+  compiler: zig
 
 # Results from elsewhere to analyse alongside: raw runs, CSV files, other tools' output.
 imports: []

@@ -64,6 +64,7 @@ install_packages() {
   [ "$(cat .venv/installed 2>/dev/null)" != "$wanted" ] || return 0
   echo "Installing the pinned Python packages into .venv" >&2
   # Compiled now, or every DVC command would start three times slower.
+  # shellcheck disable=SC2015
   { .venv/bin/pip --version >/dev/null 2>&1 || "$(find_python)" -m venv --clear .venv; } &&
     .venv/bin/pip install --quiet --disable-pip-version-check "uv==$UV_VERSION" &&
     .venv/bin/uv pip install --quiet --python .venv --compile-bytecode -r requirements.txt &&

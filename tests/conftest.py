@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+import phones.lab
+
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the exhaustive cross-builds")
@@ -24,3 +26,12 @@ def private_data_folder(tmp_path_factory, monkeypatch):
     """No test touches the user's measurements or this machine's identity. Builds stay shared."""
     monkeypatch.setenv("XDG_DATA_HOME", os.fspath(tmp_path_factory.mktemp("data")))
     monkeypatch.delenv("CIPHERCLOCK_STORE", raising=False)
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """An isolated network with an adb server, to which test phones can be added."""
+    if reason := phones.lab.obstacle():
+        pytest.skip(reason)
+    with phones.lab.Lab(tmp_path / "lab") as made:
+        yield made

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from cipherclock import plan, steps
-from cipherclock.facts import Device
 from cipherclock.payload import Payload
+from cipherclock.station import Station
 from cipherclock.store import Store
 from cipherclock.suite import Suite
 
@@ -19,6 +19,9 @@ class Campaign:
     patience_s: float = 30
     """How long to wait for a device whose connection dropped."""
 
-    def schedule(self, device: Device) -> list[steps.Step]:
+    def schedule(self, station: Station) -> list[steps.Step]:
+        device = station.device
         planned = plan.for_device(self.suite, device)
-        return steps.schedule(planned, self.payload, device.abi, self.suite.rounds, str(self.seed))
+        return steps.schedule(
+            planned, station.payload, device.abi, self.suite.rounds, str(self.seed)
+        )

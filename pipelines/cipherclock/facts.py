@@ -1,5 +1,6 @@
 """What a device is, read from the raw facts that its runner reports."""
 
+import dataclasses
 import itertools
 import re
 from dataclasses import dataclass
@@ -102,6 +103,12 @@ def describe(facts: Facts) -> Device:
         battery_design_mah=design_uah
         and (design_uah // 1000 if design_uah > 100_000 else design_uah),
     )
+
+
+def expected(abi: str, android_sdk: int) -> Device:
+    """Enough of a device to plan and build for, before there is one. Level 0 is plain Linux."""
+    blank = Facts("0" * 16, abi, "", 0, False, "", [], {}, [], [])
+    return dataclasses.replace(describe(blank), android_sdk=android_sdk)
 
 
 def _text(line: str) -> str:

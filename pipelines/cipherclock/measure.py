@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from filelock import FileLock, Timeout
 from rich.progress import Progress
 
-from cipherclock import folders, progress, steps
+from cipherclock import folders, preparation, progress, steps
 from cipherclock.campaign import Campaign
 from cipherclock.collect import Collector
 from cipherclock.console import console, say
@@ -64,6 +64,12 @@ def measure(campaign: Campaign, targets: Sequence[Target]) -> Outcome:
     return outcome
 
 
+def measure_one(campaign: Campaign, station: Station) -> None:
+    interrupt = threading.Event()
+    with _alone_on(station, interrupt), progress.display() as rows:
+        _Measurer(campaign, station, rows, interrupt).run(Outcome())
+
+
 @contextmanager
 def _stopping_by(interrupt: threading.Event) -> Iterator[None]:
     """The first signal asks the devices to stop; the second gives up on them."""
@@ -109,15 +115,16 @@ class _Measurer:
         self._station = station
         self._rows = rows
         self._interrupt = interrupt
-        self._steps = campaign.schedule(station.device)
+        self._steps = campaign.schedule(station)
         self._keys = [key for step in self._steps for key in step.keys]
         self._owner = campaign.store.owner()
-        work = repr((campaign.name, self._keys)).encode()
+        work = repr((campaign.name, station.device.id, self._keys)).encode()
         self._job = f"{self._owner}-{hashlib.sha256(work).hexdigest()[:12]}"
 
     def run(self, outcome: Outcome) -> None:
         station, campaign = self._station, self._campaign
         outcome.wanted[station.device.id] = set(self._keys)
+        campaign.store.remember(campaign.name, station.target.label)
         for job in station.jobs():
             if job == self._job:
                 say(f"{station.label}: collecting the job that an earlier run left")
@@ -128,10 +135,12 @@ class _Measurer:
         left = self._remaining()
         self._announce(left)
         if not left or self._interrupt.is_set():
+            preparation.restore(station)
             return
         station.install(steps.needed_files(left))
-        station.start(self._job, steps.render(left, campaign.name, campaign.seed))
-        trouble = self._follow(self._job, left)
+        with preparation.prepared(station, steps.needed_files(left)):
+            station.start(self._job, steps.render(left, campaign.name, campaign.seed))
+            trouble = self._follow(self._job, left)
         station.clean(keep=steps.needed_files(self._steps))
         if left := self._remaining():
             raise CipherclockError(

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from cipherclock import suite, targets, yaml_file
+from cipherclock import payload, suite, targets, yaml_file
+from cipherclock.build.compilers import Compiler
 from cipherclock.suite import Rounds
 from cipherclock.yaml_file import Settings, Several
 
@@ -47,12 +48,15 @@ class CampaignParams(Settings):
     rounds: Rounds | None = None
     suite: Annotated[str, AfterValidator(_suite)] = "quick"
     targets: Several[TargetName] = ["host"]
-    seed: int = 0
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    patience_s: float = Field(default=30, ge=0, le=1e7)
     retired: Several[str] = []
 
 
 class PayloadParams(Settings):
     path: Annotated[str, AfterValidator(_prebuilt)] = ""
+    compiler: Annotated[Compiler, BeforeValidator(lambda name: str(name).lower())] = "zig"
+    abis: Several[Annotated[str, AfterValidator(payload.require_abi)]] = []
 
 
 class Params(Settings):

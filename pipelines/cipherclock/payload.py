@@ -12,10 +12,13 @@ import msgspec
 
 from cipherclock import files
 from cipherclock.build import programs
+from cipherclock.build.programs import Builder
 from cipherclock.errors import InputError
+from cipherclock.targets.base import Target
 
 FOLDER = Path("build/payload")
 ABIS = ("arm64-v8a", "armeabi-v7a", "x86_64")
+_WITH_ZIG = Builder()
 _MANIFEST = "manifest.json"
 _REBUILD = "Copy the payload again, or empty payload.path in params.yaml to build one."
 
@@ -27,6 +30,12 @@ def abi_of(machine: str) -> str | None:
     if machine in ("aarch64", "arm64"):
         return "arm64-v8a"
     return "armeabi-v7a" if machine.startswith(("armv7", "armv8")) else None
+
+
+def require_abi(name: str) -> str:
+    if abi := abi_of(name.strip().lower()):
+        return abi
+    raise ValueError(f'unknown ABI "{name}". Choose from {", ".join(ABIS)}.')
 
 
 def host_abi() -> str:
@@ -71,14 +80,27 @@ class _Entry(msgspec.Struct):
 
 
 class Payload:
-    """Takes programs from `folder` if it has them, and otherwise builds them unless `prebuilt`."""
+    """Takes programs from `folder` if it has them, and otherwise from the builder.
 
-    def __init__(self, folder: Path | None = None, prebuilt: bool = False) -> None:
+    With no builder, the folder is a prebuilt payload and must have them all.
+    """
+
+    def __init__(self, folder: Path | None = None, builder: Builder | None = _WITH_ZIG) -> None:
         self._folder = folder or Path()
-        self._prebuilt = prebuilt
-        self._listed = _read_manifest(folder) if folder and (prebuilt or folder.exists()) else {}
+        self._builder = builder
+        self._listed = _read_manifest(folder) if folder and (not builder or folder.exists()) else {}
         self._used: dict[str, Program] = {}
         self._lock = threading.Lock()
+
+    @property
+    def is_built_on_devices(self) -> bool:
+        return self._builder is not None and self._builder.compiler == "termux"
+
+    def on(self, target: Target, root: str) -> "Payload":
+        """The payload of one device, which is this one unless devices compile their own."""
+        return (
+            Payload(builder=Builder("termux", (target, root))) if self.is_built_on_devices else self
+        )
 
     def runner(self, abi: str) -> File:
         return self.program(abi, programs.RUNNER, "native").files[0]
@@ -106,7 +128,7 @@ class Payload:
     def _load(self, key: str) -> Program | None:
         entry = self._listed.get(key)
         if entry is None:
-            if self._prebuilt:
+            if not self._builder:
                 raise InputError(
                     self._folder / _MANIFEST,
                     f"the prebuilt payload has no {key}",
@@ -125,7 +147,8 @@ class Payload:
         return Program(found, entry.build)
 
     def _build(self, abi: str, library: str, route: str) -> Program:
-        paths, build = programs.build(abi, library, route)
+        assert self._builder
+        paths, build = self._builder.build(abi, library, route)
         return Program(
             tuple(File(name, path, files.sha256(path)) for name, path in paths.items()), build
         )

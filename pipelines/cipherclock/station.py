@@ -13,10 +13,15 @@ from cipherclock import facts, payload
 from cipherclock.errors import CipherclockError
 from cipherclock.payload import File, Payload
 from cipherclock.raw.schema import Facts
-from cipherclock.targets.base import Target, Unreachable
+from cipherclock.targets.base import DEADLINE_S, Target, Unreachable
 
 LOW_SPACE_BYTES = 8 << 20
 _MAKE_ROOM = "Check that it has free space, then run again; nothing measured is lost."
+
+_CANNOT_RUN = (
+    "Check that it has free space. Termux from Google Play, and 32-bit Termux before Android 12, "
+    "cannot run static programs: use Termux from F-Droid, or set payload.compiler to termux."
+)
 
 
 class Poll(NamedTuple):
@@ -32,18 +37,21 @@ class Station:
         self.label = target.label
         self.root = target.open()
         self.ask("mkdir", "-p", f"{self.root}/payload", f"{self.root}/jobs")
-        self._runner = programs.runner(self._abi())
+        self.payload = programs.on(target, self.root)
+        self._runner = self.payload.runner(self._abi())
         self.install([self._runner])
         try:
-            self.device = facts.describe(msgspec.json.decode(self._tell("describe"), type=Facts))
+            self.device = facts.describe(
+                msgspec.json.decode(self._tell("describe", remedy=_CANNOT_RUN), type=Facts)
+            )
         except msgspec.DecodeError as error:
             raise Unreachable(
                 self.label, f"its answer was cut short ({error})", "Run again."
             ) from None
         self.label = self.device.name
 
-    def ask(self, *command: str, remedy: str = _MAKE_ROOM) -> bytes:
-        output = self.target.run(command)
+    def ask(self, *command: str, remedy: str = _MAKE_ROOM, deadline_s: float = DEADLINE_S) -> bytes:
+        output = self.target.run(command, deadline_s)
         if output.status != 0:
             cause = f"`{Path(command[0]).name}` failed: {output.complaint or output.status}"
             raise CipherclockError(self.label, cause, remedy)
@@ -60,17 +68,18 @@ class Station:
                     each.path, each.on_device, each.sha256, "444" if each.path.suffix else "555"
                 )
 
+    def write(self, name: str, content: bytes) -> None:
+        with tempfile.NamedTemporaryFile() as local:
+            local.write(content)
+            local.flush()
+            self._put(Path(local.name), name, hashlib.sha256(content).hexdigest(), "444")
+
     def jobs(self) -> list[str]:
         return self._list("jobs")
 
     def start(self, job: str, steps: bytes) -> None:
         self.ask("mkdir", "-p", f"{self.root}/jobs/{job}")
-        with tempfile.NamedTemporaryFile() as local:
-            local.write(steps)
-            local.flush()
-            self._put(
-                Path(local.name), f"jobs/{job}/steps", hashlib.sha256(steps).hexdigest(), "444"
-            )
+        self.write(f"jobs/{job}/steps", steps)
         self._tell("start", f"jobs/{job}")
 
     def poll(self, job: str, offset_bytes: int) -> Poll:
@@ -108,13 +117,15 @@ class Station:
         stale = [
             name
             for name in self._list("payload")
-            if f"payload/{name}" not in kept and "-runner" not in name
+            if f"payload/{name}" not in kept and not name.endswith("-runner")
         ]
         if stale and not self.jobs():
-            self.ask("rm", "-f", *(f"{self.root}/payload/{name}" for name in stale))
+            # One at a time, as old phones take only short commands.
+            for name in stale:
+                self.ask("rm", "-f", f"{self.root}/payload/{name}")
 
-    def _tell(self, *command: str) -> bytes:
-        return self.ask(f"{self.root}/{self._runner.on_device}", self.root, *command)
+    def _tell(self, *command: str, remedy: str = _MAKE_ROOM) -> bytes:
+        return self.ask(f"{self.root}/{self._runner.on_device}", self.root, *command, remedy=remedy)
 
     def _list(self, folder: str) -> list[str]:
         return self.ask("ls", f"{self.root}/{folder}").decode(errors="replace").split()
@@ -144,7 +155,7 @@ class Station:
             self.target.run(["rm", "-f", f"{self.root}/{partial}"])
             raise
         self.ask("chmod", mode, f"{self.root}/{partial}")
-        self.ask("mv", "-f", f"{self.root}/{partial}", f"{self.root}/{name}")
+        self.ask("mv", f"{self.root}/{partial}", f"{self.root}/{name}")
 
     def _sha256(self, name: str) -> str:
         summed = self.target.run(["sha256sum", f"{self.root}/{name}"])

@@ -43,6 +43,16 @@ class Store:
     def device_ids(self, campaign: str) -> list[str]:
         return sorted(path.stem for path in (self.root / campaign).glob("*.jsonl"))
 
+    def remember(self, campaign: str, address: str) -> None:
+        """Notes that a device answered at this serial or address, which no raw run may hold."""
+        files.write_atomically(self._mark(campaign, address), b"")
+
+    def remembers(self, campaign: str, address: str) -> bool:
+        return self._mark(campaign, address).exists()
+
+    def _mark(self, campaign: str, address: str) -> Path:
+        return self.root / campaign / f".seen-{hashlib.sha256(address.encode()).hexdigest()[:16]}"
+
     def log(self, campaign: str, device_id: str) -> "Log":
         return Log(self.root / campaign / f"{device_id}.jsonl")
 

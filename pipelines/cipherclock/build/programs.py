@@ -1,21 +1,48 @@
 """Builds the files of one program: the runner, or a library for one route."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from cipherclock.build import java, native, toolchain
+from cipherclock.build import android, compilers, java, native, on_device, toolchain
+from cipherclock.build.compilers import Compiler
+from cipherclock.targets.base import Target
 
 RUNNER = "runner"
 
+Built = tuple[dict[str, Path], str]
+"""The files under their names in a payload, and the compiler with its flags."""
 
-def build(abi: str, library: str, route: str) -> tuple[dict[str, Path], str]:
-    """The files under their names in a payload, and the compiler with its flags."""
-    if route == "native":
-        compiler = toolchain.zig(abi)
+
+@dataclass(frozen=True)
+class Builder:
+    compiler: Compiler = "zig"
+    device: tuple[Target, str] | None = None
+    """Where the compiler `termux` works: a target, and our folder on it."""
+
+    def build(self, abi: str, library: str, route: str) -> Built:
+        if route == "native":
+            executable, description = self._native(abi, library)
+            return {f"{abi}/{library}": executable}, description
+        if route == "jvm":
+            return _numbered(
+                route, library, [java.harness(library), *java.dependencies(library)]
+            ), java.description()
+        built = {"android/android.sh": android.SCRIPT}
+        if route == "app_process":
+            built |= _numbered("android", library, android.dex_jars(library))
+        elif android.can_build_apk():
+            built[f"android/{library}.apk"] = android.apk(library)
+        return built, android.description()
+
+    def _native(self, abi: str, library: str) -> tuple[Path, str]:
+        if self.compiler == "termux":
+            assert self.device, "only a device can compile for itself"
+            return on_device.build(library, *self.device)
+        chosen = compilers.ndk(abi) if self.compiler == "ndk" else toolchain.zig(abi)
         if library == RUNNER:
-            return {f"{abi}/{RUNNER}": native.runner(compiler)}, compiler.description
-        return {f"{abi}/{library}": native.harness(library, compiler)}, native.description(
-            library, compiler
-        )
-    jars = {f"jvm/{library}-harness.jar": java.harness(library)}
-    jars |= {f"jvm/{library}.jar": jar for jar in java.dependencies(library)}
-    return jars, java.description()
+            return native.runner(chosen), chosen.description
+        return native.harness(library, chosen), native.description(library, chosen)
+
+
+def _numbered(folder: str, library: str, jars: list[Path]) -> dict[str, Path]:
+    return {f"{folder}/{library}-{number or 'harness'}.jar": jar for number, jar in enumerate(jars)}

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cipherclock.cli import analyze, plan, run, stages
+from cipherclock.cli import analyze, bundle, devices, plan, run, stages
 from cipherclock.console import console
 from cipherclock.errors import CipherclockError
 
@@ -23,7 +23,7 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (plan.plan, run.run, analyze.analyze):
+for _command in (devices.devices, plan.plan, run.run, bundle.bundle, analyze.analyze):
     _app.command()(_command)
 _app.add_typer(stages.app, name="stage", hidden=True)
 

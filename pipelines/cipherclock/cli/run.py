@@ -7,10 +7,9 @@ import typer
 
 from cipherclock import measure, targets
 from cipherclock.campaign import Campaign
-from cipherclock.cli import analyze, selection
+from cipherclock.cli import analyze, payloads, selection
 from cipherclock.console import say, warn
 from cipherclock.errors import CipherclockError, InputError
-from cipherclock.payload import Payload
 from cipherclock.store import Store
 
 
@@ -28,20 +27,26 @@ def run(
         Path | None, typer.Option(metavar="DIR", help="Default: a new folder in runs/.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+    compiler: payloads.CompilerName = "zig",
+    prebuilt: payloads.Prebuilt = None,
 ) -> None:
     """Measure now, always afresh, outside DVC. Writes DIR/raw, DIR/tables and DIR/figures."""
     chosen = selection.choose(suite, library, algorithm, operation, size, rounds)
-    found = targets.find(selection.parsed("--target", targets.check, target or ["host"]))
+    found, problems = targets.find(selection.parsed("--target", targets.check, target or ["host"]))
     name = f"run-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
     out = analyze.output_folder(out or Path("runs", name))
     store = Store(out / "raw")
     try:
         outcome = measure.measure(
-            Campaign(name, chosen, secrets.randbits(31), Payload(), store), found
+            Campaign(
+                name, chosen, secrets.randbits(31), payloads.choose(compiler, prebuilt), store
+            ),
+            found,
         )
     except KeyboardInterrupt:
         say(f"Interrupted. `cipherclock analyze` reads what was finished, in {store.root}.")
         raise
+    outcome.errors += problems
     raw = [store.log(name, device_id).path for device_id in store.device_ids(name)]
     if not raw:
         outcome.raise_errors()

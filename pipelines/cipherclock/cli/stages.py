@@ -4,13 +4,16 @@ from pathlib import Path
 
 import typer
 
-from cipherclock import export, inputs, measure, params, payload, plan, targets
+from cipherclock import export, facts, inputs, measure, params, payload, plan, steps, targets
+from cipherclock.build.programs import Builder
 from cipherclock.campaign import Campaign
 from cipherclock.console import say
 from cipherclock.errors import InputError
+from cipherclock.facts import Device
 from cipherclock.params import Params
 from cipherclock.payload import Payload
 from cipherclock.store import Store
+from cipherclock.targets.base import NotAttached
 
 app = typer.Typer(help=__doc__)
 
@@ -25,33 +28,51 @@ def check_params() -> None:
 def build() -> None:
     """Build what the suite needs for the targets, into build/payload."""
     chosen = params.load()
-    programs = _prebuilt(chosen) or Payload()
-    if "host" in chosen.campaign.targets:
-        abi = payload.host_abi()
-        programs.runner(abi)
-        for each in plan.for_device(chosen.load_suite(), None):
-            programs.program(abi, each.series.library, each.series.route)
+    suite, programs = chosen.load_suite(), _payload(chosen, None)
+    for device in [] if programs.is_built_on_devices else _expected_devices(chosen):
+        programs.runner(device.abi)
+        steps.schedule(plan.for_device(suite, device), programs, device.abi, 1, "")
     programs.write(payload.FOLDER)
+
+
+def _expected_devices(chosen: Params) -> list[Device]:
+    """A phone with another ABI gets its payload built when it is first measured."""
+    names = set(chosen.campaign.targets)
+    usual = ["arm64-v8a"] if names - {"host"} and not chosen.payload.path else []
+    phones = [facts.expected(abi, plan.JAVA_MIN_SDK) for abi in chosen.payload.abis or usual]
+    return [facts.expected(payload.host_abi(), 0), *phones] if "host" in names else phones
 
 
 @app.command("measure")
 def measure_missing() -> None:
     """Measure what the store lacks, and export the campaign to data/raw."""
     chosen = params.load()
-    wanted = chosen.campaign
-    programs = _prebuilt(chosen) or Payload(payload.FOLDER)
+    wanted, store = chosen.campaign, Store.of_study(Path.cwd())
+    programs = _payload(chosen, payload.FOLDER)
     campaign = Campaign(
-        wanted.name, chosen.load_suite(), wanted.seed, programs, Store.of_study(Path.cwd())
+        wanted.name, chosen.load_suite(), wanted.seed, programs, store, wanted.patience_s
     )
     imports = _imports(chosen)
-    export.adopt(export.FOLDER, campaign.store)
+    export.adopt(export.FOLDER, store)
+    found, problems = targets.find(wanted.targets)
     try:
-        outcome = measure.measure(campaign, targets.find(wanted.targets))
+        outcome = measure.measure(campaign, found)
     except KeyboardInterrupt:
         say("Interrupted. What was finished is stored; run again to resume.")
         raise
+    outcome.errors = [each for each in (*problems, *outcome.errors) if not _excused(each, campaign)]
     outcome.raise_errors()
     export.export(campaign, outcome.wanted, wanted.retired, imports, export.FOLDER)
+
+
+def _excused(error: Exception, campaign: Campaign) -> bool:
+    """A device that the campaign knows may be away. The export checks that it had finished."""
+    if not isinstance(error, NotAttached) or not campaign.store.device_ids(campaign.name):
+        return False
+    if error.place in ("adb", "termux") or campaign.store.remembers(campaign.name, error.place):
+        say(f"{error.place}: {error.cause}; using the stored results.")
+        return True
+    return False
 
 
 @app.command("tidy")
@@ -78,7 +99,7 @@ def write_report(notebooks: list[str]) -> None:
     say(f"The report is {report.write(Path.cwd(), notebooks)}")
 
 
-def _prebuilt(chosen: Params) -> Payload | None:
+def _payload(chosen: Params, built: Path | None) -> Payload:
     path = Path(chosen.payload.path).expanduser()
     if chosen.payload.path and path.resolve().is_relative_to(payload.FOLDER.resolve()):
         raise InputError(
@@ -86,7 +107,9 @@ def _prebuilt(chosen: Params) -> Payload | None:
             f"payload.path is within {payload.FOLDER}, which every build empties",
             "Keep the payload in another folder.",
         )
-    return Payload(path, prebuilt=True) if chosen.payload.path else None
+    if chosen.payload.path:
+        return Payload(path, builder=None)
+    return Payload(built, Builder(chosen.payload.compiler))
 
 
 def _imports(chosen: Params) -> dict[str, Path]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cipherclock import folders, payload
 from cipherclock.errors import CipherclockError
-from cipherclock.targets.base import DEADLINE_S, Output, Unreachable
+from cipherclock.targets.base import DEADLINE_S, Change, Output, Unreachable
 
 
 class Host:
@@ -47,6 +47,9 @@ class Host:
 
     def get(self, remote: str) -> bytes:
         return Path(remote).read_bytes()
+
+    def keep_awake(self) -> Change | None:
+        return None
 
     def close(self) -> None:
         pass

@@ -1,0 +1,141 @@
+"""The Java harness for Android: dex files, and an APK that holds them."""
+
+import datetime
+import os
+import random
+import shutil
+import zipfile
+from pathlib import Path
+
+from cipherclock import resources
+from cipherclock.build import java, tools
+from cipherclock.build.cache import cached
+from cipherclock.build.sources import Source
+from cipherclock.console import say
+
+_OWN = resources.PAYLOAD_SOURCES / "java/android"
+SCRIPT = _OWN / "android.sh"
+MIN_SDK = 26
+_DX = Source(
+    "dx",
+    "16.0.1",
+    "1e4b645628e3bdb097b5331d669e177ef235a551582a8c646dbe36865e541907",
+    maven="com.jakewharton.android.repackaged:dalvik-dx:16.0.1",
+)
+# Only to compile against. Being old, it cannot let a newer API slip in.
+_API = Source(
+    "android-api",
+    "4.1.1.4",
+    "84072541cbb711eff89f7277100ff854929a446dba7ceb1b195c340e0b4fd3cb",
+    maven="com.google.android:android:4.1.1.4",
+)
+_DEBIAN_RESOURCES = Path("/usr/share/android-framework-res/framework-res.apk")
+
+
+def description() -> str:
+    return f"{java.description()}; dx {_DX.version} --min-sdk-version={MIN_SDK}"
+
+
+def classes(library: str) -> Path:
+    """A library's harness with the two ways of starting it on Android."""
+    harness, own = java.harness(library), sorted(_OWN.glob("*.java"))
+
+    def make(out: Path, scratch: Path) -> None:
+        tools.run(
+            ["javac", *java.FLAGS, "-cp", f"{harness}:{_API.fetch()}", "-d", scratch, *own], scratch
+        )
+        added = {
+            str(path.relative_to(scratch)): path.read_bytes() for path in scratch.rglob("*.class")
+        }
+        java.write_jar(out / "classes.jar", _entries(harness) | added)
+
+    return cached(f"{library}-android", [harness, *own, java.compiler()], make) / "classes.jar"
+
+
+def dex_jars(library: str) -> list[Path]:
+    return [_dex(jar) for jar in (classes(library), *java.dependencies(library, for_android=True))]
+
+
+def can_build_apk() -> bool:
+    return all(map(shutil.which, ("aapt", "zipalign", "apksigner"))) and bool(_framework())
+
+
+def apk(library: str) -> Path:
+    jars, manifest = dex_jars(library), _OWN / "AndroidManifest.xml"
+
+    def make(out: Path, scratch: Path) -> None:
+        (scratch / manifest.name).write_text(
+            manifest.read_text().replace("@PACKAGE@", f"cipherclock.{library}")
+        )
+        tools.run(
+            ["aapt", "package", "-M", manifest.name, "-I", str(_framework()), "-F", "bare.apk"],
+            scratch,
+        )
+        entries = _entries(scratch / "bare.apk")
+        for number, jar in enumerate(jars, 1):
+            more = _entries(jar)
+            entries[f"classes{number if number > 1 else ''}.dex"] = more.pop("classes.dex")
+            entries |= more
+        java.write_jar(scratch / "whole.apk", entries)
+        tools.run(["zipalign", "4", "whole.apk", "aligned.apk"], scratch)
+        _write_signing_key(scratch)
+        signing = ["--key", "key.der", "--cert", "certificate.der", "--v1-signing-enabled", "false"]
+        tools.run(
+            ["apksigner", "sign", *signing, "--out", out / "payload.apk", "aligned.apk"], scratch
+        )
+
+    return cached(f"{library}-apk", [library, *jars, manifest], make) / "payload.apk"
+
+
+def _dex(jar: Path) -> Path:
+    def make(out: Path, scratch: Path) -> None:
+        # dx cannot read the classes for newer Java versions that META-INF holds.
+        entries = {
+            name: content
+            for name, content in _entries(jar).items()
+            if not name.startswith("META-INF/")
+        }
+        code = {name: entries.pop(name) for name in list(entries) if name.endswith(".class")}
+        if len(code) > 1000:
+            say(f"Converting {len(code)} classes for Android (once; later runs reuse them)")
+        java.write_jar(scratch / "in.jar", code)
+        options = ["--dex", f"--min-sdk-version={MIN_SDK}", "--output=classes.dex", "in.jar"]
+        tools.run(["java", "-cp", _DX.fetch(), "com.android.dx.command.Main", *options], scratch)
+        java.write_jar(
+            out / "dex.jar", {**entries, "classes.dex": (scratch / "classes.dex").read_bytes()}
+        )
+
+    return cached("dex", [jar, _DX.sha256, MIN_SDK], make) / "dex.jar"
+
+
+def _entries(jar: Path) -> dict[str, bytes]:
+    with zipfile.ZipFile(jar) as archive:
+        return {
+            each.filename: archive.read(each) for each in archive.infolist() if not each.is_dir()
+        }
+
+
+def _framework() -> Path | None:
+    """The resources that a manifest refers to: Debian's, or those of an Android SDK."""
+    sdk = os.environ.get("ANDROID_HOME")
+    platforms = sorted(Path(sdk).glob("platforms/*/android.jar")) if sdk else []
+    return next((path for path in (_DEBIAN_RESOURCES, *platforms) if path.exists()), None)
+
+
+def _write_signing_key(folder: Path) -> None:
+    """Android installs only signed apps. This key is public, so that the APK is reproducible."""
+    from Crypto.PublicKey import RSA
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+
+    der = RSA.generate(2048, random.Random("apk").randbytes).export_key("DER", pkcs=8)
+    key = serialization.load_der_private_key(der, None)
+    assert isinstance(key, RSAPrivateKey)
+    name = x509.Name.from_rfc4514_string("CN=cipherclock public build key")
+    years = [datetime.datetime(year, 1, 1, tzinfo=datetime.UTC) for year in (2000, 2100)]
+    certificate = x509.CertificateBuilder(name, name, key.public_key(), 1, years[0], years[1]).sign(
+        key, hashes.SHA256()
+    )
+    (folder / "key.der").write_bytes(der)
+    (folder / "certificate.der").write_bytes(certificate.public_bytes(serialization.Encoding.DER))

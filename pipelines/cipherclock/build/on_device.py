@@ -1,0 +1,73 @@
+"""Compiles on the device, with Termux's clang, against the libraries that Termux packages."""
+
+import secrets
+from pathlib import Path
+
+from cipherclock import resources
+from cipherclock.build import native
+from cipherclock.build.cache import cached
+from cipherclock.console import say
+from cipherclock.errors import CipherclockError, InputError
+from cipherclock.targets.base import Target
+
+_FLAGS = ("-O2", "-D_GNU_SOURCE", "-s")
+_DEADLINE_S = 900
+# For each program, the Termux package that it needs and how to link it.
+_PACKAGES = {
+    "runner": ("clang", ()),
+    "cryptopp": ("cryptopp", ("-lcryptopp", "-lc++_shared")),
+    "mbedtls": ("mbedtls", ("-lmbedcrypto",)),
+    "openssl": ("openssl", ("-lcrypto",)),
+    "wolfcrypt": ("libwolfssl", ("-lwolfssl",)),
+}
+
+
+def build(name: str, target: Target, root: str) -> tuple[Path, str]:
+    """Brings the executable back, so that it is hashed and pushed like any other."""
+    if name not in _PACKAGES:
+        raise InputError(
+            "the compiler termux",
+            f"Termux has no package of {name}",
+            "Leave it out of the suite, or choose the compiler zig.",
+        )
+    package, linked = _PACKAGES[name]
+    own = (
+        sorted(resources.PAYLOAD_SOURCES.glob("runner/*.[ch]"))
+        if name == "runner"
+        else native.own_sources(name)
+    )
+    answer = target.run(["clang", "--version"])
+    if answer.status != 0:
+        raise CipherclockError(
+            target.label, "it has no clang", "In Termux, run `pkg install clang`."
+        )
+    version = answer.stdout.decode(errors="replace").partition("\n")[0].strip()
+
+    def make(out: Path, _: Path) -> None:
+        say(f"{target.label}: compiling {name}")
+        folder = f"{root}/build-{secrets.token_hex(4)}"
+        target.run(["mkdir", "-p", folder])
+        try:
+            for path in own:
+                target.put(path, f"{folder}/{path.name}")
+            units = [path.name for path in own if path.suffix != ".h"]
+            in_folder = ["sh", "-c", 'cd "$0" && exec "$@"', folder]
+            done = target.run(
+                [*in_folder, "clang", *_FLAGS, *units, *linked, "-o", name], _DEADLINE_S
+            )
+            if done.status != 0:
+                raise CipherclockError(
+                    target.label,
+                    f"{name} did not compile",
+                    f"In Termux, run `pkg install {package}`.\n{done.complaint}",
+                )
+            (out / name).write_bytes(target.get(f"{folder}/{name}"))
+        finally:
+            target.run(["rm", "-rf", folder])
+
+    # Each device has its own versions of the packages.
+    executable = (
+        cached(f"{name}-on-device", [*own, _FLAGS, linked, version, target.label, root], make)
+        / name
+    )
+    return executable, f"{version} {' '.join(_FLAGS)}, on the device, with its package {package}"

@@ -1,0 +1,113 @@
+"""A phone behind an adb server: on USB, on Wi-Fi, or in a lab elsewhere."""
+
+import contextlib
+import re
+import secrets
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import adbutils
+
+from cipherclock.errors import CipherclockError
+from cipherclock.targets.adb_server import Server
+from cipherclock.targets.base import DEADLINE_S, Change, NotAttached, Output, Unreachable
+
+ROOT = "/data/local/tmp/cipherclock"
+_RESUME = "Check the cable or the network, and run again; nothing measured is lost."
+_SLOWEST_BYTES_PER_S = 100_000
+_STATES = {
+    "unauthorized": ("not authorised", "Unlock the phone and accept the USB debugging prompt."),
+    "authorizing": ("not authorised yet", "Unlock the phone and accept the USB debugging prompt."),
+    "offline": ("offline", "Plug it in again, or switch USB debugging off and on."),
+    "no permissions": (
+        "this user may not open it",
+        "Install Android's udev rules (Debian: android-sdk-platform-tools-common) and join the "
+        "group plugdev.",
+    ),
+}
+
+
+class Adb:
+    def __init__(self, server: Server, serial: str) -> None:
+        self.server = server
+        self.label = serial
+
+    def open(self) -> str:
+        state = self.server.states().get(self.label)
+        if state != "device" and self._reconnect():
+            state = self.server.states().get(self.label)
+        if state is None:
+            remedy = (
+                "Check the cable and USB debugging; `cipherclock devices` lists what is attached."
+            )
+            raise NotAttached(self.label, "no such device is attached", remedy)
+        if state != "device":
+            unusual = (f'its state is "{state}"', "Start Android on it as usual.")
+            raise Unreachable(self.label, *_STATES.get(state.split(" (")[0].split(";")[0], unusual))
+        return ROOT
+
+    def run(self, command: Sequence[str], deadline_s: float = DEADLINE_S) -> Output:
+        # Phones before Android 7 lack shell v2, and so exit statuses. A marker brings the status
+        # from any phone, and its absence shows that the output was cut short.
+        marker = secrets.token_hex(8)
+        script = f"{shlex.join(command)} </dev/null 2>&1; echo {marker}$?"
+        with self.device(deadline_s) as device:
+            connection = device.open_transport()
+            connection.send_command(f"shell:{script}")
+            connection.check_okay()
+            with connection.conn.makefile("rb") as stream:
+                printed, found, status = stream.read().rpartition(marker.encode())
+            if not found or not status.endswith(b"\n"):
+                raise EOFError("the connection was lost")
+            return Output(int(status), printed)
+
+    def put(self, local: Path, remote: str) -> None:
+        content = local.read_bytes()
+        with self.device(DEADLINE_S + len(content) / _SLOWEST_BYTES_PER_S) as device:
+            try:
+                device.sync.push(content, remote, mode=0o600)
+            except adbutils.AdbError as error:
+                if str(error) != "FAIL":
+                    raise
+                raise CipherclockError(
+                    self.label, f"it refused {local.name}", "Free some space on it, and run again."
+                ) from None
+
+    def get(self, remote: str) -> bytes:
+        with self.device(5 * DEADLINE_S) as device:
+            return bytes(device.sync.read_bytes(remote))
+
+    def keep_awake(self) -> Change | None:
+        """Works while the phone is plugged in. Unplugged, the shell has no way to hold it awake."""
+        setting = ["global", "stay_on_while_plugged_in"]
+        before = self.run(["settings", "get", *setting])
+        value = before.stdout.decode(errors="replace").strip()
+        if before.status != 0 or not re.fullmatch(r"\d+|null", value):
+            return None
+        undo = ["delete", *setting] if value == "null" else ["put", *setting, value]
+        return Change(["svc", "power", "stayon", "true"], ["settings", *undo])
+
+    def close(self) -> None:
+        pass
+
+    @contextlib.contextmanager
+    def device(self, deadline_s: float = DEADLINE_S) -> Iterator[adbutils.AdbDevice]:
+        try:
+            with self.server.session(self.label, _RESUME, deadline_s) as client:
+                yield client.device(self.label)
+        except Unreachable:
+            with contextlib.suppress(Unreachable):
+                self._reconnect()
+            raise
+
+    def _reconnect(self) -> bool:
+        """adb finds a USB device again by itself, but forgets a network one when it restarts."""
+        if not re.fullmatch(r"[\w.\[\]:-]+:\d+", self.label):
+            return False
+        state = self.server.states().get(self.label)
+        with self.server.session(self.label, _RESUME) as client:
+            if state == "offline":
+                client.disconnect(self.label)
+            client.connect(self.label)
+        return True

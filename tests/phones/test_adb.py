@@ -1,0 +1,178 @@
+"""Campaigns over the real adb server and adbd."""
+
+import os
+import re
+
+import pandas as pd
+import pytest
+
+import checkout
+from phones.phone import can_emulate
+from study import CASES, CIPHERCLOCK, SUITE, finish, wait_until
+
+AWKWARD = "Pixel \"7\" <b>a</b> $(touch /data/pwned) 'x' é"
+
+
+def test_dvc_repro_with_three_phones_gives_one_report(lab):
+    phones = [lab.add_phone(), lab.add_phone(), lab.add_phone(model=AWKWARD)]
+    study = lab.study()
+    study.params["payload"] = {"abis": ["x86_64"]}
+    study.configure()
+    checkout.copy_into(study.folder)
+    study.run("dvc", "repro")
+
+    study.assert_complete(devices=3)
+    devices = study.exported().devices
+    assert set(devices["kind"]) == {"emulated"}
+    assert sorted(devices["model"]) == [AWKWARD, "Test Phone", "Test Phone"]
+    assert {name[-6:] for name in devices["device"]} == {phone.id[:6] for phone in phones}
+    summary = pd.read_csv(study.folder / "results/tables/summary.csv")
+    assert set(summary["device"]) == set(devices["device"])
+    report = (study.folder / "results/report/index.html").read_text()
+    assert all(name in report for name in devices["device"])
+    assert "&lt;b&gt;a" in report
+    assert "<b>a</b>" not in report
+    assert not (phones[2].data / "pwned").exists()
+    for raw in study.folder.glob("data/raw/*"):
+        assert not re.search("SERIAL0123|127.0.0.1", raw.read_text())
+
+
+def test_seventeen_phones_need_under_300_mb(lab):
+    for _ in range(17):
+        lab.add_phone()
+    study = lab.study()
+    process = study.start()
+    process.stderr.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    assert usage.ru_maxrss * 1024 < 300e6
+    study.assert_complete(devices=17)
+
+
+@pytest.mark.parametrize("abi", ["arm64-v8a", "armeabi-v7a"])
+def test_an_arm_payload_goes_the_whole_way(lab, abi):
+    if not can_emulate(abi):
+        pytest.skip("needs qemu-user-static, and binfmt_misc in a user namespace (Linux 6.7)")
+    lab.add_phone(abi=abi)
+    study = lab.study()
+    (study.folder / "suite.yaml").write_text(SUITE.replace("openssl", "mbedtls"))
+    study.run()
+    study.assert_complete()
+    assert study.exported().devices[["abi", "kind"]].values.tolist() == [[abi, "emulated"]]
+
+
+def test_only_what_changed_is_pushed_and_the_rest_is_cleaned_up(lab):
+    phone, study = lab.add_phone(), lab.study()
+    study.run()
+    [program] = phone.root.glob("payload/*-openssl")
+    pushed, content, device_id = program.stat(), program.read_bytes(), phone.id
+    study.configure(name="second")
+    study.run()
+    assert program.stat().st_ctime_ns == pushed.st_ctime_ns
+
+    program.write_bytes(content[:-1])
+    study.configure(name="third")
+    study.run()
+    assert program.read_bytes() == content
+
+    (study.folder / "suite.yaml").write_text(SUITE.replace("openssl", "mbedtls"))
+    study.run()
+    assert sorted(path.name[17:] for path in phone.root.glob("payload/*")) == ["mbedtls", "runner"]
+    assert not list(phone.root.glob("jobs/*"))
+    assert phone.id == device_id
+
+
+def test_the_phone_is_kept_awake_and_the_setting_is_put_back_even_after_a_crash(lab):
+    phone, study = lab.add_phone(), lab.study().use_faulty_payload()
+    setting = phone.data / "stay_on_while_plugged_in"
+    setting.write_text("2\n")
+    phone.faults.set("gate 1")
+    process = study.start()
+    wait_until(study.stored_cases, process)
+    assert setting.read_text() == "7\n"
+    process.kill()
+    finish(process, -9)
+    phone.faults.set("none")
+    study.run()
+    assert setting.read_text() == "2\n"
+    study.configure(name="second")
+    setting.unlink()
+    study.run()
+    assert not setting.exists()
+
+
+def test_an_old_phone_measures_native_code_and_says_why_not_java(lab):
+    phone, study = lab.add_phone(sdk=19), lab.study()
+    (phone.bin / "sha256sum").unlink()
+    (study.folder / "suite.yaml").write_text(SUITE.replace("openssl", "[openssl, platform]"))
+    study.run()
+    cases = study.exported().cases
+    assert cases.groupby(["library", "status", "reason"]).size().to_dict() == {
+        ("openssl", "measured", ""): CASES,
+        ("platform", "unsupported", "the Java payload needs Android 8 or newer"): CASES,
+    }
+
+
+def test_cases_are_pinned_to_each_cluster(lab):
+    cpus = sorted(os.sched_getaffinity(0))
+    if cpus[:2] != [0, 1]:
+        pytest.skip("needs CPUs 0 and 1")
+    phone, study = lab.add_phone(), lab.study()
+    for cpu, khz in {0: 2_900_000, 1: 1_800_000}.items():
+        phone.write(f"sys/devices/system/cpu/cpu{cpu}/cpufreq/cpuinfo_max_freq", f"{khz}\n")
+    phone.write("sys/devices/system/cpu/present", "0-1\n")
+    (study.folder / "suite.yaml").write_text(SUITE + "cores: [each, fastest, cpu999]\n")
+    assert "refused the pin to cpu999" in study.run()
+
+    lines = next(study.folder.glob("data/raw/*.jsonl")).read_text().splitlines()
+    ran_on = {}
+    for case in study.exported().cases.itertuples():
+        ran_on.setdefault(case.core.partition("-")[0], set()).add(
+            int(re.search(r'"cpu":(\d+)', lines[case.line - 1])[1])
+        )
+    assert ran_on["cpu0"] == ran_on["fastest"] == {0}
+    assert 0 not in ran_on["cpu1"]
+
+
+def test_a_server_elsewhere_and_a_serial_are_targets_too(lab):
+    first, second = lab.add_phone(), lab.add_phone()
+    port = lab.env["ANDROID_ADB_SERVER_PORT"]
+    study = lab.study([f"adb://127.0.0.1:{port}/{first.serial}"])
+    del study.env["ANDROID_ADB_SERVER_PORT"]
+    study.run()
+    study.assert_complete()
+    assert not (second.root / "id").exists()
+
+    # Like a phone on Wi-Fi that the server has not met.
+    lab.adb("disconnect", second.serial)
+    study.env |= lab.env
+    study.configure(targets=[second.serial])
+    study.run()
+    study.assert_complete(devices=2)
+
+
+def test_an_awkward_serial_stays_text(lab):
+    lab.add_phone()
+    serial = "a b'\"$(touch pwned)"
+    study = lab.study([serial])
+    assert f"{serial}: no such device is attached" in study.run(status=1)
+    assert not list(study.folder.rglob("pwned"))
+
+
+def test_run_measures_on_phones_and_the_host_at_once(lab):
+    lab.add_phone()
+    study = lab.study()
+    study.run(
+        *CIPHERCLOCK,
+        "run",
+        "--suite",
+        "suite.yaml",
+        "--target",
+        "adb",
+        "--target",
+        "host",
+        "--out",
+        "out",
+    )
+    kinds = pd.read_csv(study.folder / "out/tables/summary.csv")["kind"]
+    assert kinds.value_counts().to_dict() == {"emulated": 6, "host": 6}

@@ -1,0 +1,79 @@
+import subprocess
+
+import pandas as pd
+
+from study import CASES, CIPHERCLOCK, ROOT, SUITE, Study, wait_until
+
+FOLDER = "sdcard/my 'bundle' $(x)"
+RUN = "cd /sdcard/my*; sh run.sh 2>&1; echo status $?"
+
+
+def make_bundle(study, folder, *more):
+    study.run(
+        *CIPHERCLOCK,
+        "bundle",
+        "--suite",
+        "suite.yaml",
+        "--abi",
+        "x86_64",
+        "--out",
+        "b.tar.gz",
+        *more,
+    )
+    folder.mkdir()
+    subprocess.run(["tar", "xzf", study.folder / "b.tar.gz", "-C", folder], check=True)
+
+
+def test_a_bundle_resumes_after_android_kills_it_and_its_results_are_accepted(lab):
+    phone, study = lab.add_phone(), lab.study([]).use_faulty_payload()
+    make_bundle(study, phone.folder / FOLDER, "--payload", "../prebuilt")
+    phone.faults.set("gate 4")
+    started = lab.spawn([*lab.adb_command, "-s", phone.serial, "shell", RUN])
+    wait_until(lambda: phone.faults.cases_begun() > 4)
+    # First the runner alone, which run.sh starts again; then everything.
+    phone.kill("runner")
+    wait_until(lambda: phone.faults.cases_begun() > 5)
+    phone.power_off()
+    lab.end(started)
+    phone.faults.set("none")
+    phone.boot()
+    assert "status 0" in phone.shell(RUN)
+    assert "Already finished" in phone.shell(RUN)
+    assert phone.faults.cases_begun() == CASES + 2
+
+    [results] = (phone.folder / FOLDER).glob("results/*.jsonl")
+    study.run(*CIPHERCLOCK, "analyze", results, "--out", "out")
+    summary = pd.read_csv(study.folder / "out/tables/summary.csv")
+    assert list(summary["launches"]) == [3] * 6
+    assert set(summary["device"]) == {f"test-phone-{phone.id[:6]}"}
+
+    study.params["imports"] = [str(results.parent)]
+    study.configure()
+    study.run()
+    (study.folder / "data/published").symlink_to(ROOT / "data/published")
+    study.run(*CIPHERCLOCK, "stage", "tidy")
+    assert len(pd.read_parquet(study.folder / "data/tidy/samples.parquet")) == 3 * CASES
+
+
+def test_a_bundle_runs_on_plain_linux_with_its_jvm(tmp_path):
+    study = Study(tmp_path / "study")
+    suite = SUITE.replace("openssl", "[mbedtls, platform]").replace(
+        "protocol:", "protocol:\n  java: {warmup_ms: 0}"
+    )
+    (study.folder / "suite.yaml").write_text(suite)
+    make_bundle(study, study.folder / "bundle", "--rounds", "1")
+    study.env["HOME"] = str(tmp_path)
+    study.run("sh", "bundle/run.sh")
+    study.run(*CIPHERCLOCK, "analyze", "bundle/results", "--out", "out")
+    summary = pd.read_csv(study.folder / "out/tables/summary.csv")
+    assert summary.groupby(["kind", "route"]).size().to_dict() == {
+        ("host", "native"): 6,
+        ("host", "jvm"): 6,
+    }
+
+
+def test_a_bundle_for_another_abi_says_so(lab):
+    phone, study = lab.add_phone(), lab.study([])
+    (study.folder / "suite.yaml").write_text(SUITE.replace("openssl", "mbedtls"))
+    make_bundle(study, phone.folder / FOLDER, "--abi", "arm64-v8a")
+    assert "for arm64-v8a, does not run here" in phone.shell(RUN)
