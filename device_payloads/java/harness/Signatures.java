@@ -63,7 +63,7 @@ final class Signatures implements Adapter.Hesitant {
     try {
       return named(library, Jca.shortDigest(task) + "withRSA/PSS");
     } catch (NoSuchAlgorithmException notAndroids) {
-      if (task.is("digest", "md5"))
+      if (task.is("digest", "md5") && library.chosen == null)
         throw notAndroids;
       // Desktop Java has one name for all digests.
       Signature signature = named(library, "RSASSA-PSS");

@@ -2,6 +2,7 @@
 
 from Crypto.IO import PKCS8
 from Crypto.Protocol.DH import import_x25519_private_key, key_agreement
+from Crypto.PublicKey.ECC import EccKey
 from Crypto.Util.asn1 import DerInteger, DerSequence
 
 from cipherclock.catalogue import Algorithm
@@ -16,9 +17,9 @@ def prove(request: Request) -> Proof:
     algorithm = request.algorithm
     peers = [data.message(66, request.seed, index) for index in range(data.CHALLENGE + 1)]
     exchange = _finite_field if algorithm.primitive == "dh" else _curve
-    parts, public_keys, shared = exchange(algorithm, peers)
+    parts, public_keys, secret = exchange(algorithm, peers)
     inputs = {f"input{index}": public for index, public in enumerate(public_keys)}
-    return Proof({**parts, "source": "given", "check": "digest"}, {**inputs, **data.expect(shared)})
+    return Proof({**parts, "source": "given", "check": "digest"}, {**inputs, **data.expect(secret)})
 
 
 def _finite_field(algorithm: Algorithm, peers: list[bytes]) -> tuple[Words, list[bytes], bytes]:
@@ -30,8 +31,8 @@ def _finite_field(algorithm: Algorithm, peers: list[bytes]) -> tuple[Words, list
         "key.private": PKCS8.wrap(DerInteger(x).encode(), _DH_OID, key_params=DerSequence([P, G])),
     }
     public = [pow(G, int.from_bytes(peer) % (Q - 1) + 1, P) for peer in peers]
-    shared = pow(public[data.CHALLENGE], x, P)
-    return parts, [each.to_bytes(size_bytes) for each in public], shared.to_bytes(size_bytes)
+    secret = pow(public[data.CHALLENGE], x, P)
+    return parts, [each.to_bytes(size_bytes) for each in public], secret.to_bytes(size_bytes)
 
 
 def _curve(algorithm: Algorithm, peers: list[bytes]) -> tuple[Words, list[bytes], bytes]:
@@ -40,7 +41,9 @@ def _curve(algorithm: Algorithm, peers: list[bytes]) -> tuple[Words, list[bytes]
     else:
         pairs = [keys.on_curve(algorithm.key_bits, int.from_bytes(peer)) for peer in peers]
     public = [each.public_key() for each in pairs]
-    shared = key_agreement(
-        static_priv=keys.pair(algorithm), static_pub=public[data.CHALLENGE], kdf=bytes
-    )
-    return keys.parts(algorithm), [each.export_key(format="raw") for each in public], shared
+    secret = shared(keys.pair(algorithm), public[data.CHALLENGE])
+    return keys.parts(algorithm), [each.export_key(format="raw") for each in public], secret
+
+
+def shared(own: EccKey, peer: EccKey) -> bytes:
+    return key_agreement(static_priv=own, static_pub=peer, kdf=bytes)

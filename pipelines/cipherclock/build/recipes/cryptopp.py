@@ -12,11 +12,15 @@ _PORTABLE = (
     *("pubkey", "queue", "randpool", "rc6", "rdtables", "rijndael", "rng", "rsa", "sha", "sha3"),
     *("speck", "strciphr", "tftables", "twofish", "xed25519"),
 )
-_VECTOR = ("chacha", "gcm", "gf2n", "keccak", "lea", "neon", "rijndael", "sha", "speck128", "sse")
+_VECTOR = (
+    *("chacha", "crc", "gcm", "gf2n", "keccak", "lea", "neon", "rijndael", "sha", "speck128"),
+    "sse",
+)
 # Only these files may use the instructions; the library asks the CPU before it calls them.
 _FILE_FLAGS: dict[str, dict[str, tuple[str, ...]]] = {
     "arm64-v8a": {
-        f"{name}_simd": ("-mcpu=generic+aes+sha2",) for name in ("gcm", "gf2n", "rijndael", "sha")
+        f"{name}_simd": ("-mcpu=generic+aes+crc+sha2",)
+        for name in ("crc", "gcm", "gf2n", "rijndael", "sha")
     },
     "armeabi-v7a": {},
     "x86_64": {

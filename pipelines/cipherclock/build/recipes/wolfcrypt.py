@@ -50,6 +50,8 @@ def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
         shutil.copyfile(_SETTINGS, folder / "user_settings.h")
     for name in ("poly1305", "sha3"):
         _respell_for_clang(tree / f"wolfcrypt/src/port/arm/armv8-32-{name}-asm_c.c")
+    if toolchain.abi == "armeabi-v7a":
+        _align_noise(tree / "wolfcrypt/src/wc_mlkem_poly.c")
     options = (*flags(toolchain.abi), "-I.")
     assembly = (*options, *_ASSEMBLY_FLAGS.get(toolchain.abi, ()))
     sources = {
@@ -65,3 +67,8 @@ def _respell_for_clang(source: Path) -> None:
     code = re.sub(r"vand\.i32(\s+)([dq]\d+), \2, #0x3ffffff\b", r"vbic.i32\1\2, #0xfc000000", code)
     code = re.sub(r"vorr\.i32(\s+)([dq]\d+), \2, #", r"vorr.i32\1\2, #", code)
     source.write_text(code.replace("vldr.8", "vldr"))
+
+
+def _align_noise(source: Path) -> None:
+    """ML-KEM's assembly reads these arrays with LDM, which faults unless they are aligned."""
+    source.write_text(source.read_text().replace(" byte rand[", " ALIGN8 byte rand["))

@@ -1,0 +1,204 @@
+"""The host's answers against published vectors, most of them from `cryptography_vectors`."""
+
+import random
+import re
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+
+import cryptography_vectors
+import pytest
+from Crypto.Protocol.DH import import_x25519_private_key, import_x25519_public_key
+from Crypto.PublicKey import ECC, MLDSA, MLKEM, RSA
+from Crypto.Signature import mldsa
+from cryptography.hazmat.primitives import hashes as pyca_hashes
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from cipherclock.catalogue import ALGORITHMS
+from cipherclock.reference import (
+    agreement,
+    ciphers,
+    hashes,
+    kem,
+    keys,
+    public_encryption,
+    signatures,
+)
+
+ROOT = Path(cryptography_vectors.__file__).parent
+unhex = bytes.fromhex
+
+
+def records(name, last, limit=20):
+    """Each record is every `name = value` so far, taken when the name `last` comes."""
+    found, fields = [], {}
+    for key, value in re.findall(
+        r"(?m)^(\w+) *= *(\S*)", (ROOT / name).read_text().split("[DECRYPT]")[0]
+    ):
+        fields[key.lower()] = value
+        if key.lower() == last:
+            found.append(dict(fields))
+    assert found
+    return found[:: max(1, len(found) // limit)]
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "name"),
+    [
+        ("aes-128-cbc", "AES/CBC/CBCMMT128.rsp"),
+        ("aes-192-cfb", "AES/CFB/CFB128MMT192.rsp"),
+        ("aes-256-ctr", "AES/CTR/aes-256-ctr.txt"),
+        ("aes-256-ecb", "AES/ECB/ECBMMT256.rsp"),
+        ("aes-128-ofb", "AES/OFB/OFBMMT128.rsp"),
+        ("des-cbc", "3DES/CBC/TCBCvarkey.rsp"),
+        ("3des-128-cfb", "3DES/CFB/TCFB64MMT2.rsp"),
+        ("3des-192-ecb", "3DES/ECB/TECBMMT3.rsp"),
+        ("3des-192-ofb", "3DES/OFB/TOFBMMT3.rsp"),
+        ("blowfish-128-cbc", "Blowfish/bf-cbc.txt"),
+        ("blowfish-128-cfb", "Blowfish/bf-cfb.txt"),
+        ("blowfish-64-ecb", "Blowfish/bf-ecb.txt"),
+        ("rc4-40", "ARC4/rfc-6229-40.txt"),
+        ("rc4-256", "ARC4/rfc-6229-256.txt"),
+        ("chacha20", "ChaCha20/rfc7539.txt"),
+        ("pbe-sha-rc2-128", "RC2/rc2-cbc.txt"),
+    ],
+)
+def test_ciphers(algorithm, name):
+    facts = replace(ALGORITHMS[algorithm], padding="none")
+    for each in records(f"ciphers/{name}", "ciphertext"):
+        key = (
+            each.get("key")
+            or each.get("keys")
+            or (each["key1"] + each["key2"] + each["key3"])[: facts.key_bits // 4]
+        )
+        skipped = bytes(int(each.get("offset", 0)) + 64 * int(each.get("initial_block_counter", 0)))
+        nonce = unhex(each.get("iv") or each.get("nonce", ""))
+        sealed = ciphers.encrypt(facts, unhex(key), nonce, skipped + unhex(each["plaintext"]))
+        assert sealed[len(skipped) :] == unhex(each["ciphertext"])
+
+
+def test_aeads():
+    for each in records("ciphers/AES/GCM/gcmEncryptExtIV256.rsp", "tag", 100):
+        sealed = ciphers.encrypt(
+            ALGORITHMS["aes-256-gcm"], *(unhex(each[n]) for n in ("key", "iv", "pt", "aad"))
+        )
+        assert sealed.startswith(unhex(each["ct"] + each["tag"]))
+    each = records("ciphers/ChaCha20Poly1305/openssl.txt", "ciphertext")[0]
+    parts = (unhex(each[name]) for name in ("key", "iv", "plaintext", "aad"))
+    assert ciphers.encrypt(ALGORITHMS["chacha20-poly1305"], *parts) == unhex(
+        each["ciphertext"] + each["tag"]
+    )
+    # The first known answer of Ascon-AEAD128's reference implementation.
+    sealed = ciphers.encrypt(
+        ALGORITHMS["ascon-aead128"], bytes(range(16)), bytes(range(16, 32)), b""
+    )
+    assert sealed == unhex("4f9c278211bec9316bf68f46ee8b2ec6")
+
+
+@pytest.mark.parametrize(
+    ("digest", "name"),
+    [
+        ("md5", "MD5/rfc-1321.txt"),
+        ("sha-1", "SHA1/SHA1ShortMsg.rsp"),
+        *((f"sha-{bits}", f"SHA2/SHA{bits}ShortMsg.rsp") for bits in (224, 256, 384, 512)),
+        *((f"sha3-{bits}", f"SHA3/SHA3_{bits}ShortMsg.rsp") for bits in (224, 256, 384, 512)),
+    ],
+)
+def test_hashes(digest, name):
+    for each in records(f"hashes/{name}", "md"):
+        message = unhex(each["msg"]) if int(each["len"]) else b""
+        assert hashes.new(digest, message).digest() == unhex(each["md"])
+
+
+def test_hmac_and_pbkdf2():
+    for each in records("HMAC/rfc-4231-sha256.txt", "md"):
+        assert hashes.mac("sha-256", unhex(each["key"]), unhex(each["msg"])) == unhex(each["md"])
+    for each in records("KDF/rfc-6070-PBKDF2-SHA1.txt", "derived_key")[:3]:
+        derived = hashes.derive(
+            "sha-1", each["password"].encode(), each["salt"].encode(), int(each["iterations"])
+        )
+        assert derived == unhex(each["derived_key"])
+
+
+@pytest.mark.parametrize(("padding", "name"), [("pkcs1", "SigGen15"), ("pss", "SigGenPSS")])
+def test_rsa_signatures(padding, name):
+    checked = 0
+    for each in records(f"asymmetric/RSA/FIPS_186-2/{name}_186-2.txt", "s", 25):
+        algorithm = ALGORITHMS[f"rsa-2048-{padding}-{each['shaalg'].lower()}"]
+        salt = unhex(each.get("saltval", ""))
+        if padding == "pss" and len(salt) != algorithm.digest_bytes:
+            continue
+        key = RSA.construct([int(each[part], 16) for part in "ned"], consistency_check=False)
+        assert signatures.sign(algorithm, key, unhex(each["msg"]), BytesIO(salt).read) == unhex(
+            each["s"]
+        )
+        checked += 1
+    assert checked >= 5
+
+
+def test_rsa_oaep():
+    text = (ROOT / "asymmetric/RSA/pkcs-1v2-1d2-vec/oaep-vect.txt").read_text()
+
+    def first(heading):
+        return unhex(re.search(rf"# {heading}:\s*([0-9a-f\s]+)", text)[1])
+
+    key = RSA.construct((int.from_bytes(first("Modulus")), int.from_bytes(first("Exponent"))))
+    algorithm, noise = ALGORITHMS["rsa-1024-oaep-sha1"], BytesIO(first("Seed")).read
+    assert public_encryption.encrypt(algorithm, key, first("Message"), noise) == first("Encryption")
+
+
+@pytest.mark.parametrize("bits", [224, 256, 384, 521])
+def test_ecdsa_signatures_convince_another_library(bits):
+    algorithm = ALGORITHMS[f"ecdsa-p{bits}-sha256"]
+    signature = signatures.sign(
+        algorithm, keys.pair(algorithm), b"text", random.Random(1).randbytes
+    )
+    public = serialization.load_der_public_key(keys.parts(algorithm)["key.public"])
+    assert public.verify(signature, b"text", ec.ECDSA(pyca_hashes.SHA256())) is None
+
+
+def test_the_group_is_rfc_5114s():
+    each = records("asymmetric/DH/RFC5114.txt", "z")[-1]
+    assert [int(each[name], 16) for name in "pgq"] == [keys.P, keys.G, keys.Q]
+
+
+def test_curve_25519():
+    for each in records("asymmetric/X25519/rfc7748.txt", "output_u"):
+        own = import_x25519_private_key(unhex(each["input_scalar"]))
+        assert agreement.shared(own, import_x25519_public_key(unhex(each["input_u"]))) == unhex(
+            each["output_u"]
+        )
+    for line in (ROOT / "asymmetric/Ed25519/sign.input").read_text().splitlines()[:20]:
+        secret, _, message, signed = map(unhex, line.split(":")[:4])
+        key = ECC.construct(curve="ed25519", seed=secret[:32])
+        assert signatures.sign(ALGORITHMS["ed25519"], key, message, None) == signed[:64]
+
+
+def test_nist_curves_agree():
+    name = "asymmetric/ECDH/KASValidityTest_ECCStaticUnified_NOKC_ZZOnly_init.fax"
+    sound = [
+        each
+        for each in records(name, "result", 1000)
+        if each["result"] == "P" and len(each["z"]) in (64, 96)
+    ]
+    assert len(sound) >= 10
+    for each in sound:
+        curve = f"p{4 * len(each['z'])}"
+        own = ECC.construct(curve=curve, d=int(each["dsiut"], 16))
+        peer = ECC.construct(
+            curve=curve, point_x=int(each["qscavsx"], 16), point_y=int(each["qscavsy"], 16)
+        )
+        assert agreement.shared(own, peer) == unhex(each["z"])
+
+
+def test_lattices():
+    for each in records("asymmetric/MLKEM/kat_MLKEM_768.rsp", "ss", 5):
+        key = MLKEM.construct(param_set=MLKEM.ML_KEM_768, seed=unhex(each["d"] + each["z"]))
+        assert kem.encapsulate(key, unhex(each["msg"])) == (unhex(each["ct"]), unhex(each["ss"]))
+    # Their signatures have a context, which ours lack, so they vouch for the scheme that signs.
+    for each in records("asymmetric/MLDSA/kat_MLDSA_65_det_pure.rsp", "ctx", 5):
+        key = MLDSA.construct(param_set=MLDSA.ML_DSA_65, seed=unhex(each["xi"]))
+        assert key.pk == unhex(each["pk"])
+        signer = mldsa.new(key, context=unhex(each["ctx"]), deterministic=True)
+        assert unhex(each["sm"]).startswith(signer.sign(unhex(each["msg"])))

@@ -1,0 +1,80 @@
+"""What the clock includes beyond one message: setting up, files, round trips, new keys."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from payloads import JAVA, NATIVE, command, failures, measure, measured, select
+
+CIPHERS = [
+    *("aes-128-gcm", "aes-256-ecb-pkcs5", "aes-128-cbc-iso10126", "3des-192-cbc-pkcs5", "rc4-128"),
+    *("aes-128-ctr", "chacha20-poly1305", "twofish-128-gcm", "pbe-sha-aes-128", "ecies-secp160r1"),
+]
+DIRECTIONS = ["encrypt", "decrypt", "round-trip"]
+HARNESSES = ["openssl", "platform"]
+
+
+@pytest.mark.parametrize("library", NATIVE + JAVA)
+def test_every_scope_passes_the_proof(library, tmp_path):
+    sizes = {"sizes": [5, 5000], "operations": DIRECTIONS}
+    others = ["sha-256", "hmac-sha256", "rsa-2048-oaep-sha1", "ecdsa-p256-sha256", "x25519"]
+    plans = [
+        *select(library, CIPHERS, scopes=["message", "setup"], **sizes),
+        *select(library, CIPHERS, scopes="file", buffers=["whole", 1000], **sizes),
+        *select(library, CIPHERS, scopes="file", content=["text", "zeros"], **sizes),
+        *select(library, CIPHERS, scopes=["setup", "file"], new_key=True, **sizes),
+        *select(library, ["aes-128-gcm", "chacha20-poly1305"], associated_bytes=16, **sizes),
+        *select(library, others, scopes="setup", sizes=[32]),
+    ]
+    cases = measure(command(library), plans, tmp_path)
+    assert failures(cases) == []
+    assert ("aes-128-gcm", "round-trip") in measured(cases)
+    variants = {case["variant"] for case in cases if case["status"] == "measured"}
+    assert {"", "text", "zeros", "new key", "16 B associated"} <= variants
+    assert ("1 kB buffer" in variants) == (library in ("openssl", "boringssl", *JAVA))
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("library", HARNESSES)
+def test_files_go_to_the_chosen_folder_or_the_case_is_unsupported(library, tmp_path):
+    card = tmp_path / "my card"
+    card.mkdir()
+    untouched_ns = 10**18
+    os.utime(card, ns=(untouched_ns, untouched_ns))
+    storage = {"sd-card": str(card), "absent": str(tmp_path / "absent")}
+    plans = select(
+        library, "aes-128-ctr", operations="encrypt", sizes=[100], scopes="file", storage=storage
+    )
+    on_card, absent = measure(command(library), plans, tmp_path)
+    assert (on_card["variant"], on_card["status"]) == ("sd-card", "measured")
+    assert card.stat().st_mtime_ns != untouched_ns
+    assert absent["status"] == "unsupported"
+    assert str(tmp_path) not in absent["reason"]
+
+
+@pytest.mark.parametrize("library", HARNESSES)
+def test_a_users_file_is_what_gets_encrypted(library, tmp_path):
+    photo = tmp_path / "Holiday 1.JPG"
+    photo.write_bytes(random.Random(1).randbytes(3001))
+    plans = select(library, "aes-128-gcm", scopes="file", files=[photo])
+    copy = tmp_path / plans[0].variant.own_file(3001).on_device
+    copy.parent.mkdir()
+    shutil.copyfile(photo, copy)
+    cases = measure(command(library), plans, tmp_path)
+    assert {(case["variant"], case["size_bytes"], case["status"]) for case in cases} == {
+        ("jpg file", 3001, "measured")
+    }
+    copy.write_bytes(bytes(3001))
+    assert {case["status"] for case in measure(command(library), plans, tmp_path)} == {"failed"}
+
+
+@pytest.mark.parametrize("library", HARNESSES)
+def test_a_fixed_count_is_kept_and_pauses_come_between_samples(library):
+    protocol = {"samples": 4, "calls": 3, "pause_ms": 20, "warmup_ms": 0}
+    [case] = measure(command(library), select(library, "md5", sizes=[16], timing=protocol))
+    calls, starts_ns, *_ = zip(*case["samples"], strict=True)
+    assert calls == (3, 3, 3, 3)
+    # A sleep is never shorter than asked, however busy the machine.
+    assert starts_ns[-1] - starts_ns[0] >= 3 * 20e6
