@@ -48,7 +48,7 @@ static const struct {
   // Such a step is taken again by a runner that resumes beyond it.
   bool sets_up;
 } KINDS[] = {
-    {"files", 2, sensors_add_files, true}, {"command", 3, sensors_add_command, true},
+    {"files", 4, sensors_add_files, true}, {"command", 3, sensors_add_command, true},
     {"sample", 2, sensors_start, true},    {"probe", 3, wait_probe, true},
     {"launch", 6, take_launch, false},     {"unsupported", 1, record_unsupported, false},
     {"rest", 2, wait_rest, false},         {"heat", 3, wait_heat, false},

@@ -70,7 +70,8 @@ typedef struct {
 } sensor;
 extern sensor *sensors;
 extern size_t sensor_count;
-// Fields: role, glob; and for zones the file beside each that names it, and the names to sample.
+// Fields: role, folder, pattern of its subfolders, the file in each; and for zones, the file that
+// names each and the pattern of the names to sample.
 void sensors_add_files(char **fields);
 // Fields: role, pattern, command.
 void sensors_add_command(char **fields);

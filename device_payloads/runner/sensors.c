@@ -1,8 +1,10 @@
 // Files and commands that are read at intervals and journalled unparsed, on the payloads' clock.
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
+#include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -47,32 +49,35 @@ static void refresh(sensor *each) {
   each->value = value;
 }
 
-static int glob_error;
-
-static int note_glob_error(const char *path, int error) {
-  (void)path;
-  if (error == EACCES) glob_error = error;
-  return 0;
+static void add_file(char **fields, const char *folder) {
+  sensor *file = add(fields[0], path_in(folder, fields[3]));
+  refresh(file);
+  file->sampled = file->error != ENOENT && file->error != EACCES;
+  if (!fields[4] || !fields[5]) return;
+  // Some zones take a modem or a slow bus to answer, so only those with a wanted name go on.
+  file->label = copy(first_line(path_in(folder, fields[4])));
+  char *wanted = matching_parts(file->label, fields[5]);
+  file->sampled &= *wanted != '\0';
+  free(wanted);
 }
 
+// Not glob(), which Android's C library has only from version 9.
 void sensors_add_files(char **fields) {
-  glob_t found = {0};
-  glob_error = 0;
-  glob(fields[1], GLOB_NOCHECK, note_glob_error, &found);
-  for (size_t at = 0; at < found.gl_pathc; at++) {
-    sensor *file = add(fields[0], found.gl_pathv[at]);
-    refresh(file);
-    if (file->error == ENOENT && glob_error) file->error = glob_error;
-    file->sampled = file->error != ENOENT && file->error != EACCES;
-    if (!fields[2] || !fields[3]) continue;
-    // Some zones take a modem or a slow bus to answer, so only those with a wanted name go on.
-    *strrchr(found.gl_pathv[at], '/') = '\0';
-    file->label = copy(first_line(path_in(found.gl_pathv[at], fields[2])));
-    char *wanted = matching_parts(file->label, fields[3]);
-    file->sampled &= *wanted != '\0';
-    free(wanted);
+  struct dirent **entries = NULL;
+  int count = scandir(fields[1], &entries, NULL, alphasort), error = count < 0 ? errno : ENOENT;
+  size_t count_before = sensor_count;
+  char folder[PATH_MAX];
+  for (int at = 0; at < count; at++) {
+    snprintf(folder, sizeof folder, "%s/%s", fields[1], entries[at]->d_name);
+    if (fnmatch(fields[2], entries[at]->d_name, 0) == 0) add_file(fields, folder);
+    free(entries[at]);
   }
-  globfree(&found);
+  free(entries);
+  if (sensor_count > count_before) return;
+  // A folder that cannot be listed may still be entered; if not, the record says why.
+  snprintf(folder, sizeof folder, "%s/%s", fields[1], fields[2]);
+  add_file(fields, folder);
+  if (sensors[count_before].error == ENOENT) sensors[count_before].error = error;
 }
 
 static char **copy_words(char **words) {

@@ -165,9 +165,11 @@ def _keep_unlike_apart(cases: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFra
     """Results of different programs or protocols are never pooled as launches of one series."""
     made_by = cases["program_sha256"].str[:6] + "-" + cases["protocol"].str[:6]
     made_by = made_by.where(cases["status"] == "measured")
+    # A continuous load has a launch, and so a protocol, for each size.
+    own_size = cases["size_bytes"].where(cases["window_s"] > 0, 0)
 
     def mixed() -> "pd.Series[bool]":
-        return made_by.groupby([cases[name] for name in KEY]).transform("nunique") > 1
+        return made_by.groupby([*(cases[name] for name in KEY), own_size]).transform("nunique") > 1
 
     if not mixed().any():
         return devices

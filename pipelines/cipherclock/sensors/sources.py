@@ -36,17 +36,17 @@ class Sampling(Settings):
 def lines(sampling: Sampling, system: str = "/sys") -> Iterator[list[str]]:
     """The steps that make the runner find its sensors and start to sample them."""
     named = re.sub(r"[.+]", r"[\g<0>]", sampling.cpu_zone)
-    zones = f"{system}/class/thermal/thermal_zone*/temp"
-    yield ["files", "zone", zones, "type", f"^{named}$" if named else _CPU_ZONE_NAMES]
-    clocks = f"{system}/devices/system/cpu/cpu[0-9]*/cpufreq"
-    yield ["files", "frequency", f"{clocks}/scaling_cur_freq"]
-    yield ["files", "frequency_cap", f"{clocks}/scaling_max_freq"]
+    zones = [f"{system}/class/thermal", "thermal_zone*"]
+    yield ["files", "zone", *zones, "temp", "type", f"^{named}$" if named else _CPU_ZONE_NAMES]
+    cpus = [f"{system}/devices/system/cpu", "cpu[0-9]*"]
+    yield ["files", "frequency", *cpus, "cpufreq/scaling_cur_freq"]
+    yield ["files", "frequency_cap", *cpus, "cpufreq/scaling_max_freq"]
     supplies = f"{system}/class/power_supply"
     for role, name in _BATTERY_FILES.items():
-        yield ["files", role, f"{supplies}/battery/{name}"]
+        yield ["files", role, supplies, "battery", name]
         # A laptop's.
-        yield ["files", role, f"{supplies}/BAT0/{name.replace('counter', 'now')}"]
-    yield ["files", "charger", f"{supplies}/usb/online"]
+        yield ["files", role, supplies, "BAT0", name.replace("counter", "now")]
+    yield ["files", "charger", supplies, "usb", "online"]
     yield ["command", "battery", dumpsys.BATTERY_LINES, "dumpsys", "battery"]
     yield ["command", "thermalservice", dumpsys.THERMAL_LINES, "dumpsys", "thermalservice"]
     yield [

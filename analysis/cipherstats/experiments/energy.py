@@ -1,0 +1,104 @@
+"""The energy of an operation: the power under load less that when idle, over the rate."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cipherstats.experiments import groups
+from cipherstats.keys import CASE, Floats
+
+MEASURED = ["charge counter", "current"]
+ESTIMATED = [
+    "batterystats (the system's estimate)",
+    "batterystats, shell only (the system's estimate)",
+]
+
+_COULOMBS_PER_MAH = 3.6
+# With fewer steps of the counter between load and idle, its rounding is over a fifth of a pair.
+_LEAST_STEPS = 3
+_BELOW = "below resolution"
+_ENDS = ("", "_low", "_high")
+
+
+class Result(NamedTuple):
+    outcome: str
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+
+def per_operation(extra_w: Floats, ops_per_s: Floats, step_w: float = 0) -> Result:
+    """Joules from each pair's extra power. `step_w` is what one step of a counter stands for."""
+    if not extra_w.mean() > _LEAST_STEPS * step_w:
+        return Result(_BELOW)
+    if len(extra_w) < 2:
+        return Result("one pair gives no interval")
+    estimate = groups.mean(extra_w / ops_per_s)
+    # A coarse counter can round every pair alike. Each of a pair's four readings is rounded.
+    rounding = step_w / ops_per_s.mean() * math.sqrt(4 / 12 / len(extra_w))
+    low, high = estimate._replace(error=np.maximum(estimate.error, rounding)).bounds()
+    return Result("resolved", estimate.value[0], low[0], high[0]) if low[0] > 0 else Result(_BELOW)
+
+
+def estimates(windows: pd.DataFrame) -> pd.DataFrame:
+    """Per case and method; or one row per case that says why there is no figure."""
+    rows = []
+    for key, case in groups.each(groups.as_text(windows), CASE):
+        load, idle = (
+            case[case["phase"] == phase].set_index("launch") for phase in ("load", "idle")
+        )
+        clean = load.index[load["obstacle"] == ""].intersection(idle.index[idle["obstacle"] == ""])
+        found = list(_by_method(load.loc[clean], idle.loc[clean]))
+        if not found:
+            found = [("", 0, math.nan, Result(_why_none(case, len(clean))))]
+        per_mib = 2**20 / key["size_bytes"] if key["size_bytes"] else math.nan
+        for method, pairs, extra_w, (outcome, *joules) in found:
+            counts = (method, pairs, len(load) - pairs, outcome, extra_w)
+            rows.append((*key.values(), *counts, *joules, *(per_mib * each for each in joules)))
+    figures = [f"joules_per_{unit}{end}" for unit in ("operation", "mib") for end in _ENDS]
+    names = ["method", "pairs", "pairs_left_out", "outcome", "extra_power_w"]
+    return pd.DataFrame(rows, columns=[*CASE, *names, *figures])
+
+
+def _by_method(load: pd.DataFrame, idle: pd.DataFrame) -> Iterator[tuple[str, int, float, Result]]:
+    for method, load_w, idle_w in zip(
+        [*MEASURED, *ESTIMATED], _powers_w(load), _powers_w(idle), strict=True
+    ):
+        extra_w = (load_w - idle_w).dropna()
+        if extra_w.empty:
+            continue
+        step_w = 0.0
+        if method == "charge counter":
+            shorter_s = np.minimum(load["counter_s"], idle["counter_s"])
+            # NaN if the counter never moved, and then nothing is resolved.
+            step_w = (
+                _COULOMBS_PER_MAH * load["counter_step_mah"] * load["voltage_v"] / shorter_s
+            ).mean()
+        rates = load["ops_per_s"].loc[extra_w.index].to_numpy()
+        result = per_operation(extra_w.to_numpy(), rates, step_w)
+        yield (
+            method,
+            len(extra_w),
+            extra_w.mean() if result.outcome == "resolved" else math.nan,
+            result,
+        )
+
+
+def _powers_w(phase: pd.DataFrame) -> list[pd.Series]:
+    joules_per_mah = _COULOMBS_PER_MAH * phase["voltage_v"]
+    return [
+        joules_per_mah * phase["counter_mah"] / phase["counter_s"],
+        phase["voltage_v"] * phase["current_a"],
+        joules_per_mah * phase["stats_mah"] / phase["stats_s"],
+        joules_per_mah * phase["stats_shell_mah"] / phase["stats_s"],
+    ]
+
+
+def _why_none(case: pd.DataFrame, clean_pairs: int) -> str:
+    if clean_pairs:
+        return "the battery gives no voltage, or neither charge nor current"
+    obstacles = case.loc[case["obstacle"] != "", "obstacle"]
+    return str(obstacles.mode().iloc[0]) if len(obstacles) else "no pair was completed"

@@ -1,0 +1,229 @@
+"""The experiments' figures. Each function gives its charts, and none if it has nothing to show."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from cipherstats import labels
+from cipherstats.experiments import jni
+from cipherstats.experiments.wording import series_name
+from cipherstats.keys import CASE, by_device
+from cipherstats.plots import Chart, layout, style
+
+_COLOURS = sns.color_palette("colorblind").as_hex()
+_MARKERS = "osD^vP"
+_MOST_SOAKS = 6
+_SIGNED = "The scale is linear near zero, and a hollow point is not shown to be above zero."
+_TRACES = {"ops_per_s": "operations per second", "cpu_c": "CPU (°C)", "cpu_mhz": "CPU (MHz)"}
+
+
+def jni_overhead(overheads: pd.DataFrame) -> Iterator[Chart]:
+    caption = "What a call adds to the same work without JNI."
+    for sheet in _one_each(overheads.assign(library="jni"), ["core", "route"]):
+        rows = sheet.groups[0].query("rung != 'cipher'")
+        with style.house_style():
+            figure = Figure((6.5, 3.8), layout="constrained")
+            axes = figure.add_subplot(title=_place(rows), ylabel="overhead per call")
+            _scales(axes, rows, 10)
+            for rung, own in rows.groupby("rung", sort=False):
+                at = jni.RUNGS.index(str(rung))
+                _curve(axes, own, "overhead_ns", style.Look(_COLOURS[at], _MARKERS[at]), str(rung))
+            axes.yaxis.set_major_formatter(FuncFormatter(lambda ns, _: labels.duration(ns)))
+            figure.legend(loc="outside right center")
+            yield sheet.chart(figure, f"{caption} {_SIGNED} {style.BARS}")
+
+
+def jni_share(shares: pd.DataFrame) -> Iterator[Chart]:
+    caption = "The crossing's share of AES-CTR called from Java."
+    for sheet in _one_each(shares.assign(library="jni"), ["core", "route"]):
+        rows = sheet.groups[0]
+        with style.house_style():
+            figure = Figure((6.5, 3.4), layout="constrained")
+            axes = figure.add_subplot(title=_place(rows), ylabel="share of the time (%)")
+            _scales(axes, rows, jni.CLAIMED_PERCENT)
+            _curve(axes, rows, "share_percent", style.Look(_COLOURS[0], "o"), "measured")
+            axes.axhline(
+                jni.CLAIMED_PERCENT, color=_COLOURS[3], ls="--", label="the thesis's claim"
+            )
+            axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{share:g}"))
+            figure.legend(loc="outside lower center", ncols=2)
+            yield sheet.chart(figure, f"{caption} {_SIGNED} {style.BARS}")
+
+
+def soaks(windows: pd.DataFrame) -> Iterator[Chart]:
+    for sheet in _one_each(windows, CASE):
+        rows = sheet.groups[0]
+        shown = [column for column in _TRACES if rows[column].notna().any()]
+        marked = rows[rows["throttled"].fillna(False).astype(bool)]
+        with style.house_style():
+            figure = Figure((7, 1.4 + 1.6 * len(shown)), layout="constrained")
+            panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
+            colour = next(iter(style.looks(rows).values())).colour
+            for axes, column in zip(panels, shown, strict=True):
+                for _, trace in rows.groupby("launch"):
+                    axes.plot(_middle_s(trace), trace[column], ".-", color=colour, alpha=0.6)
+                axes.plot(_middle_s(marked), marked[column], "x", color="black")
+                axes.set_ylabel(_TRACES[column])
+            panels[0].set_ylim(0, 1.1 * rows["ops_per_s"].max())
+            panels[0].yaxis.set_major_formatter(FuncFormatter(lambda rate, _: labels.number(rate)))
+            panels[0].set_title(style.plain(series_name(rows.iloc[0].to_dict()), 90))
+            panels[-1].set(xlabel="time under load (s)", xlim=(0, None))
+            lacking = [name for column, name in _TRACES.items() if column not in shown]
+            caption = "One line per soak, one point per window; a cross marks throttling."
+            yield sheet.chart(
+                figure, caption + (f" Unavailable: {', '.join(lacking)}." if lacking else "")
+            )
+
+
+def temperature_curves(windows: pd.DataFrame) -> Iterator[Chart]:
+    """One figure for each kind of device, since kinds are never set against each other."""
+    for kind, rows in windows.dropna(subset="cpu_c").groupby("kind"):
+        devices = list(by_device(rows))
+        with style.house_style():
+            figure = Figure((7, 3.6), layout="constrained")
+            axes = figure.add_subplot(xlabel="time under load (s)", ylabel="CPU temperature (°C)")
+            for colour, (title, own) in zip(_COLOURS, devices, strict=False):
+                spread = own.groupby(_middle_s(own))["cpu_c"].agg(["min", "median", "max"])
+                axes.plot(spread["median"], ".-", color=colour, label=style.plain(title))
+                axes.fill_between(
+                    spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0
+                )
+            figure.legend(loc="outside lower center", ncols=2)
+            caption = (
+                f"Median and range of all soaks, for {min(len(devices), len(_COLOURS))} of "
+                f"{labels.count(len(devices), 'device')} of kind {kind}."
+            )
+            yield Chart(str(kind), caption, figure)
+
+
+def preheat(effects: pd.DataFrame) -> Iterator[Chart]:
+    yield from _dots(effects, "ratio", "preheated time over cooled time", series_name, 1)
+
+
+def slots(effects: pd.DataFrame) -> Iterator[Chart]:
+    def name(row: labels.Row) -> str:
+        return f"{series_name(row)}, {row['slot']}"
+
+    yield from _dots(effects, "ratio", "time over that of the average slot", name, 1)
+
+
+def days(cells: pd.DataFrame) -> Iterator[Chart]:
+    for sheet in layout.sheets(cells, CASE, limit=12, per_figure=12):
+        with style.house_style():
+            titles = [series_name(rows.iloc[0].to_dict()) for rows in sheet.groups]
+            figure, panels = layout.grid(titles, "slot", "operations per second")
+            for axes, rows in zip(panels, sheet.groups, strict=True):
+                rates = 1e9 / rows.pivot_table("time_ns", index="slot", columns="day")
+                colour = next(iter(style.looks(rows).values())).colour
+                axes.plot(
+                    [*map(style.plain, rates.index)],
+                    rates.to_numpy(),
+                    ".-",
+                    color=colour,
+                    alpha=0.6,
+                )
+                axes.set_ylim(0, 1.1 * rates.max().max())
+                axes.yaxis.set_major_formatter(FuncFormatter(lambda rate, _: labels.number(rate)))
+            yield sheet.chart(figure, "Rate by time of day, one line per day.")
+
+
+def energies(estimates: pd.DataFrame) -> Iterator[Chart]:
+    def name(row: labels.Row) -> str:
+        return f"{series_name(row)}, by {row['method']}"
+
+    sized = estimates["size_bytes"] > 0
+    for rows, unit in ((estimates[sized], "MiB"), (estimates[~sized], "operation")):
+        for chart in _dots(rows, f"joules_per_{unit.lower()}", f"joules per {unit}", name, 0):
+            yield chart._replace(name=f"{unit.lower()}-{chart.name}")
+
+
+def validation(rates: pd.DataFrame, most_false_percent: float) -> Iterator[Chart]:
+    titles = {
+        "false_percent": "reports an effect that is not there",
+        "found_percent": "finds a planted effect",
+    }
+    with style.house_style():
+        figure = Figure((layout.WIDTH_INCHES, 4.2), layout="constrained")
+        panels = figure.subplots(1, 2, sharey=True)
+        for axes, (column, title) in zip(panels, titles.items(), strict=True):
+            for used, label in ((False, "tempting"), (True, "used here")):
+                rows = rates[rates["used"] == used]
+                axes.errorbar(
+                    rows[column],
+                    rows.index,
+                    xerr=_reach(rows, column),
+                    fmt="o" if used else "s",
+                    color=_COLOURS[0 if used else 3],
+                    label=label,
+                )
+            axes.set(title=title, xlabel="share of trials (%)", xlim=(-3, 103))
+        panels[0].axvline(most_false_percent, color="grey", ls="--", label="most allowed")
+        panels[0].set_yticks(rates.index, rates["question"] + ": " + rates["method"])
+        panels[0].invert_yaxis()
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+        figure.suptitle("Simulation: no device was measured", fontweight="bold")
+        yield Chart("simulated", f"Simulated data with a known truth. {style.BARS}", figure)
+
+
+def _one_each(table: pd.DataFrame, by: list[str]) -> Iterator[layout.Sheet]:
+    for sheet in layout.sheets(table, by, limit=_MOST_SOAKS, per_figure=layout.ROWS_PER_FIGURE):
+        for number, rows in enumerate(sheet.groups, 1):
+            yield sheet._replace(name=f"{sheet.name}-{number}", groups=[rows])
+
+
+def _dots(
+    table: pd.DataFrame, column: str, axis: str, name: Callable[[labels.Row], str], neutral: float
+) -> Iterator[Chart]:
+    for sheet in layout.sheets(table.dropna(subset=column), CASE, limit=24, per_figure=9):
+        rows = pd.concat(sheet.groups, ignore_index=True)
+        with style.house_style():
+            figure = Figure((layout.WIDTH_INCHES, 1.2 + 0.33 * len(rows)), layout="constrained")
+            axes = figure.add_subplot(xlabel=axis, ylim=(len(rows) - 0.5, -0.5))
+            for look, own in style.contenders(rows, style.looks(rows)):
+                axes.errorbar(
+                    own[column],
+                    own.index,
+                    xerr=_reach(own, column),
+                    fmt=look.marker,
+                    color=look.colour,
+                )
+            axes.axvline(neutral, color="grey", lw=0.8)
+            names = [style.plain(name(row), 130) for row in rows.to_dict("records")]
+            axes.set_yticks(rows.index, [textwrap.fill(each, 66) for each in names])
+            yield sheet.chart(figure, f"{axis[0].upper()}{axis[1:]}. {style.BARS}")
+
+
+def _curve(axes: Axes, rows: pd.DataFrame, column: str, look: style.Look, label: str) -> None:
+    """On a scale that spans both signs, a line through a value lost in noise would look a cliff."""
+    sizes, values, lost = rows["size_bytes"], rows[column], ~(rows[f"{column}_low"] > 0)
+    axes.errorbar(sizes, values, _reach(rows, column), fmt="none", color=look.colour, lw=0.7)
+    axes.plot(sizes, values.mask(lost), color=look.colour, marker=look.marker, label=label)
+    axes.plot(sizes[lost], values[lost], look.marker, color=look.colour, markerfacecolor="white")
+
+
+def _reach(rows: pd.DataFrame, column: str) -> np.ndarray:
+    bounds = rows[[f"{column}_low", f"{column}_high"]].to_numpy().T
+    return np.asarray(np.abs(bounds - rows[column].to_numpy()))
+
+
+def _scales(axes: Axes, rows: pd.DataFrame, linear_below: float) -> None:
+    axes.set_xscale("symlog", linthresh=16, base=16)
+    axes.set_yscale("symlog", linthresh=linear_below)
+    least, most = rows["size_bytes"].min(), rows["size_bytes"].max()
+    ticks = [size for size in (0, *(16**n for n in range(1, 7))) if least <= size <= most]
+    axes.set_xticks(ticks or [least], [*map(labels.size, ticks or [least])])
+    axes.set(xlabel="message size", xlim=(least / 2 if least else -4, 2 * most + 4))
+
+
+def _place(rows: pd.DataFrame) -> str:
+    return style.plain(f"{rows['route'].iloc[0]}, core {rows['core'].iloc[0]}")
+
+
+def _middle_s(windows: pd.DataFrame) -> pd.Series:
+    return windows["start_s"] + windows["width_s"] / 2

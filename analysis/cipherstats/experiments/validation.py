@@ -1,0 +1,145 @@
+"""Simulations with a known truth, which try each method beside the one that tempts.
+
+Nothing here is a measurement. Each trial says whether the two methods reported an effect.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy import signal, special
+
+from cipherstats.experiments import ardl, energy, groups, time_of_day
+from cipherstats.intervals import ALPHA
+from cipherstats.keys import Floats
+
+MOST_FALSE_PERCENT = 7.5
+
+
+class Question(NamedTuple):
+    name: str
+    tempting: str
+    ours: str
+    planted: str
+    trial: Callable[[Generator, bool], tuple[bool, bool]]
+
+
+def wander(random: Generator, count: int, memory: float, spread: float) -> Floats:
+    """Stationary AR(1) noise with this standard deviation."""
+    shocks = random.normal(0, spread * np.sqrt(1 - memory**2), count)
+    shocks[0] /= np.sqrt(1 - memory**2)
+    return np.asarray(signal.lfilter([1], [1, -memory], shocks))
+
+
+def _correlated(x: Floats, y: Floats) -> bool:
+    r, degrees = np.corrcoef(x, y)[0, 1], len(x) - 2
+    return bool(2 * special.stdtr(degrees, -abs(r) * np.sqrt(degrees / (1 - r**2))) < ALPHA)
+
+
+def _anova(values: Floats) -> bool:
+    """One row per group."""
+    count, each = values.shape
+    ratio = each * values.mean(axis=1).var(ddof=1) / values.var(axis=1, ddof=1).mean()
+    return bool(special.fdtrc(count - 1, count * (each - 1), ratio) < ALPHA)
+
+
+def _differs(differences: Floats) -> bool:
+    return bool(groups.mean(differences).p_value()[0] < ALPHA)
+
+
+def _warming_c(random: Generator, seconds: int) -> Floats:
+    return np.asarray(45 - 15 * np.exp(-np.arange(seconds) / 100) + wander(random, seconds, 0.9, 1))
+
+
+def _soak(random: Generator, planted: bool) -> tuple[bool, bool]:
+    cpu_c = _warming_c(random, 600)
+    noise = wander(random, 600, 0.9, 0.02) + random.normal(0, 0.01, 600)
+    log_rate = noise - 0.01 * planted * cpu_c
+    return _correlated(cpu_c, log_rate), ardl.fit([(log_rate, cpu_c)]).p_value < ALPHA
+
+
+def _preheat(drift: float) -> Callable[[Generator, bool], tuple[bool, bool]]:
+    def trial(random: Generator, planted: bool) -> tuple[bool, bool]:
+        # Ten pairs in a row, each in random order, on a device that also warms by itself.
+        heated = random.permuted(np.tile([1, -1], (10, 1)), axis=1).ravel()
+        elapsed = np.linspace(0, 1, len(heated))
+        cpu_c = 35 + 15 * elapsed + 2 * heated + random.normal(0, 1, len(heated))
+        log_time = wander(random, 20, 0.8, 0.03) + drift * elapsed + 0.05 * planted * (heated > 0)
+        return _correlated(cpu_c, log_time), _differs(
+            (heated * log_time).reshape(-1, 2).sum(axis=1)
+        )
+
+    return trial
+
+
+def _time_of_day(random: Generator, planted: bool) -> tuple[bool, bool]:
+    day, slot = np.divmod(np.arange(3 * time_of_day.LEAST_DAYS), 3)
+    log_time = wander(random, len(day), 0.6, 0.03) + 0.1 * planted * (slot == 0)
+    first_day = log_time[:3, None] + random.normal(0, 0.05, (3, 30))
+    cells = log_time + random.normal(0, 0.01, len(day))
+    return _anova(first_day), time_of_day.blocked(cells, day, slot).p_value < ALPHA
+
+
+def _jni(random: Generator, planted: bool) -> tuple[bool, bool]:
+    # Five launches of ten turns. Each side has its own luck in a launch, and both share the drift.
+    drift = wander(random, 100, 0.9, 5).reshape(5, 10, 2)
+    time_ns = 100 + drift + random.normal(0, 3, (5, 1, 2)) + random.normal(0, 3, (5, 10, 2))
+    time_ns[..., 0] += 10 * planted
+    overheads_ns = np.median(time_ns[..., 0] - time_ns[..., 1], axis=1)
+    return _anova(time_ns.reshape(-1, 2).T), _differs(overheads_ns)
+
+
+def _energy(random: Generator, planted: bool) -> tuple[bool, bool]:
+    # Five pairs of five minutes, on a counter that steps by 1 mAh at 3.85 V.
+    step_w = 3.6 * 3.85 / 300
+    loaded = random.permuted(np.tile([1, -1], (5, 1)), axis=1).ravel()
+    power_w = 0.8 + wander(random, 10, 0.6, 0.2) + 1.5 * planted * (loaded > 0)
+    read_w = step_w * np.diff(np.floor(np.cumsum([random.random(), *power_w / step_w])))
+    extra_w = (loaded * read_w).reshape(-1, 2).sum(axis=1)
+    resolved = energy.per_operation(extra_w, np.ones(5), step_w).outcome == "resolved"
+    return bool(extra_w[0] > step_w / 2), resolved
+
+
+_RANDOMISED = ("slope of time on temperature", "randomised pairs", "5% slower when preheated")
+QUESTIONS = [
+    Question("temperature in a soak", "Pearson on the traces", "ARDL", "1% per °C", _soak),
+    Question("preheating", *_RANDOMISED, _preheat(0)),
+    Question("preheating, with drift", *_RANDOMISED, _preheat(0.2)),
+    Question(
+        "time of day", "ANOVA on one day", "five days, blocked", "one slot 10% slower", _time_of_day
+    ),
+    Question("JNI overhead", "t test on pooled samples", "t across launches", "10 ns in 100", _jni),
+    Question("energy", "one pair of readings", "five randomised pairs", "1.5 W", _energy),
+]
+
+
+def rates(question: Question, nulls: int = 1000, planted: int = 200, seed: int = 1) -> pd.DataFrame:
+    """How often each method reports an effect that is not there, and finds one that is."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "device": "simulation",
+            "kind": "simulated",
+            "question": question.name,
+            "method": [question.tempting, question.ours],
+            "used": [False, True],
+            "planted": question.planted,
+        }
+    )
+    for name, trials in (("false_percent", nulls), ("found_percent", planted)):
+        hits = np.sum(
+            [question.trial(random, name != "false_percent") for _ in range(trials)], axis=0
+        )
+        # Clopper and Pearson's interval.
+        low = np.nan_to_num(special.betaincinv(hits, trials - hits + 1, ALPHA / 2), nan=0)
+        high = np.nan_to_num(special.betaincinv(hits + 1, trials - hits, 1 - ALPHA / 2), nan=1)
+        table[[name, f"{name}_low", f"{name}_high"]] = 100 * np.column_stack(
+            [hits / trials, low, high]
+        )
+    return table
+
+
+def all_rates() -> pd.DataFrame:
+    return pd.concat(map(rates, QUESTIONS), ignore_index=True)

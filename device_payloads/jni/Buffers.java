@@ -1,0 +1,49 @@
+package cipherclock;
+
+import java.nio.ByteBuffer;
+
+/**
+ * Native memory for one side of a rung. An app that uses direct buffers or strings keeps its data
+ * in them, so data moves between these and the harness's arrays only when the message changes.
+ */
+final class Buffers {
+  ByteBuffer input;
+  ByteBuffer output;
+  long from;
+  long to;
+
+  private int roomBytes;
+  private Message held;
+
+  void reserve(int sizeBytes) {
+    if (sizeBytes < roomBytes)
+      return;
+    // One more, for the zero that ends a C string.
+    roomBytes = sizeBytes + 1;
+    input = ByteBuffer.allocateDirect(roomBytes);
+    output = ByteBuffer.allocateDirect(roomBytes);
+    from = Ladder.address(input);
+    to = Ladder.address(output);
+  }
+
+  /** Returns whether the message is another than the last. */
+  boolean turnTo(Message message, boolean ofText) {
+    if (message == held)
+      return false;
+    held = message;
+    reserve(message.data.length);
+    input.duplicate().put(ofText ? asText(message.data) : message.data);
+    return true;
+  }
+
+  void fetch(byte[] into, int sizeBytes) {
+    output.duplicate().get(into, 0, sizeBytes);
+  }
+
+  /** Printable ASCII, which modified UTF-8 holds in one byte each. */
+  static byte[] asText(byte[] data) {
+    byte[] text = new byte[data.length];
+    for (int at = 0; at < data.length; at++) text[at] = (byte) ('0' + (data[at] & 63));
+    return text;
+  }
+}

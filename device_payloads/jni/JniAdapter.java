@@ -1,0 +1,187 @@
+package cipherclock;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.Provider;
+
+/**
+ * The rungs of the JNI ladder. A rung that copies gives the message and then its inverted token,
+ * the nonce's first four bytes. Its baseline gives the same without crossing for each message.
+ */
+final class JniAdapter implements Adapter {
+  private static final int TOKEN_BYTES = 4;
+
+  @Override
+  public Instance setup(Section task, String operation) throws Exception {
+    try {
+      Ladder.load();
+    } catch (UnsatisfiedLinkError refused) {
+      // Its message would put a path of the device into the results.
+      refused.printStackTrace();
+      throw new Workload.Fault("the runtime could not load the JNI library");
+    }
+    switch (task.text("arm")) {
+      case "empty":
+        return empty();
+      case "string":
+        return string();
+      case "region":
+        return region();
+      case "critical":
+        return critical();
+      case "direct":
+        return direct();
+      case "cipher":
+        return cipher(task.bytes("key.secret"));
+      default:
+        throw new Unsupported("the ladder has no such rung");
+    }
+  }
+
+  private abstract static class Rung implements Paired {
+    final Buffers buffers = new Buffers();
+    private final Instance baseline;
+
+    Rung(Instance baseline) {
+      this.baseline = baseline;
+    }
+
+    @Override
+    public Instance baseline() {
+      return baseline;
+    }
+
+    @Override
+    public Provider provider() {
+      return null;
+    }
+  }
+
+  private static Instance empty() {
+    Instance javaCall = new Rung(null) {
+      @Override
+      public int once(Message input, byte[] output) {
+        return finish(output, 0, ~token(input));
+      }
+    };
+    return new Rung(javaCall) {
+      @Override
+      public int once(Message input, byte[] output) {
+        return finish(output, 0, Ladder.empty(token(input)));
+      }
+    };
+  }
+
+  private static Instance string() {
+    return new Rung(new NativeLoop(null, true)) {
+      private String text;
+
+      @Override
+      public int once(Message input, byte[] output) {
+        int sizeBytes = input.data.length;
+        boolean fresh = buffers.turnTo(input, true);
+        if (fresh)
+          text = new String(Buffers.asText(input.data), StandardCharsets.US_ASCII);
+        String back = Ladder.string(text, buffers.to, sizeBytes);
+        if (back == null || back.length() != sizeBytes)
+          return REFUSED;
+        if (fresh)
+          System.arraycopy(back.getBytes(StandardCharsets.US_ASCII), 0, output, 0, sizeBytes);
+        return finish(output, sizeBytes, ~token(input));
+      }
+    };
+  }
+
+  private static Instance region() {
+    return new Rung(new NativeLoop(null, false)) {
+      @Override
+      public int once(Message input, byte[] output) {
+        int sizeBytes = input.data.length;
+        buffers.reserve(sizeBytes);
+        return finish(output, sizeBytes,
+            Ladder.region(token(input), input.data, output, buffers.from, buffers.to, sizeBytes));
+      }
+    };
+  }
+
+  private static Instance critical() {
+    return new Rung(new NativeLoop(null, false)) {
+      @Override
+      public int once(Message input, byte[] output) {
+        int sizeBytes = input.data.length;
+        return finish(
+            output, sizeBytes, Ladder.critical(token(input), input.data, output, sizeBytes));
+      }
+    };
+  }
+
+  private static Instance direct() {
+    return new Rung(new NativeLoop(null, false)) {
+      @Override
+      public int once(Message input, byte[] output) {
+        int sizeBytes = input.data.length;
+        boolean fresh = buffers.turnTo(input, false);
+        int answer = Ladder.direct(token(input), buffers.input, buffers.output, sizeBytes);
+        if (fresh)
+          buffers.fetch(output, sizeBytes);
+        return finish(output, sizeBytes, answer);
+      }
+    };
+  }
+
+  private static Instance cipher(byte[] key) throws Exception {
+    final NativeLoop loop = new NativeLoop(Ladder.keyed(key), false);
+    return new Rung(loop) {
+      @Override
+      public int once(Message input, byte[] output) {
+        int sizeBytes = input.data.length;
+        int status = Ladder.cipher(loop.context, input.nonce, input.data, output, sizeBytes);
+        return status == 0 ? sizeBytes : REFUSED;
+      }
+    };
+  }
+
+  /** A whole batch in one call: the cipher under `key`, or without one a copy. */
+  private static final class NativeLoop extends Rung implements Looped {
+    /** Held, so that `context` stays valid. */
+    final ByteBuffer key;
+
+    final long context;
+    private final boolean ofText;
+
+    NativeLoop(ByteBuffer key, boolean ofText) {
+      super(null);
+      this.key = key;
+      this.ofText = ofText;
+      context = key == null ? 0 : Ladder.address(key);
+    }
+
+    @Override
+    public boolean repeat(Message input, long calls) {
+      buffers.turnTo(input, ofText);
+      return Ladder.loop(context, input.nonce, buffers.from, buffers.to, input.data.length, calls)
+          == calls;
+    }
+
+    @Override
+    public int once(Message input, byte[] output) {
+      int sizeBytes = input.data.length;
+      boolean fresh = buffers.turnTo(input, ofText);
+      if (!repeat(input, 1))
+        return REFUSED;
+      if (fresh)
+        buffers.fetch(output, sizeBytes);
+      return key == null ? finish(output, sizeBytes, ~token(input)) : sizeBytes;
+    }
+  }
+
+  private static int token(Message input) {
+    byte[] nonce = input.nonce;
+    return nonce[0] & 255 | (nonce[1] & 255) << 8 | (nonce[2] & 255) << 16 | nonce[3] << 24;
+  }
+
+  private static int finish(byte[] output, int sizeBytes, int answer) {
+    for (int at = 0; at < TOKEN_BYTES; at++) output[sizeBytes + at] = (byte) (answer >>> 8 * at);
+    return sizeBytes + TOKEN_BYTES;
+  }
+}

@@ -1,0 +1,54 @@
+package cipherclock;
+
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.FileReader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** The functions of ladder.c. */
+final class Ladder {
+  private static final int CONTEXT_BYTES = 1024;
+
+  private Ladder() {}
+
+  static native long address(ByteBuffer buffer);
+  static native int empty(int token);
+  static native int region(int token, byte[] input, byte[] output, long from, long to, int size);
+  static native int critical(int token, byte[] input, byte[] output, int size);
+  static native int direct(int token, ByteBuffer input, ByteBuffer output, int size);
+  static native String string(String input, long to, int size);
+  static native int cipher(long context, byte[] nonce, byte[] input, byte[] output, int size);
+  static native long loop(long context, byte[] nonce, long from, long to, int size, long calls);
+  private static native int setKey(ByteBuffer context, byte[] key, boolean hasAesInstructions);
+
+  /** An APK carries the library inside it; every other route names its file. */
+  static void load() {
+    String path = System.getProperty("cipherclock.jni");
+    if (path == null) {
+      System.loadLibrary("ladder");
+    } else {
+      System.load(new File(path).getAbsolutePath());
+    }
+  }
+
+  static ByteBuffer keyed(byte[] key) throws IOException, Workload.Fault {
+    ByteBuffer context = ByteBuffer.allocateDirect(CONTEXT_BYTES);
+    if (setKey(context, key, hasAesInstructions()) != 0)
+      throw new Workload.Fault("the JNI library refused the key");
+    return context;
+  }
+
+  private static boolean hasAesInstructions() throws IOException {
+    BufferedReader reader = new BufferedReader(new FileReader("/proc/cpuinfo"));
+    try {
+      for (String line; (line = reader.readLine()) != null;) {
+        if (line.startsWith("Features"))
+          return (line + " ").contains(" aes ");
+      }
+      return false;
+    } finally {
+      reader.close();
+    }
+  }
+}

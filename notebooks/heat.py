@@ -1,0 +1,91 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Heat
+#
+# Sensors are read on the device, on the clock that times the work. One that is missing is named
+# with its reason; nothing stands in for it.
+
+# %%
+from cipherstats.experiments import answers, heat, plots, preheat, soak
+from cipherstats.page import Page
+
+page = Page("heat")
+samples = page.read("experiment_samples")
+
+# %% [markdown]
+# ## Which thermal sensors could be read?
+#
+# The CPU's zone must be named as one and must warm under load. Of those, the one that warmed most
+# serves for the whole campaign.
+
+# %%
+sensors = heat.sensors(page.read("sensors"), heat.THERMAL)
+page.table("sensors", sensors, "The source of each quantity, or why it has none.")
+page.table("zones", page.read("zones"), "Every thermal zone, and why it was not chosen.")
+page.answer(answers.sensors(sensors))
+
+# %% [markdown]
+# ## How much was measured while throttled?
+#
+# A measurement is throttled if Android reported a thermal status, or its core's frequency was
+# capped, while it ran. It stays in the results. Before each round the device waits, up to a
+# limit, until it is back near its starting temperature.
+
+# %%
+cases = page.read("cases")
+counts = heat.throttling(cases, page.read("waits"))
+page.table("throttling", counts, "Throttled measurements, and waits to cool.")
+page.table("throttled", heat.throttled_cases(cases), "The measurements that ran throttled.")
+page.answer(answers.throttling(counts))
+
+# %% [markdown]
+# ## Does the rate hold up under continuous load?
+#
+# The peak is the first window, and the sustained rate the median of the last third. A soak has
+# *slowed* once three windows in a row, and most later ones, are a tenth below the peak. A busy
+# machine does that too, so only a sensor can say that it was *throttled*.
+
+# %%
+windows = soak.windows(samples)
+summary = soak.summary(soak.launches(windows))
+page.figures("soak", plots.soaks(windows))
+page.figures("temperature", plots.temperature_curves(windows))
+page.table("soak", summary, "Times to throttle and to slow are over the soaks that did.")
+page.answer(answers.soak(summary))
+
+# %% [markdown]
+# ## Does speed move with temperature during a soak?
+#
+# Both traces resemble their own past, so a correlation would find an effect in most traces that
+# have none. This is the lasting effect in a model with lags of both (ARDL). Anything else that
+# drifts during a soak can still pass for heat; the next section rules that out.
+
+# %%
+effects = soak.temperature_effect(samples)
+page.table("temperature_effect", effects, "Change in rate per degree, in per cent.")
+page.answer(answers.temperature_effect(effects))
+
+# %% [markdown]
+# ## Does heating the device slow it?
+#
+# Each round has a run after load on all cores and a run after an equal rest, in random order.
+
+# %%
+pairs = preheat.effect(samples)
+page.figures("preheat", plots.preheat(pairs))
+page.table("preheat", pairs, "Ratio is the preheated time over the cooled one.")
+page.answer(answers.preheat(pairs))

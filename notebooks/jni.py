@@ -1,0 +1,83 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # JNI overhead
+#
+# Each rung of the ladder passes a message to native code and back in one way. In the same process,
+# in turns with it, the same work runs with no crossing: an empty Java call, or the copy or cipher
+# looping in native code. The overhead is the difference. Its 95% interval comes from the
+# differences between launches, and an estimate below zero is kept.
+
+# %%
+from cipherstats import launch_medians
+from cipherstats.experiments import jni, jni_answers, plots
+from cipherstats.page import Page
+
+page = Page("jni")
+samples = page.read("experiment_samples")
+paired = jni.launches(samples)
+
+# %% [markdown]
+# ## What does a call through JNI cost?
+#
+# `direct` passes direct buffers, `critical` pins both arrays, `region` copies them in and out, and
+# `string` passes a `String` and returns a new one. `cipher` is AES-CTR on pinned arrays, with a
+# nonce. Lines are fitted up to 16 KiB, since larger messages leave the fastest cache.
+
+# %%
+overheads, costs = jni.overheads(paired), jni.costs(paired)
+page.figures("overhead", plots.jni_overhead(overheads))
+page.table("costs", costs, "Fixed and per-byte overhead of each way of passing data.")
+page.table("overheads", overheads, "Overhead, time and baseline at each size.")
+page.answer(jni_answers.costs(costs))
+
+# %% [markdown]
+# ## Is JNI at most 0.01% of a real operation?
+#
+# The 2018 thesis says so. The claim is *refuted* where the whole interval lies above 0.01% and
+# *holds* where it lies below. The second table sets the cost of passing critical arrays against
+# the campaign's native operations, round by round.
+
+# %%
+shares = jni.cipher_shares(paired)
+real = jni.real_shares(paired, page.per_device(launch_medians, "samples"))
+page.figures("share", plots.jni_share(shares))
+page.table("cipher_shares", shares, "The crossing's share of AES-CTR called from Java.")
+page.table("real_shares", real, "The share that a crossing would have in native operations.")
+page.answer(jni_answers.claim(shares, real))
+
+# %% [markdown]
+# ## Do the thesis's own tables support its claim?
+#
+# Its table 7.1 times a `String` passed to C and back, and its table 7.4 encrypts as many bytes.
+
+# %%
+thesis = jni.thesis(page.read("published"))
+page.table("thesis", thesis, "The thesis's tables 7.4 (encrypt) and 7.1 (round trip).")
+page.answer(jni_answers.thesis(thesis))
+
+# %% [markdown]
+# ## From what size does native code beat the Java provider?
+#
+# The native code is mbedTLS's AES-CTR with the crossing included; another library would cross
+# elsewhere. A provider that uses AES instructions better can lead at large sizes instead.
+
+# %%
+rivals = jni.contest(samples)
+ratios, crossings = jni.against_providers(rivals), jni.break_even(rivals)
+page.table("providers", ratios, "Ratio is the native cipher's time over the provider's.")
+page.table("break_even", crossings, "Where the fitted lines cross.", omit=["route_a", "route_b"])
+page.answer(jni_answers.break_even(ratios, crossings))

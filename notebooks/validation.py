@@ -1,0 +1,39 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Validation of the methods (simulation)
+#
+# **Everything in this chapter is simulated. No device was measured.** Each experiment's method and
+# the one that tempts are given the same seeded series, whose noise resembles its own past as real
+# timings do: 1,000 series with no effect, and 200 with a planted one.
+
+# %%
+from cipherstats.experiments import answers, plots, validation
+from cipherstats.experiments.page import PageWithoutData
+
+page = PageWithoutData("validation")
+
+# %% [markdown]
+# ## In simulation, do the methods find what is there, and only that?
+#
+# A test at the 5% level should report a false effect in about 5% of trials. Finding a planted
+# effect means little for a method that finds one everywhere.
+
+# %%
+rates = validation.all_rates()
+page.figures("methods", plots.validation(rates, validation.MOST_FALSE_PERCENT))
+page.table("methods", rates, "Simulated: false and found effects, in per cent of trials.")
+page.answer(answers.validation(rates))

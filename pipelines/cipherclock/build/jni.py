@@ -1,0 +1,77 @@
+"""The JNI ladder's shared library. It links no libc, so one file serves Android and Linux."""
+
+import shutil
+from pathlib import Path
+
+from cipherclock import resources
+from cipherclock.build import sources, toolchain, tools
+from cipherclock.build.cache import cached
+from cipherclock.errors import CipherclockError
+
+LIBRARY = "jni"
+FILE_NAME = "libladder.so"
+SOURCES = resources.PAYLOAD_SOURCES / "jni"
+
+_TARGETS = {
+    "arm64-v8a": ("-target", "aarch64-linux-android", "-mcpu=baseline"),
+    "armeabi-v7a": ("-target", "arm-linux-androideabi", "-mcpu=cortex_a9+neon"),
+    "x86_64": ("-target", "x86_64-linux-android", "-mcpu=x86_64_v2+aes+pclmul"),
+}
+_FLAGS = ("-O2", "-g0", "-fPIC", "-ffreestanding", "-fno-stack-protector", "-fvisibility=hidden")
+_OWN_FLAGS = ("-std=c11", "-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror")
+_LINK_FLAGS = (
+    *("-shared", "-nostdlib", "-s", "-Wl,-z,defs", "-Wl,--gc-sections"),
+    # Android before 6 reads only the older hash table, and 15 can have 16 KiB pages.
+    *("-Wl,--hash-style=both", "-Wl,-z,max-page-size=16384", f"-Wl,-soname,{FILE_NAME}"),
+)
+_CIPHER_UNITS = ("aes.c", "aesni.c", "aesce.c")
+_LIBC_HEADERS = ("assert.h", "stdio.h", "stdlib.h", "string.h", "sys/auxv.h")
+
+
+def description(abi: str) -> str:
+    compiler = " ".join((toolchain.zig(abi).name, *_TARGETS[abi], *_FLAGS))
+    return f"{compiler}, with mbedTLS {sources.pinned('mbedtls').version}"
+
+
+def library(abi: str, own_folder: Path = SOURCES) -> Path:
+    own = sorted(own_folder.glob("*.[ch]"))
+    zig, cipher = toolchain.zig(abi), sources.pinned("mbedtls")
+
+    def make(out: Path, scratch: Path) -> None:
+        tree, env = cipher.unpack(scratch / "source"), zig.environment(scratch)
+        # Compiled under bare names, so that no path reaches the library.
+        for path in (*own, *_jdk_headers(), *(tree / "library" / name for name in _CIPHER_UNITS)):
+            shutil.copyfile(path, scratch / path.name)
+        for name in _LIBC_HEADERS:
+            (scratch / "libc" / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / "libc" / name).write_text('#include "freestanding.h"\n')
+        compile_one = [
+            *(*zig.cc, *_TARGETS[abi], *_FLAGS, "-ffunction-sections", "-I.", "-Ilibc"),
+            *("-isystem", str(tree / "include"), "-isystem", str(tree / "library")),
+            *('-DMBEDTLS_CONFIG_FILE="cipher_config.h"', "-c"),
+        ]
+        units: dict[str, tuple[str, ...]] = dict.fromkeys(_CIPHER_UNITS, ("-DINLINE_COPIES",))
+        units |= {path.name: _OWN_FLAGS for path in own if path.suffix == ".c"}
+        for unit, flags in units.items():
+            tools.run([*compile_one, *flags, unit, "-o", f"{unit}.o"], scratch, env)
+        link = [*zig.cc, *_TARGETS[abi], *_LINK_FLAGS, *(f"{unit}.o" for unit in units)]
+        tools.run([*link, "-o", out / FILE_NAME], scratch, env)
+
+    inputs = [*own, cipher.sha256, description(abi), _LINK_FLAGS, _LIBC_HEADERS]
+    return cached(f"ladder-{abi}", inputs, make) / FILE_NAME
+
+
+def apk_entries() -> dict[str, Path]:
+    """Where Android looks for it. Each is a few kilobytes, so one APK serves every ABI."""
+    return {f"lib/{abi}/{FILE_NAME}": library(abi) for abi in _TARGETS}
+
+
+def _jdk_headers() -> list[Path]:
+    """JNI's function table only grows, so any JDK's header serves every runtime."""
+    home = Path(shutil.which("javac") or "javac").resolve().parents[1]
+    found = [*home.glob("include/jni.h"), *home.glob("include/*/jni_md.h")]
+    if len(found) != 2:
+        raise CipherclockError(
+            "javac", "its JDK has no include/jni.h", "Install a full JDK, as environment.yml does."
+        )
+    return found
