@@ -3,6 +3,10 @@
 #   jupytext:
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
 #   kernelspec:
 #     display_name: Python 3
 #     language: python
@@ -16,33 +20,35 @@
 # the differences between launches. A megabyte is a million bytes.
 
 # %%
-from cipherstats import answers, compare, fastest, launch_medians, plots, summarize, views
+from cipherstats import answers, audit, compare, fastest, launch_medians, plots, summarize, views
 from cipherstats.page import Page
 
 page = Page("throughput")
 launches = page.per_device(launch_medians, "samples")
+findings = page.per_device(audit.findings, "samples")
 
 # %% [markdown]
 # ## How fast is each library?
 
 # %%
-summary = summarize(launches)
+summary = audit.mark(summarize(launches), findings)
 rates = views.rates(summary)
 page.figures("throughput", plots.throughput(summary))
 page.figures("time_per_operation", plots.time_per_operation(summary))
 page.table("throughput", rates, "Time per operation and throughput of every case.")
-page.answer(answers.peak_rate(rates))
+page.answer(answers.peak_rate(audit.trusted(rates, findings)))
 
 # %% [markdown]
 # ## Which library is fastest?
 #
 # A contest is one task at one size on one device. Libraries are compared round by round, which
 # cancels drift, and the tests are corrected for their number by Holm's method. A contest has a
-# clear winner only if one library is shown to be faster than every other.
+# clear winner only if one library is shown to be faster than every other. Cases that the audit
+# excludes take no part.
 
 # %%
-comparison = compare(launches)
-leaders = fastest(summary, comparison)
+comparison = compare(audit.trusted(launches, findings))
+leaders = fastest(audit.trusted(summary, findings), comparison)
 page.figures("winners", plots.winners(leaders))
 page.table(
     "fastest",

@@ -3,6 +3,10 @@
 #   jupytext:
 #     formats: ipynb,py:percent
 #     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
 #   kernelspec:
 #     display_name: Python 3
 #     language: python
@@ -17,11 +21,21 @@
 # differences between launches.
 
 # %%
-from cipherstats import KEY, answers, crossovers, launch_medians, plots, size_model, summarize
+from cipherstats import (
+    KEY,
+    answers,
+    audit,
+    crossovers,
+    launch_medians,
+    plots,
+    size_model,
+    summarize,
+)
 from cipherstats.page import Page
 
 page = Page("time_against_size")
 launches = page.per_device(launch_medians, "samples")
+findings = page.per_device(audit.findings, "samples")
 details = ["misfit", "lack_of_fit_p", "sizes", "launches"]
 
 # %% [markdown]
@@ -32,8 +46,9 @@ details = ["misfit", "lack_of_fit_p", "sizes", "launches"]
 # size, whose cost per byte is over three times a smaller size's.
 
 # %%
-segments = size_model.segments(launches)
-page.figures("time_against_size", plots.time_against_size(summarize(launches), segments))
+summary = audit.mark(summarize(launches), findings)
+segments = audit.mark(size_model.segments(launches), findings)
+page.figures("time_against_size", plots.time_against_size(summary, segments))
 page.table(
     "fitted_apart",
     segments[segments["part"].isin(["below", "above", "costly"])],
@@ -51,7 +66,7 @@ page.figures("costs", plots.costs(fits))
 page.table(
     "size_model", fits, "The line of each series, and the sizes it covers.", omit=[*details, "part"]
 )
-page.answer(answers.costs(fits))
+page.answer(answers.costs(audit.trusted(fits, findings)))
 
 # %% [markdown]
 # ## Does the faster library change with size?
@@ -60,7 +75,7 @@ page.answer(answers.costs(fits))
 # Fieller's, and only sizes that both lines cover are considered.
 
 # %%
-pairs = crossovers(launches)
+pairs = crossovers(audit.trusted(launches, findings))
 page.table("crossovers", pairs, "Where two libraries' lines meet.", omit=["route_a", "route_b"])
 page.answer(answers.crossings(pairs))
 
@@ -70,17 +85,17 @@ page.answer(answers.crossings(pairs))
 # These numbers were measured by others, on their phones: Pérez de Algaba Sierra (2018), Saraiva
 # and others (2019), and Salkanovic and others (2021). They are not part of this campaign. A paper
 # prints one value per case, so each line is fitted directly, lack of fit cannot be tested, and
-# an interval reflects only the scatter about the line. Values that cannot be right are left out.
+# an interval reflects only the scatter about the line. Values that the audit excludes are left out.
 
 # %%
 published = page.read("published").dropna(subset="time_ns")
 unsound = published[~published["sound"]]
 page.table(
     "published_left_out",
-    unsound.groupby(["study", "table", "caveat", "device", "kind"])
+    unsound.groupby(["study", "table", "caveat", "device", "kind"], observed=True)
     .size()
     .reset_index(name="values"),
-    "Printed values that were not fitted, and why.",
+    "Printed values that were not fitted, and the rules of the audit that they break.",
 )
 
 # %%

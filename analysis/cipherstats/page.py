@@ -40,7 +40,7 @@ class Page:
     def figures(self, name: str, charts: Iterable[Chart]) -> None:
         for svg, caption in output.save_charts(charts, self._folder("figures") / name):
             picture = {"image/svg+xml": svg.read_text(encoding="utf-8"), "text/plain": caption}
-            _show(picture, role="figure", name=svg.stem, caption=caption)
+            _show(picture, role="figure", name=svg.stem, family=name, caption=caption)
             _show(_paragraphs([caption], "em"), role="caption")
 
     def table(

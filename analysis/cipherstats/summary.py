@@ -13,7 +13,12 @@ _ROWS_PER_PART = 500_000
 
 
 def launch_medians(samples: pd.DataFrame) -> pd.DataFrame:
-    """One row per case and launch, with the median `time_ns` of its samples."""
+    """One row per case and launch, with the median `time_ns` of its samples.
+
+    Rows marked `repeat` report a launch for the second time, and only the audit reads them.
+    """
+    if "repeat" in samples and samples["repeat"].any():
+        samples = samples[~samples["repeat"]]
     medians = [
         rows.groupby([*CASE, "launch"], observed=True)["time_ns"].median().reset_index()
         for rows in checked_parts(samples)

@@ -33,6 +33,9 @@ _HEADINGS = {
     "ram_mib": "RAM (MiB)",
     "cpu": "CPU",
     "abi": "ABI",
+    "drain_mah": "drain (mAh)",
+    "joules_per_mib": "J/MiB",
+    "android_version": "Android",
 }
 
 

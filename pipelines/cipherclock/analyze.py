@@ -6,7 +6,7 @@ import pandas as pd
 
 import cipherstats
 from cipherclock.errors import CipherclockError
-from cipherstats import output, plots, size_model
+from cipherstats import audit, output, plots, size_model
 from cipherstats.summary import checked_parts
 
 
@@ -32,16 +32,23 @@ def write_results(samples: pd.DataFrame, out: Path) -> pd.DataFrame:
 
 
 def write_tables(samples: pd.DataFrame, folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Write the summary, size model and comparison; return the summary and every segment."""
+    """Write the result tables; return the summary and every segment of the size model."""
+    return write_audited(cipherstats.launch_medians(samples), audit.findings(samples), folder)
+
+
+def write_audited(
+    launches: pd.DataFrame, findings: pd.DataFrame, folder: Path
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The same from `launch_medians` and the samples' findings. Excluded cases meet no rival."""
     summaries, segments, comparisons = [], [], []
     # No statistic crosses devices, so a large campaign can be taken a few devices at a time.
-    for part in checked_parts(samples):
-        launches = cipherstats.launch_medians(part)
-        summaries.append(cipherstats.summarize(launches))
-        segments.append(size_model.segments(launches))
-        comparisons.append(cipherstats.compare(launches))
+    for part in checked_parts(launches):
+        summaries.append(audit.mark(cipherstats.summarize(part), findings))
+        segments.append(audit.mark(size_model.segments(part), findings))
+        comparisons.append(cipherstats.compare(audit.trusted(part, findings)))
     summary, lines = (pd.concat(parts, ignore_index=True) for parts in (summaries, segments))
     output.save_csv(summary, folder / "summary.csv")
     output.save_csv(size_model.main_lines(lines), folder / "size_model.csv")
     output.save_csv(pd.concat(comparisons, ignore_index=True), folder / "comparison.csv")
+    output.save_csv(findings, folder / "findings.csv")
     return summary, lines

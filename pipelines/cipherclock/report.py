@@ -9,15 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 from markdown_it import MarkdownIt
 
-from cipherclock.analyze import write_tables
+from cipherclock import payload, recommend
+from cipherclock.analyze import write_audited
 from cipherclock.errors import CipherclockError
 from cipherclock.files import write_atomically
-from cipherstats import launch_medians
+from cipherstats import audit, labels, launch_medians
+from cipherstats.output import save_csv
 from cipherstats.parquet import read_table, reduce_devices
+from cipherstats.studies.outputs import OUTPUTS
 
-_TABLES = ("summary", "size_model", "comparison")
+_TABLES = ("summary", "size_model", "comparison", "findings", "recommendations", "index")
 _REMEDY = "Run `dvc repro` to make it again."
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
@@ -46,9 +50,15 @@ def write(study: Path, notebooks: Sequence[str]) -> Path:
     try:
         chapters = [_chapter(name, results) for name in notebooks]
         tidy = study / "data" / "tidy"
-        devices = read_table(tidy / "devices.parquet", ["device", "kind"])
+        devices = read_table(tidy / "devices.parquet")
         launches = reduce_devices(launch_medians, [tidy / "samples.parquet"])
-        write_tables(launches, results / "tables")
+        findings = reduce_devices(audit.findings, [tidy / "samples.parquet"])
+        write_audited(launches, findings, results / "tables")
+        safe = recommend.candidates(launches, findings)
+        advice = recommend.table(safe, devices, study / payload.FOLDER)
+        index = _index(chapters)
+        save_csv(advice, results / "tables" / "recommendations.csv")
+        save_csv(index, results / "tables" / "index.csv")
         tables = [_copy(results, f"tables/{name}.csv") for name in _TABLES]
     except FileNotFoundError as error:
         raise CipherclockError(error.filename, "no such file", _REMEDY) from None
@@ -61,10 +71,42 @@ def write(study: Path, notebooks: Sequence[str]) -> Path:
         lstrip_blocks=True,
     )
     page = environment.get_template("report.html.jinja").render(
-        chapters=chapters, devices=devices.to_dict("records"), tables=tables
+        chapters=chapters,
+        devices=devices.to_dict("records"),
+        advice=list(_in_words(advice)),
+        index=index.to_dict("records"),
+        tables=tables,
     )
     write_atomically(report / "index.html", page.encode())
     return report / "index.html"
+
+
+def _in_words(advice: pd.DataFrame) -> Iterator[Block]:
+    for _, rows in advice.groupby(["device", "kind"]):
+        records = rows.to_dict("records")
+        yield {
+            "title": labels.device(records[0]),
+            "caution": recommend.caution(records[0]["kind"]),
+            "rows": [recommend.describe(row) for row in records],
+        }
+
+
+def _index(chapters: Sequence[Chapter]) -> pd.DataFrame:
+    """A row for each file of each study's outputs; one with no file where the data gave none."""
+    files: dict[tuple[str, str, str], list[str]] = {}
+    for chapter in chapters:
+        for block in (block for section in chapter.sections for block in section.blocks):
+            if block["role"] in ("figure", "table"):
+                key = (chapter.name, block["role"], block.get("family") or block["name"])
+                files.setdefault(key, []).append(block.get("svg") or block["csv"])
+    studies = {chapter.name for chapter in chapters}
+    rows = [
+        (each.study, each.output, each.notebook, file)
+        for each in OUTPUTS
+        if each.study in studies
+        for file in files.get((each.notebook, each.role, each.name), [""])
+    ]
+    return pd.DataFrame(rows, columns=["study", "output", "notebook", "file"])
 
 
 def _chapter(name: str, results: Path) -> Chapter:

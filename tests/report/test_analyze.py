@@ -12,6 +12,7 @@ CONTRACT = {
         *KEY,
         *[name + end for name in ("fixed_ns", "per_byte_ns") for end in ("", "_low", "_high")],
     ],
+    "findings": [*KEY, "size_bytes", "rule", "message"],
     "comparison": [
         *["device", "algorithm", "operation", "size_bytes", "library_a", "library_b"],
         *["ratio", "ratio_low", "ratio_high", "verdict"],

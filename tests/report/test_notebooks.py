@@ -61,6 +61,13 @@ def test_every_question_gets_an_answer(finished):
     assert "openssl overtakes mbedtls" in page
 
 
+def test_the_report_opens_with_what_to_use(finished):
+    _, page = finished
+    first = page[page.index("<main>") : page.index("In brief")]
+    assert "aes-128-gcm in openssl" in first
+    assert "This is no phone" in first
+
+
 def test_the_report_needs_nothing_outside_its_folder(finished):
     study, page = finished
     folder = study / "results" / "report"
@@ -88,7 +95,7 @@ def test_every_figure_and_table_names_device_and_kind(finished):
         assert re.search(r"\((simulated|published)\)", path.read_text(encoding="utf-8"))
         assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
     for path in results.glob("tables/**/*.csv"):
-        assert {"device", "kind"} <= set(pd.read_csv(path))
+        assert path.name == "index.csv" or {"device", "kind"} <= set(pd.read_csv(path))
 
 
 def test_no_result_holds_a_path_of_this_machine(finished):

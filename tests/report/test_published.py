@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from cipherclock import published
+from cipherclock import catalogue, published
 from cipherclock.errors import InputError
 from cipherclock.resources import PUBLISHED
 from cipherstats import KEY, size_model
@@ -13,10 +13,10 @@ def table():
     return published.read(PUBLISHED)
 
 
-def test_every_printed_value_is_a_case_of_its_own(table):
+def test_every_printed_value_is_kept(table):
     printed = sum(len(path.read_text().splitlines()) - 1 for path in PUBLISHED.glob("*.csv"))
     assert len(table) == printed
-    assert not table.duplicated([*KEY, "size_bytes"]).any()
+    assert table.duplicated([*KEY, "size_bytes"]).equals(table["repeat"])
     assert set(table["kind"]) == {"published"}
     assert table["algorithm"].str.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*").all()
     assert (table["time_ns"].isna() == table["drain_mah"].notna()).all()
@@ -38,6 +38,10 @@ def test_printed_units_become_time_per_operation(
     first = table[(table["study"] == study) & (table["table"] == number)].iloc[0]
     assert (first["algorithm"], first["size_bytes"]) == (algorithm, size_bytes)
     assert first["time_ns"] == pytest.approx(time_ns)
+
+
+def test_every_printed_cipher_has_its_name_in_the_catalogue(table):
+    assert set(table["algorithm"]) - set(catalogue.ALGORITHMS) == {"jni-string"}
 
 
 def test_no_impossible_speed_is_presented_as_sound(table):
@@ -62,7 +66,7 @@ def test_a_damaged_file_is_named_with_its_line(tmp_path):
     folder = shutil.copytree(PUBLISHED, tmp_path / "published")
     path = folder / "perez2018_jni.csv"
     path.write_text(path.read_text().replace("11494", "fast"))
-    with pytest.raises(InputError, match=r"perez2018_jni\.csv.*line 3.*fast"):
+    with pytest.raises(InputError, match=r"perez2018_jni\.csv:3.*fast"):
         published.read(folder)
 
 

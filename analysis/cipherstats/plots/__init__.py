@@ -3,14 +3,22 @@
 `limit` bounds the panels or rows drawn over all devices; a caption says what was left out.
 """
 
+from cipherstats.plots.bars import bars, heat_map
 from cipherstats.plots.dots import costs, time_per_operation
 from cipherstats.plots.layout import Chart
 from cipherstats.plots.matrix import support, winners
 from cipherstats.plots.panels import throughput, time_against_size, warm_up
+from cipherstats.plots.rivals import iterations, regression_lines
+from cipherstats.plots.spreads import rate_boxes
 
 __all__ = [
     "Chart",
+    "bars",
     "costs",
+    "heat_map",
+    "iterations",
+    "rate_boxes",
+    "regression_lines",
     "support",
     "throughput",
     "time_against_size",

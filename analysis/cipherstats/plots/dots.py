@@ -60,6 +60,7 @@ def _dots(
                     low = series[f"{column}_low"].clip(lower=drawn[column].min() / 1e3)
                     axes.hlines(y, low, series[f"{column}_high"], color=look.colour)
                     axes.plot(series[column], y, look.marker, color=look.colour)
+                    style.flag(axes, series, series[column], y)
                 axes.set_xlim(
                     layout.log_limits(layout.extent(drawn, column)) if len(drawn) else (1, 10)
                 )
@@ -67,6 +68,6 @@ def _dots(
             names = [style.plain(name(group.iloc[0].to_dict()), 44) for group in sheet.groups]
             panels[0].set_yticks(range(len(names)), names)
             panels[0].grid(False, axis="y")
-            layout.legend(figure, looks)
+            layout.legend(figure, looks, rows)
             chart = sheet.chart(figure, caption)
         yield chart

@@ -3,19 +3,21 @@
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
+from numpy.typing import ArrayLike
 
 from cipherstats import labels
-from cipherstats.keys import CONTENDER, DEVICE, by_device, group_ids
+from cipherstats.keys import CONTENDER, DEVICE, Floats, by_device, group_ids
 from cipherstats.plots import style
 
 WIDTH_INCHES = 8.6
@@ -71,7 +73,7 @@ def sheets(
         figures = math.ceil(len(groups) / per_figure)
         each = math.ceil(len(groups) / figures / _COLUMNS) * _COLUMNS
         for start in range(0, len(groups), each):
-            yield Sheet(_unused_name(title, names), title, note, groups[start : start + each])
+            yield Sheet(unused_name(title, names), title, note, groups[start : start + each])
 
 
 def greatest(counts: np.ndarray, most: int) -> list[int]:
@@ -100,13 +102,30 @@ def grid(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, lis
     return figure, panels
 
 
-def legend(figure: Figure, looks: dict[str, style.Look]) -> None:
-    handles = [Line2D([], [], color=colour, marker=marker) for colour, marker in looks.values()]
-    names = [style.plain(name, 36) for name in looks]
+def legend(figure: Figure, looks: dict[str, style.Look], rows: pd.DataFrame | None = None) -> None:
+    lines = {name: Line2D([], [], color=c, marker=m) for name, (c, m) in looks.items()}
+    key(figure, lines, rows)
+
+
+def key(figure: Figure, entries: Mapping[str, Artist], rows: pd.DataFrame | None) -> None:
+    """A legend of `entries`, and of each mark of the audit among `rows`."""
+    handles, names = list(entries.values()), [style.plain(name, 44) for name in entries]
+    for mark, (words, marker) in style.FLAGS.items():
+        if rows is not None and "audit" in rows and (rows["audit"] == mark).any():
+            handles.append(Line2D([], [], linestyle="", markeredgewidth=0.8, **marker))
+            names.append(words)
+    if not names:
+        return
     room = figure.get_figwidth() * 14
     widths = [len(name) + 7 for name in names]
     fitting = len(names) if sum(widths) <= room else int(room // max(widths))
     figure.legend(handles, names, loc="outside lower center", ncols=max(1, fitting))
+
+
+def uprights(x: ArrayLike, low: ArrayLike, high: ArrayLike) -> tuple[Floats, Floats]:
+    """Vertical bars as one broken line, which draws far faster than a collection of them."""
+    ends = np.column_stack([low, high, np.full(np.size(low), np.nan)])
+    return np.repeat(np.asarray(x, dtype=np.float64), 3), ends.ravel()
 
 
 def log_ticks(axis: Axis, text: Callable[[float], str], most: int = 6) -> None:
@@ -154,7 +173,7 @@ def _title_lines(title: str) -> list[str]:
     return lines if len(lines) <= 3 else [lines[0], f"{lines[1][:35]}…", lines[-1]]
 
 
-def _unused_name(title: str, names: set[str]) -> str:
+def unused_name(title: str, names: set[str]) -> str:
     stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:60] or "device"
     name, number = stem, 1
     while name in names:

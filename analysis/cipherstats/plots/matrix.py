@@ -30,7 +30,7 @@ def support(cases: pd.DataFrame, *, limit: int = 240) -> Iterator[Chart]:
     """Which library could do which task, from a table with one `status` per case and launch."""
     caption = (
         "What was measured. A task is partly measured if some of its sizes or launches were not; "
-        "a blank was not planned."
+        "a blank was not planned, or not printed."
     )
     table = views.support(cases)
     for sheet in layout.sheets(table, TASK, limit=limit, per_figure=layout.ROWS_PER_FIGURE):

@@ -23,7 +23,7 @@ def throughput(summary: pd.DataFrame, *, limit: int = 60) -> Iterator[Chart]:
 
     caption = f"Throughput against message size; higher is faster. {style.BARS}"
     rates = views.rates(views.with_several_sizes(summary))
-    return _panels(rates, TASK, draw, ("message size", "MB/s"), caption, limit)
+    return panels(rates, TASK, draw, ("message size", "MB/s"), caption, limit)
 
 
 def time_against_size(
@@ -52,7 +52,7 @@ def time_against_size(
         + style.BARS
     )
     axis_labels = ("message size", "time per message")
-    return _panels(views.with_several_sizes(summary), TASK, draw, axis_labels, caption, limit)
+    return panels(views.with_several_sizes(summary), TASK, draw, axis_labels, caption, limit)
 
 
 def warm_up(traces: pd.DataFrame, *, limit: int = 6) -> Iterator[Chart]:
@@ -74,10 +74,10 @@ def warm_up(traces: pd.DataFrame, *, limit: int = 6) -> Iterator[Chart]:
         "median measured at its size. Grey points are warm-up, which no result uses."
     )
     axis_labels = ("seconds since launch", "time over measured median")
-    return _panels(traces, KEY, draw, axis_labels, caption, limit)
+    return panels(traces, KEY, draw, axis_labels, caption, limit)
 
 
-def _panels(
+def panels(
     table: pd.DataFrame,
     by: Sequence[str],
     draw: Callable[[Axes, pd.DataFrame, style.Looks], None],
@@ -85,24 +85,24 @@ def _panels(
     caption: str,
     limit: int,
 ) -> Iterator[Chart]:
+    """Figures with a panel for each group of `by`, which `draw` fills."""
     for sheet in layout.sheets(table, by, limit=limit, per_figure=layout.PANELS_PER_FIGURE):
         with style.house_style():
             looks = style.looks(pd.concat(sheet.groups))
             titles = [labels.task(rows.iloc[0].to_dict()) for rows in sheet.groups]
-            figure, panels = layout.grid(titles, *axis_labels)
-            for axes, rows in zip(panels, sheet.groups, strict=True):
+            figure, cells = layout.grid(titles, *axis_labels)
+            for axes, rows in zip(cells, sheet.groups, strict=True):
                 draw(axes, rows, looks)
-            layout.legend(figure, looks)
+            layout.legend(figure, looks, pd.concat(sheet.groups))
             chart = sheet.chart(figure, caption)
         yield chart
 
 
 def _points(axes: Axes, series: pd.DataFrame, column: str, look: style.Look) -> None:
     sizes, low, high = series[["size_bytes", f"{column}_low", f"{column}_high"]].to_numpy().T
-    # One broken line draws all the bars far faster than a collection of them.
-    bars = np.column_stack([low, high, np.full(len(low), np.nan)]).ravel()
-    axes.plot(np.repeat(sizes, 3), bars, color=look.colour)
+    axes.plot(*layout.uprights(sizes, low, high), color=look.colour)
     axes.plot(sizes, series[column], look.marker, color=look.colour)
+    style.flag(axes, series, series["size_bytes"], series[column])
 
 
 def _size_axes(axes: Axes, rows: pd.DataFrame, column: str, text: Callable[[float], str]) -> None:

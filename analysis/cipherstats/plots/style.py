@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import matplotlib.style
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 
 from cipherstats import labels
 from cipherstats.keys import CONTENDER
@@ -29,6 +30,15 @@ _LIBRARIES = {
 }
 _COLOURS = [colour for colour, _ in _LIBRARIES.values()]
 _SPARE_MARKERS = "<>hd"
+
+# By the column `audit`: the legend's words, and the marker drawn over the point.
+FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "excluded": ("excluded by the audit", {"marker": "x", "markersize": 8, "color": "#111111"}),
+    "warning": (
+        "audit warning",
+        {"marker": "o", "markersize": 8, "color": "#555555", "markerfacecolor": "none"},
+    ),
+}
 
 _SETTINGS = {
     "font.size": 8.5,
@@ -92,6 +102,13 @@ def looks(rows: pd.DataFrame) -> Looks:
 def contenders(rows: pd.DataFrame, looks: Looks) -> Iterator[tuple[Look, pd.DataFrame]]:
     for (library, route), series in rows.groupby(CONTENDER, observed=True):
         yield looks[labels.contender({"library": library, "route": route})], series
+
+
+def flag(axes: Axes, rows: pd.DataFrame, x: pd.Series, y: pd.Series) -> None:
+    """Mark the points whose rows the audit marked."""
+    for mark, (_, marker) in FLAGS.items():
+        if "audit" in rows and (hit := rows["audit"] == mark).any():
+            axes.plot(x[hit], y[hit], linestyle="", markeredgewidth=0.8, zorder=1.9, **marker)
 
 
 def plain(text: str, most_characters: int = 60) -> str:

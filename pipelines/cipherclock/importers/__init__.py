@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cipherclock import text
+from cipherclock.console import warn
 from cipherclock.errors import InputError
 from cipherclock.importers import (
     columns,
@@ -20,6 +22,7 @@ from cipherclock.importers import (
     openssl_speed,
     rules,
     samples_csv,
+    study_csv,
     tabulate,
 )
 from cipherclock.importers.benchmark import Benchmark
@@ -28,6 +31,7 @@ from cipherclock.importers.columns import KEY
 __all__ = ["KEY", "combine", "read"]
 
 _HEAD_CHARS = 100_000
+_ROWS_PER_HASH = 500_000
 _SUPPORTED = (
     "Give a CSV of samples (device, library, algorithm, operation, size_bytes, launch, time_ns), "
     "the output of `openssl speed`, or JSON from Jetpack Microbenchmark, Google Benchmark or JMH."
@@ -39,14 +43,20 @@ def read(path: Path, mapping: Path | None = None) -> pd.DataFrame:
     overrides = rules.load(mapping) if mapping else []
     with text.opened(path, samples_csv.MAX_BYTES) as stream:
         head = stream.read(_HEAD_CHARS)
-        if json_tree.start(head) != 0 and (header := samples_csv.find_header(head)):
-            stream.seek(0)
+        stream.seek(0)
+        is_json = json_tree.start(head) == 0
+        if not is_json and (found := study_csv.find_header(head)):
+            return _timings(path, study_csv.read(path, stream, found))
+        if not is_json and (header := samples_csv.find_header(head)):
             return samples_csv.read(path, stream, header)
     return tabulate.samples(path, _benchmarks(path, text.read(path)), overrides)
 
 
 def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Several tables of samples as one, in which letter case still splits no series."""
+    """Several tables of samples as one, in which letter case still splits no series.
+
+    Where a table has a launch of a case that an earlier one had too, its rows are marked `repeat`.
+    """
     if len(tables) == 1:
         return tables[0]
     labels = [name for name in (*KEY, "launch", "file") if all(name in each for each in tables)]
@@ -57,7 +67,31 @@ def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
         starts = np.cumsum([0, *(len(part.categories) for part in parts[:-1])], dtype=np.int32)
         codes = np.concatenate([p.codes + start for p, start in zip(parts, starts, strict=True)])
         joined[label] = columns.categorical(names, codes)
-    return joined[list(dict.fromkeys(name for table in tables for name in table.columns))]
+    joined = joined[list(dict.fromkeys(name for table in tables for name in table.columns))]
+    repeat = _repeats(joined, [len(table) for table in tables])
+    if "repeat" in joined:
+        repeat |= joined["repeat"].eq(True).to_numpy()
+    return joined.assign(repeat=repeat) if "repeat" in joined or repeat.any() else joined
+
+
+def _repeats(joined: pd.DataFrame, lengths: list[int]) -> NDArray[np.bool_]:
+    repeat = np.zeros(len(joined), np.bool_)
+    launch = joined[[*KEY, "size_bytes", "launch"]]
+    # The table that first had each launch, by a hash, which takes less memory than grouping.
+    owners: dict[int, int] = {}
+    for number, end in enumerate(np.cumsum(lengths)):
+        for start in range(end - lengths[number], end, _ROWS_PER_HASH):
+            rows = slice(start, min(start + _ROWS_PER_HASH, end))
+            codes, hashes = pd.factorize(pd.util.hash_pandas_object(launch[rows], index=False))
+            firsts = np.array([owners.setdefault(each, number) for each in hashes.tolist()])
+            repeat[rows] = (firsts != number)[codes]
+    return repeat
+
+
+def _timings(path: Path, printed: pd.DataFrame) -> pd.DataFrame:
+    if printed["time_ns"].isna().all():
+        warn(f"{path}: nothing to import: it holds battery drain and no times.")
+    return printed.dropna(subset="time_ns").drop(columns="drain_mah")
 
 
 def _benchmarks(path: Path, content: str) -> list[Benchmark]:

@@ -1,0 +1,74 @@
+"""Rules about values that occur more often than chance allows."""
+
+import pandas as pd
+
+from cipherstats import labels
+from cipherstats.audit.evidence import SET_ASIDE, WARNING, finding, time
+from cipherstats.keys import CASE, DEVICE, KEY, group_ids
+from cipherstats.names import BLOCK_MODES
+
+_FEWEST_SIZES = 3
+# With four digits or more, two true measurements rarely agree even once.
+_FINE_ROUNDING = 5e-4
+_ALIKE = 1.02
+# In a short message the fixed cost hides the mode.
+_LEAST_BYTES = 1024
+
+
+def reported_twice(cases: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
+    both = cases.merge(later, on=CASE, suffixes=("", "_later"))
+
+    def message(row: labels.Row) -> str:
+        first, second = (
+            f"{time(row[f'time_ns{end}'])} in {row[f'source{end}']}" for end in ("", "_later")
+        )
+        return f"This case is reported as {first} and again as {second}. The first is used."
+
+    kept = finding(both, "reported-twice", WARNING, message)
+    again = kept.assign(
+        effect=SET_ASIDE, time_ns=both["time_ns_later"], source=both["source_later"]
+    )
+    return pd.concat([kept.drop_duplicates(CASE), again])
+
+
+def identical_rows(cases: pd.DataFrame) -> pd.DataFrame:
+    """Two printed series with the very same digits at every size."""
+    printed = cases[cases["rounding"].between(0, _FINE_ROUNDING, inclusive="right")]
+    series = printed.groupby(KEY)["time_ns"].agg(tuple).reset_index(name="times")
+    series = series[series["times"].map(len) >= _FEWEST_SIZES].reset_index()
+    twins = series.merge(series, on=[*DEVICE, "times"], suffixes=("", "_twin"))
+    twins = twins[twins["index"] != twins["index_twin"]]
+    return finding(
+        cases.join(twins.drop_duplicates(KEY).set_index(KEY), on=KEY, how="inner"),
+        "identical-rows",
+        WARNING,
+        lambda row: (
+            f"At {len(row['times'])} sizes its digits are exactly those of {row['library_twin']} "
+            f"{row['algorithm_twin']} {row['operation_twin']}. One row may be printed twice."
+        ),
+    )
+
+
+def modes_alike(cases: pd.DataFrame) -> pd.DataFrame:
+    """Only a warning: in a slow cipher the mode can truly be too small a part to show."""
+    rows = cases[cases["standing"] & cases["mode"].isin(BLOCK_MODES) & (cases["primitive"] != "")]
+    siblings = [name if name != "algorithm" else "apart_from_mode" for name in KEY]
+    largest = rows.groupby(siblings)["size_bytes"].transform("max")
+    rows = rows[(rows["size_bytes"] == largest) & (largest >= _LEAST_BYTES)]
+    group = group_ids(rows, siblings)
+    times = rows["time_ns"].groupby(group)
+    rows = rows.assign(
+        modes=times.transform("size"), spread=times.transform("max") / times.transform("min")
+    )
+    # Three chained modes can tie honestly; ECB, which chains nothing, should stand apart.
+    enough = rows["modes"] + (rows["mode"] == "ecb").groupby(group).transform("sum") >= 4
+    resolved = rows["rounding"].groupby(group).transform("max") < _ALIKE - 1
+    return finding(
+        rows[enough & resolved & (rows["spread"] <= _ALIKE)],
+        "modes-alike",
+        WARNING,
+        lambda row: (
+            f"All {row['modes']} block modes of this cipher agree within {row['spread'] - 1:.1%} "
+            f"at {labels.size(row['size_bytes'])}, as they would if the mode were ignored."
+        ),
+    )

@@ -1,0 +1,71 @@
+"""What an algorithm's name says about it, whether or not any catalogue knows the name."""
+
+import functools
+import re
+from typing import NamedTuple
+
+import pandas as pd
+
+BLOCK_MODES = ("ecb", "cbc", "cts", "cfb", "ofb", "ctr")
+STREAM_CIPHERS = ("rc4", "chacha20", "salsa20")
+
+# The first match wins, so schemes come before the hashes and ciphers that they are built from.
+_PRIMITIVES = {
+    "pbe": r"pbe\w*|pbkdf\d",
+    "ecies": "ecies",
+    "rsa": "rsa",
+    "ecdh": "ecdh|x25519|x448",
+    "ecdsa": "ecdsa|ed25519|ed448",
+    "dh": "(?:ff)?dhe?",
+    "dsa": "(?<!ml-)(?<!slh-)dsa",
+    "post-quantum": "ml-?kem|ml-?dsa|slh-?dsa|kyber|dilithium",
+    "3des": "3des|des-?ede3?|tdes",
+    "des": "des",
+    "blowfish": "blowfish|bf",
+    "rc4": "a?rc4|arcfour",
+    "chacha20": "x?chacha",
+    "salsa20": "x?salsa",
+    **{name: name for name in ("aes", "rc2", "rc6", "twofish", "speck", "lea", "ascon")},
+    **{name: name for name in ("camellia", "aria", "sm4", "serpent", "md5")},
+    "sha": "sha|shake",
+}
+_PUBLIC_KEY = ("ecies", "rsa", "ecdh", "ecdsa", "dh", "dsa", "post-quantum")
+_MODES = "|".join([*BLOCK_MODES, "gcm", "ccm", "ocb", "eax", "xts", "poly1305"])
+
+
+class Traits(NamedTuple):
+    """Text is empty, and `key_bits` 0, where the name does not say."""
+
+    primitive: str
+    key_bits: int
+    mode: str
+    public_key: bool
+    apart_from_mode: str
+
+
+@functools.lru_cache(maxsize=4096)
+def traits(algorithm: str) -> Traits:
+    name = re.sub(r"[\s_/]+", "-", algorithm.lower())
+    found = {each: _word(pattern, name) for each, pattern in _PRIMITIVES.items()}
+    primitive, match = next(((each, at) for each, at in found.items() if at), ("", None))
+    bits = match and re.match(r"(?:128(?=-\d))?-?(\d{2,5})(?!\d)", name[match.end() :])
+    mode = _word(_MODES, name)
+    return Traits(
+        primitive,
+        int(bits[1]) if bits and primitive not in ("sha", *STREAM_CIPHERS[1:]) else 0,
+        mode[0] if mode else "",
+        primitive in _PUBLIC_KEY,
+        name[: mode.start()] + name[mode.end() :] if mode else name,
+    )
+
+
+def with_traits(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with a column for each of `Traits`."""
+    codes, distinct = pd.factorize(table["algorithm"])
+    known = pd.DataFrame([traits(name) for name in distinct], columns=list(Traits._fields))
+    known = known.astype(Traits.__annotations__).take(codes).set_axis(table.index)
+    return table.assign(**{name: known[name] for name in Traits._fields})
+
+
+def _word(pattern: str, name: str) -> re.Match[str] | None:
+    return re.search(rf"(?<![a-z])(?:{pattern})(?![a-z])", name)

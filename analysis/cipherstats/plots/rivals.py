@@ -1,0 +1,68 @@
+"""Figures that set algorithms against each other. Here `library` names the contender."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from cipherstats import labels
+from cipherstats.keys import TASK
+from cipherstats.plots import layout, style
+from cipherstats.plots.layout import Chart
+from cipherstats.plots.panels import panels
+
+
+def iterations(samples: pd.DataFrame, *, limit: int = 12) -> Iterator[Chart]:
+    """Every sample of one size, in the order of `iteration`."""
+
+    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
+        for look, series in style.contenders(rows, looks):
+            axes.plot(
+                series["iteration"],
+                series["time_ns"],
+                color=look.colour,
+                linewidth=0.6,
+                marker=look.marker,
+                markersize=3,
+            )
+        axes.set(ylim=layout.log_limits(rows["time_ns"]), yscale="log")
+        axes.locator_params("x", integer=True, nbins=6)
+        layout.log_ticks(axes.yaxis, labels.duration)
+
+    caption = "Time by iteration at the largest size, launch after launch. Warm-up is not drawn."
+    return panels(samples, TASK, draw, ("iteration", "time per file"), caption, limit)
+
+
+def regression_lines(
+    points: pd.DataFrame, fits: pd.DataFrame, crossings: pd.DataFrame, *, limit: int = 12
+) -> Iterator[Chart]:
+    """Points, the lines of `size_model.fit` and the meetings of `crossovers`, on linear axes."""
+
+    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
+        task = rows[TASK].iloc[:1]
+        lines = task.merge(fits).dropna(subset="fixed_ns")
+        for look, series in style.contenders(rows, looks):
+            axes.plot(
+                series["size_bytes"] / 1e6,
+                series["time_ns"] / 1e6,
+                look.marker,
+                color=look.colour,
+                markersize=3.5,
+                alpha=0.7,
+            )
+        for line in lines.to_dict("records"):
+            sizes = np.array([line["size_min_bytes"], line["size_max_bytes"]])
+            times_ns = line["fixed_ns"] + line["per_byte_ns"] * sizes
+            axes.plot(sizes / 1e6, times_ns / 1e6, color=looks[labels.contender(line)].colour)
+        met = task.merge(crossings).merge(lines, left_on="library_a", right_on="library")
+        size = met["crossover_bytes"].where(met["crossover_bytes"] <= rows["size_bytes"].max())
+        times_ns = met["fixed_ns"] + met["per_byte_ns"] * size
+        axes.plot(size / 1e6, times_ns / 1e6, "D", color="#111111", markerfacecolor="none", ms=7)
+        axes.set(xlim=(0, None), ylim=(0, None))
+
+    caption = (
+        "Time against file size, with a point per launch and the fitted lines. A hollow diamond "
+        "marks where two lines meet."
+    )
+    return panels(points, TASK, draw, ("file size (MB)", "time per file (ms)"), caption, limit)

@@ -1,0 +1,199 @@
+"""Oulehla and Malaník: 3DES, AES and ECIES on files of several types and sizes."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from cipherstats import labels, summarize
+from cipherstats.experiments.time_of_day import blocked
+from cipherstats.intervals import ALPHA
+from cipherstats.keys import CASE, KEY, TASK, by_device
+from cipherstats.lines import TOLERATED_MISFIT
+from cipherstats.studies import shared
+from cipherstats.studies.claims import (
+    CONTRADICTS,
+    SUPPORTS,
+    UNDECIDED,
+    Verdict,
+    judge,
+    ranks_first,
+)
+
+# Columns that say nothing in this study's tables.
+SAME = ["algorithm", "operation", "scope"]
+FIT_DETAILS = [*SAME, "route", "misfit", "lack_of_fit_p", "basis", "sizes", "launches", "part"]
+CROSSING_DETAILS = [*SAME, "route_a", "route_b", "size_min_bytes", "size_max_bytes"]
+
+_ALGORITHMS = r"3des-192-ecb|aes-256-ecb|ecies"
+# In a variant: generated text, or a user's files by their extension. Otherwise the bytes are random.
+_FILE_TYPE = r"(?:^|, )(text|\w+ file)(?=$|, )"
+# A fixed cost is notable if it is over this share of the time of a megabyte.
+_NOTABLE = 0.1
+_MOST_ITERATIONS = 200
+
+# What the study's text gives for ECIES: fixed cost in s, s per MB, and where it overtakes 3DES.
+_PRINTED = [
+    ("Acer Iconia Tab A511", "internal", 0.81, 0.6, 2.2),
+    ("Acer Iconia Tab A511", "SD card", 0.78, math.nan, math.nan),
+    ("LG P500", "", 2.7, math.nan, 0.8),
+    ("Samsung Galaxy S4", "", math.nan, 1.13, math.nan),
+]
+
+
+def printed() -> pd.DataFrame:
+    columns = ["device", "storage", "fixed_s", "s_per_mb", "overtakes_mb"]
+    table = pd.DataFrame(_PRINTED, columns=columns)
+    return table[["device"]].assign(
+        kind="published",
+        storage=table["storage"],
+        fixed_ns=table["fixed_s"] * 1e9,
+        per_byte_ns=table["s_per_mb"] * 1e3,
+        overtakes_3des_at_MB=table["overtakes_mb"],
+    )
+
+
+def printed_bars(values: pd.DataFrame) -> pd.DataFrame:
+    panels = {
+        "fixed cost (s)": values["fixed_ns"] / 1e9,
+        "cost per MB (s)": values["per_byte_ns"] / 1e3,
+        "overtakes 3DES at (MB)": values["overtakes_3des_at_MB"],
+    }
+    row = (values["device"] + ", " + values["storage"]).str.removesuffix(", ")
+    table = pd.concat(values.assign(panel=name, row=row, value=v) for name, v in panels.items())
+    return table.dropna(subset="value").assign(group="").reset_index(drop=True)
+
+
+def printed_answer(values: pd.DataFrame) -> list[str]:
+    least, most = values["fixed_ns"].agg(["min", "max"]) / 1e9
+    return [
+        f"ECIES (published) has a fixed cost of {least:g} to {most:g} s. The study's text gives "
+        "no line for AES or 3DES, so its claims can be tested only on a campaign."
+    ]
+
+
+def line_answer(fits: pd.DataFrame) -> list[str]:
+    lines = fits.dropna(subset="fixed_ns")
+    return [
+        f"{title}: "
+        + "; ".join(
+            f"{row['library']} takes {labels.quantity(row, 'fixed_ns')} plus "
+            f"{labels.quantity(row, 'per_byte_ns')} a byte"
+            for row in rows.sort_values("per_byte_ns").drop_duplicates("library").to_dict("records")
+        )
+        + "."
+        for title, rows in by_device(lines)
+    ] or [shared.lacking("oulehla")]
+
+
+def select(samples: pd.DataFrame) -> pd.DataFrame:
+    files = samples[(samples["scope"] == "file") & (samples["operation"] == "encrypt")]
+    return files[files["algorithm"].astype("str").str.match(_ALGORITHMS)]
+
+
+def as_rivals(samples: pd.DataFrame) -> pd.DataFrame:
+    """With `library` naming the algorithm, so that algorithms meet as libraries usually do."""
+    rest = samples["variant"].str.replace(_FILE_TYPE, "", regex=True).str.strip(", ")
+    return samples.assign(
+        library=samples["algorithm"] + ", " + samples["library"],
+        algorithm="file",
+        file_type=samples["variant"].str.extract(_FILE_TYPE)[0].fillna("random"),
+        variant=rest,
+    )
+
+
+def iterations(rivals: pd.DataFrame) -> pd.DataFrame:
+    """The samples of one file type at the largest size, numbered."""
+    for column in ("size_bytes", "file_type"):
+        rivals = rivals[rivals[column] == rivals.groupby(KEY)[column].transform("max")]
+    ordered = rivals.sort_values("launch", kind="stable")
+    ordered["iteration"] = ordered.groupby(KEY).cumcount() + 1
+    return ordered[ordered["iteration"] <= _MOST_ITERATIONS]
+
+
+def by_launch(rivals: pd.DataFrame) -> pd.DataFrame:
+    """One time per round and size: the geometric mean over the file types' launches."""
+    logs = _log_medians(rivals).groupby([*CASE, "launch"])["log_time"].mean()
+    return logs.map(math.exp).astype("float64").reset_index(name="time_ns")
+
+
+def file_type_tests(rivals: pd.DataFrame) -> pd.DataFrame:
+    """Analysis of variance on each launch's mean log time, blocked by round."""
+    found = []
+    for key, rows in _log_medians(rivals).groupby(KEY):
+        # Real files of different types have different sizes, so the trend is taken out first.
+        log_size = np.log(rows["size_bytes"].to_numpy())
+        trend = np.vander(log_size - log_size.mean(), 3)
+        expected = trend @ np.linalg.lstsq(trend, rows["log_time"].to_numpy())[0]
+        beyond = (rows["log_time"] - expected).groupby([rows["launch"], rows["file_type"]])
+        launches = beyond.mean().reset_index(name="log_time")
+        types, p_value = launches["file_type"].nunique(), math.nan
+        if types > 1:
+            blocks, arms = (pd.factorize(launches[name])[0] for name in ("launch", "file_type"))
+            p_value = blocked(launches["log_time"].to_numpy(), blocks, arms).p_value
+        means = launches.groupby("file_type")["log_time"].mean()
+        found.append((*key, types, math.exp(means.max() - means.min()), p_value))
+    table = pd.DataFrame(found, columns=[*KEY, "file_types", "slowest_over_fastest", "p"])
+    conditions = [table["p"].isna(), table["p"] < ALPHA]
+    return table.assign(file_type=np.select(conditions, ["untested", "matters"], "no effect shown"))
+
+
+def file_type_answer(tests: pd.DataFrame) -> list[str]:
+    return [
+        f"{title}: the file's type matters in {(rows['file_type'] == 'matters').sum()} of "
+        f"{len(rows)} tests, of which chance alone would give {ALPHA:.0%}."
+        for title, rows in by_device(tests[tests["file_type"] != "untested"])
+    ] or ["A test takes two file types and two rounds; the suite oulehla has them."]
+
+
+def claims(launches: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+    summary = summarize(launches)
+    entries = summary.assign(
+        name=summary["library"], claimed=summary["library"].str.startswith("aes"), audit=""
+    )
+    lacking = "The study prints no timings that could test it, and this campaign has none."
+    return pd.concat(
+        [
+            judge("Time is linear in size", fits, _linear, lacking),
+            judge(
+                "AES is fastest everywhere",
+                entries,
+                lambda rows: ranks_first(rows, [*TASK, "size_bytes"]),
+                lacking,
+            ),
+            judge("Only ECIES has a notable fixed cost", fits, _fixed_costs, lacking),
+        ],
+        ignore_index=True,
+    )
+
+
+def _log_medians(rivals: pd.DataFrame) -> pd.DataFrame:
+    medians = rivals.groupby([*CASE, "file_type", "launch"])["time_ns"].median()
+    return medians.map(math.log).astype("float64").reset_index(name="log_time")
+
+
+def _linear(fits: pd.DataFrame) -> Verdict:
+    bent = ((fits["part"] == "restricted") | (fits["lack_of_fit"] == "found")).sum()
+    straight = ((fits["part"] == "whole") & (fits["lack_of_fit"] == "none found")).sum()
+    evidence = (
+        f"Of {len(fits)} series, one line comes within {TOLERATED_MISFIT:.0%} at every size in "
+        f"{straight} and is rejected in {bent}."
+    )
+    return Verdict(
+        CONTRADICTS if bent else SUPPORTS if straight > len(fits) / 2 else UNDECIDED, evidence
+    )
+
+
+def _fixed_costs(fits: pd.DataFrame) -> Verdict:
+    limit_ns = _NOTABLE * (fits["fixed_ns"] + 1e6 * fits["per_byte_ns"])
+    notable, slight = fits["fixed_ns_low"] > limit_ns, fits["fixed_ns_high"] < limit_ns
+    ecies = fits["library"].str.startswith("ecies")
+    evidence = (
+        f"The fixed cost is over {_NOTABLE:.0%} of a megabyte's time in {notable[ecies].sum()} of "
+        f"{ecies.sum()} ECIES series and under it in {slight[ecies].sum()}; among the other "
+        f"{(~ecies).sum()}, over in {notable[~ecies].sum()} and under in {slight[~ecies].sum()}."
+    )
+    if (notable & ~ecies).any() or (slight & ecies).any():
+        return Verdict(CONTRADICTS, evidence)
+    shown = ecies.any() and not ecies.all() and notable.where(ecies, slight).all()
+    return Verdict(SUPPORTS if shown else UNDECIDED, evidence)

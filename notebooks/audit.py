@@ -1,0 +1,57 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Audit
+#
+# The same general rules are put to this campaign and to the figures that others printed. A finding
+# is evidence that a number needs a second look, and deletes nothing. An *excluded* case stays in
+# the tables and is crossed out in the figures, but takes part in no ranking.
+
+# %%
+from cipherstats import audit, plots, summarize
+from cipherstats.audit import views
+from cipherstats.page import Page
+
+page = Page("audit")
+
+# %% [markdown]
+# ## Is any number in this campaign in doubt?
+
+# %%
+summary = page.per_device(summarize, "samples")
+findings = page.per_device(audit.findings, "samples")
+doubtful = views.with_rivals(audit.mark(summary, findings))
+page.figures("throughput", plots.throughput(doubtful, limit=15))
+page.figures("time_per_operation", plots.time_per_operation(doubtful, limit=30))
+page.table("findings", findings, "Findings in this campaign.", omit=["time_ns"])
+page.answer(views.answer(summary, findings))
+
+# %% [markdown]
+# ## Is any published number in doubt?
+#
+# These are the tables of Pérez de Algaba Sierra (2018), Saraiva and others (2019), and Salkanovic
+# and others (2021). The rules know nothing about those papers or their code.
+
+# %%
+published = page.read("published").dropna(subset="time_ns")
+found = views.with_study(audit.findings(published), published)
+page.figures(
+    "published",
+    plots.bars(views.rule_bars(found), "cases", "printed values", views.BARS, across_devices=True),
+)
+page.table("published_by_table", views.by_source(found), "Where each rule finds something.")
+page.table("published", found, "Every finding in the published figures.", omit=views.DETAILS)
+page.answer(views.study_answer(published, found))

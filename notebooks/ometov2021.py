@@ -1,0 +1,56 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Ometov and others, 2021
+#
+# *A Comprehensive and Reproducible Comparison of Cryptographic Primitives Execution on Android
+# Devices* (IEEE Access 9) timed the Android Keystore on 17 devices. Three values from its text
+# stand here under the kind *published*. Its dataset is Jetpack Microbenchmark JSON, which `imports`
+# in `params.yaml` can add. A device without a Keystore shows another library, by name.
+
+# %%
+from cipherstats import audit, plots
+from cipherstats.page import Page
+from cipherstats.studies import claims, ometov2021, shared
+
+page = Page("ometov2021")
+devices = page.read("devices")
+campaign = page.per_device(audit.summary, "samples")
+summary = ometov2021.select(shared.join(ometov2021.printed(), campaign))
+
+# %% [markdown]
+# ## How long does each primitive take on each device?
+
+# %%
+for operation, words in ometov2021.OPERATIONS.items():
+    cells = ometov2021.cells(summary, operation)
+    page.figures(operation, plots.heat_map(cells, f"Time of {words}, by device and library."))
+bars, caption = ometov2021.key_bars(summary), "Time to generate a symmetric key."
+page.figures("symmetric_keys", plots.bars(bars, "time", "time (µs)", caption, across_devices=True))
+page.table("times", summary[ometov2021.COLUMNS], "Time per operation.", omit=["route"])
+page.table("devices", shared.devices(devices, summary, "ometov2021"), "The campaign's devices.")
+page.answer(shared.coverage(summary, "ometov2021"))
+
+# %% [markdown]
+# ## Do the claims of Ometov and others stand?
+#
+# The study's advice weighs security too, which no timing can test. What is tested is that the
+# advised choice costs at most 5% more than any other mode or padding with the same key.
+
+# %%
+verdicts = ometov2021.claims(summary, devices)
+page.answer(claims.answer(verdicts))
+page.table("claims", verdicts, claims.CAPTION)

@@ -1,0 +1,74 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Oulehla and Malaník
+#
+# *Comparison of cryptographic methods Triple DES, AES and a method based on the arithmetic of
+# elliptic curves (ECC) on the Android mobile platform* encrypted files of several types and sizes.
+# Its clock covers reading, making the key, encrypting and writing.
+
+# %%
+from cipherstats import crossovers, plots, size_model
+from cipherstats.page import Page
+from cipherstats.studies import claims, oulehla, shared
+
+page = Page("oulehla")
+rivals = oulehla.as_rivals(page.per_device(shared.trusted_samples(oulehla.select), "samples"))
+launches = oulehla.by_launch(rivals)
+
+# %% [markdown]
+# ## What did Oulehla and Malaník print?
+
+# %%
+printed = oulehla.printed()
+caption = "ECIES, as the study's text gives it. A missing value is not printed there."
+page.figures(
+    "printed", plots.bars(oulehla.printed_bars(printed), "value", "", caption, across_devices=True)
+)
+page.table("printed", printed, caption)
+page.answer(oulehla.printed_answer(printed))
+
+# %% [markdown]
+# ## How does a file's time grow with its size?
+#
+# File types are averaged within each round. The lines are those of the notebook
+# `time_against_size`, and their meetings have Fieller's intervals.
+
+# %%
+fits, crossings = size_model.fit(launches), crossovers(launches)
+page.figures("iterations", plots.iterations(oulehla.iterations(rivals)))
+page.figures("lines", plots.regression_lines(launches, fits, crossings))
+page.table("lines", fits, "The line of each algorithm.", omit=oulehla.FIT_DETAILS)
+page.table("intersections", crossings, "Where two lines meet.", omit=oulehla.CROSSING_DETAILS)
+page.answer(oulehla.line_answer(fits))
+
+# %% [markdown]
+# ## Does the type of file matter?
+#
+# Each algorithm has a test of its own at 5%, as in the study, with the round as a block.
+
+# %%
+tests = oulehla.file_type_tests(rivals)
+page.table("file_types", tests, "Whether the file's type changes its time.", omit=oulehla.SAME)
+page.answer(oulehla.file_type_answer(tests))
+
+# %% [markdown]
+# ## Do the claims of Oulehla and Malaník stand?
+
+# %%
+verdicts = oulehla.claims(launches, fits)
+page.answer(claims.answer(verdicts))
+page.table("claims", verdicts, claims.CAPTION)

@@ -1,0 +1,80 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Salkanovic and others, 2021
+#
+# *Analysis of Cryptography Algorithms Implemented in Android Mobile Application*
+# (doi:10.5755/j01.itc.50.4.29464) encrypted and decrypted files with Android's default providers on
+# two phones. Devices of the kind *published* carry its printed thread CPU times. All others are
+# this campaign's, in wall time. A library other than the platform's is named.
+
+# %%
+from cipherstats import audit, plots
+from cipherstats.page import Page
+from cipherstats.studies import claims, salkanovic2021, shared
+
+page = Page("salkanovic2021")
+printed = shared.printed(page.read("published"), "salkanovic2021")
+summary = salkanovic2021.select(shared.join(printed, page.per_device(audit.summary, "samples")))
+omit = ["core", "route"]
+
+# %% [markdown]
+# ## How long does a file take to encrypt and decrypt?
+#
+# The answer compares each cipher's fastest transformation. The study only plotted ChaCha20, so
+# there are no printed values of it.
+
+# %%
+bars = salkanovic2021.mode_bars(summary)
+caption = "Round trip of a file by mode and padding. Each cipher has a scale of its own."
+page.figures("modes", plots.bars(bars, "time", "time (ms)", caption))
+bars, caption = salkanovic2021.chacha_bars(summary), "ChaCha20's round trip by size and device."
+page.figures("chacha20", plots.bars(bars, "time", "time (ms)", caption, across_devices=True))
+page.table(
+    "times",
+    salkanovic2021.times(summary),
+    "Round trip by key, mode and padding.",
+    omit=[*omit, "key_bits", "mode", "padding"],
+)
+page.table(
+    "password_based",
+    salkanovic2021.times(summary, password_based=True),
+    "Round trip of the password-based schemes.",
+    omit=omit,
+)
+best = salkanovic2021.best_of_each(summary)
+page.answer(shared.extremes(best, "time_ns", "", shared.lacking("salkanovic2021")))
+
+# %% [markdown]
+# ## Does the padding change more than it should?
+#
+# A padding touches one block of a file. If it changes the time of a large file by half or more,
+# another provider probably served it. A campaign records which one did.
+
+# %%
+gaps = salkanovic2021.padding_gaps(summary, page.read("cases"))
+page.table("padding", gaps, "Ratio is the time with ISO 10126 over that with PKCS5.", omit=["core"])
+page.answer(salkanovic2021.padding_answer(gaps))
+
+# %% [markdown]
+# ## Do the claims of Salkanovic and others stand?
+#
+# Each cipher enters with its fastest transformation, at the largest size.
+
+# %%
+verdicts = salkanovic2021.claims(summary)
+page.answer(claims.answer(verdicts))
+page.table("claims", verdicts, claims.CAPTION)

@@ -1,0 +1,64 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Saraiva and others, 2019
+#
+# *PRISEC: Comparison of Symmetric Key Algorithms for IoT Devices* (doi:10.3390/s19194312) timed six
+# authenticated ciphers in Crypto++ on two phones, with and without AES instructions. Devices of the
+# kind *published* carry its printed numbers, and all others are this campaign's.
+
+# %%
+from cipherstats import audit, plots
+from cipherstats.page import Page
+from cipherstats.studies import claims, saraiva2019, shared
+
+page = Page("saraiva2019")
+devices = page.read("devices")
+printed = shared.printed(page.read("published"), "saraiva2019")
+both = saraiva2019.select(shared.join(printed, page.per_device(audit.summary, "samples")), devices)
+times, drains = both.dropna(subset="time_ns"), both.dropna(subset="drain_mah")
+
+# %% [markdown]
+# ## How long does each authenticated cipher take?
+
+# %%
+caption = "Mean time per message, in Crypto++ unless another library is named."
+page.figures("time", plots.bars(saraiva2019.time_bars(times), "time", "time (ms)", caption))
+page.table("throughput", saraiva2019.throughput(times), "Throughput in MiB/s.", omit=["core"])
+page.answer(shared.extremes(times, "time_ns", "", shared.lacking("saraiva2019")))
+
+# %% [markdown]
+# ## How much battery does each take?
+#
+# The printed drain is Android's own estimate, over 100 round trips at each of 1, 5 and 10 MiB.
+# A campaign's energy is per operation, so the two are not comparable.
+
+# %%
+joules = saraiva2019.energies(page.read("energy_windows"), devices)
+page.table("battery", drains[saraiva2019.DRAIN_COLUMNS], "Battery drain, as printed.")
+page.table("energy", joules[saraiva2019.ENERGY_COLUMNS], "Energy beyond idle in this campaign.")
+page.answer(shared.extremes(drains, "drain_mah", " mAh", "No drain is printed."))
+
+# %% [markdown]
+# ## Do the claims of Saraiva and others stand?
+#
+# In each contest, one direction at one size, the best key size of the claimed cipher meets the
+# best of all the others.
+
+# %%
+verdicts = saraiva2019.claims(times, drains, joules)
+page.answer(claims.answer(verdicts))
+page.table("claims", verdicts, claims.CAPTION)
