@@ -1,4 +1,4 @@
-description: The study's own protocol, with single calls from a cold start, each on a whole file.
+description: The study's own protocol, with single calls and next to no warm-up, each on a whole file.
 extends: oulehla
 rounds: 1
 protocol:
