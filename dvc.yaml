@@ -33,7 +33,16 @@ stages:
           cache: false
 
   notebook:
-    foreach: [overview, throughput, time_against_size]
+    foreach:
+      - overview
+      - throughput
+      - time_against_size
+      - audit
+      - perez2018
+      - salkanovic2021
+      - saraiva2019
+      - ometov2021
+      - oulehla
     do:
       cmd: cipherclock stage notebook ${item}
       deps:
@@ -50,8 +59,11 @@ stages:
             cache: false
 
   report:
-    cmd: cipherclock stage report overview throughput time_against_size
+    cmd: >-
+      cipherclock stage report overview throughput time_against_size
+      audit perez2018 salkanovic2021 saraiva2019 ometov2021 oulehla
     deps:
+      - build/payload
       - data/tidy
       - results/notebooks
       - analysis/cipherstats
@@ -64,4 +76,23 @@ stages:
       - results/tables/size_model.csv:
           cache: false
       - results/tables/comparison.csv:
+          cache: false
+      - results/tables/findings.csv:
+          cache: false
+      - results/tables/recommendations.csv:
+          cache: false
+      - results/tables/index.csv:
+          cache: false
+
+  dataset:
+    cmd: cipherclock stage dataset
+    deps:
+      - data/raw
+      - data/published
+      - analysis/cipherstats
+      - pipelines/cipherclock
+    params:
+      - params.yaml:
+    outs:
+      - results/dataset:
           cache: false

@@ -12,5 +12,13 @@ payload:
   # zig, ndk, or termux to compile on the phone.
   compiler: zig
 
-# Results from elsewhere to analyse alongside: raw runs, CSV files, other tools' output.
+# Results from elsewhere to analyse alongside: datasets, bundles' runs, CSV, other tools' output.
 imports: []
+
+# How results/dataset is cited.
+dataset:
+  title: ""
+  # Each as "Family, Given", or a group's name.
+  authors: []
+  licence: CC-BY-4.0
+  doi: ""

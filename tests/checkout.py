@@ -7,6 +7,9 @@ from study import ROOT
 
 _NEEDED = (
     "dvc.yaml",
+    "pyproject.toml",
+    "README.md",
+    "LICENSE",
     ".dvcignore",
     ".gitignore",
     ".dvc/config",
@@ -28,5 +31,7 @@ def copy_into(folder):
             )
         else:
             shutil.copyfile(ROOT / name, folder / name)
+    if not (folder / "params.yaml").exists():
+        shutil.copyfile(ROOT / "params.yaml", folder / "params.yaml")
     for command in (["init", "--quiet"], ["add", "."]):
         subprocess.run(["git", *command], cwd=folder, check=True)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from cipherclock import payload, suite, targets, yaml_file
 from cipherclock.build.compilers import Compiler
+from cipherclock.dataset.about import About
 from cipherclock.suite import Rounds
 from cipherclock.yaml_file import Settings, Several
 
@@ -62,6 +63,8 @@ class PayloadParams(Settings):
 class Params(Settings):
     campaign: CampaignParams
     payload: PayloadParams = PayloadParams()
+    dataset: About = About()
+    mapping: Annotated[str, AfterValidator(_exists)] = ""
     imports: Several[Annotated[str, AfterValidator(_exists)]] = []
 
     def load_suite(self) -> suite.Suite:

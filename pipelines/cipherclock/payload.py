@@ -17,6 +17,7 @@ from cipherclock.errors import InputError
 from cipherclock.targets.base import Target
 
 FOLDER = Path("build/payload")
+VERSION_FILE = FOLDER / "version.txt"
 ABIS = ("arm64-v8a", "armeabi-v7a", "x86_64")
 _WITH_ZIG = Builder()
 _MANIFEST = "manifest.json"

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-_ROOT = Path(__file__).resolve().parents[2]
+# A wheel carries them in this folder, under the paths that they have in the checkout.
+_PACKAGED = Path(__file__).resolve().with_name("files")
+ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).resolve().parents[2]
 
-PAYLOAD_SOURCES = _ROOT / "device_payloads"
-SUITES = _ROOT / "pipelines" / "suites"
-PUBLISHED = _ROOT / "data" / "published"
+PAYLOAD_SOURCES = ROOT / "device_payloads"
+SUITES = ROOT / "pipelines" / "suites"
+PUBLISHED = ROOT / "data" / "published"

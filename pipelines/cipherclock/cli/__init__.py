@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from cipherclock.cli import analyze, bundle, devices, plan, run, stages
+from cipherclock.cli import (
+    analyze,
+    bundle,
+    compare,
+    devices,
+    init,
+    plan,
+    recommend,
+    run,
+    stages,
+    verify,
+)
 from cipherclock.console import console
 from cipherclock.errors import CipherclockError
 
@@ -23,7 +34,10 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (devices.devices, plan.plan, run.run, bundle.bundle, analyze.analyze):
+for _command in (
+    *(init.init, devices.devices, plan.plan, run.run, bundle.bundle),
+    *(analyze.analyze, compare.compare, recommend.recommend, verify.verify),
+):
     _app.command()(_command)
 _app.add_typer(stages.app, name="stage", hidden=True)
 

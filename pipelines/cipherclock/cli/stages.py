@@ -1,10 +1,11 @@
 """The commands in dvc.yaml. Each works on the study in the current folder."""
 
+from importlib import metadata
 from pathlib import Path
 
 import typer
 
-from cipherclock import export, facts, inputs, measure, params, payload, plan, steps, targets
+from cipherclock import export, facts, files, inputs, measure, params, payload, plan, steps, targets
 from cipherclock.build.programs import Builder
 from cipherclock.campaign import Campaign
 from cipherclock.console import say
@@ -33,6 +34,7 @@ def build() -> None:
         programs.runner(device.abi)
         steps.schedule(plan.for_device(suite, device), programs, device.abi, 1, "")
     programs.write(payload.FOLDER)
+    payload.VERSION_FILE.write_text(metadata.version("cipherclock") + "\n")
 
 
 def _expected_devices(chosen: Params) -> list[Device]:
@@ -63,6 +65,11 @@ def measure_missing() -> None:
     outcome.errors = [each for each in (*problems, *outcome.errors) if not _excused(each, campaign)]
     outcome.raise_errors()
     export.export(campaign, outcome.wanted, wanted.retired, imports, export.FOLDER)
+    if chosen.mapping:
+        mapping = Path(chosen.mapping).expanduser().read_bytes()
+        files.write_atomically(export.FOLDER / inputs.MAPPING, mapping)
+    else:
+        (export.FOLDER / inputs.MAPPING).unlink(missing_ok=True)
 
 
 def _excused(error: Exception, campaign: Campaign) -> bool:
@@ -97,6 +104,14 @@ def write_report(notebooks: list[str]) -> None:
     from cipherclock import report
 
     say(f"The report is {report.write(Path.cwd(), notebooks)}")
+
+
+@app.command("dataset")
+def write_dataset() -> None:
+    """Pack the campaign into results/dataset."""
+    from cipherclock.dataset import contents
+
+    say(f"The dataset is {contents.write(Path(), params.load().dataset)}")
 
 
 def _payload(chosen: Params, built: Path | None) -> Payload:

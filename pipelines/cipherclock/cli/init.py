@@ -1,0 +1,14 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cipherclock.console import say
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="New or empty.")]) -> None:
+    """Make a study folder in which `dvc repro` works."""
+    from cipherclock import study
+
+    study.create(folder)
+    say(f"Made {folder}. Go there, look at params.yaml, and run `dvc repro`.")

@@ -1,0 +1,115 @@
+"""METHODS.md: how the dataset was made, from its own raw runs."""
+
+import datetime
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from cipherclock.dataset.about import Description
+from cipherclock.raw import lines
+from cipherclock.raw.schema import Launch
+from cipherstats import KEY, labels
+
+_TEMPLATE = Path(__file__).with_name("METHODS.md.jinja")
+_CASE = [*KEY, "size_bytes"]
+
+
+def abstract(tables: Mapping[str, pd.DataFrame]) -> str:
+    kinds = tables["devices"]["kind"].value_counts().sort_index()
+    devices = ", ".join(
+        f"{labels.count(count, 'device')} of kind {kind}" for kind, count in kinds.items()
+    )
+    no_phone = "" if "phone" in kinds else " No phone was measured."
+    return (
+        "Timings of cryptography, collected with cipherclock: "
+        f"{labels.count(len(tables['summary']), 'case')} "
+        f"on {devices or 'no device'}.{no_phone}"
+    )
+
+
+def dates(cases: pd.DataFrame) -> list[str]:
+    """Of the first and last launch, by the devices' clocks."""
+    times_s = cases["unix_time_s"].dropna().clip(0, 2**33)
+    ends_s = [times_s.min(), times_s.max()] if len(times_s) else []
+    return [
+        datetime.datetime.fromtimestamp(int(each), datetime.UTC).date().isoformat()
+        for each in ends_s
+    ]
+
+
+def write(description: Description, tables: Mapping[str, pd.DataFrame], raw: list[Path]) -> str:
+    cases = tables["cases"]
+    measured = cases[cases["status"] == "measured"]
+    built = measured[
+        ["library", "route", "library_version", "provider", "runtime", "compilation", "build"]
+    ]
+    failed = cases[cases["status"] == "failed"][
+        ["device", "library", "algorithm", "operation", "reason"]
+    ]
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+    environment.filters |= {"text": _text, "table": _table}
+    return environment.from_string(_TEMPLATE.read_text()).render(
+        about=description.about,
+        software_version=description.software_version,
+        abstract=abstract(tables),
+        dates=dates(cases),
+        devices=tables["devices"].drop(columns="battery_design_mah"),
+        builds=built.drop_duplicates().sort_values(list(built.columns)),
+        protocols=_protocols(raw),
+        counts=_counts(cases, tables["summary"]),
+        checks=measured.drop_duplicates(_CASE).groupby("check").size().reset_index(name="cases"),
+        failed=failed.drop_duplicates(),
+    )
+
+
+def _protocols(raw: list[Path]) -> pd.DataFrame:
+    rounds: dict[tuple[str, str, str], int] = {}
+    for path in raw:
+        for line in lines.read(path):
+            if isinstance(launch := line.record, Launch):
+                timing = ", ".join(f"{name} {value:g}" for name, value in launch.timing.items())
+                setting = (launch.series.route, launch.series.variant, timing)
+                rounds[setting] = max(rounds.get(setting, 0), launch.round)
+    rows = [(*setting, count) for setting, count in sorted(rounds.items())]
+    return pd.DataFrame(rows, columns=["route", "variant", "timing", "rounds"])
+
+
+def _counts(cases: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
+    """A case counts as measured if any launch gave it a timing."""
+    outcomes = ["measured", "failed", "unsupported"]
+    best_first = cases.sort_values(
+        "status", key=lambda status: status.map(outcomes.index), kind="stable"
+    )
+    once = best_first.drop_duplicates(_CASE)
+    rows = []
+    for (device, kind), own in once.groupby(["device", "kind"]):
+        excluded = summary[(summary["device"] == device) & (summary["audit"] == "excluded")]
+        rows.append(
+            (
+                device,
+                kind,
+                len(own),
+                *((own["status"] == each).sum() for each in outcomes),
+                len(excluded),
+            )
+        )
+    return pd.DataFrame(rows, columns=["device", "kind", "planned", *outcomes, "excluded"])
+
+
+def _text(value: object) -> str:
+    shown = "" if pd.isna([value]).all() else labels.printable(str(value))
+    return re.sub(r"[\\`*\[\]<>|&$~]|\b_|_\b", r"\\\g<0>", shown)
+
+
+def _table(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "None."
+    rows = [
+        list(table.columns),
+        ["---"] * table.shape[1],
+        *table.astype(object).to_numpy().tolist(),
+    ]
+    return "\n".join(f"| {' | '.join(map(_text, row))} |" for row in rows)

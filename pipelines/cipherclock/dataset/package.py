@@ -1,0 +1,96 @@
+"""datapackage.json: the dataset as a Frictionless Data Package."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pandas.api import types
+
+from cipherclock import files
+from cipherclock.dataset import archive
+from cipherclock.dataset.citation import Citation, slug
+
+NAME = "datapackage.json"
+_GLOSSARY = tomllib.loads(Path(__file__).with_name("columns.toml").read_text())
+_INTERVAL_ENDS = {"_low": "Lower", "_high": "Upper"}
+
+
+def write(folder: Path, citation: Citation) -> str:
+    about = citation.about
+    package = {
+        "name": slug(about.title),
+        "title": about.title,
+        "description": citation.abstract,
+        "version": about.version,
+        **({"id": f"https://doi.org/{about.doi}"} if about.doi else {}),
+        "licenses": [{"name": about.licence}],
+        "contributors": [{"title": author.name, "role": "author"} for author in citation.authors],
+        "resources": [
+            _resource(folder, name, number)
+            for number, name in enumerate(archive.names_in(folder))
+            if name.startswith(("data/", "results/"))
+        ],
+    }
+    return encode(package)
+
+
+def encode(package: dict[str, Any]) -> str:
+    return json.dumps(package, indent=2, ensure_ascii=False) + "\n"
+
+
+def _resource(folder: Path, name: str, number: int) -> dict[str, Any]:
+    path = folder / name
+    # Raw files have users' names, which may differ only in what a resource's name cannot hold.
+    is_raw = name.startswith("data/raw/")
+    resource: dict[str, Any] = {
+        "name": f"raw-{number}" if is_raw else slug(name.partition("/")[2]),
+        "type": "file",
+        "path": name,
+        "bytes": path.stat().st_size,
+        "hash": f"sha256:{files.sha256(path)}",
+    }
+    if "published" in name and not is_raw:
+        resource["sources"] = [{"title": "The studies named in data/published/README.md"}]
+    if path.suffix == ".parquet":
+        resource["description"] = f"The same table as {path.stem}.csv, with exact numbers."
+    elif path.suffix == ".csv" and not is_raw:
+        twin = path.with_suffix(".parquet")
+        table = pd.read_parquet(twin) if twin.exists() else pd.read_csv(path, low_memory=False)
+        resource |= {
+            "type": "table",
+            "format": "csv",
+            "encoding": "utf-8",
+            "dialect": {"csv": {"delimiter": ","}},
+            "schema": {"fields": [_field(path.stem, table[column]) for column in table]},
+        }
+    return resource
+
+
+def _field(table: str, column: "pd.Series[Any]") -> dict[str, str]:
+    description, unit = describe(table, str(column.name))
+    kind = "string"
+    if types.is_bool_dtype(column):
+        kind = "boolean"
+    elif unit:
+        kind = "integer" if types.is_integer_dtype(column) else "number"
+    return {
+        "name": str(column.name),
+        "type": kind,
+        "description": description,
+        **({"unit": unit} if unit else {}),
+    }
+
+
+def describe(table: str, column: str) -> tuple[str, str]:
+    """A column's meaning, and its unit if it holds numbers."""
+    entry = _GLOSSARY.get(table, {}).get(column) or _GLOSSARY["all"].get(column)
+    if entry:
+        return (entry, "") if isinstance(entry, str) else (entry[0], entry[1])
+    for ending, end in _INTERVAL_ENDS.items():
+        if column.endswith(ending):
+            estimate = column.removesuffix(ending)
+            meaning = f"{end} end of the 95% interval of {estimate}; empty if the data give none."
+            return meaning, describe(table, estimate)[1]
+    raise KeyError(f"columns.toml does not describe {column} of {table}")

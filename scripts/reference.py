@@ -1,0 +1,65 @@
+"""Executes the notebooks on the reference campaign, and stores them and their tables.
+
+python scripts/reference.py            refresh docs/notebooks and data/reference/tables
+python scripts/reference.py DATA/RAW   first replace the campaign by a study's data/raw
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from cipherclock import study
+
+ROOT = Path(__file__).resolve().parents[1]
+RAW, TABLES = ROOT / "data/reference/raw", ROOT / "data/reference/tables"
+NOTEBOOKS = ROOT / "docs/notebooks"
+FIGURE = ROOT / "docs/time_against_size.svg"
+# Code-hosting pages show only small files.
+_PART_BYTES = 900_000
+
+
+def regenerate(folder: Path) -> Path:
+    """Runs the pipeline on the reference campaign alone, and returns its results."""
+    study.create(folder)
+    params = {"campaign": {"name": "reference", "targets": []}, "imports": [str(RAW)]}
+    (folder / "params.yaml").write_text(json.dumps(params))
+    subprocess.run(
+        [sys.executable, "-m", "dvc", "repro", "--quiet", "report"], cwd=folder, check=True
+    )
+    return folder / "results"
+
+
+def replace_campaign(raw: Path) -> None:
+    [source] = raw.glob("host-*.jsonl")
+    parts = [b""]
+    for line in source.read_bytes().splitlines(keepends=True):
+        if len(parts[-1]) > _PART_BYTES and line.startswith(b'{"record":"launch"'):
+            parts.append(b"")
+        parts[-1] += line
+    shutil.rmtree(RAW, ignore_errors=True)
+    RAW.mkdir(parents=True)
+    for number, part in enumerate(parts, 1):
+        (RAW / f"{source.stem}-{number}.jsonl").write_bytes(part)
+
+
+def main() -> None:
+    if len(sys.argv) > 1:
+        replace_campaign(Path(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as scratch:
+        results = regenerate(Path(scratch, "study"))
+        for source, stored in {
+            results / "notebooks": NOTEBOOKS,
+            results / "tables": TABLES,
+        }.items():
+            shutil.rmtree(stored, ignore_errors=True)
+            shutil.copytree(source, stored, ignore=shutil.ignore_patterns("*.tex"))
+        shutil.copyfile(
+            next(results.glob("figures/time_against_size/time_against_size-host-*.svg")), FIGURE
+        )
+
+
+if __name__ == "__main__":
+    main()

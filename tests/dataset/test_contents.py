@@ -1,0 +1,120 @@
+import io
+import json
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from cipherclock import export
+from cipherclock.dataset import contents
+from cipherclock.dataset.about import About
+from cipherclock.errors import CipherclockError
+from dataset.fixtures import ABOUT
+
+
+def entries(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def in_own_environment(requirement, *arguments):
+    """cffconvert needs an old jsonschema, so neither validator is one of our dependencies."""
+    if not shutil.which("uv"):
+        pytest.skip("needs uv, which ./check installs")
+    command = ["uv", "tool", "run", "--quiet", requirement, *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_frictionless_accepts_the_zip(made):
+    done = in_own_environment("frictionless==5.21.0", "validate", "--json", made)
+    report = json.loads(done.stdout)
+    assert report["valid"], [task["errors"] for task in report["tasks"] if task["errors"]]
+    assert sum(task["type"] == "table" for task in report["tasks"]) > 10
+
+
+def test_cffconvert_accepts_the_citation(made):
+    done = in_own_environment(
+        "cffconvert==2.0.0", "--validate", "-i", made.with_name("CITATION.cff")
+    )
+    assert (done.returncode, "are valid" in done.stdout) == (0, True), done.stderr
+
+
+def test_every_column_has_a_description_and_every_number_a_unit(made):
+    files = entries(made)
+    tables = [
+        each for each in json.loads(files["datapackage.json"])["resources"] if "schema" in each
+    ]
+    assert {each["path"] for each in tables} == {
+        name for name in files if name.endswith(".csv") and "/raw/" not in name
+    }
+    for table in tables:
+        fields = table["schema"]["fields"]
+        assert [field["name"] for field in fields] == list(
+            pd.read_csv(io.BytesIO(files[table["path"]]))
+        )
+        assert all(field["description"] for field in fields)
+        assert all(
+            field.get("unit") for field in fields if field["name"].endswith(("_ns", "_bytes", "_s"))
+        )
+
+
+def test_the_makers_words_stay_text_in_each_citation(made):
+    files = {name: content.decode() for name, content in entries(made).items() if "/" not in name}
+    cff, zenodo = yaml.safe_load(files["CITATION.cff"]), json.loads(files["zenodo.json"])
+    assert cff["title"] == zenodo["title"] == ABOUT["title"]
+    assert cff["authors"][0] == {"family-names": "Family", "given-names": "Given"}
+    assert (cff["doi"], cff["license"]) == ("10.0000/test", "CC-BY-4.0")
+    assert "author = {Family, Given and {Tests and Trials Lab}}" in files["citation.bib"]
+    assert r"AES \& <SHA>: 100\% \textbraceleft{}of" in files["citation.bib"]
+    assert files["METHODS.md"].startswith(r"# AES \& \<SHA\>")
+    assert "No phone was measured" in cff["abstract"]
+
+
+def test_the_methods_count_the_cases(made):
+    files = entries(made)
+    cases = pd.read_csv(io.BytesIO(files["data/tidy/cases.csv"]))
+    once = cases.drop_duplicates(["library", "algorithm", "operation", "variant", "size_bytes"])
+    measured, unsupported = ((once["status"] == each).sum() for each in ("measured", "unsupported"))
+    assert measured and unsupported
+    assert (
+        f"| host | {len(once)} | {measured} | 0 | {unsupported} | 0 |"
+        in files["METHODS.md"].decode()
+    )
+
+
+def test_each_summary_row_leads_to_its_raw_lines(made):
+    files = entries(made)
+    summary, cases = (
+        pd.read_csv(io.BytesIO(files[name]))
+        for name in ("results/tables/summary.csv", "data/tidy/cases.csv")
+    )
+    traced = summary.merge(cases, on=list(summary.columns[:11]))
+    assert len(traced) == summary.query("kind == 'host'")["launches"].sum()
+    for row in traced.itertuples():
+        line = json.loads(files[f"data/raw/{row.file}"].splitlines()[row.line - 1])
+        assert (line["size_bytes"], line["status"]) == (row.size_bytes, "measured")
+
+
+def test_an_imported_file_brings_its_samples_but_not_its_host_name_or_paths(made):
+    files = entries(made)
+    assert ",imported," in files["results/tables/summary.csv"].decode()
+    for content in files.values():
+        assert b"private" not in content
+        assert f"{Path.home()}/".encode() not in content
+
+
+def test_a_raw_run_that_names_the_home_folder_is_refused(made, tmp_path):
+    shutil.copytree(made.parents[2], tmp_path / "study")
+    raw = tmp_path / "study" / export.FOLDER / "host.jsonl"
+    raw.write_text(raw.read_text().replace('"reason":""', f'"reason":"{Path.home()}/x"', 1))
+    with pytest.raises(CipherclockError, match=r"host.jsonl:\d+: it names your home folder"):
+        contents.write(tmp_path / "study", About())
+
+
+def test_the_same_runs_give_the_same_zip_in_another_folder(made, tmp_path):
+    shutil.copytree(made.parents[2] / "data", tmp_path / "data", copy_function=shutil.copyfile)
+    assert contents.write(tmp_path, About.model_validate(ABOUT)).read_bytes() == made.read_bytes()

@@ -1,0 +1,47 @@
+"""The package in a clean environment, away from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import checkout
+from study import ROOT, SUITE, Study
+
+
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.exhaustive)])
+def test_init_and_repro_end_with_the_report_and_a_dataset(tmp_path, source):
+    if not shutil.which("uv"):
+        pytest.skip("needs uv, which ./check installs")
+    project, environment = tmp_path / "project", tmp_path / "environment"
+    checkout.copy_into(project)
+    if source == "wheel":
+        subprocess.run(
+            ["uv", "build", "--quiet", "--wheel", "--out-dir", tmp_path, project], check=True
+        )
+        [requirement] = tmp_path.glob("*.whl")
+    else:
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        subprocess.run(
+            ["git", *identity, "commit", "--quiet", "-m", "test"], cwd=project, check=True
+        )
+        requirement = f"git+file://{project}"
+    subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, environment], check=True)
+    install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", environment]
+    subprocess.run([*install, "--constraint", ROOT / "requirements.txt", requirement], check=True)
+    shutil.rmtree(project)
+
+    outside = Study(tmp_path / "outside")
+    outside.env["PATH"] = f"{environment}/bin:{os.environ['PATH']}"
+    outside.run("cipherclock", "init", "../study")
+    assert "not empty" in outside.run("cipherclock", "init", "../study", status=2)
+    outside.folder = tmp_path / "study"
+    (outside.folder / "small.yaml").write_text(SUITE)
+    params = outside.folder / "params.yaml"
+    params.write_text(params.read_text().replace("suite: quick", "suite: small.yaml"))
+    outside.run("dvc", "repro")
+    assert "md5" in (outside.folder / "results/report/index.html").read_text()
+    outside.run("cipherclock", "verify", "results/dataset/dataset.zip")
+    assert "Running stage 'tidy'" not in outside.run("dvc", "repro")

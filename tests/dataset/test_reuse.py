@@ -1,0 +1,65 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cipherstats.changes import changes
+from study import CASES, CIPHERCLOCK, ROOT, Study
+
+
+@pytest.mark.parametrize("targets", [[], ["host"]])
+def test_a_dataset_is_the_input_of_another_study(made, tmp_path, targets):
+    study = Study(tmp_path / "study", targets)
+    study.env["CIPHERCLOCK_CACHE"] = str(tmp_path / "cache") if not targets else ""
+    (study.folder / "data").mkdir()
+    (study.folder / "data/published").symlink_to(ROOT / "data/published")
+    study.params["imports"] = [str(made)]
+    study.configure()
+    study.run()
+    for stage in ("tidy", "dataset"):
+        study.run(*CIPHERCLOCK, "stage", stage)
+    study.run(*CIPHERCLOCK, "verify", "results/dataset/dataset.zip")
+
+    cases = pd.read_parquet(study.folder / "data/tidy/cases.parquet")
+    assert (cases["campaign"] == "test").sum() == CASES * len(targets)
+    assert cases["device"].nunique() == 1 + len(targets)
+
+
+def simulated(time_ns_by_library, seed):
+    noise = np.random.default_rng(seed)
+    rows = [
+        (
+            "board",
+            "imported",
+            library,
+            "md5",
+            "hash",
+            "message",
+            "auto",
+            "fastest",
+            "native",
+            "",
+            16,
+            launch,
+            time_ns * noise.lognormal(0, 0.01),
+        )
+        for library, time_ns in time_ns_by_library.items()
+        for launch in range(8)
+    ]
+    columns = "device kind library algorithm operation scope hardware core route variant"
+    return pd.DataFrame(rows, columns=[*columns.split(), "size_bytes", "launch", "time_ns"])
+
+
+def test_two_campaigns_show_what_got_faster_or_slower(tmp_path):
+    before = simulated({"a": 100, "b": 100, "c": 100, "gone": 100}, 1)
+    after = simulated({"a": 70, "b": 100, "c": 130, "new": 100}, 2)
+    found = changes(before, after).set_index("library")
+    assert found["verdict"].to_dict() == {"a": "faster", "b": "equivalent", "c": "slower"}
+    assert found.loc["a", "ratio_low"] < 0.7 < found.loc["a", "ratio_high"]
+    assert changes(before, after.assign(kind="phone")).empty
+
+    study = Study(tmp_path / "study")
+    before.to_csv(study.folder / "before.csv", index=False)
+    after.assign(device="other").to_csv(study.folder / "after.csv", index=False)
+    printed = study.run(*CIPHERCLOCK, "compare", "before.csv", "after.csv", "--out", "out")
+    assert "are different devices" in printed
+    assert len(pd.read_csv(study.folder / "out/tables/changes.csv")) == 3
