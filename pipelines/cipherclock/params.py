@@ -1,6 +1,7 @@
 """params.yaml: the choices that select a study's work."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated
 
@@ -16,10 +17,14 @@ FILE = Path("params.yaml")
 
 
 def campaign_name(name: str) -> str:
-    # It names a folder in the store.
-    if not re.fullmatch(r"\w[\w .+-]{0,79}", name):
+    # It names a folder in the store, which must be the same however an editor spells accents.
+    name = unicodedata.normalize("NFC", name)
+    if (
+        not re.fullmatch(r"[^./\\\x00-\x1f][^/\\\x00-\x1f]*", name)
+        or len(name.encode(errors="replace")) > 200
+    ):
         raise ValueError(
-            f'"{name}" cannot name a campaign. Use up to 80 letters, digits, spaces and hyphens.'
+            f'"{name}" cannot name a campaign. Use a short name without slashes or a leading dot.'
         )
     return name
 
