@@ -64,8 +64,8 @@ def _cipher(algorithm: Algorithm, key: bytes, nonce: bytes) -> Any:
             return ARC4.new(key)
         case "rc2", "cbc":
             return ARC2.new(key, ARC2.MODE_CBC, iv=nonce, effective_keylen=algorithm.key_bits)
-    module = _BLOCK_CIPHERS[algorithm.primitive]
-    match algorithm.mode:
+    module: Any = _BLOCK_CIPHERS.get(algorithm.primitive)
+    match algorithm.mode if module else None:
         case "cbc" | "cts":
             return module.new(key, module.MODE_CBC, iv=nonce)
         case "cfb":
