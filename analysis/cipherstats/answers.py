@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from cipherstats import labels, size_model
-from cipherstats.keys import by_device
+from cipherstats.keys import NO_PHONES, by_device
 from cipherstats.labels import count
 from cipherstats.lines import TOLERATED_MISFIT
 
@@ -29,11 +29,7 @@ def _per_device(otherwise: str) -> Callable[[_Sentence], Callable[[pd.DataFrame]
 def devices(rows: pd.DataFrame) -> str:
     row = rows.iloc[0]
     facts = [row[name] for name in ("model", "cpu", "system") if pd.notna(row[name]) and row[name]]
-    warning = (
-        ""
-        if row["kind"] not in ("host", "emulated", "simulated")
-        else " Its results are not a phone's."
-    )
+    warning = "" if row["kind"] not in NO_PHONES else " Its results are not a phone's."
     return f"{', '.join(dict.fromkeys(facts)) or 'no description'}.{warning}"
 
 

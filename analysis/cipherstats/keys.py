@@ -14,6 +14,7 @@ KEY = [
     *DEVICE,
     *["library", "algorithm", "operation", "scope", "hardware", "core", "route", "variant"],
 ]
+NO_PHONES = ("host", "emulated", "simulated")
 CASE = [*KEY, "size_bytes"]
 
 # Series that agree in all but these did the same work in the same place, so they can be compared.

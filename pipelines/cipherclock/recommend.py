@@ -11,7 +11,7 @@ import pandas as pd
 
 from cipherclock import catalogue
 from cipherstats import audit, choice, labels
-from cipherstats.keys import DEVICE, KEY
+from cipherstats.keys import DEVICE, KEY, NO_PHONES
 
 __all__ = ["COLUMNS", "PURPOSES", "candidates", "caution", "describe", "table"]
 
@@ -23,7 +23,6 @@ COLUMNS = [
     *["ties", "licence", "payload_bytes", "launches", "candidates", "evidence"],
 ]
 _SETTING = ["scope", "core", "variant"]
-_NO_PHONES = ("host", "emulated", "simulated")
 _TIES_NAMED = 4
 # Refused whatever the catalogue says, even as a part, such as SHA-1 in OAEP's mask.
 _NEVER = re.compile(r"ecb|des(?![a-z])|rc4|blowfish|md5|sha-?1(?!\d)")
@@ -117,7 +116,7 @@ def describe(row: labels.Row) -> dict[str, str]:
 
 
 def caution(kind: str) -> str:
-    if kind in _NO_PHONES:
+    if kind in NO_PHONES:
         return "This is no phone, and a phone may rank the choices differently."
     return "" if kind == "phone" else "These numbers were measured by others and not checked here."
 

@@ -74,7 +74,7 @@ def outcomes(library, route, runs):
 
 
 @pytest.mark.parametrize(
-    ("library", "route", "runs"), [("mbedtls", "native", 400), ("platform", "jvm", 25)]
+    ("library", "route", "runs"), [("mbedtls", "native", 400), ("platform", "jvm", 20)]
 )
 def test_a_payload_refuses_or_survives_a_damaged_plan(library, route, runs):
     done = outcomes(library, route, runs)

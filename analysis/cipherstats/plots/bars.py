@@ -34,7 +34,7 @@ def bars(
         panels, names, groups = (list(rows[name].unique()) for name in limits)
         # From light to dark, which shows an order and survives print in grey.
         shades = [
-            to_hex(colormaps["GnBu"](depth)) for depth in np.linspace(0.95, 0.42, len(groups))[::-1]
+            to_hex(colormaps["GnBu"](depth)) for depth in np.linspace(0.8, 0.36, len(groups))[::-1]
         ]
         step = 0.8 / len(groups)
         height = 1.25 + 0.3 * (len(groups) > 1) + len(names) * max(0.2, 0.085 * len(groups))
@@ -48,7 +48,7 @@ def bars(
                 y = own["row"].map(names.index) - 0.4 + step * (group + 0.5)
                 axes.barh(y, own[value], step, color=[shades[n] for n in group], linewidth=0)
                 if f"{value}_low" in own:
-                    axes.hlines(y, own[f"{value}_low"], own[f"{value}_high"], "#222222", lw=0.7)
+                    axes.hlines(y, own[f"{value}_low"], own[f"{value}_high"], "black", lw=0.9)
                     axes.set_xlim(0, 1.08 * layout.extent(own, value).max())
                 style.flag(axes, own, own[value], y)
                 axes.set(xlabel=unit, ylim=(len(names) - 0.5, -0.5), yticks=[])

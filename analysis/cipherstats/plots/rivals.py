@@ -56,7 +56,9 @@ def regression_lines(
             times_ns = line["fixed_ns"] + line["per_byte_ns"] * sizes
             axes.plot(sizes / 1e6, times_ns / 1e6, color=looks[labels.contender(line)].colour)
         met = task.merge(crossings).merge(lines, left_on="library_a", right_on="library")
-        size = met["crossover_bytes"].where(met["crossover_bytes"] <= rows["size_bytes"].max())
+        size = met["crossover_bytes"].where(
+            met["crossover_bytes"].between(*rows["size_bytes"].agg(["min", "max"]))
+        )
         times_ns = met["fixed_ns"] + met["per_byte_ns"] * size
         axes.plot(size / 1e6, times_ns / 1e6, "D", color="#111111", markerfacecolor="none", ms=7)
         axes.set(xlim=(0, None), ylim=(0, None))

@@ -28,6 +28,8 @@ _LIBRARIES = {
     "platform": ("#E69F00", "v"),
     "keystore": ("#000000", "*"),
 }
+# Where algorithms are the contenders, named as `aes-256-ecb, openssl`.
+_CIPHERS = {"3des": ("#D55E00", "s"), "aes": ("#0072B2", "o"), "ecies": ("#009E73", "^")}
 _COLOURS = [colour for colour, _ in _LIBRARIES.values()]
 _SPARE_MARKERS = "<>hd"
 
@@ -83,7 +85,7 @@ def looks(rows: pd.DataFrame) -> Looks:
     """A look for each library and route. A known library has the same colour in every figure."""
     chosen: Looks = {}
     for row in rows[CONTENDER].drop_duplicates().sort_values(CONTENDER).to_dict("records"):
-        if known := _LIBRARIES.get(row["library"]):
+        if known := _LIBRARIES.get(row["library"]) or _CIPHERS.get(row["library"].split("-")[0]):
             options = [Look(known[0], marker) for marker in known[1] + _SPARE_MARKERS]
         else:
             start = zlib.crc32(labels.printable(row["library"]).encode())

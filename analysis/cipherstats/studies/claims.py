@@ -8,12 +8,13 @@ import pandas as pd
 
 from cipherstats import labels
 from cipherstats.comparison import EQUIVALENCE_MARGIN
-from cipherstats.keys import DEVICE
+from cipherstats.keys import DEVICE, NO_PHONES
 
 SUPPORTS, CONTRADICTS, UNDECIDED = "supports", "contradicts", "cannot decide"
 CAPTION = "The study's claims. A verdict holds for its device and kind only."
 
-_NO_PHONES = ("host", "emulated", "simulated")
+# A paper's value is a mean of many runs. One launch of ours can be off by far more.
+_ONE_LAUNCH_GAP = 2
 
 
 class Verdict(NamedTuple):
@@ -44,7 +45,7 @@ def ranks_first(
     """Whether the best `claimed` row beats every other row, in each contest. Rows have a `name`.
 
     One clear loss contradicts. Support takes no loss, and a clear win in most contests. A result
-    is clear if the intervals are apart, or where there are none, if the gap exceeds 5%.
+    is clear if the intervals are apart. Without any, it takes 5% in print, or else a factor of 2.
     """
     claimed = rows[rows["claimed"]]
     if claimed.empty:
@@ -94,7 +95,7 @@ def answer(claims: pd.DataFrame) -> list[str]:
             f"{len(standing)} of {claims['claim'].nunique()} claims, contradicts {len(fallen)} "
             f"and cannot decide {open_claims}."
             + (f" Contradicted on at least one device: {'; '.join(fallen)}." if fallen else "")
-            + (" This says nothing about phones." if kind in _NO_PHONES else "")
+            + (" This says nothing about phones." if kind in NO_PHONES else "")
         )
     return sentences or ["No data here can decide any of the claims."]
 
@@ -103,7 +104,8 @@ def _bounded(rows: pd.DataFrame, value: str, highest: bool) -> pd.DataFrame:
     """In order of `score`, a logarithm of which less is better, between `low` and `high`."""
     ends = rows.reindex(columns=[value, f"{value}_low", f"{value}_high"]).map(math.log)
     score, low, high = (ends[name] for name in ends)
-    reach = math.log(EQUIVALENCE_MARGIN) / 2
+    printed = rows["kind"] == "published"
+    reach = printed.map({True: EQUIVALENCE_MARGIN, False: _ONE_LAUNCH_GAP}).map(math.log) / 2
     low, high = low.fillna(score - reach), high.fillna(score + reach)
     if highest:
         score, low, high = -score, -high, -low

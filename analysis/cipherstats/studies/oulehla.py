@@ -22,11 +22,11 @@ from cipherstats.studies.claims import (
 
 # Columns that say nothing in this study's tables.
 SAME = ["algorithm", "operation", "scope"]
-FIT_DETAILS = [*SAME, "route", "misfit", "lack_of_fit_p", "basis", "sizes", "launches", "part"]
+FIT_DETAILS = [*SAME, "route", "misfit", "lack_of_fit_p", "sizes", "launches", "part"]
 CROSSING_DETAILS = [*SAME, "route_a", "route_b", "size_min_bytes", "size_max_bytes"]
 
 _ALGORITHMS = r"3des-192-ecb|aes-256-ecb|ecies"
-# In a variant: generated text, or a user's files by their extension. Otherwise the bytes are random.
+# In a variant: generated text, or a user's files by extension. Otherwise the bytes are random.
 _FILE_TYPE = r"(?:^|, )(text|\w+ file)(?=$|, )"
 # A fixed cost is notable if it is over this share of the time of a megabyte.
 _NOTABLE = 0.1
@@ -96,7 +96,7 @@ def as_rivals(samples: pd.DataFrame) -> pd.DataFrame:
     rest = samples["variant"].str.replace(_FILE_TYPE, "", regex=True).str.strip(", ")
     return samples.assign(
         library=samples["algorithm"] + ", " + samples["library"],
-        algorithm="file",
+        algorithm="",
         file_type=samples["variant"].str.extract(_FILE_TYPE)[0].fillna("random"),
         variant=rest,
     )

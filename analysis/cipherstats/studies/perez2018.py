@@ -155,7 +155,7 @@ def _trips_beside_work(trips: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFra
     work = native[(native["operation"] == "encrypt") & native["algorithm"].str.startswith("aes")]
     same = [*DEVICE, "size_bytes"]
     ranges = work.groupby(same)["time_ns"].agg(fastest_ns="min", slowest_ns="max")
-    return trips.join(ranges, on=same, how="inner")
+    return trips.merge(ranges.reset_index(), on=same)
 
 
 def _jni_share(rows: pd.DataFrame) -> Verdict:

@@ -95,7 +95,9 @@ def padding_gaps(summary: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
 def padding_answer(gaps: pd.DataFrame) -> list[str]:
     return [
         f"{title}: ISO 10126 takes up to {labels.number(rows['ratio'].max())} times as long as "
-        f"PKCS5 in {', '.join(rows['algorithm'].unique())}."
+        f"PKCS5, in {rows.nlargest(1, 'ratio')['algorithm'].item()}; the table has "
+        f"{labels.count(len(rows), 'such gap')}."
+        + (" Gaps are not tested, and may be noise." if rows["kind"].iloc[0] != "published" else "")
         for title, rows in by_device(gaps)
     ] or ["No transformation's time depends that much on its padding."]
 

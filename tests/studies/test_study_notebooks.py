@@ -1,0 +1,89 @@
+"""The notebooks' own scripts, run in this process, which spares six kernels their imports."""
+
+import runpy
+
+import pandas as pd
+import pytest
+
+from cipherclock import importers, notebook, report
+from cipherclock.raw import tables as raw_tables
+from cipherstats.studies.outputs import OUTPUTS
+from report.study import AWKWARD, make_study
+from stats.simulation import join, simulate
+
+STUDIES = ["perez2018", "salkanovic2021", "saraiva2019", "ometov2021", "oulehla"]
+
+
+def campaign():
+    on_files = {"scope": "file", "library": "platform", "route": "jvm", "sizes": [10**4, 10**5]}
+    keystore = {"library": "keystore", "sizes": [0], "fixed_ns": 5e6}
+    series = [
+        {"sizes": [128, 1024]},
+        {"sizes": [128, 1024], "library": "mbedtls", "fixed_ns": 900, "per_byte_ns": 0},
+        {"library": "cryptopp", "sizes": [2**20]},
+        {**on_files, "algorithm": "chacha20", "operation": "round-trip"},
+        {**on_files, "algorithm": "aes-256-ecb-pkcs5"},
+        {**on_files, "algorithm": "3des-192-ecb-pkcs5", "per_byte_ns": 9},
+        {**keystore, "algorithm": "aes-256", "operation": "keygen"},
+        *(
+            {**keystore, "algorithm": "rsa-2048-pss-sha512", "operation": op}
+            for op in ("sign", "verify")
+        ),
+        *(
+            {**keystore, "algorithm": "rsa-2048-raw", "operation": op}
+            for op in ("encrypt", "decrypt")
+        ),
+    ]
+    return join(*(simulate(n, device=AWKWARD, **each) for n, each in enumerate(series)))
+
+
+def run_all(study, monkeypatch, studies_printed=()):
+    path = study / "data" / "tidy" / "published.parquet"
+    pd.read_parquet(path).query("study in @studies_printed").to_parquet(path)
+    monkeypatch.chdir(study)
+    for name in ["audit", *STUDIES]:
+        runpy.run_path(f"notebooks/{name}.py")
+    tables = study / "results" / "tables"
+    return pd.concat(pd.read_csv(tables / name / "claims.csv") for name in STUDIES)
+
+
+def test_a_campaign_with_each_studys_cases_gives_each_of_its_outputs(tmp_path, monkeypatch):
+    run_all(make_study(tmp_path, campaign()), monkeypatch)
+    patterns = {"figure": "figures/{0}/{1}-*.svg", "table": "tables/{0}/{1}.csv"}
+    missing = [
+        each.name
+        for each in OUTPUTS
+        if each.notebook in STUDIES
+        and not any(
+            tmp_path.glob("results/" + patterns[each.role].format(each.notebook, each.name))
+        )
+    ]
+    # The ladder is an experiment, and has tests of its own.
+    assert missing == ["jni"]
+    for path in tmp_path.glob("results/figures/*/*.svg"):
+        text = path.read_text(encoding="utf-8")
+        assert "(simulated)" in text or "(published)" in text
+        assert "<script" not in text
+
+
+@pytest.mark.parametrize("launches", [0, 1], ids=["empty", "imported"])
+def test_without_a_studys_cases_no_claim_is_decided(tmp_path, monkeypatch, launches):
+    study = make_study(tmp_path, simulate(1, launches=0))
+    samples = raw_tables.read([]).samples
+    if launches:
+        other = simulate(1, kind="imported", library="other", algorithm="sort", launches=1)
+        other.to_csv(tmp_path / "other.csv", index=False)
+        samples = importers.read(tmp_path / "other.csv")
+    samples.to_parquet(study / "data" / "tidy" / "samples.parquet")
+    raw_tables.read([]).cases.to_parquet(study / "data" / "tidy" / "cases.parquet")
+    assert set(run_all(study, monkeypatch)["verdict"]) == {"cannot decide"}
+
+
+def test_the_index_names_the_files_of_each_output_and_what_is_lacking(tmp_path):
+    study = make_study(tmp_path, simulate(1, launches=0))
+    notebook.execute("salkanovic2021", study)
+    page = report.write(study, ["salkanovic2021"]).read_text(encoding="utf-8")
+    index = pd.read_csv(study / "results" / "tables" / "index.csv").set_index("output")
+    assert all((study / "results" / file).is_file() for file in index["file"].dropna())
+    assert list(index.index[index["file"].isna()]) == ["ChaCha20 by size and device"]
+    assert "this campaign lacks the cases" in page

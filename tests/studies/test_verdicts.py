@@ -1,0 +1,152 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cipherclock import published
+from cipherclock.raw import tables as raw_tables
+from cipherclock.resources import PUBLISHED
+from cipherstats import audit, crossovers, size_model
+from cipherstats.studies import (
+    claims,
+    ometov2021,
+    oulehla,
+    perez2018,
+    salkanovic2021,
+    saraiva2019,
+    shared,
+)
+from stats.simulation import join, scaled, simulate
+
+NOTHING = raw_tables.read([])
+FILE_SIZES = (250_000, 500_000, 1_000_000, 3_000_000, 5_000_000)
+
+
+@pytest.fixture(scope="module")
+def tidy():
+    return published.read(PUBLISHED)
+
+
+def on(table, claim):
+    return set(table.loc[table["claim"].str.contains(claim, regex=False), "verdict"])
+
+
+def thesis_claims(printed):
+    experiments = NOTHING.experiments["experiment_samples"]
+    trips = perez2018.round_trips(printed, experiments)
+    return perez2018.claims(perez2018.select(printed), trips, experiments)
+
+
+def saraiva_claims(summary):
+    both = saraiva2019.select(summary, NOTHING.devices)
+    joules = saraiva2019.energies(NOTHING.experiments["energy_windows"], NOTHING.devices)
+    return saraiva2019.claims(
+        both.dropna(subset="time_ns"), both.dropna(subset="drain_mah"), joules
+    )
+
+
+def test_the_thesis_jni_and_ecdh_claims_do_not_stand_on_its_own_tables(tidy):
+    table = thesis_claims(shared.printed(tidy, "perez2018"))
+    assert on(table, "JNI") == {"contradicts"}
+    assert on(table, "Bouncy Castle is fastest at ecdh") == {"cannot decide"}
+    assert on(table, "mbedTLS is fastest") == {"cannot decide"}
+    assert on(table, "md5") == on(table, "aes-128-cbc") == on(table, "rsa") == {"supports"}
+    assert on(table, "ofb") == {"contradicts"}
+
+
+def test_other_numbers_would_give_the_thesis_other_verdicts(tidy):
+    printed = shared.printed(tidy, "perez2018").assign(audit="")
+    table = thesis_claims(scaled(printed, printed["route"] == "jni", 1e-6))
+    assert on(table, "JNI") == on(table, "Bouncy Castle is fastest at ecdh") == {"supports"}
+
+
+def test_hardware_aes_wins_on_saraivas_tables_and_would_lose_if_slower(tidy):
+    printed = shared.printed(tidy, "saraiva2019")
+    assert on(saraiva_claims(printed), "With AES instructions") == {"supports"}
+    slower = scaled(printed, printed["algorithm"].str.startswith("aes"), 5)
+    assert on(saraiva_claims(slower), "With AES instructions, AES is fastest") == {"contradicts"}
+
+
+def test_salkanovics_tables_rank_aes_and_3des_and_show_the_padding_gap(tidy):
+    summary = salkanovic2021.select(shared.printed(tidy, "salkanovic2021"))
+    table = salkanovic2021.claims(summary)
+    assert on(table, "AES is") == on(table, "3DES is") == {"supports"}
+    assert on(table, "ChaCha20") == {"cannot decide"}
+    gaps = salkanovic2021.padding_gaps(summary, NOTHING.cases)
+    a20e = gaps[gaps["device"].str.endswith("A20e") & (gaps["algorithm"] == "aes-128-cbc")]
+    assert a20e["ratio"].item() == pytest.approx(3, abs=0.1)
+
+
+def test_a_hosts_verdict_is_kept_apart_and_said_to_be_no_phones(tidy):
+    host = [
+        simulate(1, kind="host", algorithm="md5", operation="hash", per_byte_ns=9),
+        simulate(2, kind="host", algorithm="md5", operation="hash", library="mbedtls"),
+    ]
+    summary = audit.summary(join(*host).query("size_bytes == 256"))
+    table = thesis_claims(shared.join(shared.printed(tidy, "perez2018"), summary))
+    assert on(table.query("kind == 'host'"), "md5") == {"contradicts"}
+    assert on(table.query("kind == 'published'"), "md5") == {"supports"}
+    on_paper, on_host = claims.answer(table)
+    assert "nothing about phones" in on_host and "nothing about phones" not in on_paper
+
+
+@pytest.mark.parametrize(("per_byte_ns", "verdict"), [(1.3, "cannot decide"), (9, "contradicts")])
+def test_a_single_launch_decides_only_a_wide_gap(per_byte_ns, verdict):
+    options = {"launches": 1, "sizes": [2**20], "library": "cryptopp"}
+    aes = simulate(1, per_byte_ns=per_byte_ns, **options)
+    summary = audit.summary(join(aes, simulate(2, algorithm="lea-128-gcm", **options)))
+    assert on(saraiva_claims(summary.assign(drain_mah=np.nan)), "AES is fastest") == {verdict}
+
+
+def files(text_factor=1.0, ecies_fixed_ns=8e8):
+    costs = {
+        "3des-192-ecb-pkcs5": (1e6, 970),
+        "aes-256-ecb-pkcs5": (1e6, 200),
+        "ecies-secp160r1": (ecies_fixed_ns, 600),
+    }
+    variants = {"new key": 1.0, "new key, text": text_factor}
+    series = [(name, variant) for name in costs for variant in variants]
+    samples = join(
+        *(
+            simulate(
+                seed,
+                algorithm=name,
+                scope="file",
+                variant=variant,
+                sizes=FILE_SIZES,
+                fixed_ns=costs[name][0] * variants[variant],
+                per_byte_ns=costs[name][1] * variants[variant],
+            )
+            for seed, (name, variant) in enumerate(series)
+        )
+    )
+    return oulehla.as_rivals(shared.trusted_samples(oulehla.select)(samples))
+
+
+def test_oulehlas_claims_and_intersection_follow_from_lines_like_the_studys():
+    launches = oulehla.by_launch(files())
+    assert set(oulehla.claims(launches, size_model.fit(launches))["verdict"]) == {"supports"}
+    [crossing] = crossovers(launches).query("outcome == 'crosses'").to_dict("records")
+    assert crossing["crossover_bytes"] == pytest.approx(7.99e8 / 370, rel=0.1)
+    launches = oulehla.by_launch(files(ecies_fixed_ns=1e6))
+    assert on(oulehla.claims(launches, size_model.fit(launches)), "Only ECIES") == {"contradicts"}
+
+
+def test_the_type_of_file_matters_only_where_it_changes_the_time():
+    assert set(oulehla.file_type_tests(files(1.3))["file_type"]) == {"matters"}
+    assert (oulehla.file_type_tests(files())["file_type"] == "matters").sum() <= 1
+
+
+def test_ram_predicts_speed_only_where_phones_with_more_are_faster():
+    phones = [f"phone {n}" for n in range(40)]
+    options = {"kind": "phone", "library": "keystore", "sizes": [16], "launches": 2, "samples": 1}
+    samples = join(
+        *(
+            simulate(n, device=name, fixed_ns=1e7 / (n + 9), **options)
+            for n, name in enumerate(phones)
+        )
+    )
+    devices = pd.DataFrame({"device": phones, "kind": "phone", "ram_mib": np.arange(40) * 256})
+    devices["android_version"] = [str(8 + n % 2) for n in range(40)]
+    table = ometov2021.claims(ometov2021.select(audit.summary(samples)), devices)
+    assert on(table, "RAM") == {"contradicts"}
+    assert on(table, "Android version") == {"supports"}
