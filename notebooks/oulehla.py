@@ -52,7 +52,9 @@ fits, crossings = size_model.fit(launches), crossovers(launches)
 page.figures("iterations", plots.iterations(oulehla.iterations(rivals)))
 page.figures("lines", plots.regression_lines(launches, fits, crossings))
 page.table("lines", fits, "The line of each algorithm.", omit=oulehla.FIT_DETAILS)
-page.table("intersections", crossings, "Where two lines meet.", omit=oulehla.CROSSING_DETAILS)
+page.table(
+    "intersections", crossings, "Where two algorithms' lines meet.", omit=oulehla.CROSSING_DETAILS
+)
 page.answer(oulehla.line_answer(fits))
 
 # %% [markdown]

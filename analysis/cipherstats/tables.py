@@ -24,6 +24,7 @@ _LATEX = {
     "*": "{*}",
     "µ": r"\textmu{}",
 }
+_LONGEST_UNWRAPPED = 32
 _HEADINGS = {
     "fixed_ns": "fixed cost",
     "per_byte_ns": "cost per byte",
@@ -104,10 +105,16 @@ def to_latex(table: Readable) -> str:
     def line(cells: list[str]) -> str:
         return " & ".join(map(escaped, cells)) + r" \\"
 
-    alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
+    def column(index: int) -> str:
+        longest = max((len(row[index]) for row in table.rows), default=0)
+        if table.numeric[index] or longest <= _LONGEST_UNWRAPPED:
+            return "r" if table.numeric[index] else "l"
+        return rf">{{\raggedright\arraybackslash}}p{{{0.3 if longest > 90 else 0.18}\linewidth}}"
+
+    alignment = "".join(map(column, range(len(table.headings))))
     head = [r"\toprule", line(table.headings), r"\midrule"]
     lines = [
-        r"% Needs \usepackage{booktabs,longtable}",
+        r"% Needs \usepackage{array,booktabs,longtable}",
         rf"\begin{{longtable}}{{{alignment}}}",
         rf"\caption{{{escaped(table.caption)}}} \\",
         *[*head, r"\endfirsthead", *head, r"\endhead"],
@@ -119,7 +126,7 @@ def to_latex(table: Readable) -> str:
 
 
 def _style(cell: str, numeric: bool) -> str:
-    return ' class="number"' if numeric else ' class="long"' * (len(cell) > 32)
+    return ' class="number"' if numeric else ' class="long"' * (len(cell) > _LONGEST_UNWRAPPED)
 
 
 def _heading(column: str) -> str:

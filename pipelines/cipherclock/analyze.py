@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 import cipherstats
+from cipherclock.console import warn
 from cipherclock.errors import CipherclockError
 from cipherstats import audit, output, plots, size_model
 from cipherstats.summary import checked_parts
@@ -28,6 +29,13 @@ def write_results(samples: pd.DataFrame, out: Path) -> pd.DataFrame:
     except OSError as error:
         remedy = "Choose a folder that you can write to, on a disk with room."
         raise CipherclockError(error.filename or out, str(error.strerror), remedy) from None
+    marked = (summary["audit"] != "").sum()
+    if marked:
+        excluded = (summary["audit"] == "excluded").sum()
+        warn(
+            f"{out / 'tables' / 'findings.csv'}: the audit doubts {marked:,} of {len(summary):,} "
+            f"cases, and leaves {excluded:,} of them out of the comparisons."
+        )
     return summary
 
 

@@ -151,7 +151,7 @@ def test_a_launch_in_two_files_counts_once_and_both_reports_are_named(tmp_path):
     )
 
 
-def test_excluded_cases_stay_in_the_summary_are_crossed_out_and_meet_no_rival(tmp_path):
+def test_excluded_cases_stay_in_the_summary_are_crossed_out_and_meet_no_rival(tmp_path, capsys):
     lazy = simulate(9, library="lazy", algorithm="aes-128-ctr", fixed_ns=900, per_byte_ns=0)
     write_results(join(campaign(operations=["encrypt"]), lazy), tmp_path)
     summary, comparison, findings = (
@@ -160,6 +160,7 @@ def test_excluded_cases_stay_in_the_summary_are_crossed_out_and_meet_no_rival(tm
     )
     assert np.array_equal(summary["audit"] == "excluded", summary["library"] == "lazy")
     assert set(findings["library"]) == {"lazy"}
+    assert "doubts 5 of 20 cases" in " ".join(capsys.readouterr().err.split())
     assert {*comparison["library_a"], *comparison["library_b"]} == set(COSTS)
     assert (
         "excluded by the audit" in next((tmp_path / "figures").glob("throughput*.svg")).read_text()

@@ -159,7 +159,7 @@ def test_ctrl_c_stays_an_interruption_and_leaves_no_result(study):
 
 
 def test_an_unknown_notebook_lists_the_known_ones(study):
-    with pytest.raises(InputError, match="overview, throughput"):
+    with pytest.raises(InputError, match=r"overview, .*throughput"):
         notebook.execute("througput", study)
 
 

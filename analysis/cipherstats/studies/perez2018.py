@@ -95,7 +95,7 @@ def support(printed: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
 def round_trips(printed: pd.DataFrame, experiments: pd.DataFrame) -> pd.DataFrame:
     """The time to pass a `String` to C and back."""
     rungs = jni.overheads(jni.launches(experiments))
-    ours = rungs[(rungs["rung"] == "string") & rungs["size_bytes"].isin(_SIZES_BYTES)]
+    ours = rungs[(rungs["rung"] == "string") & rungs["size_bytes"].between(128, 1024)]
     columns = [*DEVICE, "core", "route", "size_bytes", "time_ns", "time_ns_low", "time_ns_high"]
     both = pd.concat([printed.loc[printed["route"] == "jni", columns], ours[columns]])
     return both.assign(audit="", name="a round trip").sort_values(
@@ -161,9 +161,10 @@ def _trips_beside_work(trips: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFra
 def _jni_share(rows: pd.DataFrame) -> Verdict:
     row = rows.sort_values("size_bytes").iloc[-1].to_dict()
     least, most = (100 * row["time_ns"] / row[name] for name in ("slowest_ns", "fastest_ns"))
+    span = " to ".join(dict.fromkeys(f"{labels.number(each)}%" for each in (least, most)))
     evidence = (
         f"A round trip of {labels.size(row['size_bytes'])} takes "
-        f"{labels.quantity(row, 'time_ns')}: {labels.number(least)}% to {labels.number(most)}% of "
+        f"{labels.quantity(row, 'time_ns')}: {span} of "
         "the time that the native libraries take to encrypt as much with AES."
     )
     if least > jni.CLAIMED_PERCENT:
