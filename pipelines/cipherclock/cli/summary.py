@@ -27,11 +27,11 @@ def show(summary: pd.DataFrame) -> None:
     for _, part in ordered.groupby(["device", "kind"], observed=True):
         rows = part.to_dict("records")
         cells = (
-            [labels.case(row), labels.contender(row), labels.quantity(row, "time_ns")]
+            [labels.case(row), labels.contender(row), labels.quantity(row, "time_ns"), row["audit"]]
             for row in rows
         )
         tables.show(
             labels.printable(labels.device(rows[0])),
-            ["case", "library", "time (95% interval)"],
+            ["case", "library", "time (95% interval)", "audit"],
             ([labels.printable(cell) for cell in row] for row in cells),
         )
