@@ -37,6 +37,10 @@ stages:
       - overview
       - throughput
       - time_against_size
+      - jni
+      - heat
+      - time_of_day
+      - energy
       - audit
       - perez2018
       - salkanovic2021
@@ -58,10 +62,25 @@ stages:
         - results/tables/${item}:
             cache: false
 
+  # Simulation only, so that new measurements never make it run again.
+  validation:
+    cmd: cipherclock stage notebook validation
+    deps:
+      - notebooks/validation.py
+      - analysis/cipherstats
+      - pipelines/cipherclock/notebook.py
+    outs:
+      - results/notebooks/validation.ipynb:
+          cache: false
+      - results/figures/validation:
+          cache: false
+      - results/tables/validation:
+          cache: false
+
   report:
     cmd: >-
-      cipherclock stage report overview throughput time_against_size
-      audit perez2018 salkanovic2021 saraiva2019 ometov2021 oulehla
+      cipherclock stage report overview throughput time_against_size jni heat time_of_day energy
+      audit perez2018 salkanovic2021 saraiva2019 ometov2021 oulehla validation
     deps:
       - build/payload
       - data/tidy

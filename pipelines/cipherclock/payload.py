@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from cipherclock import files
-from cipherclock.build import programs
+from cipherclock.build import jni, programs
 from cipherclock.build.programs import Builder
 from cipherclock.errors import InputError
 from cipherclock.targets.base import Target
@@ -108,6 +108,8 @@ class Payload:
 
     def program(self, abi: str, library: str, route: str) -> Program:
         key = f"{abi if route == 'native' else route}/{library}"
+        if library == jni.LIBRARY:
+            key += f"-{abi}"
         with self._lock:
             if key not in self._used:
                 self._used[key] = self._load(key) or self._build(abi, library, route)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from cipherclock import catalogue, known_answers, sizes, variants
 from cipherclock.catalogue import Algorithm
 from cipherclock.errors import InputError
+from cipherclock.experiments import arms
+from cipherclock.experiments.trial import Trial
 from cipherclock.facts import Device
 from cipherclock.raw.schema import Series
 from cipherclock.suite import Group, Suite, Timing
@@ -34,10 +36,11 @@ class Planned:
     timing: Timing
     unsupported: str = ""
     variant: Variant = field(default_factory=Variant)
+    trial: Trial = field(default_factory=Trial)
 
     @property
     def algorithm(self) -> Algorithm:
-        return catalogue.ALGORITHMS[self.series.algorithm]
+        return self.trial.work or catalogue.ALGORITHMS[self.series.algorithm]
 
     @property
     def is_java(self) -> bool:
@@ -47,7 +50,13 @@ class Planned:
     def protocol(self) -> str:
         """Names all that could change a result. A launch's other sizes shape its caches and JIT."""
         timing = [float(value) for name, value in self.timing if name != "deadline_s"]
-        facts = (timing, self.sizes_bytes, self.variant.identity, self.unsupported)
+        facts = (
+            timing,
+            self.sizes_bytes,
+            self.variant.identity,
+            self.unsupported,
+            *self.trial.identity,
+        )
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def estimate_s(self, size_bytes: int) -> float:
@@ -60,7 +69,8 @@ class Planned:
             warmup_s = (warmup_s + _JAVA_START_S) / len(self.sizes_bytes)
         idle_s = (timing.rest_ms + timing.samples * timing.pause_ms) / 1000
         windows_s = 0 if timing.calls else timing.samples * timing.batch_ms / 1000
-        return warmup_s + idle_s + max(windows_s, self.work_s(size_bytes))
+        measuring_s = self.trial.sides * max(windows_s, self.work_s(size_bytes))
+        return warmup_s + idle_s + self.trial.waits_s + measuring_s
 
     def work_s(self, size_bytes: int) -> float:
         """The part that no window bounds: the least calls of the samples, and a few for checks."""
@@ -76,9 +86,18 @@ class Planned:
 
 def for_device(suite: Suite, device: Device | None) -> list[Planned]:
     """With no device, the plan for a desktop machine whose clusters are unknown."""
+    groups, trial = suite.groups(), Trial(suite.sensors, suite.cool_down)
+    plan = _merged([group for group in groups if not group.experiment], device, trial)
+    for group in (group for group in groups if group.experiment):
+        plan += [arm for each in _merged([group], device, trial) for arm in arms.of(each, group)]
+    # Each provider of a JNI experiment brings the same ladder.
+    return list(dict.fromkeys(plan))
+
+
+def _merged(groups: list[Group], device: Device | None, trial: Trial) -> list[Planned]:
     # Groups may overlap; a series is still launched once per round.
     wanted: dict[Series, tuple[set[int], Timing, Variant]] = {}
-    for group in suite.groups():
+    for group in groups:
         for series, variant in _series(group, device):
             timing = _timing(series, variant, group)
             sizes_wanted, _, first = wanted.setdefault(series, (set(), timing, variant))
@@ -98,7 +117,8 @@ def for_device(suite: Suite, device: Device | None) -> list[Planned]:
             found = reason or _size_obstacle(algorithm, size_bytes)
             by_reason.setdefault(found, []).append(size_bytes)
         plan += [
-            Planned(series, tuple(each), timing, why, variant) for why, each in by_reason.items()
+            Planned(series, tuple(each), timing, why, variant, trial)
+            for why, each in by_reason.items()
         ]
     return plan
 

@@ -6,6 +6,8 @@ def command(route: str, paths: list[str]) -> list[str]:
     if route == "native":
         return paths
     if route == "jvm":
-        return ["java", "-XX:-UsePerfData", "-cp", ":".join(paths), "cipherclock.Main"]
+        ladder = [f"-Dcipherclock.jni={path}" for path in paths if path.endswith(".so")]
+        jars = ":".join(path for path in paths if not path.endswith(".so"))
+        return ["java", "-XX:-UsePerfData", *ladder, "-cp", jars, "cipherclock.Main"]
     script, *files = paths
     return ["sh", script, route, *files]

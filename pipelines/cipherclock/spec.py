@@ -33,7 +33,9 @@ def line(planned: Planned, sizes_bytes: Sequence[int], seed: str) -> str:
         own = variant.own_file(size_bytes)
         case: Words = {"case": size_bytes, "primer": int(is_primer), "seed": number}
         sections.append({**case, "file": own.on_device if own else "", **proof.case})
-    return _join({**_task(planned), **_protocol(planned), **proof.launch}, *sections)
+    return _join(
+        {**_task(planned), **_protocol(planned), **planned.trial.words, **proof.launch}, *sections
+    )
 
 
 def question(planned: Planned) -> str:
@@ -41,7 +43,7 @@ def question(planned: Planned) -> str:
     algorithm = planned.algorithm
     size_bytes = min(planned.sizes_bytes[0], algorithm.block_bytes)
     proof = reference.proof(algorithm, planned.series.operation, size_bytes, 0, planned.variant)
-    return _join({**_task(planned), **proof.launch})
+    return _join({**_task(planned), **planned.trial.words, **proof.launch})
 
 
 def _task(planned: Planned) -> Words:

@@ -8,6 +8,7 @@ from importlib import metadata
 import msgspec
 
 from cipherclock import catalogue, routes
+from cipherclock.experiments import waits
 from cipherclock.payload import File, Payload, Program
 from cipherclock.plan import Planned
 from cipherclock.raw.results import Key
@@ -72,7 +73,11 @@ def environment(series: Series) -> tuple[str, ...]:
 def render(steps: list[Step], campaign: str, seed: int) -> bytes:
     version = metadata.version("cipherclock")
     lines = [["job", _members(format=FORMAT, campaign=campaign, version=version, seed=seed)]]
-    lines += [list(_fields(step, seed)) for step in steps]
+    launches = [
+        waits.Launch(step.planned.trial, step.round, step.order, list(_fields(step, seed)))
+        for step in steps
+    ]
+    lines += waits.around(launches, campaign, seed)
     return "".join("\t".join(fields) + "\n" for fields in lines).encode()
 
 
@@ -96,6 +101,7 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
         timing=timing.model_dump(),
         program_sha256=program.sha256,
         build=program.build,
+        **planned.trial.note,
     )
     expected_s = sum(map(planned.estimate_s, step.sizes_bytes))
     work_s = _DEADLINE_FACTOR * planned.work_s(max(step.sizes_bytes))

@@ -11,6 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from cipherclock import catalogue, resources, sizes, yaml_file
 from cipherclock.errors import InputError
+from cipherclock.experiments.settings import CoolDown, Experiments
+from cipherclock.sensors.sources import Sampling
 from cipherclock.yaml_file import Settings, Several
 
 MAX_ROUNDS = 999
@@ -93,7 +95,7 @@ class Protocol(Settings):
     java: JavaTiming = JavaTiming()
 
 
-class Choices(Settings):
+class Choices(Experiments):
     """An empty list means all that apply, or for sizes the usual ones."""
 
     libraries: Several[Library] = []
@@ -145,6 +147,8 @@ class Suite(Choices):
     description: str = ""
     extends: str = ""
     rounds: Rounds = 5
+    sensors: Sampling = Sampling()
+    cool_down: CoolDown = CoolDown()
     cases: Several[Group] = Field(default=[], min_length=1)
 
     def groups(self) -> list[Group]:
@@ -204,6 +208,12 @@ def _anchor_files(choices: _Choices, suite_path: Path) -> _Choices:
 
 
 def _refuse_idle_settings(group: Group, path: Path) -> None:
+    if not group.experiment and (idle := group.sections):
+        raise InputError(
+            path,
+            f'"{idle[0]}" is set for no experiment',
+            f"Add `experiment: {idle[0].replace('_', '-')}`.",
+        )
     for name in ("storage", "content", "files", "buffers"):
         if name in group.model_fields_set and "file" not in group.scopes:
             raise InputError(path, f'"{name}" applies only to files', "Add `scopes: file`.")

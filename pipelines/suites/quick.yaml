@@ -1,5 +1,6 @@
 description: A few minutes' look at each library, from 16 bytes to 1 MiB.
 sizes: [16, 256, 1KiB, 16KiB, 128KiB, 1MiB]
+cool_down: {limit_s: 30}
 cases:
   - libraries: &native [openssl, mbedtls, wolfcrypt]
     algorithms:
@@ -33,3 +34,18 @@ cases:
   - libraries: [bouncycastle, platform]
     algorithms: [aes-128-gcm, sha-256, ecdh-p256]
     operations: [encrypt, hash, agree]
+  - experiment: jni
+    libraries: platform
+    algorithms: aes-128-ctr
+    sizes: [16, 256, 1KiB, 16KiB, 1MiB]
+    # A rung is a few lines of Java, which the JIT has compiled within a tenth of a second.
+    jni: {warmup_ms: 300}
+    protocol:
+      java: {samples: 9, batch_ms: 2}
+  # Too short to heat a phone much; the suite soak does that.
+  - experiment: soak
+    libraries: openssl
+    algorithms: aes-128-gcm
+    operations: encrypt
+    sizes: 16KiB
+    soak: {windows: 10, window_s: 0.2}

@@ -1,5 +1,5 @@
 # Starts the Java harness on Android. It works in the runner's root, with the plan as its input.
-#   android.sh app_process JAR...    run pushed dex files
+#   android.sh app_process FILE...   run pushed dex files, with the JNI library if given
 #   android.sh apk [APK]             run an app, installing it first if need be
 #   android.sh install APK...
 #   android.sh uninstall
@@ -73,11 +73,17 @@ run_apk() {
 run_dex() {
   [ -x /system/bin/app_process ] || unsupported "the device has no Android runtime"
   CLASSPATH=
-  for jar in "$@"; do CLASSPATH=$CLASSPATH${CLASSPATH:+:}$PWD/$jar; done
+  ladder=
+  for file in "$@"; do
+    case $file in
+      *.so) ladder=-Dcipherclock.jni=$PWD/$file ;;
+      *) CLASSPATH=$CLASSPATH${CLASSPATH:+:}$PWD/$file ;;
+    esac
+  done
   export CLASSPATH
   # Termux sets these for its own programs, and they break the system's.
   unset LD_PRELOAD LD_LIBRARY_PATH
-  exec /system/bin/app_process -Xusejit:true / cipherclock.Android
+  exec /system/bin/app_process -Xusejit:true ${ladder:+"$ladder"} / cipherclock.Android
 }
 
 uninstall() {

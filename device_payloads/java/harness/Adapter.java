@@ -37,6 +37,17 @@ interface Adapter {
     void tryKey() throws Exception;
   }
 
+  /** A rung of the JNI ladder, which is timed in turns with the same work without the crossing. */
+  interface Paired extends Instance {
+    Instance baseline();
+  }
+
+  /** A baseline that must loop in native code, or it would cross as often as its rung does. */
+  interface Looped extends Instance {
+    /** Does all but the last call of a batch. Returns whether each succeeded. */
+    boolean repeat(Message input, long calls);
+  }
+
   /** A library that can run without AES instructions. */
   interface Switchable extends Adapter {
     /** Throws unless this process was started with them off. */

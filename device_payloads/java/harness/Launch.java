@@ -14,6 +14,7 @@ final class Launch {
     Section plan;
     Scope scope;
     Timing timing;
+    Scope baseline;
     Throwable fault;
     String detail = "";
   }
@@ -79,6 +80,11 @@ final class Launch {
     new Proof(adapter, task, each.plan).before();
     each.scope.stage();
     each.timing = new Timing(each.scope.timed(), work, task, probes);
+    if (timed instanceof Adapter.Paired) {
+      Workload same = new Workload(adapter, task, each.plan);
+      each.baseline = new Scope(adapter, task, ((Adapter.Paired) timed).baseline(), same, 0);
+      each.timing.baseline = new Timing(each.baseline.timed(), same, task, probes);
+    }
   }
 
   private Throwable setUp() {
@@ -143,6 +149,8 @@ final class Launch {
       }
       each.timing.measure();
       new Proof(adapter, task, each.plan).after(each.timing.work, each.scope);
+      if (each.baseline != null)
+        new Proof(adapter, task, each.plan).after(each.timing.baseline.work, each.baseline);
       if (adapter instanceof Adapter.Described)
         each.detail = ((Adapter.Described) adapter).describe(task, each.scope.served());
     } catch (Exception | OutOfMemoryError fault) {
@@ -175,6 +183,9 @@ final class Launch {
           .append(primerCalls);
       line.append(",\"warmup\":").append(each.timing.warmup.toString().replace(" ", ""));
       line.append(",\"samples\":").append(each.timing.samples.toString().replace(" ", ""));
+      if (each.baseline != null)
+        line.append(",\"baseline\":")
+            .append(each.timing.baseline.samples.toString().replace(" ", ""));
     }
     out.println(line.append('}'));
     out.flush();

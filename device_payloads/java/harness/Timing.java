@@ -22,6 +22,9 @@ final class Timing {
   final Workload work;
   long warmedNs;
 
+  /** Takes a batch after each of ours, so that the two meet the same conditions. May be null. */
+  Timing baseline;
+
   private final Adapter.Instance timed;
   private final Section protocol;
   private final Probes probes;
@@ -45,13 +48,13 @@ final class Timing {
     long batchNs = Math.min(protocol.number("batch_ns"), MAX_WARM_BATCH_NS);
     callNs = (spentNs + 1.0) / calls;
     calls = (long) Math.min(16.0 * calls, batchNs / callNs) + 1;
-    return calls <= 2 * before;
+    boolean baselineSettled = baseline == null || baseline.warm();
+    return calls <= 2 * before && baselineSettled;
   }
 
   /** Takes the samples, the last of which ends on the challenge. */
   void measure() throws Exception {
-    long fixedCalls = protocol.number("calls");
-    calls = fixedCalls > 0 ? fixedCalls : (long) (protocol.number("batch_ns") / callNs) + 1;
+    sizeSamples();
     long limitNs = protocol.number("limit_ns");
     long startNs = System.nanoTime();
     for (boolean last = false; !last;) {
@@ -60,7 +63,16 @@ final class Timing {
       last = number >= protocol.count("samples")
           || number >= MIN_SAMPLES && limitNs > 0 && System.nanoTime() - startNs >= limitNs;
       samples.add(batch(last));
+      if (baseline != null)
+        baseline.samples.add(baseline.batch(last));
     }
+  }
+
+  private void sizeSamples() {
+    long fixedCalls = protocol.number("calls");
+    calls = fixedCalls > 0 ? fixedCalls : (long) (protocol.number("batch_ns") / callNs) + 1;
+    if (baseline != null)
+      baseline.sizeSamples();
   }
 
   private String batch(boolean endOnChallenge) throws Exception {
@@ -89,7 +101,13 @@ final class Timing {
     final byte[] stamp = work.stamp;
     final int stampBytes = Math.min(stamp.length, 6);
     int written = 0;
-    for (long number = work.callsSoFar + 1; number <= end; number++) {
+    long first = work.callsSoFar + 1;
+    if (timed instanceof Adapter.Looped) {
+      if (!((Adapter.Looped) timed).repeat(work.ring[0], end - first))
+        return false;
+      first = end;
+    }
+    for (long number = first; number <= end; number++) {
       for (int at = 0; at < stampBytes; at++) stamp[at] = (byte) (number >>> 8 * at);
       Message input = number == end ? last : work.ring[(int) number & 1];
       written = timed.once(input, work.output);

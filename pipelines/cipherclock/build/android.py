@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 from cipherclock import resources
-from cipherclock.build import java, tools
+from cipherclock.build import java, jni, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.sources import Source
 from cipherclock.console import say
@@ -62,6 +62,7 @@ def can_build_apk() -> bool:
 
 def apk(library: str) -> Path:
     jars, manifest = dex_jars(library), _OWN / "AndroidManifest.xml"
+    natives = jni.apk_entries() if library == jni.LIBRARY else {}
 
     def make(out: Path, scratch: Path) -> None:
         (scratch / manifest.name).write_text(
@@ -76,6 +77,7 @@ def apk(library: str) -> Path:
             more = _entries(jar)
             entries[f"classes{number if number > 1 else ''}.dex"] = more.pop("classes.dex")
             entries |= more
+        entries |= {name: path.read_bytes() for name, path in natives.items()}
         java.write_jar(scratch / "whole.apk", entries)
         tools.run(["zipalign", "4", "whole.apk", "aligned.apk"], scratch)
         _write_signing_key(scratch)
@@ -84,7 +86,10 @@ def apk(library: str) -> Path:
             ["apksigner", "sign", *signing, "--out", out / "payload.apk", "aligned.apk"], scratch
         )
 
-    return cached(f"{library}-apk", [library, *jars, manifest], make) / "payload.apk"
+    return (
+        cached(f"{library}-apk", [library, *jars, manifest, *natives.values()], make)
+        / "payload.apk"
+    )
 
 
 def _dex(jar: Path) -> Path:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from cipherclock import catalogue, resources
-from cipherclock.build import sources, tools
+from cipherclock.build import jni, sources, tools
 from cipherclock.build.cache import cached
 
 _JAVA = resources.PAYLOAD_SOURCES / "java"
@@ -32,11 +32,17 @@ def dependencies(library: str, for_android: bool = False) -> list[Path]:
     return [] if supplied else [sources.pinned(library).fetch()]
 
 
+def _adapter_sources(library: str) -> list[Path]:
+    if library == jni.LIBRARY:
+        return sorted(jni.SOURCES.glob("*.java"))
+    return [_JAVA / "adapters" / f"{library.capitalize()}Adapter.java"]
+
+
 def harness(library: str, adapter: Path | None = None) -> Path:
     """The harness with a library's adapter, or with the `adapter` file instead."""
     own = [
         *sorted(_JAVA.glob("harness/*.java")),
-        adapter or _JAVA / "adapters" / f"{library.capitalize()}Adapter.java",
+        *([adapter] if adapter else _adapter_sources(library)),
     ]
     jars = dependencies(library)
 

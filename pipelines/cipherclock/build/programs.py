@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cipherclock.build import android, compilers, java, native, on_device, toolchain
+from cipherclock.build import android, compilers, java, jni, native, on_device, toolchain
 from cipherclock.build.compilers import Compiler
 from cipherclock.targets.base import Target
 
@@ -23,6 +23,15 @@ class Builder:
         if route == "native":
             executable, description = self._native(abi, library)
             return {f"{abi}/{library}": executable}, description
+        built, description = self._java(library, route)
+        if library == jni.LIBRARY:
+            description += f"; {jni.description(abi)}"
+            # An APK has it inside.
+            if route != "apk":
+                built[f"{abi}/{jni.FILE_NAME}"] = jni.library(abi)
+        return built, description
+
+    def _java(self, library: str, route: str) -> Built:
         if route == "jvm":
             return _numbered(
                 route, library, [java.harness(library), *java.dependencies(library)]

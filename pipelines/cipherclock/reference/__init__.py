@@ -7,7 +7,15 @@ from dataclasses import replace
 from functools import lru_cache
 
 from cipherclock.catalogue import ALGORITHMS, Algorithm
-from cipherclock.reference import agreement, hashes, kem, public_encryption, signatures, symmetric
+from cipherclock.reference import (
+    agreement,
+    crossing,
+    hashes,
+    kem,
+    public_encryption,
+    signatures,
+    symmetric,
+)
 from cipherclock.reference.data import Proof, Request
 from cipherclock.variants import Variant
 
@@ -15,6 +23,7 @@ _FAMILIES = {
     "aead": symmetric.prove,
     "agreement": agreement.prove,
     "cipher": symmetric.prove,
+    "crossing": crossing.prove,
     "hash": hashes.prove,
     "kdf": hashes.prove,
     "kem": kem.prove,

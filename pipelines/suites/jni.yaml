@@ -1,0 +1,15 @@
+description: What a call through JNI costs, from no data to 1 MiB, beside real operations.
+rounds: 10
+sizes: [16, 128, 1KiB, 4KiB, 16KiB, 128KiB, 1MiB]
+cases:
+  - experiment: jni
+    # The providers that the ladder's own cipher is set against.
+    libraries: [platform, bouncycastle]
+    algorithms: aes-128-ctr
+  # The operations of which the overhead is given as a share.
+  - libraries: [openssl, mbedtls]
+    algorithms: [aes-128-cbc, aes-128-gcm, sha-256]
+    operations: [encrypt, hash]
+  - libraries: [openssl, mbedtls]
+    algorithms: rsa-2048-oaep-sha1
+    sizes: 128

@@ -1,0 +1,111 @@
+"""The five notebooks, on a real campaign of a device without sensors and on simulated tables."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from cipherclock import notebook, tidy
+from cipherclock.resources import PUBLISHED
+from cipherstats.experiments import results
+from experiments import simulated
+from study import CIPHERCLOCK, ROOT, Study
+
+SUITE = """rounds: 2
+sensors: {probe_s: 0.01}
+cool_down: {limit_s: 0}
+protocol: {java: {samples: 3, batch_ms: 0.5, warmup_ms: 0}}
+cases:
+  - {libraries: openssl, algorithms: md5, sizes: 16}
+  - {experiment: soak, libraries: openssl, algorithms: md5, sizes: [16, 64],
+     soak: {windows: 3, window_s: 0.05}}
+  - {experiment: energy, libraries: openssl, algorithms: md5, sizes: 16}
+  - {experiment: jni, libraries: platform, algorithms: aes-128-ctr, sizes: [16, 256],
+     jni: {warmup_ms: 0}}
+"""
+
+
+def answers_of(folder, name):
+    shutil.copytree(ROOT / "notebooks", folder / "notebooks", dirs_exist_ok=True)
+    cells = json.loads(notebook.execute(name, folder).read_text())["cells"]
+    facts = [
+        out.get("metadata", {}).get("cipherstats", {})
+        for c in cells
+        for out in c.get("outputs", [])
+    ]
+    found = [" ".join(each["sentences"]) for each in facts if each.get("role") == "answer"]
+    assert len(found) == (ROOT / f"notebooks/{name}.py").read_text().count("\n# ## ")
+    assert not any("nan" in answer.split() or "<NA>" in answer for answer in found)
+    return found
+
+
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    if [
+        *Path("/sys/class/thermal").glob("thermal_zone*"),
+        *Path("/sys/class/power_supply").glob("*"),
+    ]:
+        pytest.skip("this machine has sensors")
+    study = Study(tmp_path_factory.mktemp("bare") / "study")
+    study.env["XDG_DATA_HOME"] = str(study.folder.parent)
+    (study.folder / "suite.yaml").write_text(SUITE)
+    shutil.copytree(PUBLISHED, study.folder / "data/published")
+    assert "it shows no battery" in study.run()
+    assert "reusing" in study.run()
+    assert "kept apart" not in study.run(*CIPHERCLOCK, "stage", "tidy")
+    return study.folder
+
+
+def test_experiments_stay_out_of_the_ordinary_samples(bare):
+    assert set(pd.read_parquet(bare / "data/tidy/samples.parquet")["variant"]) == {""}
+    assert pd.read_parquet(bare / "data/tidy/cases.parquet")["throttled"].isna().all()
+
+
+def test_without_sensors_jni_and_soak_are_real_and_the_rest_says_what_is_missing(bare):
+    costs, claim, thesis, _ = answers_of(bare, "jni")
+    assert all(f"{rung} " in costs for rung in ("empty", "direct", "critical", "region", "string"))
+    assert "(host)" in claim
+    assert "(published)" in thesis
+    sensors, _, soak, effect, preheat = answers_of(bare, "heat")
+    assert "no CPU temperature" in sensors
+    assert "sustained" in soak
+    assert "on a phone" in effect
+    assert "set campaign.suite to soak" in preheat
+    assert "energy needs a battery" in answers_of(bare, "energy")[1]
+    assert "set campaign.suite to time-of-day" in answers_of(bare, "time_of_day")[0]
+
+
+def test_with_sensors_every_figure_is_drawn(bare, tmp_path):
+    folder = shutil.copytree(bare / "data/tidy", tmp_path / "data/tidy")
+    parts = [
+        simulated.soaks(1, throttle_s=120),
+        simulated.soaks(2, -0.5, device="other model"),
+        simulated.preheats(3, 1.08),
+        simulated.days(4, 5, 1.1),
+    ]
+    simulated.join(parts).to_parquet(folder / "experiment_samples.parquet")
+    simulated.windows(5, 300).to_parquet(folder / "energy_windows.parquet")
+
+    assert "slower when warmer" in answers_of(tmp_path, "heat")[3]
+    assert "in the slot night" in answers_of(tmp_path, "time_of_day")[0]
+    assert "J per MiB" in answers_of(tmp_path, "energy")[1]
+    assert "has no JNI ladder" in answers_of(tmp_path, "jni")[0]
+    drawn = {path.name.split("-")[0] for path in tmp_path.glob("results/figures/*/*.svg")}
+    assert drawn == {"soak", "temperature", "preheat", "days", "slots", "energy"}
+
+
+def test_the_validation_needs_no_data_and_says_that_it_is_simulation(tmp_path):
+    [answer] = answers_of(tmp_path, "validation")
+    assert answer.startswith("In simulation")
+    assert set(pd.read_csv(tmp_path / "results/tables/validation/methods.csv")["kind"]) == {
+        "simulated"
+    }
+
+
+def test_without_notebooks_only_the_experiments_that_ran_leave_files(bare, tmp_path):
+    results.write(tidy.load([*bare.glob("data/raw/*.jsonl")]).experiments, tmp_path)
+    assert {path.stem for path in tmp_path.glob("tables/*")} == {"sensors", "jni", "soak"}
+    results.write(tidy.load([]).experiments, tmp_path)
+    assert not [*tmp_path.glob("*/*")]
