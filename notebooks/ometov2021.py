@@ -24,7 +24,7 @@
 # %%
 from cipherstats import audit, plots
 from cipherstats.page import Page
-from cipherstats.studies import claims, ometov2021, shared
+from cipherstats.studies import claims, key_generation, ometov2021, shared
 
 page = Page("ometov2021")
 devices = page.read("devices")
@@ -43,6 +43,18 @@ page.figures("symmetric_keys", plots.bars(bars, "time", "time (µs)", caption, a
 page.table("times", summary[ometov2021.COLUMNS], "Time per operation.", omit=["route"])
 page.table("devices", shared.devices(devices, summary, "ometov2021"), "The campaign's devices.")
 page.answer(shared.coverage(summary, "ometov2021"))
+
+# %% [markdown]
+# ## How much does the time to find an RSA key vary?
+#
+# Finding primes is a matter of chance, so an app must allow for far more than the usual time.
+
+# %%
+spread = page.per_device(key_generation.distribution, "samples")
+bars, caption = key_generation.bars(spread), "Time to generate one RSA key."
+page.figures("rsa_keys", plots.bars(bars, "time", "time (ms)", caption))
+page.table("rsa_keys", spread, "Time to generate one RSA key.", omit=["operation", "core"])
+page.answer(key_generation.answer(spread))
 
 # %% [markdown]
 # ## Do the claims of Ometov and others stand?

@@ -19,16 +19,18 @@
 # *Analysis of Cryptography Algorithms Implemented in Android Mobile Application*
 # (doi:10.5755/j01.itc.50.4.29464) encrypted and decrypted files with Android's default providers on
 # two phones. Devices of the kind *published* carry its printed thread CPU times. All others are
-# this campaign's, in wall time. A library other than the platform's is named.
+# this campaign's, by the same clock unless they were imported without it.
+# A library other than the platform's is named.
 
 # %%
-from cipherstats import audit, plots
+from cipherstats import plots
 from cipherstats.page import Page
 from cipherstats.studies import claims, salkanovic2021, shared
 
 page = Page("salkanovic2021")
 printed = shared.printed(page.read("published"), "salkanovic2021")
-summary = salkanovic2021.select(shared.join(printed, page.per_device(audit.summary, "samples")))
+campaign = page.per_device(salkanovic2021.by_cpu_time, "samples")
+summary = salkanovic2021.select(shared.join(printed, campaign))
 omit = ["core", "route"]
 
 # %% [markdown]

@@ -6,6 +6,7 @@ Figures are in `cipherstats.plots`, which is imported apart because matplotlib i
 """
 
 from cipherstats import size_model
+from cipherstats.changes import changes
 from cipherstats.comparison import compare, fastest
 from cipherstats.crossover import crossovers
 from cipherstats.keys import KEY
@@ -14,6 +15,7 @@ from cipherstats.warmup import warmup_labels
 
 __all__ = [
     "KEY",
+    "changes",
     "compare",
     "crossovers",
     "fastest",

@@ -13,8 +13,6 @@ from cipherclock import catalogue
 from cipherstats import audit, choice, labels
 from cipherstats.keys import DEVICE, KEY, NO_PHONES
 
-__all__ = ["COLUMNS", "PURPOSES", "candidates", "caution", "describe", "table"]
-
 _ENDS = ("", "_low", "_high")
 COLUMNS = [
     *[*DEVICE, "purpose", "size_bytes", "library", "algorithm", "route", "hardware"],

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cipherstats import labels
+from cipherstats import audit, labels
 from cipherstats.keys import CASE, DEVICE, by_device
 from cipherstats.names import BLOCK_MODES, with_traits
 from cipherstats.studies import shared
@@ -11,6 +11,12 @@ from cipherstats.studies.claims import judge, ranks_first
 _BLOCK_CIPHERS = ["des", "3des", "aes", "blowfish"]
 _CIPHERS = [*_BLOCK_CIPHERS, "rc4", "chacha20"]
 _SAME = ["library", "core", "route"]
+
+
+def by_cpu_time(samples: pd.DataFrame) -> pd.DataFrame:
+    """The summary by the study's clock, thread CPU time, where samples have it."""
+    cpu_ns = samples.get("cpu_ns", samples["time_ns"])
+    return audit.summary(samples.assign(time_ns=cpu_ns.where(cpu_ns > 0, samples["time_ns"])))
 
 
 def select(table: pd.DataFrame) -> pd.DataFrame:

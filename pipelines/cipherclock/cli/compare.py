@@ -20,8 +20,7 @@ def compare(
 ) -> None:
     """Show what got faster or slower between two campaigns."""
     from cipherclock import tidy
-    from cipherstats import labels, output
-    from cipherstats.changes import changes
+    from cipherstats import changes, labels, output
 
     old, new = (
         tidy.load(inputs.expand([path])).samples.astype({"device": "str"})
