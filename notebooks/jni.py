@@ -48,8 +48,8 @@ page.answer(jni_answers.costs(costs))
 # ## Is JNI at most 0.01% of a real operation?
 #
 # The 2018 thesis says so. The claim is *refuted* where the whole interval lies above 0.01% and
-# *holds* where it lies below. The second table sets the cost of passing critical arrays against
-# the campaign's native operations, round by round.
+# *holds* where it lies within that of zero. The second table sets the cost of passing critical
+# arrays against the campaign's native operations, round by round.
 
 # %%
 shares = jni.cipher_shares(paired)

@@ -140,6 +140,12 @@ def test_native_code_wins_above_the_planted_size():
     assert set(jni.cipher_shares(jni.launches(samples))["claim"]) == {"refuted"}
 
 
+def test_an_overhead_far_below_zero_does_not_confirm_the_claim():
+    shares = jni.cipher_shares(jni.launches(simulated.ladder(1, "cipher", -5, -0.01)))
+    assert (shares["share_percent_high"] < 0).all()
+    assert set(shares["claim"]) == {"undecided"}
+
+
 def test_the_thesis_times_a_round_trip_above_its_encryption():
     table = jni.thesis(published.read(PUBLISHED)).query("size_bytes == 1024")
     assert len(table) == 4

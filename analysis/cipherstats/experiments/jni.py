@@ -124,10 +124,12 @@ def thesis(published: pd.DataFrame) -> pd.DataFrame:
 
 
 def _judged(shares: pd.DataFrame) -> pd.DataFrame:
+    """An interval far below zero shows a bias in the baseline, not a crossing that is free."""
     claim = np.select(
         [
             shares["share_percent_low"] > CLAIMED_PERCENT,
-            shares["share_percent_high"] <= CLAIMED_PERCENT,
+            shares[["share_percent_low", "share_percent_high"]].abs().max(axis=1)
+            <= CLAIMED_PERCENT,
         ],
         ["refuted", "holds"],
         "undecided",
