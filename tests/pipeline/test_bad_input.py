@@ -90,28 +90,32 @@ def test_a_mistake_in_a_suite_names_its_line(plain):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"status":"measured"', b'"status":"meas', ":3: damaged raw run"),
-        (b'"samples":[[', b'"samples":[[-', ":3: damaged raw run"),
+        (b'"status":"measured"', b'"status":"meas', ": damaged raw run"),
+        (b'"samples":[[', b'"samples":[[-', ": damaged raw run"),
         (
             b'"status":"measured"',
             b'"status":"failed"',
-            ":3: damaged raw run (a case that is failed has",
+            ": damaged raw run (a case that is failed has",
         ),
-        (b'"size_bytes":', b'"size_bytes":9', ":3: damaged raw run: its launch has no case of"),
+        (b'"size_bytes":', b'"size_bytes":9', ": damaged raw run: its launch has no case of"),
         (
-            b'"seq":1,"step":1',
-            b'"seq":1,"step":99',
-            ":3: damaged raw run: the line that opens its launch",
+            b',"step":',
+            b',"step":99',
+            ": damaged raw run: the line that opens its launch",
         ),
-        (b'"format":1', b'"format":99', ":1: written in raw format 99"),
+        (b'"format":1', b'"format":99', ": written in raw format 99"),
     ],
 )
 def test_a_damaged_raw_file(plain, old, new, message):
     plain.run()
     [raw] = plain.folder.glob("data/raw/*.jsonl")
-    raw.write_bytes(raw.read_bytes().replace(old, new, 1))
+    content = raw.read_bytes()
+    # The first case's line depends on how many readings this machine's sensors gave before it.
+    start = 0 if b"format" in old else content.index(b'{"record":"case"')
+    raw.write_bytes(content[:start] + content[start:].replace(old, new, 1))
+    place = f"{raw.name}:{len(content[:start].splitlines()) + 1}"
     for command in (["analyze", "data/raw", "--out", "out"], ["stage", "tidy"]):
-        assert raw.name + message in plain.run(*CIPHERCLOCK, *command, status=2)
+        assert place + message in plain.run(*CIPHERCLOCK, *command, status=2)
 
 
 def test_a_damaged_raw_file_that_the_store_cannot_replace_is_left_alone(plain):

@@ -170,8 +170,9 @@ def test_damage_in_the_middle_of_the_store_is_named_and_measured_again(study, fa
     study.run()
     shutil.rmtree(study.folder / "data")
     path = next(study.store.glob("test/*.jsonl"))
-    path.write_bytes(path.read_bytes().replace(b'"status":"measured"', b"\0\0", 1))
-    assert f"{path}:3: damaged" in study.run()
+    before, _, after = path.read_bytes().partition(b'"status":"measured"')
+    path.write_bytes(before + b"\0\0" + after)
+    assert f"{path}:{len(before.splitlines())}: damaged" in study.run()
     study.assert_complete()
     assert faults.cases_begun() == CASES + 1
 
