@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 
+import yaml
+
 from study import ROOT
 
 _NEEDED = (
@@ -35,3 +37,12 @@ def copy_into(folder):
         shutil.copyfile(ROOT / "params.yaml", folder / "params.yaml")
     for command in (["init", "--quiet"], ["add", "."]):
         subprocess.run(["git", *command], cwd=folder, check=True)
+
+
+def keep_notebooks(folder, *names):
+    """Shortens a pipeline whose test is about something else. Other tests run every notebook."""
+    pipeline = yaml.safe_load((folder / "dvc.yaml").read_text())
+    stages = {name: stage for name, stage in pipeline["stages"].items() if name != "validation"}
+    stages["notebook"]["foreach"] = list(names)
+    stages["report"]["cmd"] = " ".join(["cipherclock stage report", *names])
+    (folder / "dvc.yaml").write_text(yaml.safe_dump({"stages": stages}, sort_keys=False))

@@ -17,7 +17,10 @@ _PUBLISHED = Path("data/published")
 def load(paths: Sequence[Path], mapping: Path | None = None) -> tables.Tables:
     """Files of any supported format, as one set of tables."""
     raw = [path for path in paths if lines.is_raw(path)]
-    ours = tables.read(raw)
+    read = tables.read(raw)
+    ours = dataclasses.replace(
+        read, samples=_ordinary(read.samples, read.cases), warmup=_ordinary(read.warmup, read.cases)
+    )
     imported = [importers.read(path, mapping) for path in paths if path not in raw]
     if not imported:
         return ours
@@ -31,7 +34,7 @@ def load(paths: Sequence[Path], mapping: Path | None = None) -> tables.Tables:
 
 def write(study: Path) -> None:
     folder = study / export.FOLDER
-    loaded = load(inputs.expand([folder / name for name in export.listed(folder).sha256]))
+    loaded = load(inputs.expand(inputs.listed_in(folder)), inputs.mapping_in(folder))
     # After reading, which can name the damaged line. This catches damage that still parses.
     for name, sha256 in export.listed(folder).sha256.items():
         if files.sha256(folder / name) != sha256:
@@ -44,8 +47,8 @@ def write(study: Path) -> None:
     named = {
         "devices": loaded.devices,
         "cases": loaded.cases,
-        "samples": _ordinary(loaded.samples, loaded.cases),
-        "warmup": _ordinary(loaded.warmup, loaded.cases),
+        "samples": loaded.samples,
+        "warmup": loaded.warmup,
         "published": published.read(study / _PUBLISHED),
         **loaded.experiments,
     }

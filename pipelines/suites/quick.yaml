@@ -14,7 +14,7 @@ cases:
     operations: encrypt
     hardware: off
   - libraries: *native
-    algorithms: [des-cbc-pkcs5, 3des-192-cbc-pkcs5, aes-128-cbc-pkcs5]
+    algorithms: [des-cbc-pkcs5, 3des-192-cbc-pkcs5, aes-128-cbc-pkcs5, chacha20-poly1305]
     operations: round-trip
     scopes: file
     sizes: [10kB, 100kB]
@@ -32,8 +32,8 @@ cases:
     algorithms: rsa-1024
   # Few, because each Java launch warms up for three seconds.
   - libraries: [bouncycastle, platform]
-    algorithms: [aes-128-gcm, sha-256, ecdh-p256]
-    operations: [encrypt, hash, agree]
+    algorithms: [aes-128-gcm, sha-256]
+    operations: [encrypt, hash]
   - experiment: jni
     libraries: platform
     algorithms: aes-128-ctr

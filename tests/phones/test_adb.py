@@ -19,6 +19,7 @@ def test_dvc_repro_with_three_phones_gives_one_report(lab):
     study.params["payload"] = {"abis": ["x86_64"]}
     study.configure()
     checkout.copy_into(study.folder)
+    checkout.keep_notebooks(study.folder, "overview", "throughput")
     study.run("dvc", "repro")
 
     study.assert_complete(devices=3)

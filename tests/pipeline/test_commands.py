@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from cipherclock.raw import schema
+from dataset.fixtures import GOOGLE_BENCHMARK
 from study import CIPHERCLOCK, ROOT, SUITE, Study
 
 
@@ -135,9 +136,12 @@ def test_imported_files_join_the_tidy_tables_under_their_own_kind(plain):
     )
     (plain.folder / "data").mkdir()
     (plain.folder / "data/published").symlink_to(ROOT / "data/published")
-    plain.params["imports"] = ["theirs.csv"]
+    (plain.folder / "tool.json").write_text(GOOGLE_BENCHMARK)
+    (plain.folder / "names.yaml").write_text("- {file: tool.json, library: mine}\n")
+    plain.params |= {"imports": ["theirs.csv", "tool.json"], "mapping": "names.yaml"}
     plain.configure()
     plain.run()
     plain.run(*CIPHERCLOCK, "stage", "tidy")
     samples = pd.read_parquet(plain.folder / "data/tidy/samples.parquet")
-    assert samples["kind"].value_counts().to_dict() == {"host": 54, "imported": 1}
+    assert samples["kind"].value_counts().to_dict() == {"host": 54, "imported": 2}
+    assert "mine" in set(samples["library"])

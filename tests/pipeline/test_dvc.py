@@ -14,6 +14,7 @@ def stages_run(printed):
 
 def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(study, faults):
     checkout.copy_into(study.folder)
+    checkout.keep_notebooks(study.folder, "overview", "throughput")
     study.run("dvc", "repro")
     summary = pd.read_csv(study.folder / "results/tables/summary.csv")
     assert list(summary["launches"]) == [3] * 6

@@ -62,6 +62,8 @@ run_apk() {
     [ "$name" != Cpus_allowed: ] || cpus=${value##*,}
   done </proc/$$/status
   out=cases-$$-$(date +%s).jsonl
+  # An app does not start in this folder, where a suite's own files are.
+  plan=$(printf '%s\n' "$plan" | sed "s| file=payload/| file=$PWD/payload/|g")
   am force-stop "$package"
   am instrument -w -e plan "$plan" -e out "$out" -e cpus "$cpus" -e compilation "$compilation" \
     "$package/cipherclock.Instrumented" >&2

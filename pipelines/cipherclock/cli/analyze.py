@@ -42,8 +42,10 @@ def output_folder(out: Path) -> Path:
 def report(loaded: "Tables", out: Path, as_json: bool) -> None:
     from cipherclock.analyze import write_results
     from cipherclock.cli import summary
+    from cipherstats.experiments import results
 
     rows = write_results(loaded.samples, out)
+    results.write(loaded.experiments, out)
     summary.save_provenance(loaded, out / "tables")
     failed = loaded.cases[loaded.cases["status"] == "failed"]
     for row in (
