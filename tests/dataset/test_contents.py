@@ -89,7 +89,7 @@ def test_the_methods_count_the_cases(made):
 def test_each_summary_row_leads_to_its_raw_lines(made):
     files = entries(made)
     summary, cases = (
-        pd.read_csv(io.BytesIO(files[name]))
+        pd.read_csv(io.BytesIO(files[name]), keep_default_na=False)
         for name in ("results/tables/summary.csv", "data/tidy/cases.csv")
     )
     traced = summary.merge(cases, on=list(summary.columns[:11]))
