@@ -57,7 +57,7 @@ def main() -> None:
             shutil.rmtree(stored, ignore_errors=True)
             shutil.copytree(source, stored, ignore=shutil.ignore_patterns("*.tex"))
         shutil.copyfile(
-            next(results.glob("figures/time_against_size/time_against_size-host-*.svg")), FIGURE
+            next(results.glob("figures/time_against_size/time_against_size-*-host.svg")), FIGURE
         )
 
 
