@@ -145,7 +145,9 @@ def size_ticks(axis: Axis) -> None:
         ticks = [2.0**n for n in range(0, 64, stride) if low <= 2.0**n <= high]
         if len(ticks) >= 3:
             break
-    _set_ticks(axis, ticks, labels.size, 5)
+    # Five labels fit under a panel only if they are short.
+    crowded = sum(len(labels.size(tick)) for tick in ticks[:5]) > 26
+    _set_ticks(axis, ticks, labels.size, 4 if crowded else 5)
 
 
 def extent(rows: pd.DataFrame, column: str) -> pd.Series:
