@@ -2,11 +2,13 @@
 
 import os
 import re
+import sys
 
 import pandas as pd
 import pytest
 
 import checkout
+from cipherclock.payload import Payload
 from phones.phone import can_emulate
 from study import CASES, CIPHERCLOCK, SUITE, finish, wait_until
 
@@ -42,11 +44,19 @@ def test_seventeen_phones_need_under_300_mb(lab):
     for _ in range(17):
         lab.add_phone()
     study = lab.study()
-    process = study.start()
-    process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    assert usage.ru_maxrss * 1024 < 300e6
+    # Through a small parent, since a child's peak starts at that of the process that made it.
+    parent = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print('peak_kib', resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    # Built first, or the compiler's peak would count as the collector's.
+    programs = Payload()
+    programs.runner("x86_64")
+    programs.program("x86_64", "openssl", "native")
+    printed = study.run(sys.executable, "-c", parent, *CIPHERCLOCK, "stage", "measure")
+    peak_bytes = 1024 * int(re.search(r"peak_kib (\d+)", printed)[1])
+    print(f"the collector's peak: {peak_bytes / 1e6:.0f} MB")
+    assert peak_bytes < 300e6
     study.assert_complete(devices=17)
 
 
