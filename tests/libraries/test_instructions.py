@@ -48,7 +48,8 @@ def test_arm64_uses_none_when_they_are_off(library, tmp_path):
 @pytest.mark.parametrize(("hardware", "expected"), [("auto", True), ("off", False)])
 def test_x86_uses_them_unless_they_are_off(library, hardware, expected, tmp_path):
     log = tmp_path / "log"
-    emulator = ["qemu-x86_64-static", "-cpu", "max", "-d", "in_asm", "-D", log]
+    # QEMU offers VAES without VPCLMULQDQ, which wolfCrypt takes to come together.
+    emulator = ["qemu-x86_64-static", "-cpu", "max,-vaes", "-d", "in_asm", "-D", log]
     plans = select(library, MODES, sizes=[1024], hardware=hardware)
     cases = measure([*emulator, *command(library)], plans)
     assert {case["status"] for case in cases} == {"measured"}
