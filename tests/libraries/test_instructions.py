@@ -83,3 +83,12 @@ def test_desktop_java_passes_with_the_instructions_off():
 
 def test_off_is_not_planned_for_a_cipher_that_never_uses_them():
     assert select("openssl", "chacha20-poly1305", hardware="off") == []
+
+
+@pytest.mark.skipif(payload.host_abi() != "x86_64", reason="needs the x86-64 payloads")
+def test_x86_does_not_rotate_by_the_slow_double_shift(tmp_path):
+    log = tmp_path / "log"
+    emulator = ["qemu-x86_64-static", "-cpu", "max", "-d", "in_asm", "-D", log]
+    measure([*emulator, *command("mbedtls")], select("mbedtls", "sha-256", sizes=[64]))
+    mnemonics = re.findall(r"\b(ro[lr]|sh[lr]d)[lq]?\b", log.read_text())
+    assert sum(name.startswith("ro") for name in mnemonics) > 0.9 * len(mnemonics) > 50

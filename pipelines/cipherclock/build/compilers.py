@@ -39,10 +39,7 @@ def ndk(abi: str) -> Toolchain:
         cc=(str(clang),),
         cxx=(str(clang.with_name("clang++")),),
         ar=(str(clang.with_name("llvm-ar")),),
-        flags=(
-            f"--target={_NDK_TARGETS[abi]}{_NDK_API_LEVEL}",
-            *(flag for flag in usual.flags if flag.startswith(("-f", "-g"))),
-        ),
+        flags=(f"--target={_NDK_TARGETS[abi]}{_NDK_API_LEVEL}", *toolchain.COMPILE_FLAGS),
         link_flags=(
             *(flag for flag in usual.link_flags if flag != "-static"),
             "-lm",

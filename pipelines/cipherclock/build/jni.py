@@ -15,7 +15,7 @@ SOURCES = resources.PAYLOAD_SOURCES / "jni"
 _TARGETS = {
     "arm64-v8a": ("-target", "aarch64-linux-android", "-mcpu=baseline"),
     "armeabi-v7a": ("-target", "arm-linux-androideabi", "-mcpu=cortex_a9+neon"),
-    "x86_64": ("-target", "x86_64-linux-android", "-mcpu=x86_64_v2+aes+pclmul"),
+    "x86_64": ("-target", "x86_64-linux-android", "-mcpu=baseline+sse4_2+popcnt+aes+pclmul"),
 }
 _FLAGS = ("-O2", "-g0", "-fPIC", "-ffreestanding", "-fno-stack-protector", "-fvisibility=hidden")
 _OWN_FLAGS = ("-std=c11", "-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror")

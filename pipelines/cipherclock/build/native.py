@@ -21,14 +21,14 @@ _COMPILERS = {".c": ("payload-cc", "-std=c11"), ".cpp": ("payload-c++", "-std=c+
 
 
 def runner(toolchain: Toolchain) -> Path:
-    return _executable("runner", toolchain, sorted(_RUNNER.glob("*.[ch]")), None)
+    return executable("runner", toolchain, sorted(_RUNNER.glob("*.[ch]")), None)
 
 
 def harness(library: str, toolchain: Toolchain, adapter: Sequence[Path] = ()) -> Path:
     """The harness linked with a library and its adapter, or with the `adapter` files instead."""
     built = _library(library, toolchain)
     own = [*sorted(_NATIVE.glob("*.[ch]")), *adapter] if adapter else own_sources(library)
-    return _executable(library, toolchain, own, built)
+    return executable(library, toolchain, own, built)
 
 
 def own_sources(library: str) -> list[Path]:
@@ -62,8 +62,8 @@ def _library(name: str, toolchain: Toolchain) -> Path:
     return cached(f"lib{name}-{toolchain.abi}", inputs, make)
 
 
-def _executable(name: str, toolchain: Toolchain, own: list[Path], built: Path | None) -> Path:
-    """`built` holds the headers and archive of the library called `name`."""
+def executable(name: str, toolchain: Toolchain, own: list[Path], built: Path | None) -> Path:
+    """`built` holds the headers and archive of the library called `name`, if it needs one."""
     headers = ["-isystem", str(built / "include")] if built else []
     archives = [str(built / "library.a")] if built else []
     linker = (

@@ -13,13 +13,20 @@ from cipherclock.build import tools
 
 # Android 15 can run with 16 KiB pages, and then refuses anything aligned to less.
 _LINK_FLAGS = ("-pie", "-s", "-Wl,--gc-sections", "-Wl,-z,max-page-size=16384")
-_COMPILE_FLAGS = ("-g0", "-fPIE", "-ffunction-sections", "-fdata-sections")
+COMPILE_FLAGS = ("-g0", "-fPIE", "-ffunction-sections", "-fdata-sections")
 
-# Each CPU is the least that Android's ABI guarantees. Libraries find the rest at run time.
+# Each is the least that Android's ABI guarantees. Libraries find the rest at run time.
+_CPU_FLAGS = {
+    "arm64-v8a": ("-mcpu=baseline",),
+    "armeabi-v7a": ("-mcpu=cortex_a9+neon",),
+    # Not x86_64_v2, for which zig rotates with SHLD: that halves the speed of SHA-2 in C on AMD.
+    # zig alone keeps a frame pointer in every function, at the cost of a scarce register.
+    "x86_64": ("-fomit-frame-pointer", "-mcpu=baseline+sse4_2+popcnt"),
+}
 _ZIG_TARGETS = {
-    "arm64-v8a": ("aarch64-linux-musl", "baseline"),
-    "armeabi-v7a": ("arm-linux-musleabihf", "cortex_a9+neon"),
-    "x86_64": ("x86_64-linux-musl", "x86_64_v2"),
+    "arm64-v8a": "aarch64-linux-musl",
+    "armeabi-v7a": "arm-linux-musleabihf",
+    "x86_64": "x86_64-linux-musl",
 }
 
 
@@ -75,13 +82,12 @@ def zig(abi: str) -> Toolchain:
     package = util.find_spec("ziglang")
     assert package and package.origin, "ziglang is a dependency"
     program = str(Path(package.origin).with_name("zig"))
-    target, cpu = _ZIG_TARGETS[abi]
     return Toolchain(
         abi,
         f"zig cc {metadata.version('ziglang')}",
         cc=(program, "cc"),
         cxx=(program, "c++"),
         ar=(program, "ar"),
-        flags=("-target", target, f"-mcpu={cpu}", *_COMPILE_FLAGS),
+        flags=("-target", _ZIG_TARGETS[abi], *_CPU_FLAGS[abi], *COMPILE_FLAGS),
         link_flags=("-static", *_LINK_FLAGS),
     )

@@ -2,8 +2,10 @@
 
 #include "parts.h"
 
-static long run_cipher(state *self, const message *input, size_t size_bytes, uint8_t *output,
-                       const OSSL_PARAM *parameters) {
+// Inlined, since one more call is a few per cent of a short message's time.
+__attribute__((always_inline)) static inline long run_cipher(state *self, const message *input,
+                                                             size_t size_bytes, uint8_t *output,
+                                                             const OSSL_PARAM *parameters) {
   int body_bytes, tail_bytes;
   bool ok =
       EVP_CipherInit_ex2(self->cipher, NULL, NULL, input->nonce, -1, parameters) == 1 &&

@@ -42,6 +42,7 @@ def flags(abi: str) -> tuple[str, ...]:
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
     if toolchain.abi == "x86_64":
         _mend_speck(tree / "speck.cpp")
+        _respell_for_clang(tree / "integer.cpp")
     special = _FILE_FLAGS[toolchain.abi]
     options = (*flags(toolchain.abi), "-std=c++17", "-w")
     sources: dict[str, tuple[str, ...]] = {
@@ -54,6 +55,11 @@ def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
     (out / "include/cryptopp").mkdir(parents=True)
     for header in tree.glob("*.h"):
         shutil.copyfile(header, out / "include/cryptopp" / header.name)
+
+
+def _respell_for_clang(source: Path) -> None:
+    """Where a factor may be anywhere, gcc multiplies it in place; clang copies it to the stack."""
+    source.write_text(source.read_text().replace('"g"(b)', '"m"(b)'))
 
 
 def _mend_speck(source: Path) -> None:
