@@ -2,6 +2,8 @@ package cipherclock;
 
 import java.security.Provider;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 
 /** The platform's adapter, spoilt as the system property `fault` says. */
 final class PlatformAdapter implements Adapter {
@@ -14,10 +16,13 @@ final class PlatformAdapter implements Adapter {
       return real;
     return new Instance() {
       private final byte[] answer = new byte[4096];
+      private final Set<String> nonces = new HashSet<>();
       private int length;
 
       @Override
       public int once(Message input, byte[] output) throws Exception {
+        if (fault.equals("refuses-old-nonces"))
+          return nonces.add(Arrays.toString(input.nonce)) ? real.once(input, output) : REFUSED;
         if (length == 0)
           length = spare.once(input, answer);
         if (fault.equals("length-query"))

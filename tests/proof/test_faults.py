@@ -4,6 +4,7 @@ import pytest
 
 import faulty
 from cipherclock.build import java
+from cipherclock.suite import Timing
 from launches import launch, planned
 
 MESSAGES = [
@@ -69,3 +70,11 @@ def test_every_byte_and_every_return_code_counts(measure, fault, reason):
     result = measure(fault, "aes-128-ctr", "encrypt", 1001)
     assert result["status"] == "failed"
     assert reason in result["reason"]
+
+
+def test_java_never_repeats_a_nonce_as_its_counter_carries():
+    jar = java.harness("platform", faulty.SOURCES / "PlatformAdapter.java")
+    timing = Timing(samples=2, calls=40_000, warmup_ms=0)
+    plan = planned("platform", "aes-128-ctr", "encrypt", [16], "jvm", timing)
+    command = ["java", "-Dfault=refuses-old-nonces", "-cp", jar, "cipherclock.Main"]
+    assert launch(command, plan)[0]["status"] == "measured"

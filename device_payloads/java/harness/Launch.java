@@ -122,23 +122,35 @@ final class Launch {
    * primer is an extra, small size: a JIT counts calls, and large messages alone give it too few.
    */
   private void warmUp() {
-    long untilNs = System.nanoTime() + task.number("warmup_ns");
-    while (System.nanoTime() < untilNs) {
-      Case coldest = null;
-      for (Case each : cases) {
-        if (each.fault != null)
-          continue;
-        if (coldest == null || each.timing.warmedNs <= coldest.timing.warmedNs)
-          coldest = each;
-      }
-      if (coldest == null)
+    long startNs = System.nanoTime(), warmupNs = task.number("warmup_ns");
+    for (long spentNs = 0; spentNs < warmupNs; spentNs = System.nanoTime() - startNs) {
+      // At first the sizes take turns, however long each takes. Code that was compiled while a
+      // large size sat out lacks its path, which then may stay slow for minutes.
+      Case next = behind(spentNs < warmupNs / 3);
+      if (next == null)
         return;
       try {
-        coldest.timing.warm();
+        next.timing.warm();
       } catch (Exception | OutOfMemoryError fault) {
-        coldest.fault = fault;
+        next.fault = fault;
       }
     }
+  }
+
+  /** The case that has had the fewest turns to warm up, or else the least time. */
+  private Case behind(boolean inTurns) {
+    Case found = null;
+    long least = Long.MAX_VALUE;
+    for (Case each : cases) {
+      if (each.fault != null)
+        continue;
+      long had = inTurns ? each.timing.warmup.size() : each.timing.warmedNs;
+      if (had <= least) {
+        found = each;
+        least = had;
+      }
+    }
+    return found;
   }
 
   private void measure(Case each) {

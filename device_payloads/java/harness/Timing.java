@@ -15,6 +15,9 @@ final class Timing {
   /** Long windows are sized from shorter ones, or warming up would take several of them. */
   private static final long MAX_WARM_BATCH_NS = 100000000;
 
+  /** Enough to count every call of a launch. */
+  private static final int STAMP_BYTES = 6;
+
   /** Each batch as JSON: calls, start_ns, wall_ns, cpu_ns, moved, slept. */
   final List<String> warmup = new ArrayList<>();
 
@@ -98,8 +101,10 @@ final class Timing {
 
   private static boolean repeat(Adapter.Instance timed, Workload work, long end, Message last)
       throws Exception {
-    final byte[] stamp = work.stamp;
-    final int stampBytes = Math.min(stamp.length, 6);
+    // In locals, since fields would be read again after every call into native code.
+    final byte[] stamp = work.stamp, output = work.output;
+    final Message even = work.ring[0], odd = work.ring[1];
+    final int leastBytes = work.outputMinBytes, mostBytes = work.outputBytes;
     int written = 0;
     long first = work.callsSoFar + 1;
     if (timed instanceof Adapter.Looped) {
@@ -108,13 +113,20 @@ final class Timing {
       first = end;
     }
     for (long number = first; number <= end; number++) {
-      for (int at = 0; at < stampBytes; at++) stamp[at] = (byte) (number >>> 8 * at);
-      Message input = number == end ? last : work.ring[(int) number & 1];
-      written = timed.once(input, work.output);
-      if (written < work.outputMinBytes || written > work.outputBytes)
+      // Writing all of the number each time would cost as much as a JNI call does.
+      if ((stamp[0] = (byte) number) == 0)
+        carry(stamp, number);
+      Message input = number == end ? last : (number & 1) == 0 ? even : odd;
+      written = timed.once(input, output);
+      if (written < leastBytes || written > mostBytes)
         return false;
     }
     work.written = written;
     return true;
+  }
+
+  private static void carry(byte[] stamp, long number) {
+    for (int at = 1; at < Math.min(stamp.length, STAMP_BYTES); at++)
+      stamp[at] = (byte) (number >>> 8 * at);
   }
 }

@@ -30,7 +30,7 @@ final class Workload {
   /** The input of the last timed call. Nothing that is timed sees it earlier. */
   final Message challenge;
 
-  /** Where each call writes its number: the nonce, the data, or nowhere that matters. */
+  /** Where each call writes its number: the nonce, the data, or nowhere that matters. Not empty. */
   final byte[] stamp;
 
   final byte[] output;
@@ -57,11 +57,12 @@ final class Workload {
     if (task.is("source", "generated")) {
       // A stamp does not reach a file, so two files alternate.
       ring[1] = task.is("scope", "file") ? new Message(ring[0].nonce, input(1).data) : ring[0];
-      stamp = ring[0].nonce.length > 0 ? ring[0].nonce : ring[0].data;
+      byte[] stamped = ring[0].nonce.length > 0 ? ring[0].nonce : ring[0].data;
+      stamp = stamped.length > 0 ? stamped : new byte[1];
     } else {
       // A stamp would spoil a ciphertext or a public key.
       ring[1] = input(1);
-      stamp = new byte[0];
+      stamp = new byte[1];
     }
     challenge = input(CHALLENGE);
     outputMinBytes = plan.count("output_min_bytes");
