@@ -22,9 +22,9 @@
 
 # %%
 from cipherstats.experiments import answers, plots, validation
-from cipherstats.experiments.page import PageWithoutData
+from cipherstats.page import Page
 
-page = PageWithoutData("validation")
+page = Page("validation")
 
 # %% [markdown]
 # ## In simulation, do the methods find what is there, and only that?

@@ -4,19 +4,17 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from cipherclock import payload, resources
+from cipherclock import payload
 from cipherclock.build import native, toolchain
 
 SOURCES = Path(__file__).with_name("faults")
 
 
 @cache
-def executable():
-    adapters = resources.PAYLOAD_SOURCES / "native/adapters"
-    real = sorted([*adapters.glob("openssl.c"), *adapters.glob("openssl/*")])
+def executable(wrapper=SOURCES / "faulty.c"):
+    real = [path for path in native.own_sources("openssl") if path.parent.name == "openssl"]
     with tempfile.TemporaryDirectory() as scratch:
         copies = [Path(scratch, path.name) for path in real]
         for path, copy in zip(real, copies, strict=True):
             copy.write_text(path.read_text().replace("adapter_setup(", "real_setup("))
-        compiler = toolchain.zig(payload.host_abi())
-        return native.harness("openssl", compiler, [*copies, SOURCES / "faulty.c"])
+        return native.harness("openssl", toolchain.zig(payload.host_abi()), [*copies, wrapper])

@@ -13,12 +13,16 @@ from cipherstats.lines import TOLERATED_MISFIT
 _Sentence = Callable[[pd.DataFrame], str]
 
 
+def sentences(table: pd.DataFrame, sentence: _Sentence, if_empty: str) -> list[str]:
+    """One for each device, under its name and kind."""
+    return [f"{title}: {sentence(rows)}" for title, rows in by_device(table)] or [if_empty]
+
+
 def _per_device(otherwise: str) -> Callable[[_Sentence], Callable[[pd.DataFrame], list[str]]]:
     def decorate(sentence: _Sentence) -> Callable[[pd.DataFrame], list[str]]:
         @functools.wraps(sentence)
         def answer(table: pd.DataFrame) -> list[str]:
-            sentences = [f"{title}: {sentence(rows)}" for title, rows in by_device(table)]
-            return sentences or [otherwise]
+            return sentences(table, sentence, otherwise)
 
         return answer
 

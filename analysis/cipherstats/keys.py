@@ -20,6 +20,13 @@ CASE = [*KEY, "size_bytes"]
 # Series that agree in all but these did the same work in the same place, so they can be compared.
 CONTENDER = ["library", "route"]
 TASK = [column for column in KEY if column not in CONTENDER]
+# The endings of the columns of an estimate and of its interval.
+ENDS = ("", "_low", "_high")
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """With plain text in place of categories, which do not join or concatenate well."""
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
 
 
 def as_names(column: pd.Series) -> pd.Series:

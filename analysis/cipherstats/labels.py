@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from cipherstats.keys import ENDS
+
 # Settings that go without saying.
 DEFAULTS = {
     "scope": ("message", ""),
@@ -74,7 +76,7 @@ def duration(time_ns: float) -> str:
 
 def quantity(row: Row, column: str) -> str:
     """The value in the unit that suits it, with its interval if the row has one."""
-    value, low, high = (row.get(column + end, math.nan) for end in ("", "_low", "_high"))
+    value, low, high = (row.get(column + end, math.nan) for end in ENDS)
     if math.isnan(value):
         return ""
     scale, unit = 1.0, ""

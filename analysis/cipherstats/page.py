@@ -20,14 +20,9 @@ class Page:
 
     def __init__(self, name: str) -> None:
         # Jupyter starts a kernel in the notebook's own folder; the pipeline starts it above.
-        self._study = Path() if Path("data/tidy").is_dir() else Path("..")
+        is_above = Path("notebooks").is_dir() or Path("data/tidy").is_dir()
+        self._study = Path() if is_above else Path("..")
         self._name = name
-        if not (self._study / "data" / "tidy").is_dir():
-            raise FileNotFoundError(
-                "data/tidy is missing; run `dvc repro tidy` in the study folder"
-            )
-        for kind in ("figures", "tables"):
-            self._folder(kind).mkdir(parents=True, exist_ok=True)
 
     def read(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """A tidy table. Text comes as categories, which take a twentieth of the memory."""
@@ -64,7 +59,12 @@ class Page:
         _show(_paragraphs(sentences, "strong"), role="answer", sentences=sentences)
 
     def _tidy(self, table: str) -> Path:
-        return self._study / "data" / "tidy" / f"{table}.parquet"
+        folder = self._study / "data" / "tidy"
+        if not folder.is_dir():
+            raise FileNotFoundError(
+                "data/tidy is missing; run `dvc repro tidy` in the study folder"
+            )
+        return folder / f"{table}.parquet"
 
     def _folder(self, kind: str) -> Path:
         return self._study / "results" / kind / self._name

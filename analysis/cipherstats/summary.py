@@ -13,15 +13,10 @@ _ROWS_PER_PART = 500_000
 
 
 def launch_medians(samples: pd.DataFrame) -> pd.DataFrame:
-    """One row per case and launch, with the median `time_ns` of its samples.
-
-    Rows marked `repeat` report a launch for the second time, and only the audit reads them.
-    """
-    if "repeat" in samples and samples["repeat"].any():
-        samples = samples[~samples["repeat"]]
+    """One row per case and launch, with the median `time_ns` of its `first_reports`."""
     medians = [
         rows.groupby([*CASE, "launch"], observed=True)["time_ns"].median().reset_index()
-        for rows in checked_parts(samples)
+        for rows in checked_parts(first_reports(samples))
     ]
     return pd.concat(medians, ignore_index=True)
 
@@ -38,6 +33,12 @@ def summarize(samples: pd.DataFrame) -> pd.DataFrame:
     log_time = means(np.log(launches["time_ns"].to_numpy()), case, len(cases))
     counts = np.bincount(case, minlength=len(cases))
     return cases.assign(launches=counts, **log_time.exp_columns("time_ns"))
+
+
+def first_reports(samples: pd.DataFrame) -> pd.DataFrame:
+    """Rows marked `repeat` report a launch for the second time, and only the audit reads them."""
+    has_repeats = "repeat" in samples and samples["repeat"].any()
+    return samples[~samples["repeat"]] if has_repeats else samples
 
 
 def checked_parts(samples: pd.DataFrame, *extra: str) -> Iterator[pd.DataFrame]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats.keys import CASE, DEVICE, KEY
+from cipherstats.keys import CASE, DEVICE, KEY, as_text
 
 _STATUSES = ["measured", "unsupported", "failed"]
 _WARM_UP_SERIES = 6
@@ -30,7 +30,9 @@ def status_counts(cases: pd.DataFrame) -> pd.DataFrame:
     flags = _status_flags(cases, CASE)
     flags["measured"] &= ~flags["failed"]
     flags["unsupported"] &= ~flags["failed"] & ~flags["measured"]
-    return _plain(flags.groupby([*DEVICE, "library"], observed=True)[_STATUSES].sum().reset_index())
+    return as_text(
+        flags.groupby([*DEVICE, "library"], observed=True)[_STATUSES].sum().reset_index()
+    )
 
 
 def support(cases: pd.DataFrame) -> pd.DataFrame:
@@ -41,7 +43,7 @@ def support(cases: pd.DataFrame) -> pd.DataFrame:
         ["partly", "measured"],
         np.where(flags["failed"], "failed", "unsupported"),
     )
-    return _plain(flags[KEY]).assign(status=status)
+    return as_text(flags[KEY]).assign(status=status)
 
 
 def reasons(cases: pd.DataFrame) -> pd.DataFrame:
@@ -49,7 +51,7 @@ def reasons(cases: pd.DataFrame) -> pd.DataFrame:
     missing = cases[cases["status"] != "measured"]
     groups = missing.groupby(["status", *KEY, "reason"], observed=True, dropna=False)
     table = groups.agg(sizes=("size_bytes", "nunique"), launches=("launch", "nunique"))
-    return _plain(table.reset_index())[[*KEY, "status", "sizes", "launches", "reason"]]
+    return as_text(table.reset_index())[[*KEY, "status", "sizes", "launches", "reason"]]
 
 
 def software(cases: pd.DataFrame) -> pd.DataFrame:
@@ -57,7 +59,7 @@ def software(cases: pd.DataFrame) -> pd.DataFrame:
     facts = [*DEVICE, "library", "route", "library_version", "provider", "runtime", "check"]
     measured = cases.loc[cases["status"] == "measured", [*facts, "algorithm"]]
     groups = measured.groupby(facts, observed=True, dropna=False)
-    return _plain(groups.agg(algorithms=("algorithm", "nunique")).reset_index())
+    return as_text(groups.agg(algorithms=("algorithm", "nunique")).reset_index())
 
 
 def disturbances(samples: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +67,7 @@ def disturbances(samples: pd.DataFrame) -> pd.DataFrame:
     counts = samples.groupby(DEVICE, observed=True).agg(
         samples=("moved", "size"), moved=("moved", "sum"), slept=("slept", "sum")
     )
-    return _plain(counts.reset_index())
+    return as_text(counts.reset_index())
 
 
 def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
@@ -81,11 +83,11 @@ def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
     worst = (
         cold_until.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
     )
-    chosen = _plain(worst.groupby(DEVICE, observed=True).head(_WARM_UP_SERIES)[launch])
+    chosen = as_text(worst.groupby(DEVICE, observed=True).head(_WARM_UP_SERIES)[launch])
 
     def rows_of(table: pd.DataFrame) -> pd.DataFrame:
         likely = np.logical_and.reduce([table[name].isin(chosen[name]) for name in launch])
-        return _plain(table.loc[likely, columns]).merge(chosen)
+        return as_text(table.loc[likely, columns]).merge(chosen)
 
     measured = rows_of(samples)
     medians = measured.groupby([*CASE, "launch"])["time_ns"].median().rename("median_ns")
@@ -99,7 +101,3 @@ def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
 def _status_flags(cases: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     flags = cases[by].assign(**{status: cases["status"] == status for status in _STATUSES})
     return flags.groupby(by, observed=True).any().reset_index()
-
-
-def _plain(table: pd.DataFrame) -> pd.DataFrame:
-    return table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))

@@ -8,12 +8,13 @@ import tarfile
 from pathlib import Path
 
 from cipherclock import facts, files, plan, progress, resources, steps
+from cipherclock.build import android
 from cipherclock.errors import InputError
 from cipherclock.payload import Payload
 from cipherclock.suite import Suite
 
 # Which of these the device is, only run.sh can tell. The number is Android's API level.
-_SYSTEMS = {"linux": 0, "old-android": plan.JAVA_MIN_SDK - 1, "android": plan.JAVA_MIN_SDK}
+_SYSTEMS = {"linux": 0, "old-android": android.MIN_SDK - 1, "android": android.MIN_SDK}
 
 
 def write(suite: Suite, abi: str, programs: Payload, out: Path) -> None:

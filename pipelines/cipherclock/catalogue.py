@@ -188,7 +188,3 @@ operations = Spellings(
         for name in each.possible_operations
     },
 )
-
-find_algorithm = algorithms.find
-find_library = libraries.find
-find_operation = operations.find

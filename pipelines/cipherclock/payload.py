@@ -157,6 +157,17 @@ class Payload:
         )
 
 
+def program_bytes(folder: Path) -> dict[str, int]:
+    """Each program's size, harness included. Without a readable payload, no size is known."""
+    try:
+        return {
+            key: sum((folder / name).stat().st_size for name in entry.sha256)
+            for key, entry in _read_manifest(folder).items()
+        }
+    except (InputError, OSError):
+        return {}
+
+
 def _read_manifest(folder: Path) -> dict[str, _Entry]:
     path = folder / _MANIFEST
     try:

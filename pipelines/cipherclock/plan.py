@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cipherclock import catalogue, known_answers, sizes, variants
+from cipherclock.build import android
 from cipherclock.catalogue import Algorithm
 from cipherclock.errors import InputError
 from cipherclock.experiments import arms
@@ -17,8 +18,6 @@ from cipherclock.variants import Variant
 
 USUAL_SIZES_BYTES = (16, 256, 1024, 16384, 1048576)
 _PUBLIC_KEY_SIZE_BYTES = 128
-# Older runtimes cannot load a dex of this version.
-JAVA_MIN_SDK = 26
 # For estimates only. The usual rate is between what is done with AES instructions and without.
 _ASSUMED_BYTES_PER_S = {"3des": 20e6, "blowfish": 80e6, "des": 50e6, "ecies": 30e6, "rc2": 30e6}
 _USUAL_BYTES_PER_S = 400e6
@@ -176,7 +175,7 @@ def _sizes_bytes(series: Series, variant: Variant, group: Group) -> list[int]:
 def _device_obstacle(series: Series, device: Device | None) -> str:
     if catalogue.LIBRARIES[series.library].needs_apk and series.route != "apk":
         return "Android Keystore serves only installed apps, so it runs only in the APK"
-    if series.route != "native" and device and 0 < device.android_sdk < JAVA_MIN_SDK:
+    if series.route != "native" and device and 0 < device.android_sdk < android.MIN_SDK:
         return "the Java payload needs Android 8 or newer"
     return ""
 

@@ -6,10 +6,11 @@ import pandas as pd
 
 from cipherclock import text
 from cipherclock.errors import InputError
-from cipherclock.importers import study_csv
-from cipherstats import KEY, audit
+from cipherclock.importers import csv_rows, study_csv
+from cipherstats import audit
+from cipherstats.keys import CASE, KEY
 
-_HEAD_CHARS = 100_000
+FOLDER = Path("data/published")
 
 
 def read(folder: Path) -> pd.DataFrame:
@@ -22,17 +23,16 @@ def read(folder: Path) -> pd.DataFrame:
     )
     table = table.astype(dict.fromkeys(KEY, "str")).assign(launch=0).drop(columns="file")
     found = audit.findings(table.dropna(subset="time_ns"))
-    case = [*KEY, "size_bytes"]
-    rules = found.drop_duplicates([*case, "rule"]).groupby(case)["rule"].agg(", ".join)
+    rules = found.drop_duplicates([*CASE, "rule"]).groupby(CASE)["rule"].agg(", ".join)
     return table.assign(
         sound=table.index.isin(audit.trusted(table, found).index) & ~table["repeat"],
-        caveat=table.join(rules, on=case)["rule"].fillna(""),
+        caveat=table.join(rules, on=CASE)["rule"].fillna(""),
     )
 
 
 def _read(path: Path) -> pd.DataFrame:
     with text.opened(path) as stream:
-        found = study_csv.find_header(stream.read(_HEAD_CHARS))
+        found = study_csv.find_header(stream.read(csv_rows.HEAD_CHARS))
         if not found or found.layout != path.stem:
             remedy = "Restore the file as cipherclock ships it."
             raise InputError(path, "the header lacks some of its columns", remedy)

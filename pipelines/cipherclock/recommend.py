@@ -1,6 +1,5 @@
 """The fastest safe choice for a device, a purpose and a message size."""
 
-import json
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -10,14 +9,14 @@ from typing import Any
 import pandas as pd
 
 from cipherclock import catalogue
+from cipherclock.payload import program_bytes
 from cipherstats import audit, choice, labels
-from cipherstats.keys import DEVICE, KEY, NO_PHONES
+from cipherstats.keys import DEVICE, ENDS, KEY, NO_PHONES
 
-_ENDS = ("", "_low", "_high")
 COLUMNS = [
     *[*DEVICE, "purpose", "size_bytes", "library", "algorithm", "route", "hardware"],
-    *["scope", "core", "variant", *(f"time_ns{end}" for end in _ENDS)],
-    *["default_algorithm", *(f"margin{end}" for end in _ENDS)],
+    *["scope", "core", "variant", *(f"time_ns{end}" for end in ENDS)],
+    *["default_algorithm", *(f"margin{end}" for end in ENDS)],
     *["ties", "licence", "payload_bytes", "launches", "candidates", "evidence"],
 ]
 _SETTING = ["scope", "core", "variant"]
@@ -73,7 +72,7 @@ def table(
     A size outside the measured range has no row. `payload` is the folder that `build` wrote.
     """
     abis = devices.reindex(columns=["device", "abi"]).dropna().astype("str")
-    abi_of, built = dict(abis.to_numpy()), _payload_bytes(payload)
+    abi_of, built = dict(abis.to_numpy()), program_bytes(payload)
     rows = []
     for _, own in launches.groupby(DEVICE):
         for purpose in PURPOSES:
@@ -170,7 +169,7 @@ def _best(job: pd.DataFrame) -> dict[Any, Any]:
     tied = ranked[ranked["tied"]].to_dict("records")
     return best | {
         "default_algorithm": default.get("algorithm", ""),
-        **{f"margin{end}": default.get(f"ratio{end}", math.nan) for end in _ENDS},
+        **{f"margin{end}": default.get(f"ratio{end}", math.nan) for end in ENDS},
         "ties": "; ".join(f"{row['algorithm']} in {labels.contender(row)}" for row in tied),
         "licence": library.licence if library else "licence unknown",
         "candidates": len(ranked),
@@ -182,15 +181,3 @@ def _is_built_in(row: labels.Row) -> bool:
     library = catalogue.LIBRARIES.get(row["library"])
     on_android = bool(library and library.part_of_android) and row["route"] != "jvm"
     return on_android or row["library"] in ("platform", "keystore")
-
-
-def _payload_bytes(folder: Path) -> dict[str, int]:
-    """Each program's size, harness included. Without a readable payload, no size is known."""
-    try:
-        manifest = json.loads((folder / "manifest.json").read_bytes())
-        return {
-            program: sum((folder / name).stat().st_size for name in entry["sha256"])
-            for program, entry in manifest.items()
-        }
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return {}

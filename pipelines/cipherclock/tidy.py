@@ -11,7 +11,6 @@ from cipherclock.errors import InputError
 from cipherclock.raw import lines, tables
 
 FOLDER = Path("data/tidy")
-_PUBLISHED = Path("data/published")
 
 
 def load(paths: Sequence[Path], mapping: Path | None = None) -> tables.Tables:
@@ -49,7 +48,7 @@ def write(study: Path) -> None:
         "cases": loaded.cases,
         "samples": loaded.samples,
         "warmup": loaded.warmup,
-        "published": published.read(study / _PUBLISHED),
+        "published": published.read(study / published.FOLDER),
         **loaded.experiments,
     }
     for name, table in named.items():

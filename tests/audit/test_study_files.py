@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from cipherclock import importers, tidy
 from cipherclock.errors import InputError
 from cipherclock.resources import PUBLISHED
-from cipherstats import audit
+from cipherstats import KEY, audit
 
 TIMED = sorted(path for path in PUBLISHED.glob("*.csv") if "battery" not in path.name)
 JUNK = ["", "\n", "-1", "0", "1e999", "1e-99", "nan", "9" * 30, "1,234", *'",;.é²']
@@ -65,7 +65,7 @@ def test_a_damaged_file_gives_sound_rows_or_a_message(load, path, changes):
         assert re.search(r"/in(:\d+)?$", error.place) and error.remedy
     else:
         assert table["time_ns"].between(1e-6, 1e18).all()
-        assert table[list(importers.KEY)].notna().all(axis=None)
+        assert table[KEY].notna().all(axis=None)
 
 
 @pytest.mark.parametrize("cell", ["0", "-3", ""])

@@ -3,7 +3,7 @@ import shutil
 import msgspec
 import pytest
 
-from cipherclock import export, files
+from cipherclock import export, files, published
 from cipherclock.dataset import contents
 from cipherclock.dataset.about import About
 from dataset.fixtures import ABOUT, FORMAT_1, GOOGLE_BENCHMARK
@@ -14,7 +14,7 @@ from study import ROOT
 def made(tmp_path_factory):
     """A study that holds the stored raw runs and one imported file, with its dataset written."""
     study = tmp_path_factory.mktemp("made")
-    shutil.copytree(ROOT / contents.PUBLISHED, study / contents.PUBLISHED)
+    shutil.copytree(ROOT / published.FOLDER, study / published.FOLDER)
     raw = study / export.FOLDER
     files.write_atomically(raw / "host.jsonl", (FORMAT_1 / "host.jsonl").read_bytes())
     files.write_atomically(raw / "imports/board.json", GOOGLE_BENCHMARK.encode())

@@ -9,6 +9,7 @@ import pytest
 
 from cipherclock import catalogue, importers
 from cipherclock.errors import InputError
+from cipherstats import KEY
 
 CAPTURES = Path(__file__).parents[3] / "shared" / "captures"
 if not (CAPTURES / "EXPECTED.tsv").exists():
@@ -24,7 +25,7 @@ with (CAPTURES / "EXPECTED.tsv").open(encoding="utf-8") as stream:
 
 
 def rate(table, algorithm, operation=None, size_bytes=0):
-    name = catalogue.find_algorithm(algorithm) or algorithm.lower()
+    name = catalogue.algorithms.find(algorithm) or algorithm.lower()
     rows = table[(table.algorithm == name) & (table.size_bytes == size_bytes)]
     (time_ns,) = (rows[rows.operation == operation] if operation else rows).time_ns
     return max(size_bytes, 1) * 1e9 / time_ns
@@ -57,7 +58,7 @@ def measured(table, quantity):
 
 
 def count_cases(table):
-    return table.groupby([*importers.KEY, "size_bytes"], observed=True).ngroups
+    return table.groupby([*KEY, "size_bytes"], observed=True).ngroups
 
 
 @pytest.mark.parametrize(("file", "quantity", "value"), ROWS)

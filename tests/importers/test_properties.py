@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cipherclock import importers
 from cipherclock.errors import InputError
+from cipherstats import KEY
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 times_ns = st.lists(st.floats(0.01, 1e12), min_size=1, max_size=5)
@@ -29,7 +29,7 @@ def is_sound(read):
         table = read()
     except InputError as error:
         return bool(re.search(r"/(in|map)(:\d+)?$", error.place) and error.cause and error.remedy)
-    labelled = table[[*importers.KEY, "launch"]].notna().all(axis=None)
+    labelled = table[[*KEY, "launch"]].notna().all(axis=None)
     return labelled and table.time_ns.between(1e-6, 1e18).all() and table.size_bytes.min() >= 0
 
 
@@ -80,7 +80,7 @@ def jmh(name, times):
 def test_each_benchmark_is_one_case_with_exactly_its_times(load, tool, benchmarks):
     entries = [entry for name, times in benchmarks for entry in tool(name, times)]
     table = load(json.dumps(entries if tool is jmh else {"benchmarks": entries}))
-    cases = table.groupby([*importers.KEY, "size_bytes"], observed=True).time_ns
+    cases = table.groupby([*KEY, "size_bytes"], observed=True).time_ns
     assert sorted(list(times) for _, times in cases) == sorted(times for _, times in benchmarks)
 
 

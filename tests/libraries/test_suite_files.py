@@ -97,7 +97,7 @@ def test_a_mistake_is_named_with_its_remedy(planned, text, message):
 
 def test_no_spelling_names_two_algorithms():
     for name, each in catalogue.ALGORITHMS.items():
-        assert {catalogue.find_algorithm(spelling) for spelling in (name, *each.aliases)} == {name}
+        assert {catalogue.algorithms.find(spelling) for spelling in (name, *each.aliases)} == {name}
 
 
 def test_nothing_weak_or_unauthenticated_is_safe_to_recommend():

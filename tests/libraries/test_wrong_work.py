@@ -1,27 +1,15 @@
 """A library that does other work than was asked must fail, and have no timing."""
 
-import tempfile
-from functools import cache
 from pathlib import Path
 
 import pytest
 
-from cipherclock import payload, spec
-from cipherclock.build import java, native, toolchain
+import faulty
+from cipherclock import spec
+from cipherclock.build import java
 from payloads import measure, select
 
 ADAPTERS = Path(__file__).with_name("adapters")
-
-
-@cache
-def spoilt_openssl():
-    real = [path for path in native.own_sources("openssl") if path.parent.name == "openssl"]
-    with tempfile.TemporaryDirectory() as scratch:
-        copies = [Path(scratch, path.name) for path in real]
-        for path, copy in zip(real, copies, strict=True):
-            copy.write_text(path.read_text().replace("adapter_setup(", "real_setup("))
-        compiler = toolchain.zig(payload.host_abi())
-        return native.harness("openssl", compiler, [*copies, ADAPTERS / "spoilt.c"])
 
 
 def in_java(setting):
@@ -31,7 +19,7 @@ def in_java(setting):
 
 def outcome(library, fault, algorithm, operation, cwd=None, **choices):
     spoilt = (
-        ["env", f"FAULT={fault}", spoilt_openssl()]
+        ["env", f"FAULT={fault}", faulty.executable(ADAPTERS / "spoilt.c")]
         if library == "openssl"
         else in_java(f"fault={fault}")
     )

@@ -87,8 +87,9 @@ def test_no_weak_algorithm_of_the_catalogue_is_ever_a_candidate():
 
 def test_a_librarys_size_comes_from_the_payload_or_is_said_to_be_unknown(tmp_path):
     assert "size unknown" in recommend.describe(advise(campaign(), tmp_path, 65536)[0])["library"]
-    (tmp_path / "openssl").write_bytes(bytes(1234))
-    manifest = {"arm64-v8a/openssl": {"sha256": {"openssl": ""}}}
+    (tmp_path / "arm64-v8a").mkdir()
+    (tmp_path / "arm64-v8a/openssl").write_bytes(bytes(1234))
+    manifest = {"arm64-v8a/openssl": {"build": "", "sha256": {"arm64-v8a/openssl": ""}}}
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     assert advise(campaign(), tmp_path, 65536)[0]["payload_bytes"] == 1234
 

@@ -1,12 +1,14 @@
 """The experiments' answers in words, one sentence group per device. Every number is computed."""
 
 import math
+from collections.abc import Callable
 
 import pandas as pd
 
 from cipherstats import labels
+from cipherstats.answers import sentences
 from cipherstats.experiments import energy, time_of_day
-from cipherstats.experiments.wording import absent, listed, sentences, series_name, with_unit
+from cipherstats.experiments.wording import absent, listed, series_name, with_unit
 from cipherstats.keys import CASE
 from cipherstats.labels import count, number
 
@@ -65,9 +67,9 @@ def soak(summary: pd.DataFrame) -> list[str]:
             row["slowed"] or row["watched"]
         )
 
-    return sentences(
+    return _row_by_row(
         summary,
-        lambda rows: listed([*map(part, rows.to_dict("records"))]),
+        part,
         absent("soak", "soak"),
     )
 
@@ -79,9 +81,9 @@ def temperature_effect(effects: pd.DataFrame) -> list[str]:
         change = with_unit(row, "rate_percent_per_c", "% per °C")
         return f"{series_name(row)}: {row['verdict']}, the rate changing by {change}"
 
-    return sentences(
+    return _row_by_row(
         effects,
-        lambda rows: listed([*map(part, rows.to_dict("records"))]),
+        part,
         "No soak has CPU temperatures, so there is no answer. Run the suite soak on a phone, or on "
         "a Linux machine that has zones in /sys/class/thermal.",
     )
@@ -99,9 +101,9 @@ def preheat(effects: pd.DataFrame) -> list[str]:
             f"({row['verdict']}, {count(row['pairs'], 'pair')}), and {warmer}"
         )
 
-    return sentences(
+    return _row_by_row(
         effects,
-        lambda rows: listed([*map(part, rows.to_dict("records"))]),
+        part,
         absent("pair of preheated and cooled runs", "soak"),
     )
 
@@ -162,3 +164,7 @@ def validation(rates: pd.DataFrame) -> str:
         f"{number(ours['found_percent'].min())}%. The tempting ones report a false effect in "
         f"{number(tempting['false_percent'].min())}% to {number(tempting['false_percent'].max())}%."
     )
+
+
+def _row_by_row(table: pd.DataFrame, part: Callable[[labels.Row], str], if_empty: str) -> list[str]:
+    return sentences(table, lambda rows: listed([*map(part, rows.to_dict("records"))]), if_empty)

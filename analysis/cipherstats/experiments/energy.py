@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.experiments import groups
-from cipherstats.keys import CASE, Floats
+from cipherstats.keys import CASE, ENDS, Floats, as_text
 
 MEASURED = ["charge counter", "current"]
 ESTIMATED = [
@@ -20,7 +20,6 @@ _COULOMBS_PER_MAH = 3.6
 # With fewer steps of the counter between load and idle, its rounding is over a fifth of a pair.
 _LEAST_STEPS = 3
 _BELOW = "below resolution"
-_ENDS = ("", "_low", "_high")
 
 
 class Result(NamedTuple):
@@ -46,7 +45,7 @@ def per_operation(extra_w: Floats, ops_per_s: Floats, step_w: float = 0) -> Resu
 def estimates(windows: pd.DataFrame) -> pd.DataFrame:
     """Per case and method; or one row per case that says why there is no figure."""
     rows = []
-    for key, case in groups.each(groups.as_text(windows), CASE):
+    for key, case in groups.each(as_text(windows), CASE):
         load, idle = (
             case[case["phase"] == phase].set_index("launch") for phase in ("load", "idle")
         )
@@ -58,7 +57,7 @@ def estimates(windows: pd.DataFrame) -> pd.DataFrame:
         for method, pairs, extra_w, (outcome, *joules) in found:
             counts = (method, pairs, len(load) - pairs, outcome, extra_w)
             rows.append((*key.values(), *counts, *joules, *(per_mib * each for each in joules)))
-    figures = [f"joules_per_{unit}{end}" for unit in ("operation", "mib") for end in _ENDS]
+    figures = [f"joules_per_{unit}{end}" for unit in ("operation", "mib") for end in ENDS]
     names = ["method", "pairs", "pairs_left_out", "outcome", "extra_power_w"]
     return pd.DataFrame(rows, columns=[*CASE, *names, *figures])
 

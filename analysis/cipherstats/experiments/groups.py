@@ -7,17 +7,12 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.intervals import Estimate, means
-from cipherstats.keys import Floats, group_ids, group_names
+from cipherstats.keys import Floats, as_text, group_ids, group_names
 
 
 def of(samples: pd.DataFrame, experiment: str) -> pd.DataFrame:
     """One experiment's rows, with names as plain text."""
-    return as_text(samples[samples["experiment"] == experiment])
-
-
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    names = table.select_dtypes("category").columns
-    return table.astype(dict.fromkeys(names, "str")).reset_index(drop=True)
+    return as_text(samples[samples["experiment"] == experiment]).reset_index(drop=True)
 
 
 def each(table: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:

@@ -2,26 +2,25 @@
 
 import pandas as pd
 
-from cipherstats.experiments import groups
-from cipherstats.keys import CASE, DEVICE
+from cipherstats.keys import CASE, DEVICE, as_text
 
 THERMAL = ["CPU temperature", "thermal status", "CPU frequency", "battery temperature"]
 ELECTRIC = ["battery level", "battery voltage", "battery current", "battery charge"]
 
 
 def sensors(found: pd.DataFrame, quantities: list[str]) -> pd.DataFrame:
-    return groups.as_text(found[found["quantity"].isin(quantities)])
+    return as_text(found[found["quantity"].isin(quantities)])
 
 
 def throttling(cases: pd.DataFrame, waits: pd.DataFrame) -> pd.DataFrame:
     """Per device. A measurement is `watched` if a sensor could have shown it to be throttled."""
-    measured = groups.as_text(cases[cases["status"] == "measured"])
+    measured = as_text(cases[cases["status"] == "measured"])
     marks = measured["throttled"].astype("boolean")
     counts = measured.assign(watched=marks.notna(), throttled=marks.fillna(False).astype(bool))
     table = counts.groupby(DEVICE, as_index=False).agg(
         measurements=("watched", "size"), watched=("watched", "sum"), throttled=("throttled", "sum")
     )
-    gates = groups.as_text(waits[waits["purpose"] == "cool"])
+    gates = as_text(waits[waits["purpose"] == "cool"])
     waited = (
         gates.assign(gave_up=gates["outcome"] == "limit", blind=gates["outcome"] == "unavailable")
         .groupby(DEVICE, as_index=False)
@@ -39,4 +38,4 @@ def throttling(cases: pd.DataFrame, waits: pd.DataFrame) -> pd.DataFrame:
 
 def throttled_cases(cases: pd.DataFrame) -> pd.DataFrame:
     marked = cases["throttled"].astype("boolean").fillna(False).astype(bool)
-    return groups.as_text(cases.loc[marked, [*CASE, "launch", "cpu_c"]])
+    return as_text(cases.loc[marked, [*CASE, "launch", "cpu_c"]])

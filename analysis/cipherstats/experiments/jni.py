@@ -5,7 +5,7 @@ import pandas as pd
 
 from cipherstats import crossovers, gamma, launch_medians
 from cipherstats.experiments import groups
-from cipherstats.keys import CASE, DEVICE, KEY, group_ids, group_names
+from cipherstats.keys import CASE, DEVICE, KEY, as_text, group_ids, group_names
 
 RUNGS = ["empty", "direct", "critical", "region", "string", "cipher"]
 CLAIMED_PERCENT = 0.01
@@ -68,9 +68,7 @@ def real_shares(paired: pd.DataFrame, ordinary: pd.DataFrame) -> pd.DataFrame:
     crossing = paired.loc[
         paired["rung"] == "critical", [*_PLACE, "size_bytes", "launch", "overhead_ns"]
     ]
-    native = groups.as_text(
-        ordinary[(ordinary["route"] == "native") & (ordinary["scope"] == "message")]
-    )
+    native = as_text(ordinary[(ordinary["route"] == "native") & (ordinary["scope"] == "message")])
     rounds = (
         native.drop(columns="route")
         .astype({"launch": "str"})
@@ -85,7 +83,7 @@ def contest(samples: pd.DataFrame) -> pd.DataFrame:
     """The launches of the native cipher called from Java, and of the Java providers."""
     rows = groups.of(samples, "jni")
     rows = rows[rows["arm"].isin(["cipher", "provider"]) & (rows["part"] == "sample")]
-    return groups.as_text(launch_medians(rows.assign(variant="")))
+    return as_text(launch_medians(rows.assign(variant="")))
 
 
 def break_even(rivals: pd.DataFrame) -> pd.DataFrame:
@@ -112,7 +110,7 @@ def against_providers(rivals: pd.DataFrame) -> pd.DataFrame:
 
 def thesis(published: pd.DataFrame) -> pd.DataFrame:
     """The thesis's round trip (table 7.1) beside its encryption of as many bytes (table 7.4)."""
-    rows = groups.as_text(published[published["study"] == "perez2018"])
+    rows = as_text(published[published["study"] == "perez2018"])
     same = [*DEVICE, "size_bytes"]
     trips = rows.loc[rows["table"] == "7.1", [*same, "time_ns"]]
     work = rows.loc[rows["table"] == "7.4", [*same, "library", "algorithm", "time_ns"]]

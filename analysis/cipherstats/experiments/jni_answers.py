@@ -5,8 +5,9 @@ import math
 import pandas as pd
 
 from cipherstats import labels
+from cipherstats.answers import sentences
 from cipherstats.experiments import jni
-from cipherstats.experiments.wording import absent, listed, sentences, with_unit
+from cipherstats.experiments.wording import absent, listed, with_unit
 from cipherstats.labels import count, number, quantity
 
 

@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from cipherstats.comparison import EQUIVALENCE_MARGIN
 from cipherstats.experiments import groups
 from cipherstats.keys import CASE
-
-# The margin that comparisons of libraries use too.
-_EQUIVALENT_RATIO = 1.05
 
 
 def effect(samples: pd.DataFrame) -> pd.DataFrame:
@@ -23,7 +21,7 @@ def effect(samples: pd.DataFrame) -> pd.DataFrame:
     table = groups.intervals(rounds, CASE, ["warmer_c"], ["ratio"])
     low, high = table["ratio_low"], table["ratio_high"]
     verdict = np.select(
-        [low > 1, high < 1, (low > 1 / _EQUIVALENT_RATIO) & (high < _EQUIVALENT_RATIO)],
+        [low > 1, high < 1, (low > 1 / EQUIVALENCE_MARGIN) & (high < EQUIVALENCE_MARGIN)],
         ["slower", "faster", "equivalent"],
         "undecided",
     )

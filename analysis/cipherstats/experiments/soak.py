@@ -7,7 +7,7 @@ import pandas as pd
 
 from cipherstats.experiments import ardl, groups
 from cipherstats.intervals import ALPHA
-from cipherstats.keys import CASE
+from cipherstats.keys import CASE, ENDS
 
 # A launch has slowed once this many windows in a row, and most later ones, are below this share.
 SLOWED_SHARE = 0.9
@@ -73,7 +73,7 @@ def temperature_effect(samples: pd.DataFrame) -> pd.DataFrame:
         value = math.nan if math.isnan(effect.low) else effect.value
         percents = 100 * np.expm1([value, effect.low, effect.high])
         found.append((*key.values(), effect.points, *percents, effect.p_value, _verdict(effect)))
-    ends = [f"rate_percent_per_c{end}" for end in ("", "_low", "_high")]
+    ends = [f"rate_percent_per_c{end}" for end in ENDS]
     return pd.DataFrame(found, columns=[*CASE, "points", *ends, "p_value", "verdict"])
 
 

@@ -1,45 +1,17 @@
 """Whether speed depends on the time of day. Days are the blocks, and the only repetitions."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
+from cipherstats.anova import blocked
+from cipherstats.comparison import holm
 from cipherstats.experiments import groups
 from cipherstats.intervals import ALPHA, Estimate
-from cipherstats.keys import CASE, DEVICE, Floats, Ids
+from cipherstats.keys import CASE, DEVICE, group_ids
 
 LEAST_DAYS = 5
-
-
-class Blocked(NamedTuple):
-    slots: Estimate
-    """Each slot's departure from the average slot."""
-    p_value: float
-
-
-def blocked(values: Floats, day: Ids, slot: Ids) -> Blocked:
-    """Two-way analysis of variance with one value per day and slot. Some may be missing."""
-    slots, days = slot.max() + 1, np.eye(day.max() + 1)[day]
-    contrasts = np.vstack([np.eye(slots - 1), -np.ones(slots - 1)])
-    # Taking out each day's mean leaves the same estimates as a column for each day would.
-    both = np.column_stack([values, contrasts[slot]])
-    both -= (days / days.sum(axis=0)) @ (days.T @ both)
-    response, design = both[:, 0], both[:, 1:]
-    degrees = len(values) - days.shape[1] - (slots - 1)
-    if slots < 2 or degrees < 1 or np.linalg.matrix_rank(design) < slots - 1:
-        return Blocked(Estimate(*np.full((3, slots), np.nan)), math.nan)
-    inverse = np.linalg.inv(design.T @ design)
-    coefficients = inverse @ design.T @ response
-    fitted = design @ coefficients
-    variance = np.sum((response - fitted) ** 2) / degrees
-    errors = np.sqrt(variance * np.diag(contrasts @ inverse @ contrasts.T))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        p_value = special.fdtrc(slots - 1, degrees, fitted @ fitted / (slots - 1) / variance)
-    estimate = Estimate(contrasts @ coefficients, errors, np.full(slots, float(degrees)))
-    return Blocked(estimate, float(p_value))
 
 
 def cells(samples: pd.DataFrame) -> pd.DataFrame:
@@ -72,8 +44,9 @@ def effects(times: pd.DataFrame) -> pd.DataFrame:
     if not found:
         return pd.DataFrame(columns=[*CASE, "slot", "days", *ends, "p_holm", "verdict"])
     table = pd.concat(found, ignore_index=True)
-    tests = table.drop_duplicates(CASE)[[*CASE, "p_value"]].sort_values("p_value")
-    tests["p_holm"] = tests.groupby(DEVICE)["p_value"].transform(_holm)
+    tests = table.drop_duplicates(CASE)[[*CASE, "p_value"]]
+    # A device's cases are one family, or some would always seem to depend on the hour.
+    tests["p_holm"] = holm(tests["p_value"].to_numpy(), group_ids(tests, DEVICE))
     table = table.drop(columns="p_value").merge(tests.drop(columns="p_value"), on=CASE)
     verdict = np.select(
         [table["p_holm"].isna(), table["p_holm"] < ALPHA],
@@ -81,8 +54,3 @@ def effects(times: pd.DataFrame) -> pd.DataFrame:
         "no effect shown",
     )
     return table.assign(verdict=pd.array(verdict, dtype="str"))
-
-
-def _holm(ascending: pd.Series) -> pd.Series:
-    """A device's cases are one family, or some would always seem to depend on the hour."""
-    return (ascending * (ascending.count() - np.arange(len(ascending)))).cummax().clip(upper=1)

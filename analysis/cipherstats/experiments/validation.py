@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.random import Generator
 from scipy import signal, special
 
+from cipherstats.anova import blocked
 from cipherstats.experiments import ardl, energy, groups, time_of_day
 from cipherstats.intervals import ALPHA
 from cipherstats.keys import Floats
@@ -79,7 +80,7 @@ def _time_of_day(random: Generator, planted: bool) -> tuple[bool, bool]:
     log_time = wander(random, len(day), 0.6, 0.03) + 0.1 * planted * (slot == 0)
     first_day = log_time[:3, None] + random.normal(0, 0.05, (3, 30))
     cells = log_time + random.normal(0, 0.01, len(day))
-    return _anova(first_day), time_of_day.blocked(cells, day, slot).p_value < ALPHA
+    return _anova(first_day), blocked(cells, day, slot).p_value < ALPHA
 
 
 def _jni(random: Generator, planted: bool) -> tuple[bool, bool]:

@@ -1,12 +1,9 @@
 """Phrases that the experiments' answers and figures share."""
 
 import math
-from collections.abc import Callable
-
-import pandas as pd
 
 from cipherstats import labels
-from cipherstats.keys import by_device
+from cipherstats.keys import ENDS
 from cipherstats.labels import number
 
 _MOST_NAMED = 4
@@ -16,13 +13,6 @@ def series_name(row: labels.Row) -> str:
     """Such as `openssl aes-128-gcm encrypt at 16 KiB`; the notebook says which experiment."""
     own = str(row.get("variant", "")).rpartition(", ")[0]
     return f"{labels.contender(row)} {labels.case({**row, 'variant': own})}"
-
-
-def sentences(
-    table: pd.DataFrame, sentence: Callable[[pd.DataFrame], str], if_empty: str
-) -> list[str]:
-    """One for each device, under its name and kind."""
-    return [f"{title}: {sentence(rows)}" for title, rows in by_device(table)] or [if_empty]
 
 
 def absent(what: str, suite: str) -> str:
@@ -35,6 +25,6 @@ def listed(parts: list[str]) -> str:
 
 
 def with_unit(row: labels.Row, column: str, unit: str, scale: float = 1) -> str:
-    value, low, high = (scale * row[column + end] for end in ("", "_low", "_high"))
+    value, low, high = (scale * row[column + end] for end in ENDS)
     bounds = "no interval" if math.isnan(low) else f"{number(low)} to {number(high)}"
     return f"{number(value)}{unit} ({bounds})"

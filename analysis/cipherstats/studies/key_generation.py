@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cipherstats import labels
-from cipherstats.keys import KEY, by_device
+from cipherstats.keys import KEY, as_text, by_device
 from cipherstats.studies import shared
 
 _FIGURES = {
@@ -17,7 +17,7 @@ _FIGURES = {
 
 def distribution(samples: pd.DataFrame) -> pd.DataFrame:
     """Each sample is one key. Keys are pooled over launches, since chance dwarfs the drift."""
-    keys = shared.as_text(samples[samples["operation"] == "keygen"])
+    keys = as_text(samples[samples["operation"] == "keygen"])
     times_ns = keys[keys["algorithm"].str.startswith("rsa")].groupby(list(KEY))["time_ns"]
     figures = (
         times_ns.min(),

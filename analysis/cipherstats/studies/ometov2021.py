@@ -8,7 +8,7 @@ from scipy import special
 
 from cipherstats import labels
 from cipherstats.intervals import ALPHA
-from cipherstats.keys import DEVICE, KEY
+from cipherstats.keys import DEVICE, KEY, as_text
 from cipherstats.names import with_traits
 from cipherstats.studies import shared
 from cipherstats.studies.claims import (
@@ -64,7 +64,7 @@ def select(summary: pd.DataFrame) -> pd.DataFrame:
 
     They are the Keystore's; failing that OpenSSL's, the default provider's or imported ones.
     """
-    table = with_traits(shared.as_text(summary))
+    table = with_traits(as_text(summary))
     own = table[
         table["operation"].isin(OPERATIONS)
         & (
@@ -111,7 +111,7 @@ def claims(summary: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
                 "It was not measured.",
             )
         )
-    facts = shared.as_text(devices).reindex(columns=[*DEVICE, "android_version", "ram_mib"])
+    facts = as_text(devices).reindex(columns=[*DEVICE, "android_version", "ram_mib"])
     facts["android_version"] = pd.to_numeric(
         facts["android_version"].astype("str").str.extract(r"^(\d+(?:\.\d+)?)")[0]
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cipherstats import labels, summarize
-from cipherstats.experiments.time_of_day import blocked
+from cipherstats.anova import blocked
 from cipherstats.intervals import ALPHA
 from cipherstats.keys import CASE, KEY, TASK, by_device
 from cipherstats.lines import TOLERATED_MISFIT

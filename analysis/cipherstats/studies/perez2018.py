@@ -4,7 +4,7 @@ import pandas as pd
 
 from cipherstats import audit, labels
 from cipherstats.experiments import jni, preheat, time_of_day
-from cipherstats.keys import CASE, DEVICE, KEY, TASK
+from cipherstats.keys import CASE, DEVICE, KEY, TASK, as_text
 from cipherstats.names import with_traits
 from cipherstats.studies import shared
 from cipherstats.studies.claims import (
@@ -15,6 +15,7 @@ from cipherstats.studies.claims import (
     judge,
     ranks_first,
 )
+from cipherstats.summary import first_reports
 
 _LIBRARIES = {
     "boringssl": "BoringSSL",
@@ -56,8 +57,8 @@ def select(table: pd.DataFrame) -> pd.DataFrame:
 
 def spread(samples: pd.DataFrame) -> pd.DataFrame:
     """The audited summary of the thesis's cases, with the extremes and quartiles of the samples."""
-    own = select(samples[~samples["repeat"]] if "repeat" in samples else samples)
-    times = shared.as_text(own[[*CASE, "time_ns"]]).groupby(CASE)["time_ns"]
+    own = select(first_reports(samples))
+    times = as_text(own[[*CASE, "time_ns"]]).groupby(CASE)["time_ns"]
     shares = {"best_time_ns": 0, "fast_time_ns": 0.25, "slow_time_ns": 0.75, "worst_time_ns": 1}
     quantiles = pd.DataFrame({name: times.quantile(share) for name, share in shares.items()})
     return select(audit.summary(samples)).join(quantiles, on=CASE)
@@ -89,7 +90,7 @@ def support(printed: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
     lacking = grid[~pd.MultiIndex.from_frame(grid[["library", "algorithm"]]).isin(had)]
     theirs = pd.concat([theirs.assign(status="measured"), lacking.assign(status="unsupported")])
     theirs["device"] = "the thesis's phones"
-    return pd.concat([theirs[[*KEY, "status"]], shared.as_text(select(cases)[[*KEY, "status"]])])
+    return pd.concat([theirs[[*KEY, "status"]], as_text(select(cases)[[*KEY, "status"]])])
 
 
 def round_trips(printed: pd.DataFrame, experiments: pd.DataFrame) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cipherstats import audit, labels
-from cipherstats.keys import CASE, DEVICE, by_device
+from cipherstats.keys import CASE, DEVICE, as_text, by_device
 from cipherstats.names import BLOCK_MODES, with_traits
 from cipherstats.studies import shared
 from cipherstats.studies.claims import judge, ranks_first
@@ -22,7 +22,7 @@ def by_cpu_time(samples: pd.DataFrame) -> pd.DataFrame:
 def select(table: pd.DataFrame) -> pd.DataFrame:
     """Round trips of a file, in any library."""
     own = table[(table["operation"] == "round-trip") & (table["scope"] == "file")]
-    own = with_traits(shared.as_text(own))
+    own = with_traits(as_text(own))
     padding = own["algorithm"].str.extract(r"-(pkcs5|iso10126)$")[0].fillna("")
     return own.assign(padding=padding, name=shared.with_library(own["algorithm"], own, "platform"))[
         own["primitive"].isin([*_CIPHERS, "pbe"])
@@ -81,7 +81,7 @@ def padding_gaps(summary: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
 
     A padding touches one block, so at the largest size only other code can explain such a gap.
     """
-    providers = shared.as_text(cases.loc[cases["status"] == "measured", [*CASE, "provider"]])
+    providers = as_text(cases.loc[cases["status"] == "measured", [*CASE, "provider"]])
     rows = summary.merge(providers.drop_duplicates(CASE), how="left")
     rows = rows[rows["size_bytes"] == rows.groupby(DEVICE)["size_bytes"].transform("max")]
     rows = rows.assign(

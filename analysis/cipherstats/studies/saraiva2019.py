@@ -4,7 +4,7 @@ import pandas as pd
 
 from cipherstats import labels, views
 from cipherstats.experiments import energy
-from cipherstats.keys import DEVICE
+from cipherstats.keys import DEVICE, ENDS, as_text
 from cipherstats.names import with_traits
 from cipherstats.studies import shared
 from cipherstats.studies.claims import judge, ranks_first
@@ -13,9 +13,7 @@ _CIPHERS = ["aes", "rc6", "twofish", "speck", "lea", "chacha20"]
 _MIB = 2**20
 ROWS = ["library", "algorithm", "hardware", "core", "variant", "operation"]
 DRAIN_COLUMNS = [*DEVICE, "algorithm", "hardware", "drain_mah", "table"]
-ENERGY_COLUMNS = [*DEVICE, *ROWS, "size_bytes", "method"] + [
-    f"joules_per_mib{end}" for end in ("", "_low", "_high")
-]
+ENERGY_COLUMNS = [*DEVICE, *ROWS, "size_bytes", "method"] + [f"joules_per_mib{end}" for end in ENDS]
 
 
 def select(table: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
@@ -23,7 +21,7 @@ def select(table: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
 
     On a device without Crypto++, the libraries that also ran with the instructions off stand in.
     """
-    table = with_traits(shared.as_text(table))
+    table = with_traits(as_text(table))
     own = table[
         table["primitive"].isin(_CIPHERS)
         & table["mode"].isin(["gcm", "poly1305"])
@@ -33,7 +31,7 @@ def select(table: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
     switched = (own["hardware"] == "off").groupby([own["device"], own["library"]]).transform("any")
     own = own[switched | (own["library"] == "cryptopp")]
     own = shared.preferred(own, own["library"] != "cryptopp")
-    features = shared.as_text(devices).reindex(columns=["device", "crypto_features"]).dropna()
+    features = as_text(devices).reindex(columns=["device", "crypto_features"]).dropna()
     lacking = features.loc[~features["crypto_features"].astype("str").str.contains("aes"), "device"]
     is_aes = own["primitive"] == "aes"
     able = is_aes & (own["hardware"] == "auto") & ~own["device"].isin(lacking)
@@ -64,7 +62,7 @@ def time_bars(times: pd.DataFrame) -> pd.DataFrame:
 def throughput(times: pd.DataFrame) -> pd.DataFrame:
     """In MiB/s, as the study prints it."""
     rates = views.rates(times)
-    for end in ("", "_low", "_high"):
+    for end in ENDS:
         rates[f"rate{end}"] = rates[f"rate_mb_per_s{end}"] * 1e6 / _MIB
     return shared.by_size(rates, ROWS, "rate")
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from cipherstats import audit, labels
-from cipherstats.keys import CASE, DEVICE, KEY, by_device
+from cipherstats.keys import CASE, DEVICE, ENDS, KEY, as_text, by_device
+from cipherstats.summary import first_reports
 
 # As the studies describe them.
 _PHONES = {
@@ -39,7 +40,7 @@ def trusted_samples(select: Callable[[pd.DataFrame], pd.DataFrame]) -> Callable[
     """For `Page.per_device`: the samples that `select` picks and the audit leaves standing."""
 
     def pick(samples: pd.DataFrame) -> pd.DataFrame:
-        chosen = select(samples[~samples["repeat"]] if "repeat" in samples else samples)
+        chosen = select(first_reports(samples))
         return as_text(audit.trusted(chosen, audit.findings(samples)) if len(chosen) else chosen)
 
     return pick
@@ -55,18 +56,13 @@ def with_library(names: pd.Series, table: pd.DataFrame, usual: str) -> pd.Series
     return names.where(table["library"] == usual, names + ", " + table["library"])
 
 
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    return table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
-
-
 def named(table: pd.DataFrame, name: Callable[[labels.Row], str]) -> pd.Series:
     return pd.Series(map(name, table.to_dict("records")), index=table.index, dtype="str")
 
 
 def in_unit(table: pd.DataFrame, unit_ns: float) -> pd.DataFrame:
     """With `time` and its interval, for an axis that has one unit."""
-    ends = ("", "_low", "_high")
-    return table.assign(**{f"time{end}": table[f"time_ns{end}"] / unit_ns for end in ends})
+    return table.assign(**{f"time{end}": table[f"time_ns{end}"] / unit_ns for end in ENDS})
 
 
 def devices(campaign: pd.DataFrame, summary: pd.DataFrame, study: str) -> pd.DataFrame:
@@ -83,7 +79,7 @@ def by_size(table: pd.DataFrame, rows: Sequence[str], value: str) -> pd.DataFram
     unit = "_ns" if value.endswith("_ns") else ""
     for size_bytes in sorted(table["size_bytes"].unique()):
         own = table[table["size_bytes"] == size_bytes].set_index([*DEVICE, *rows])
-        for end in ("", "_low", "_high"):
+        for end in ENDS:
             wide[f"at_{labels.size(size_bytes).replace(' ', '_')}{unit}{end}"] = own[value + end]
     return wide[[*wide.columns[1:], "audit"]].reset_index()
 

@@ -15,6 +15,7 @@ from cipherclock.console import say
 
 _OWN = resources.PAYLOAD_SOURCES / "java/android"
 SCRIPT = _OWN / "android.sh"
+# Older runtimes cannot load a dex of this version.
 MIN_SDK = 26
 _DX = Source(
     "dx",
@@ -41,12 +42,7 @@ def classes(library: str) -> Path:
     harness, own = java.harness(library), sorted(_OWN.glob("*.java"))
 
     def make(out: Path, scratch: Path) -> None:
-        tools.run(
-            ["javac", *java.FLAGS, "-cp", f"{harness}:{_API.fetch()}", "-d", scratch, *own], scratch
-        )
-        added = {
-            str(path.relative_to(scratch)): path.read_bytes() for path in scratch.rglob("*.class")
-        }
+        added = java.compiled(own, [harness, _API.fetch()], scratch)
         java.write_jar(out / "classes.jar", _entries(harness) | added)
 
     return cached(f"{library}-android", [harness, *own, java.compiler()], make) / "classes.jar"

@@ -1,7 +1,7 @@
 """The Java harness, as one jar per library."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from cipherclock.build.cache import cached
 
 _JAVA = resources.PAYLOAD_SOURCES / "java"
 # Java 8 class files are the newest that dx reads. Newer JDKs call that release obsolete.
-FLAGS = ("--release", "8", "-g:none", "-encoding", "UTF-8", "-Xlint:all,-options", "-Werror")
+_FLAGS = ("--release", "8", "-g:none", "-encoding", "UTF-8", "-Xlint:all,-options", "-Werror")
 
 
 @cache
@@ -47,16 +47,18 @@ def harness(library: str, adapter: Path | None = None) -> Path:
     jars = dependencies(library)
 
     def make(out: Path, scratch: Path) -> None:
-        class_path = ":".join(map(str, [scratch, *jars]))
-        tools.run(["javac", *FLAGS, "-cp", class_path, "-d", scratch, *own], scratch)
-        classes = {
-            str(path.relative_to(scratch)): path.read_bytes() for path in scratch.rglob("*.class")
-        }
-        write_jar(out / "harness.jar", classes)
+        write_jar(out / "harness.jar", compiled(own, jars, scratch))
 
     return (
-        cached(f"{library}-jar", [*own, *map(str, jars), FLAGS, compiler()], make) / "harness.jar"
+        cached(f"{library}-jar", [*own, *map(str, jars), _FLAGS, compiler()], make) / "harness.jar"
     )
+
+
+def compiled(own: Sequence[Path], jars: Sequence[Path], scratch: Path) -> dict[str, bytes]:
+    """The class files of these sources, as entries of a jar."""
+    class_path = ":".join(map(str, [scratch, *jars]))
+    tools.run(["javac", *_FLAGS, "-cp", class_path, "-d", scratch, *own], scratch)
+    return {str(path.relative_to(scratch)): path.read_bytes() for path in scratch.rglob("*.class")}
 
 
 def write_jar(path: Path, entries: Mapping[str, bytes]) -> None:

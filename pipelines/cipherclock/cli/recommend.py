@@ -10,7 +10,6 @@ from cipherclock.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-_TIDY = Path("data/tidy")
 _MOST_DEVICES_NAMED = 20
 _ALIASES = {
     "encrypt": ("encryption", "aead", "authenticated-encryption"),
@@ -83,17 +82,19 @@ def _load(
         loaded = tidy.load(inputs.expand(paths), mapping)
         return launch_medians(loaded.samples), audit.findings(loaded.samples), loaded.devices
     try:
-        samples = [_TIDY / "samples.parquet"]
+        samples = [tidy.FOLDER / "samples.parquet"]
         launches = parquet.reduce_devices(launch_medians, samples)
         findings = parquet.reduce_devices(audit.findings, samples)
         if with_published:
-            printed = parquet.read_table(_TIDY / "published.parquet").query("sound and time_ns > 0")
+            printed = parquet.read_table(tidy.FOLDER / "published.parquet").query(
+                "sound and time_ns > 0"
+            )
             printed = printed[~printed["device"].isin(launches["device"])]
             launches = pd.concat([launches, launch_medians(printed)], ignore_index=True)
-        return launches, findings, parquet.read_table(_TIDY / "devices.parquet")
+        return launches, findings, parquet.read_table(tidy.FOLDER / "devices.parquet")
     except (FileNotFoundError, ValueError):
         remedy = "Run `dvc repro` in a study folder, or name results: cipherclock recommend PATH."
-        raise InputError(_TIDY, "there are no readable results here", remedy) from None
+        raise InputError(tidy.FOLDER, "there are no readable results here", remedy) from None
 
 
 def _find(wanted: str, launches: "pd.DataFrame") -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 import typer
 
 from cipherclock import export, facts, files, inputs, measure, params, payload, plan, steps, targets
+from cipherclock.build import android
 from cipherclock.build.programs import Builder
 from cipherclock.campaign import Campaign
 from cipherclock.console import say
@@ -41,7 +42,7 @@ def _expected_devices(chosen: Params) -> list[Device]:
     """A phone with another ABI gets its payload built when it is first measured."""
     names = set(chosen.campaign.targets)
     usual = ["arm64-v8a"] if names - {"host"} and not chosen.payload.path else []
-    phones = [facts.expected(abi, plan.JAVA_MIN_SDK) for abi in chosen.payload.abis or usual]
+    phones = [facts.expected(abi, android.MIN_SDK) for abi in chosen.payload.abis or usual]
     return [facts.expected(payload.host_abi(), 0), *phones] if "host" in names else phones
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import pandas as pd
 
-from cipherclock import analyze, export, files, importers, inputs, tidy
+from cipherclock import analyze, export, files, importers, inputs, published, tidy
 from cipherclock.console import warn
 from cipherclock.dataset import archive, methods, package
 from cipherclock.dataset.about import FORMAT, About, Description
@@ -17,10 +17,10 @@ from cipherclock.dataset.citation import Citation
 from cipherclock.errors import CipherclockError
 from cipherclock.raw import lines
 from cipherstats import output
+from cipherstats.keys import KEY
 
 FOLDER = Path("results/dataset")
 DESCRIPTION = "dataset.json"
-PUBLISHED = Path("data/published")
 TABLES = Path("results/tables")
 _BESIDE_THE_ZIP = ("CITATION.cff", "citation.bib", "zenodo.json", "METHODS.md")
 
@@ -40,7 +40,7 @@ def write(study: Path, about: About) -> Path:
         (folder / DESCRIPTION).write_text(
             description.model_dump_json(indent=2) + "\n", encoding="utf-8"
         )
-        shutil.copytree(study / PUBLISHED, folder / PUBLISHED)
+        shutil.copytree(study / published.FOLDER, folder / published.FOLDER)
         _copy_raw(study / export.FOLDER, listing, folder / export.FOLDER)
         derive(folder, description)
         (study / FOLDER).mkdir(parents=True, exist_ok=True)
@@ -85,7 +85,7 @@ def _copy_raw(source: Path, listing: export.Listing, out: Path) -> None:
             # Other tools write host names and paths into their files, so only the samples go in.
             samples = importers.read(source / name, inputs.mapping_in(source))
             content = (
-                samples[[*importers.KEY, "size_bytes", "launch", "time_ns"]]
+                samples[[*KEY, "size_bytes", "launch", "time_ns"]]
                 .to_csv(index=False, lineterminator="\n")
                 .encode()
             )

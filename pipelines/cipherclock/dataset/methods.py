@@ -11,10 +11,10 @@ import pandas as pd
 from cipherclock.dataset.about import Description
 from cipherclock.raw import lines
 from cipherclock.raw.schema import Launch
-from cipherstats import KEY, labels
+from cipherstats import labels
+from cipherstats.keys import CASE
 
 _TEMPLATE = Path(__file__).with_name("METHODS.md.jinja")
-_CASE = [*KEY, "size_bytes"]
 
 
 def abstract(tables: Mapping[str, pd.DataFrame]) -> str:
@@ -60,7 +60,7 @@ def write(description: Description, tables: Mapping[str, pd.DataFrame], raw: lis
         builds=built.drop_duplicates().sort_values(list(built.columns)),
         protocols=_protocols(raw),
         counts=_counts(cases, tables["summary"]),
-        checks=measured.drop_duplicates(_CASE).groupby("check").size().reset_index(name="cases"),
+        checks=measured.drop_duplicates(CASE).groupby("check").size().reset_index(name="cases"),
         failed=failed.drop_duplicates(),
     )
 
@@ -83,7 +83,7 @@ def _counts(cases: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
     best_first = cases.sort_values(
         "status", key=lambda status: status.map(outcomes.index), kind="stable"
     )
-    once = best_first.drop_duplicates(_CASE)
+    once = best_first.drop_duplicates(CASE)
     rows = []
     for (device, kind), own in once.groupby(["device", "kind"]):
         excluded = summary[(summary["device"] == device) & (summary["audit"] == "excluded")]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pydantic
 
-from cipherclock import export, files, inputs, resources, tidy
+from cipherclock import export, files, inputs, published, resources, tidy
 from cipherclock.dataset import archive, contents, package
 from cipherclock.dataset.about import FORMAT, Description
 from cipherclock.errors import CipherclockError, InputError
@@ -72,7 +72,7 @@ def _description(path: Path, folder: Path) -> Description:
 
 
 def _copy_sources(stated: Path, derived: Path) -> None:
-    shutil.copytree(stated / contents.PUBLISHED, derived / contents.PUBLISHED)
+    shutil.copytree(stated / published.FOLDER, derived / published.FOLDER)
     raw = stated / export.FOLDER
     for path in (stated / contents.DESCRIPTION, raw / export.LISTING, *inputs.listed_in(raw)):
         copy = derived / path.relative_to(stated)
@@ -90,10 +90,7 @@ def _differences(stated: Path, derived: Path, same_version: bool) -> Iterator[st
         key=lambda name: (not name.startswith(_TABLE_FOLDERS), name),
     ):
         theirs, ours = stated / name, derived / name
-        if (
-            name.startswith(f"{contents.PUBLISHED}/")
-            and (resources.PUBLISHED / theirs.name).exists()
-        ):
+        if name.startswith(f"{published.FOLDER}/") and (resources.PUBLISHED / theirs.name).exists():
             ours = resources.PUBLISHED / theirs.name
         if files.sha256(theirs) == files.sha256(ours):
             continue

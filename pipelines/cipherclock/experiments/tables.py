@@ -9,16 +9,15 @@ import numpy as np
 import pandas as pd
 
 from cipherclock.raw.results import Context
-from cipherclock.raw.schema import Series, Waited
+from cipherclock.raw.schema import Waited
 from cipherclock.sensors import dumpsys
-from cipherclock.sensors.channels import Floats
 from cipherclock.sensors.readings import Readings
 from cipherclock.sensors.tables import Device, marks, typed
+from cipherstats.keys import CASE, KEY, Floats
 
-_KEY = ["device", "kind", *Series.__struct_fields__]
-_CASE = [*_KEY, "size_bytes", "launch"]
+_LAUNCH = [*CASE, "launch"]
 _WINDOWS = {
-    **dict.fromkeys(_KEY, "str"),
+    **dict.fromkeys(KEY, "str"),
     **{"size_bytes": "int64", "launch": "int64", "phase": "str", "obstacle": "str"},
     **dict.fromkeys(["duration_s", "ops_per_s", "voltage_v", "current_a"], "float64"),
     **dict.fromkeys(["counter_mah", "counter_s", "counter_step_mah"], "float64"),
@@ -46,12 +45,12 @@ def samples(
         readings[device].period_ns.get("cpu_c", math.nan)
         for device in zip(cases["device"], cases["kind"], strict=True)
     ]
-    facts = cases[[*_CASE, "experiment", "arm", "window_s", "run", "cpu", "origin_ns"]].assign(
+    facts = cases[[*_LAUNCH, "experiment", "arm", "window_s", "run", "cpu", "origin_ns"]].assign(
         slot=pd.array([each.slot if each else "" for each in own], dtype="str"),
         day=pd.array([_day(each) if each else "" for each in own], dtype="str"),
         cpu_c_period_s=np.array(periods_ns, dtype=np.float64) / 1e9,
     )
-    table = batches.astype(dict.fromkeys(_KEY, "str")).merge(facts, on=_CASE)
+    table = batches.astype(dict.fromkeys(KEY, "str")).merge(facts, on=_LAUNCH)
     from_ns = table["origin_ns"] + table["start_ns"]
     spans = table.assign(from_ns=from_ns, to_ns=from_ns + table["time_ns"] * table["calls"])
     return table.drop(columns=["run", "cpu", "origin_ns"]).join(marks(spans, readings))
@@ -63,7 +62,7 @@ def energy_windows(
     """An idle and a load row for each measured case, unless a stop came between the two."""
     steps_mah = {device: _counter_step_mah(own) for device, own in readings.items()}
     rows = [
-        (*(case[name] for name in _CASE), *window)
+        (*(case[name] for name in _LAUNCH), *window)
         for case in cases.query("experiment == 'energy' and status == 'measured'").to_dict(
             "records"
         )

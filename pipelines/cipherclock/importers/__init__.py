@@ -15,6 +15,7 @@ from cipherclock.console import warn
 from cipherclock.errors import InputError
 from cipherclock.importers import (
     columns,
+    csv_rows,
     google_benchmark,
     jetpack,
     jmh,
@@ -26,11 +27,10 @@ from cipherclock.importers import (
     tabulate,
 )
 from cipherclock.importers.benchmark import Benchmark
-from cipherclock.importers.columns import KEY
+from cipherstats.keys import KEY
 
-__all__ = ["KEY", "combine", "read"]
+__all__ = ["combine", "read"]
 
-_HEAD_CHARS = 100_000
 _ROWS_PER_HASH = 500_000
 _SUPPORTED = (
     "Give a CSV of samples (device, library, algorithm, operation, size_bytes, launch, time_ns), "
@@ -42,7 +42,7 @@ def read(path: Path, mapping: Path | None = None) -> pd.DataFrame:
     """The samples in a file of any supported format, named as the mapping file says."""
     overrides = rules.load(mapping) if mapping else []
     with text.opened(path, samples_csv.MAX_BYTES) as stream:
-        head = stream.read(_HEAD_CHARS)
+        head = stream.read(csv_rows.HEAD_CHARS)
         stream.seek(0)
         is_json = json_tree.start(head) == 0
         if not is_json and (found := study_csv.find_header(head)):
@@ -97,7 +97,7 @@ def _timings(path: Path, printed: pd.DataFrame) -> pd.DataFrame:
 def _benchmarks(path: Path, content: str) -> list[Benchmark]:
     if not content.strip():
         raise InputError(path, "nothing to import: the file is empty", _SUPPORTED)
-    start = json_tree.start(content[:_HEAD_CHARS])
+    start = json_tree.start(content[: csv_rows.HEAD_CHARS])
     if start != 0 and openssl_speed.recognises(content):
         return openssl_speed.read(path, content)
     if start is None:

@@ -11,18 +11,6 @@ from numpy.typing import NDArray
 
 from cipherclock import catalogue
 
-KEY = (
-    "device",
-    "kind",
-    "library",
-    "algorithm",
-    "operation",
-    "scope",
-    "hardware",
-    "core",
-    "route",
-    "variant",
-)
 DEFAULTS = {
     "kind": "imported",
     "scope": "message",
@@ -35,9 +23,9 @@ KINDS = ("phone", "host", "emulated", "imported", "published")
 MAX_NAME_CHARS = 1000
 
 _CATALOGUED: dict[str, Callable[[str], str | None]] = {
-    "library": catalogue.find_library,
-    "algorithm": catalogue.find_algorithm,
-    "operation": catalogue.find_operation,
+    "library": catalogue.libraries.find,
+    "algorithm": catalogue.algorithms.find,
+    "operation": catalogue.operations.find,
 }
 # Characters of no width, and a terminal's colour codes.
 _INVISIBLE = re.compile(r"[\u200b\u2060\ufeff]|\x1b\[[0-9;]*m")

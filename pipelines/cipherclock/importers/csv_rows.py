@@ -18,6 +18,8 @@ from cipherclock.importers.columns import quoted
 
 BLOCK_CHARS = 2 << 20
 MAX_LINE_CHARS = 1 << 20
+# How much of a file's start tells its format, and how far down a title may push the header.
+HEAD_CHARS, _HEADER_SEARCH_LINES = 100_000, 100
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,19 @@ class Header:
 class Block:
     lines: NDArray[np.int32]
     columns: list[pa.Array]
+
+
+def possible_headers(head: str) -> Iterator[Header]:
+    """Each of the first lines, split by each separator."""
+    for number, line in enumerate(head.split("\n")[:_HEADER_SEARCH_LINES], start=1):
+        for separator in ",;\t|":
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            yield Header(number, separator, cells)
+
+
+def letters(cell: str) -> str:
+    """A heading whatever its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", cell.lower())
 
 
 def blocks(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:

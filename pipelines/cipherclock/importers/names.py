@@ -135,7 +135,7 @@ def _take(words: list[str], find: Callable[[list[str]], str | None]) -> str | No
 
 
 def _library(run: list[str]) -> str | None:
-    return None if run == ["default"] else catalogue.find_library("".join(run))
+    return None if run == ["default"] else catalogue.libraries.find("".join(run))
 
 
 def _take_operation(words: list[str], is_crypto: bool) -> str | None:
@@ -144,7 +144,7 @@ def _take_operation(words: list[str], is_crypto: bool) -> str | None:
         if text in _EVERYDAY_OPERATIONS and not is_crypto:
             return None
         more = (name for name, spelt in _MORE_OPERATIONS.items() if re.fullmatch(spelt, text))
-        return catalogue.find_operation(text) or next(more, None)
+        return catalogue.operations.find(text) or next(more, None)
 
     # Two operations in one name may be a round trip, which is neither of them.
     trial = words[:]
@@ -189,7 +189,7 @@ def _algorithm_in(words: list[str]) -> str | None:
 def _algorithm(run: list[str]) -> str | None:
     # JCA gives the key size apart from the transformation: AES/GCM, 128.
     for order in (run, [run[0], run[-1], *run[1:-1]] if len(run) > 2 else run):
-        if found := catalogue.find_algorithm("-".join(order)):
+        if found := catalogue.algorithms.find("-".join(order)):
             # A short alias such as "ecdh" implies our key size or digest, perhaps not theirs.
             facts = catalogue.ALGORITHMS[found]
             numbers = {str(facts.key_bits), *re.findall(r"\d+", facts.digest)}

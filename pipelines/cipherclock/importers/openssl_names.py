@@ -49,7 +49,7 @@ def public_key_algorithm(label: str) -> str:
 
 def bulk_operation(algorithm: str, *, decrypting: bool) -> str:
     for pattern, operation in _OPERATION_OF_NAME:
-        if re.match(pattern, catalogue.find_algorithm(algorithm) or algorithm):
+        if re.match(pattern, catalogue.algorithms.find(algorithm) or algorithm):
             return operation
     return "decrypt" if decrypting else "encrypt"
 

@@ -11,11 +11,12 @@ from cipherclock import text
 from cipherclock.errors import InputError
 from cipherclock.importers import columns, quantities
 from cipherclock.importers.columns import quoted
+from cipherstats.keys import KEY
 
 MAX_BYTES = 256 << 10
 _MAX_DEPTH = 3
 
-_KEYS = ("file", "benchmark", *columns.KEY, "size_bytes")
+_KEYS = ("file", "benchmark", *KEY, "size_bytes")
 _SIZE = r"(?<![0-9])(?P<size>[0-9]++(?:,[0-9]{3})*(?: ?[kmg]i?b?)??)(?![0-9])"
 _EXAMPLE = 'Write each rule like: - {benchmark: "*seal*", operation: encrypt}'
 

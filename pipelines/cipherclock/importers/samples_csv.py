@@ -1,7 +1,5 @@
 """The CSV of samples: one row for each sample, with its series, size, launch and time."""
 
-import csv
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,12 +15,12 @@ from cipherclock.errors import InputError
 from cipherclock.importers import columns, csv_rows, quantities
 from cipherclock.importers.csv_rows import Block, Header
 from cipherclock.importers.csv_times import Times
+from cipherstats.keys import KEY
 
 MAX_BYTES = 4 << 30
 MAX_DISTINCT_VALUES = 1_000_000
-HEADER_SEARCH_LINES = 100
 
-_NAMES = (*columns.KEY, "size_bytes", "launch", "time_ns")
+_NAMES = (*KEY, "size_bytes", "launch", "time_ns")
 _REQUIRED = [name for name in _NAMES if name not in columns.DEFAULTS]
 _BY_LETTERS = {name.replace("_", ""): name for name in _NAMES}
 
@@ -32,12 +30,10 @@ _Value = TypeVar("_Value")
 def find_header(head: str) -> Header | None:
     """The line, and the separator, that name the most columns. A title may come first."""
     best, most = None, 2
-    for number, line in enumerate(head.split("\n")[:HEADER_SEARCH_LINES], start=1):
-        for separator in ",;\t|":
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            named = len({_column(cell) for cell in cells} & set(_REQUIRED))
-            if named > most:
-                best, most = Header(number, separator, cells), named
+    for header in csv_rows.possible_headers(head):
+        named = len({_column(cell) for cell in header.cells} & set(_REQUIRED))
+        if named > most:
+            best, most = header, named
     return best
 
 
@@ -67,7 +63,7 @@ def read(path: Path, stream: TextIO, header: Header) -> pd.DataFrame:
     time_ns = times.finish()
     pa.default_memory_pool().release_unused()
     # Names come first, so that their scratch space is free again before the sizes need it.
-    key = {name: named(name) for name in columns.KEY}
+    key = {name: named(name) for name in KEY}
     launch = named("launch")
     remedy = "Write the bytes in plain digits, or 0 where there is no message."
     sizes, codes = labels["size_bytes"].finish(quantities.size_bytes, lines, remedy)
@@ -82,7 +78,7 @@ def read(path: Path, stream: TextIO, header: Header) -> pd.DataFrame:
 
 
 def _column(cell: str) -> str | None:
-    return _BY_LETTERS.get(re.sub(r"[\W_]", "", cell.lower()))
+    return _BY_LETTERS.get(csv_rows.letters(cell))
 
 
 def _positions(place: str, header: Header) -> dict[str, int]:

@@ -1,6 +1,5 @@
 """The CSV files of figures that the studies printed, each known by its header."""
 
-import csv
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -11,8 +10,8 @@ import pandas as pd
 
 from cipherclock.errors import InputError
 from cipherclock.importers import columns, csv_rows, quantities
-from cipherclock.importers.csv_rows import Header
-from cipherclock.importers.samples_csv import HEADER_SEARCH_LINES
+from cipherclock.importers.csv_rows import Header, letters
+from cipherstats.keys import KEY
 
 MAX_ROWS = 200_000
 
@@ -73,13 +72,11 @@ class Found(NamedTuple):
 
 
 def find_header(head: str) -> Found | None:
-    for number, line in enumerate(head.split("\n")[:HEADER_SEARCH_LINES], start=1):
-        for separator in ",;\t|":
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            named = set(map(_letters, cells))
-            for layout, (needed, _) in LAYOUTS.items():
-                if named >= set(map(_letters, f"table device {needed}".split())):
-                    return Found(Header(number, separator, cells), layout)
+    for header in csv_rows.possible_headers(head):
+        named = set(map(letters, header.cells))
+        for layout, (needed, _) in LAYOUTS.items():
+            if named >= set(map(letters, f"table device {needed}".split())):
+                return Found(header, layout)
     return None
 
 
@@ -88,37 +85,33 @@ def read(path: Path, stream: TextIO, found: Found) -> pd.DataFrame:
     needed, reader = LAYOUTS[found.layout]
     cells = _cells(path, stream, found.header, f"table device {needed}".split())
     table = pd.DataFrame(_DEFAULTS | {"device": cells.names("device")} | reader(cells))
-    table = table.reindex(columns=[*columns.KEY, "size_bytes", "launch", *_MEASURES])
+    table = table.reindex(columns=[*KEY, "size_bytes", "launch", *_MEASURES])
     for line, time_ns in table["time_ns"].dropna().items():
         if not quantities.is_time(time_ns):
             cause = f"the size and rate give an impossible time of {time_ns:g} ns"
             raise InputError(f"{path}:{line}", cause, _REMEDY)
-    for name in (*columns.KEY, "launch"):
+    for name in (*KEY, "launch"):
         codes, names = pd.factorize(table[name])
         table[name] = columns.categorical(list(names), codes)
     return table.assign(
-        repeat=table.duplicated([*columns.KEY, "size_bytes"]),
+        repeat=table.duplicated([*KEY, "size_bytes"]),
         table=cells.text["table"].str.replace(",", ".").str.upper(),
         file=columns.constant(columns.tidy(path.name), len(table)),
         line=table.index.to_numpy("int32"),
     ).reset_index(drop=True)
 
 
-def _letters(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.lower())
-
-
 def _cells(path: Path, stream: TextIO, header: Header, needed: list[str]) -> _Cells:
-    heads = [_letters(cell) for cell in header.cells]
+    heads = [letters(cell) for cell in header.cells]
     rows: dict[int, list[str]] = {}
     for block in csv_rows.blocks(path, stream, header):
         if len(rows) + len(block.lines) > MAX_ROWS:
             raise InputError(
                 path, f"there are more than the limit of {MAX_ROWS:,} rows", "Split it."
             )
-        cells = (block.columns[heads.index(_letters(name))].to_pylist() for name in needed)
+        cells = (block.columns[heads.index(letters(name))].to_pylist() for name in needed)
         for line, *row in zip(block.lines.tolist(), *cells, strict=True):
-            if "".join(row).strip() and _letters(row[1]) != "device":
+            if "".join(row).strip() and letters(row[1]) != "device":
                 rows[line] = [columns.tidy(cell) for cell in row]
     if not rows:
         cause = "nothing to import: there are no rows below the header"

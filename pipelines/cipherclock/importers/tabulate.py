@@ -14,6 +14,7 @@ from cipherclock.errors import InputError
 from cipherclock.importers import columns, names, quantities
 from cipherclock.importers.benchmark import Benchmark, Parameter
 from cipherclock.importers.rules import Rule
+from cipherstats.keys import KEY
 
 MAX_BENCHMARKS = 50_000
 
@@ -26,7 +27,7 @@ class _Case:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        return (self.size_bytes, *(self.labels[column].casefold() for column in columns.KEY))
+        return (self.size_bytes, *(self.labels[column].casefold() for column in KEY))
 
 
 def samples(path: Path, benchmarks: list[Benchmark], rules: list[Rule]) -> pd.DataFrame:
@@ -125,7 +126,7 @@ def _table(path: Path, cases: list[_Case]) -> pd.DataFrame:
     launches, launch_of_row = np.unique([row.launch for row in rows], return_inverse=True)
     labels = {
         column: columns.categorical([case.labels[column] for case in cases], case_of_row)
-        for column in columns.KEY
+        for column in KEY
     }
     return pd.DataFrame(
         {

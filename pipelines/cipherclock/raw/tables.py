@@ -15,11 +15,11 @@ from cipherclock.experiments import tables as experiment_tables
 from cipherclock.facts import Device
 from cipherclock.raw import lines
 from cipherclock.raw.results import Context, Joiner, Result
-from cipherclock.raw.schema import Batch, Launch, Series
+from cipherclock.raw.schema import Batch, Launch
 from cipherclock.sensors import tables as sensor_tables
 from cipherclock.sensors.readings import Readings
+from cipherstats.keys import KEY
 
-KEY = ["device", "kind", *Series.__struct_fields__]
 _REPORTED = ("check", "provider", "library_version", "runtime", "compilation")
 _TEXT = [
     *KEY,

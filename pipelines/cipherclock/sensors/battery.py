@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cipherclock.sensors.channels import Floats
+from cipherstats.keys import Floats
 
 
 class Unit(NamedTuple):

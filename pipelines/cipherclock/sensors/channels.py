@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cipherclock.raw.results import Context
 from cipherclock.raw.schema import Source
 from cipherclock.sensors import dumpsys
-
-Floats = NDArray[np.float64]
+from cipherstats.keys import Floats
 
 _BATTERY_ROLES = ("temp", "level", "voltage", "current", "charge", "status")
 # android.os.Temperature's types; 6 to 8 are a battery's voltage, current and percentage.

@@ -8,7 +8,8 @@ import numpy as np
 
 from cipherclock.raw.results import Context
 from cipherclock.sensors import battery, channels, zones
-from cipherclock.sensors.channels import Channel, Floats
+from cipherclock.sensors.channels import Channel
+from cipherstats.keys import Floats
 
 # Column: the role of its channel, and its name for people.
 QUANTITIES = {

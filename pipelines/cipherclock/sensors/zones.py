@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cipherclock.sensors.channels import Channel, Floats
+from cipherclock.sensors.channels import Channel
+from cipherstats.keys import Floats
 
 ROLES = ("zone", "hal_cpu_zone", "hal_zone", "hal_other")
 # Qualcomm lists its battery limiters as zones, in millivolts, milliamperes or per cent.
