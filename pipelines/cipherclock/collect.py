@@ -15,7 +15,7 @@ from cipherclock.store import Log, Store
 from cipherclock.targets.base import Unreachable
 
 # Each poll starts a process on the device, beside the measurement.
-_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.05, 1.0
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S, _LAST_PAUSE_S = 0.05, 1.0, 0.2
 _UNTROUBLED = ("finished", "skipped")
 
 
@@ -33,20 +33,23 @@ class Collector:
         self.trouble = ""
         """What the device has to say about launches that failed or never ran."""
 
-    def follow(self, interrupt: threading.Event, on_results: Callable[[list[Key]], None]) -> None:
-        """Returns when the job has ended, all of it is stored, and it is gone from the device."""
+    def follow(self, interrupt: threading.Event, on_results: Callable[[list[Key]], float]) -> None:
+        """Returns when the job has ended, all of it is stored, and it is gone from the device.
+
+        `on_results` says how many seconds are left, so that no pause runs far past the end.
+        """
         pause_s = _FIRST_PAUSE_S
         while True:
             if interrupt.is_set():
                 self._station.stop(self._job)
             poll = self._poll(interrupt)
-            on_results(self._take(poll.journal))
+            left_s = on_results(self._take(poll.journal))
             if poll.state == "idle" and not poll.journal:
                 break
             if poll.state == "queued":
                 self._once(say, "waiting for another job on this device to end")
             if poll.state != "idle":
-                interrupt.wait(pause_s)
+                interrupt.wait(min(pause_s, max(left_s, _LAST_PAUSE_S)))
                 pause_s = min(1.5 * pause_s, _LONGEST_PAUSE_S)
         self.trouble = (
             "no space is left on it"

@@ -1,6 +1,7 @@
 """The measure stage: on every device at once, measure what the store lacks."""
 
 import hashlib
+import math
 import signal
 import threading
 from collections.abc import Iterator, Sequence
@@ -171,7 +172,7 @@ class _Measurer:
     def _follow(self, job: str, left: list[steps.Step]) -> str:
         collector = Collector(self._station, self._campaign.store, job, self._campaign.patience_s)
         row = progress.Row(self._rows, self._station.label, _estimates_s(left)) if left else None
-        collector.follow(self._interrupt, row.finish if row else lambda _: None)
+        collector.follow(self._interrupt, row.finish if row else lambda _: math.inf)
         return collector.trouble
 
 

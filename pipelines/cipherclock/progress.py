@@ -43,7 +43,8 @@ class Row:
         self._started_s = self._said_s = time.monotonic()
         self._task = rows.add_task(label, total=self._total_s or 1, note="")
 
-    def finish(self, keys: list[Key]) -> None:
+    def finish(self, keys: list[Key]) -> float:
+        """Returns the seconds that the rest should take."""
         for key in keys:
             self._left_s.pop(key, None)
         now_s = time.monotonic()
@@ -57,3 +58,4 @@ class Row:
         if not console.is_terminal and now_s - self._said_s > _PLAIN_LINE_EVERY_S:
             self._said_s = now_s
             say(f"{self._label}: {note}")
+        return left_s * pace

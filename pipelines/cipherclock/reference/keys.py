@@ -1,12 +1,13 @@
 """The fixed key pairs of the public-key algorithms, and their parts as adapters read them."""
 
+import itertools
 import math
 import random
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from Crypto.Math.Primality import generate_probable_prime
+from Crypto.Math.Primality import test_probable_prime
 from Crypto.Protocol.DH import import_x25519_private_key
 from Crypto.PublicKey import DSA, ECC, MLDSA, MLKEM, RSA
 from cryptography import x509
@@ -42,6 +43,8 @@ G = int(
 )
 Q = 0x8CF83642A709A097B447997640129DA299B1A47D1EB3750BA308B0FE64F5FBD3
 _RSA_EXPONENT = 65537
+# Ruling these out first spares six in seven of the slow tests for a prime.
+_SMALL_FACTORS = math.lcm(*range(1, 3000))
 
 
 def pair(algorithm: Algorithm) -> Any:
@@ -90,16 +93,17 @@ def _clamped(scalar: bytes) -> bytes:
 
 
 def _rsa(key_bits: int) -> RSA.RsaKey:
-    # RSA.generate refuses the studies' shortest keys.
-    noise = random.Random(key_bits).randbytes
-
-    def fits(prime: Any) -> bool:
-        return int(prime) >> (key_bits // 2 - 2) == 3 and int(prime) % _RSA_EXPONENT != 1
-
-    p, q = (
-        int(generate_probable_prime(exact_bits=key_bits // 2, randfunc=noise, prime_filter=fits))
-        for _ in range(2)
+    # RSA.generate refuses the studies' shortest keys, and takes seconds for the longest.
+    noise, prime_bits = random.Random(key_bits), key_bits // 2
+    candidates = (noise.getrandbits(prime_bits) | 3 << prime_bits - 2 for _ in itertools.count())
+    primes = (
+        each
+        for each in candidates
+        if math.gcd(each, _SMALL_FACTORS) == 1
+        and each % _RSA_EXPONENT != 1
+        and test_probable_prime(each, noise.randbytes)
     )
+    p, q = next(primes), next(primes)
     d = pow(_RSA_EXPONENT, -1, math.lcm(p - 1, q - 1))
     return RSA.construct((p * q, _RSA_EXPONENT, d, p, q), consistency_check=False)
 
