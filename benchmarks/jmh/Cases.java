@@ -1,0 +1,97 @@
+package cipherclock;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.Provider;
+import java.util.Random;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+/** The cases as one would write them for JMH. Of our code they use only the ladder's natives. */
+@State(Scope.Thread)
+public class Cases {
+  @Param("jni") public String library;
+  @Param("0") public int sizeBytes;
+
+  private final byte[] nonce = new byte[12];
+  private final byte[] counterBlock = new byte[16];
+  private final SecretKeySpec key = new SecretKeySpec(new byte[16], "AES");
+  private byte[] input;
+  private byte[] output;
+  private int number;
+  private Cipher cipher;
+  private MessageDigest digest;
+  private ByteBuffer context;
+  private ByteBuffer nativeInput;
+  private ByteBuffer nativeOutput;
+  private long contextAddress;
+  private long from;
+  private long to;
+
+  @Setup
+  public void prepare() throws Exception {
+    input = new byte[sizeBytes];
+    new Random(1).nextBytes(input);
+    output = new byte[sizeBytes + 32];
+    if (library.equals("jni")) {
+      Ladder.load();
+      context = Ladder.keyed(key.getEncoded());
+      contextAddress = Ladder.address(context);
+      from = Ladder.address(nativeInput = ByteBuffer.allocateDirect(sizeBytes + 1));
+      to = Ladder.address(nativeOutput = ByteBuffer.allocateDirect(sizeBytes + 1));
+      return;
+    }
+    Provider provider = library.equals("conscrypt")
+        ? org.conscrypt.Conscrypt.newProvider()
+        : new org.bouncycastle.jce.provider.BouncyCastleProvider();
+    cipher = Cipher.getInstance("AES/GCM/NoPadding", provider);
+    digest = MessageDigest.getInstance("SHA-256", provider);
+  }
+
+  @Benchmark
+  public int gcm() throws Exception {
+    // Providers refuse to use a nonce twice running.
+    nonce[0] = (byte) ++number;
+    cipher.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(128, nonce));
+    return cipher.doFinal(input, 0, sizeBytes, output, 0);
+  }
+
+  @Benchmark
+  public int sha() throws Exception {
+    digest.update(input);
+    return digest.digest(output, 0, output.length);
+  }
+
+  @Benchmark
+  public int empty() {
+    return answer(Ladder.empty(token()));
+  }
+
+  @Benchmark
+  public int region() {
+    return answer(Ladder.region(token(), input, output, from, to, sizeBytes));
+  }
+
+  @Benchmark
+  public int cipher() {
+    counterBlock[0] = (byte) ++number;
+    return Ladder.cipher(contextAddress, counterBlock, input, output, sizeBytes);
+  }
+
+  /** A rung that copies takes four bytes from its nonce, and ends its output with the answer. */
+  private int token() {
+    nonce[0] = (byte) ++number;
+    return nonce[0] & 255 | (nonce[1] & 255) << 8 | (nonce[2] & 255) << 16 | nonce[3] << 24;
+  }
+
+  private int answer(int value) {
+    for (int at = 0; at < 4; at++) output[sizeBytes + at] = (byte) (value >>> 8 * at);
+    return sizeBytes + 4;
+  }
+}

@@ -1,0 +1,109 @@
+"""Our time for Java cases, each launched as its built-in suite launches it, over JMH's."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks import launches
+from benchmarks.rows import Row, Target, alternate, median_row
+from cipherclock import payload, plan, suite
+from cipherclock.build import java, jni, sources, tools
+from cipherclock.build.cache import cached
+from cipherclock.build.sources import Source
+from cipherclock.plan import Planned
+
+_CASES = Path(__file__).with_name("Cases.java")
+_JARS = {
+    ("org.openjdk.jmh", "jmh-core", "1.37"): (
+        "dc0eaf2bbf0036a70b60798c785d6e03a9daf06b68b8edb0f1ba9eb3421baeb3"
+    ),
+    ("org.openjdk.jmh", "jmh-generator-annprocess", "1.37"): (
+        "6a5604b5b804e0daca1145df1077609321687734a8b49387e49f10557c186c77"
+    ),
+    ("net.sf.jopt-simple", "jopt-simple", "5.0.4"): (
+        "df26cc58f235f477db07f753ba5a3ab243ebe5789d9f89ecf68dd62ea9a66c28"
+    ),
+    ("org.apache.commons", "commons-math3", "3.6.1"): (
+        "1e56d7b058d28b65abd256b8458e3885b674c1d588fa43cd7d1cbb9c7ef2b308"
+    ),
+}
+# Library, algorithm, the method in Cases.java (for a rung, its arm too) and the sizes compared.
+_COMPARED = (
+    ("bouncycastle", "aes-128-gcm", "gcm", (16, 1024, 1 << 20)),
+    ("bouncycastle", "sha-256", "sha", (16384,)),
+    ("conscrypt", "aes-128-gcm", "gcm", (16, 16384)),
+    ("conscrypt", "sha-256", "sha", (1024,)),
+    ("jni", "copy", "empty", (0,)),
+    ("jni", "copy", "region", (1024,)),
+    ("jni", "aes-128-ctr", "cipher", (16384,)),
+)
+# One fork that warms up for as long as a launch of ours does, all on its one size.
+_PROTOCOL = "-f 1 -wi 3 -w 1s -i 5 -r 100ms -bm avgt -tu ns -foe true"
+
+
+def rows(pairs: int) -> Iterator[Row]:
+    class_path = _class_path()
+    planned = [each for name in ("full", "jni") for each in plan.for_device(suite.load(name), None)]
+    for library, algorithm, method, sizes_bytes in _COMPARED:
+        series = next(each for each in planned if _is(each, library, algorithm, method))
+        theirs = partial(_jmh_ns, class_path, library, method, sizes_bytes)
+        results = alternate(partial(launches.launch, series), theirs, pairs)
+        for size_bytes in sizes_bytes:
+            ratios = [ours[size_bytes].time_ns / jmh_ns[size_bytes] for ours, jmh_ns in results]
+            yield median_row(launches.name(series, size_bytes), "JMH", ratios, Target(0.95, 1.05))
+
+
+def _is(planned: Planned, library: str, algorithm: str, method: str) -> bool:
+    series = planned.series
+    is_named = (series.library, series.algorithm) == (library, algorithm)
+    is_usual = (series.scope, series.hardware) == ("message", "auto")
+    return (
+        is_named
+        and is_usual
+        and series.operation != "decrypt"
+        and planned.trial.arm in ("", method)
+    )
+
+
+def _jmh_ns(
+    class_path: str, library: str, method: str, sizes_bytes: tuple[int, ...]
+) -> dict[int, float]:
+    parameters = [f"library={library}", f"sizeBytes={','.join(map(str, sizes_bytes))}"]
+    with tempfile.NamedTemporaryFile() as result:
+        subprocess.run(
+            [
+                *("java", f"-Dcipherclock.jni={jni.library(payload.host_abi())}"),
+                *("-cp", class_path, "org.openjdk.jmh.Main", f"Cases.{method}$"),
+                *_PROTOCOL.split(),
+                *(word for each in parameters for word in ("-p", each)),
+                *("-rf", "json", "-rff", result.name),
+            ],
+            capture_output=True,
+            check=True,
+        )
+        return {
+            int(each["params"]["sizeBytes"]): each["primaryMetric"]["scorePercentiles"]["50.0"]
+            for each in json.loads(Path(result.name).read_text())
+        }
+
+
+def _class_path() -> str:
+    jars = [
+        *(
+            Source(name, version, sha256, maven=f"{group}:{name}:{version}").fetch()
+            for (group, name, version), sha256 in _JARS.items()
+        ),
+        *(sources.pinned(name).fetch() for name in ("bouncycastle", "conscrypt")),
+        java.harness(jni.LIBRARY),
+    ]
+    libraries = ":".join(map(str, jars))
+
+    def make(out: Path, scratch: Path) -> None:
+        # Named, because newer JDKs no longer look for processors by themselves.
+        processor = ("-processor", "org.openjdk.jmh.generators.BenchmarkProcessor")
+        tools.run(["javac", *processor, "-cp", libraries, "-d", out, _CASES], scratch)
+
+    return f"{cached('jmh-cases', [_CASES, libraries], make)}:{libraries}"

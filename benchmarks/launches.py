@@ -1,0 +1,84 @@
+"""Our side of a comparison: launches of the real payload, with its proof of work."""
+
+import os
+import random
+import statistics
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import msgspec
+
+from cipherclock import payload, plan, routes, sizes, spec
+from cipherclock.errors import CipherclockError
+from cipherclock.plan import Planned
+from cipherclock.raw.schema import Batch
+from cipherclock.suite import Suite
+
+ROUNDS: int = Suite.model_fields["rounds"].default
+_PROGRAMS = payload.Payload()
+
+
+class Case(msgspec.Struct):
+    size_bytes: int
+    status: str
+    reason: str
+    samples: list[Batch] = []
+
+    @property
+    def time_ns(self) -> float:
+        return statistics.median(batch.wall_ns / batch.calls for batch in self.samples)
+
+
+def planned(
+    library: str, algorithm: str, operation: str, size_bytes: int, **choices: object
+) -> Planned:
+    group = {"libraries": library, "algorithms": algorithm, "operations": operation, **choices}
+    suite = Suite.model_validate({"cases": group, "sizes": [size_bytes] if size_bytes else []})
+    [series] = plan.for_device(suite, None)
+    return series
+
+
+def command(series: Planned) -> list[str]:
+    library, route = series.series.library, series.series.route
+    program = _PROGRAMS.program(payload.host_abi(), library, route)
+    return routes.command(route, [str(each.path) for each in program.files])
+
+
+def launch(series: Planned, program: Sequence[str] = ()) -> dict[int, Case]:
+    """One fresh process runs every size, shuffled, as in a round of a campaign."""
+    sizes_bytes = random.sample(series.sizes_bytes, len(series.sizes_bytes))
+    line = spec.line(series, sizes_bytes, str(random.random())) + "\n"
+    done = subprocess.run(
+        program or command(series), input=line.encode(), capture_output=True, check=True
+    )
+    cases = [msgspec.json.decode(each, type=Case) for each in done.stdout.splitlines()]
+    for case in cases:
+        if case.status != "measured":
+            raise CipherclockError(name(series, case.size_bytes), case.status, case.reason)
+    return {case.size_bytes: case for case in cases}
+
+
+def result_ns(series: Planned) -> float:
+    """What a campaign reports for a series with one size."""
+    [size_bytes] = series.sizes_bytes
+    return statistics.geometric_mean(launch(series)[size_bytes].time_ns for _ in range(ROUNDS))
+
+
+def name(series: Planned, size_bytes: int) -> str:
+    what = series.series
+    if what.library == "jni":
+        return f"{what.variant}, {sizes.show(size_bytes)}"
+    detail = f", {sizes.show(size_bytes)}" if series.algorithm.is_bulk else f" {what.operation}"
+    return f"{what.library} {what.algorithm}{detail}"
+
+
+@contextmanager
+def on_one_cpu() -> Iterator[None]:
+    """Virtual CPUs differ in speed from moment to moment, so both sides get the same one."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)

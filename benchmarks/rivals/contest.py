@@ -1,0 +1,69 @@
+"""One case of a library's own benchmark, and the case of ours that does the same work."""
+
+import inspect
+import os
+import re
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cipherclock.build import sources, tools
+from cipherclock.build.cache import cached
+from cipherclock.console import say
+from cipherclock.errors import CipherclockError
+
+MAKE = ("make", f"-j{tools.JOBS}")
+
+
+@dataclass(frozen=True)
+class Contest:
+    algorithm: str
+    operation: str
+    size_bytes: int
+    command: Sequence[str | Path]
+    pattern: str
+    """Finds the result in what the command prints."""
+    time_ns: Callable[..., float]
+    """From the numbers in the pattern's groups."""
+    rival: str
+    least_ratio: float | None = 0.95
+    """None where the two sides do different work."""
+    choices: dict[str, object] = field(default_factory=dict)
+    """Further settings of our case, as in a suite."""
+    counted: tuple[str, str] | None = None
+    """For callgrind: the function whose instructions count, and one that each operation calls."""
+
+    def their_time_ns(self) -> float:
+        return self.time_ns(*first_match(self.command, self.pattern))
+
+
+def first_match(
+    command: Sequence[str | Path], pattern: str, prefix: Sequence[str] = ()
+) -> list[float]:
+    """Ends the program at its first match, as most go on to cases that we do not compare."""
+    printed = ""
+    with subprocess.Popen(
+        ["stdbuf", "-o0", *prefix, *command],
+        cwd=Path(command[0]).parent,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        assert process.stdout
+        while piece := os.read(process.stdout.fileno(), 1 << 16):
+            printed += piece.decode(errors="replace")
+            if found := re.search(pattern, printed):
+                process.terminate()
+                return [float(number) for number in found.groups()]
+    raise CipherclockError(command[0], f"it never printed {pattern}", printed[-1000:])
+
+
+def built(library: str, build: Callable[[Path, Path], None], *more: Path) -> Path:
+    """The folder that `build(tree, out)` fills from the library's pinned source."""
+    source = sources.pinned(library)
+
+    def make(out: Path, scratch: Path) -> None:
+        say(f"Building {library}'s own benchmark (once; later runs reuse it)")
+        build(source.unpack(scratch), out)
+
+    return cached(f"rival-{library}", [source.sha256, inspect.getsource(build), *more], make)

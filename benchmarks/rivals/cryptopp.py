@@ -1,0 +1,51 @@
+import shutil
+from pathlib import Path
+
+from benchmarks.rivals.contest import MAKE, Contest, built
+from cipherclock import catalogue
+from cipherclock.build import tools
+from cipherclock.reference import keys
+
+# It cannot choose a case, so each run passes through dozens. This is still longer than our samples.
+_SECONDS_PER_CASE = "0.04"
+# It has no messages, but feeds one endless stream 2 KiB at a time. Ours adds a nonce and a tag.
+_SIZE_BYTES = 16384
+_RSA, _RSA_MESSAGE_BYTES = "rsa-2048-oaep-sha1", 16
+
+
+def _build(tree: Path, out: Path) -> None:
+    tools.run([*MAKE, "cryptest.exe"], tree, {"CXXFLAGS": "-DNDEBUG -O3 -g0"})
+    shutil.copy(tree / "cryptest.exe", out)
+    shutil.copytree(tree / "TestData", out / "TestData")
+
+
+def contests() -> list[Contest]:
+    program = built("cryptopp", _build) / "cryptest.exe"
+    # Its own key has the exponent 17, which makes blinding and checking a result cheaper.
+    key = keys.pair(catalogue.ALGORITHMS[_RSA]).export_key("DER", pkcs=8)
+    (program.parent / "TestData/rsa2048.dat").write_text(key.hex())
+
+    def bulk(algorithm: str, operation: str, group: str, label: str) -> Contest:
+        return Contest(
+            algorithm,
+            operation,
+            _SIZE_BYTES,
+            [program, group, _SECONDS_PER_CASE],
+            rf"<TD>{label}<TD>[^<]*<TD>(\d+)\D",
+            lambda mebibytes_per_s: 1e9 * _SIZE_BYTES / 2**20 / mebibytes_per_s,
+            "cryptest, a stream",
+        )
+
+    return [
+        bulk("aes-128-gcm", "encrypt", "b2", "AES/GCM"),
+        bulk("sha-256", "hash", "b1", "SHA-256"),
+        Contest(
+            _RSA,
+            "decrypt",
+            _RSA_MESSAGE_BYTES,
+            [program, "b3", _SECONDS_PER_CASE],
+            r"<TD>RSA 2048 Decryption<TD>([\d.]+)\n",
+            lambda time_ms: 1e6 * time_ms,
+            "cryptest",
+        ),
+    ]

@@ -1,0 +1,58 @@
+from pathlib import Path
+
+from benchmarks.rivals.contest import MAKE, Contest, built
+from cipherclock import payload
+from cipherclock.build import tools
+from cipherclock.build.recipes import mbedtls as recipe
+from cipherclock.build.sources import Source
+
+# Our pinned source comes without programs, so the benchmark's one file is the next release's.
+_WITH_PROGRAMS = Source(
+    "mbedtls-programs",
+    "3.6.6",
+    "8fb65fae8dcae5840f793c0a334860a411f884cc537ea290ce1c52bb64ca007a",
+    folder="mbedtls-3.6.6",
+    debian="trixie/mbedtls",
+    url="https://github.com/Mbed-TLS/mbedtls/releases/download/mbedtls-3.6.6/mbedtls-3.6.6.tar.bz2",
+)
+_SIZE_BYTES = 1024
+
+
+def _build(tree: Path, out: Path) -> None:
+    flags = recipe.flags(payload.host_abi())
+    library = [*MAKE, "-C", "library", "GEN_FILES=", f"CFLAGS={' '.join(flags)}"]
+    tools.run([*library, "libmbedcrypto.a"], tree)
+    program = _WITH_PROGRAMS.unpack(tree) / "programs/test/benchmark.c"
+    link = ["library/libmbedcrypto.a", "-o", str(out / "benchmark")]
+    tools.run(["cc", *flags, "-Iinclude", program, *link], tree)
+
+
+def contests() -> list[Contest]:
+    program = built("mbedtls", _build) / "benchmark"
+
+    def bulk(algorithm: str, operation: str, option: str, function: str) -> Contest:
+        return Contest(
+            algorithm,
+            operation,
+            _SIZE_BYTES,
+            [program, option],
+            r"(\d+) KiB/s",
+            lambda kibibytes_per_s: 1e9 * _SIZE_BYTES / 1024 / kibibytes_per_s,
+            "benchmark",
+            counted=(function, function),
+        )
+
+    return [
+        bulk("aes-128-gcm", "encrypt", "aes_gcm", "mbedtls_gcm_crypt_and_tag"),
+        bulk("sha-256", "hash", "sha256", "mbedtls_sha256"),
+        Contest(
+            "rsa-2048-raw",
+            "encrypt",
+            128,
+            [program, "rsa"],
+            r"(\d+) +public/s",
+            lambda calls_per_s: 1e9 / calls_per_s,
+            "benchmark",
+            counted=("mbedtls_rsa_public",) * 2,
+        ),
+    ]
