@@ -14,10 +14,6 @@ timed() {
 }
 
 timed "empty caches"
-timed "nothing changed"
-printf '\n# %%%% [markdown]\n# An edit.\n' >>notebooks/throughput.py
-timed "one notebook edited"
-git checkout --quiet notebooks
 git clean -fdxq
 export XDG_DATA_HOME=$work/other-data
 timed "fresh clone, builds cached"
