@@ -43,6 +43,7 @@ stages:
       - heat
       - time_of_day
       - energy
+      - app_costs
       - audit
       - perez2018
       - salkanovic2021
@@ -82,7 +83,7 @@ stages:
   report:
     cmd: >-
       cipherclock stage report overview throughput time_against_size jni heat time_of_day energy
-      audit perez2018 salkanovic2021 saraiva2019 ometov2021 oulehla validation
+      app_costs audit perez2018 salkanovic2021 saraiva2019 ometov2021 oulehla validation
     deps:
       - build/payload
       - data/tidy

@@ -20,7 +20,7 @@ from benchmarks import (
 from benchmarks.rows import HEADER, Row
 from cipherclock.common.errors import CipherclockError
 
-_NATIVE = ("openssl", "wolfcrypt", "mbedtls", "cryptopp", "boringssl")
+_NATIVE = ("openssl", "wolfcrypt", "mbedtls", "cryptopp", "boringssl", "libsodium")
 _PARTS: dict[str, Callable[[int], Iterator[Row]]] = {
     **{name: partial(libraries.rows, name) for name in _NATIVE},
     "jmh": jmh.rows,

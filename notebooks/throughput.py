@@ -24,6 +24,7 @@ from cipherstats import (
     answers,
     audit,
     compare,
+    exchanges,
     fastest,
     fleet,
     launch_medians,
@@ -73,6 +74,19 @@ page.table(
     omit=["route_a", "route_b", "p_holm", "paired"],
 )
 page.answer(answers.winners(leaders))
+
+# %% [markdown]
+# ## What does a whole key exchange or signature cost?
+#
+# An exchange is the work of both sides, with fresh keys: generating, encapsulating and
+# decapsulating, or else generating and agreeing twice. A signature is signing and verifying. The
+# bytes are those of the bare public keys, ciphertexts and signatures that are sent.
+
+# %%
+wholes = exchanges.costs(audit.trusted(summary, findings), page.read("algorithms"))
+page.figures("exchanges", plots.exchanges(wholes))
+page.table("exchanges", wholes, "The time of both sides together, and the bytes that are sent.")
+page.answer(exchanges.answer(wholes))
 
 # %% [markdown]
 # ## How do libraries compare on devices in general?

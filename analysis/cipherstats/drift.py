@@ -56,8 +56,11 @@ def _of_cases(launches: pd.DataFrame, case: Ids, column: str, usual: float) -> F
     return np.asarray(values.groupby(case).max(), dtype=np.float64)
 
 
+def of_ratios(log_ratios: Floats) -> Floats:
+    return np.asarray(np.minimum(OF_RATIO, _SHARE_OF_DIFFERENCE * np.abs(log_ratios)))
+
+
 def widen_ratios(logs: Estimate, where: NDArray[np.bool_] | bool, log_slowdown: Floats) -> Estimate:
     """`log_slowdown` is the difference between the two sides', as a spell that both met cancels."""
-    drift = where * np.minimum(OF_RATIO, _SHARE_OF_DIFFERENCE * np.abs(logs.value))
-    drift = np.hypot(drift, _SHARE_OF_SLOWDOWN * log_slowdown)
+    drift = np.hypot(where * of_ratios(logs.value), _SHARE_OF_SLOWDOWN * log_slowdown)
     return logs._replace(error=np.hypot(logs.error, drift))

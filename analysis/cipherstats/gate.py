@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from cipherstats import comparison
+from cipherstats import comparison, drift
 from cipherstats.intervals import ALPHA
 from cipherstats.keys import TASK, as_text
 
@@ -12,6 +12,8 @@ CONTEST = [*TASK, "size_bytes"]
 PASSED, SLOWER, UNDECIDED = "passed", "slower", "undecided"
 NEW, UNSUPPORTED = "new", "unsupported"
 """Only the candidate can do the case, or neither can. These do not count."""
+# Beyond this share of drift's reach, endless rounds would narrow an interval by only a tenth.
+_SETTLED = 0.5
 _WORST_FIRST = {"failed": 0, "unsupported": 1, "measured": 2}
 
 
@@ -22,6 +24,7 @@ def judge(
 
     `ratio` is the candidate's time over the baseline's. The interval of the `look`, counted from 1,
     misses with a chance of 5% / 2 ** look, so that all looks together miss at most 5% of the time.
+    `is_settled` says that more rounds would hardly narrow it.
     """
     before, after = (_outcomes(cases, library) for library in sides)
     table = before.merge(after, how="outer", on=CONTEST, suffixes=("_baseline", "_candidate"))
@@ -56,7 +59,14 @@ def _outcomes(cases: pd.DataFrame, library: str) -> pd.DataFrame:
 def _ratios(samples: pd.DataFrame, candidate: str, look: int) -> pd.DataFrame:
     names, logs, _ = comparison.of_pairs(samples)
     value = np.where(names["library_a"] == candidate, logs.value, -logs.value)
-    reach = special.stdtrit(logs.degrees, 1 - ALPHA / 2**look / 2) * logs.error
+    allowance = np.minimum(drift.of_ratios(value) * drift.applies(samples).any(), logs.error)
+    # Drift is the same at every look, so looking again gives it no further chance to mislead.
+    of_drift = special.ndtri(1 - ALPHA / 2) * allowance
+    of_rounds = np.sqrt(logs.error**2 - allowance**2)
+    of_rounds *= special.stdtrit(logs.degrees, 1 - ALPHA / 2**look / 2)
+    reach = np.hypot(of_rounds, of_drift)
     with np.errstate(over="ignore"):
         ratio, low, high = np.exp([value, value - reach, value + reach])
-    return names[CONTEST].assign(ratio=ratio, ratio_low=low, ratio_high=high)
+    return names[CONTEST].assign(
+        ratio=ratio, ratio_low=low, ratio_high=high, is_settled=of_rounds < _SETTLED * of_drift
+    )

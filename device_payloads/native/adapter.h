@@ -22,6 +22,8 @@ typedef struct {
   const char *mask_digest;
   size_t iterations;
   bytes associated;
+  // What a KEM, HKDF or Argon2 yields; Argon2's costs; and how much a stream seals at a time.
+  size_t secret_bytes, passes, memory_kib, segment_bytes;
 } task;
 
 // The input of one call. A tag follows its ciphertext; a key agreement's data is the peer's key;
@@ -33,7 +35,8 @@ typedef struct {
 
 // Does one whole operation. Returns the number of bytes written, or REFUSED.
 // `output` has room for the result and OUTPUT_SLACK_BYTES more. Verifying and generating a key
-// write nothing; encapsulating writes the ciphertext and then the secret.
+// write nothing; encapsulating writes the ciphertext and then the secret, which has
+// KEM_SECRET_BYTES unless the KEM is a hybrid.
 typedef long (*once_function)(void *state, const message *input, uint8_t *output);
 enum { REFUSED = -1, OUTPUT_SLACK_BYTES = 1024, KEM_SECRET_BYTES = 32 };
 
@@ -49,7 +52,8 @@ typedef struct {
   long (*piece)(void *state, const message *input, bool first, uint8_t *output);
 } instance;
 
-// Each adapter defines these two.
+// Each adapter defines these two. In the experiment `threads`, each thread sets up an instance of
+// its own, one after another, and then all run at once.
 const char *adapter_version(void);
 instance adapter_setup(const task *job);
 
@@ -85,6 +89,25 @@ enum { MAX_MODULUS_BYTES = 512 };
 
 // The `keygen` of a secret key, which is so many bytes from the library's generator.
 instance secret_generator(const task *job, bool (*random)(uint8_t *output, size_t size_bytes));
+
+// For the `piece` of an AEAD: the library's three steps. `update` returns the bytes written, or
+// REFUSED. `finish` writes the tag when encrypting, and checks it when decrypting.
+typedef struct {
+  bool (*begin)(void *state, const uint8_t *nonce);
+  long (*update)(void *state, const uint8_t *data, size_t size_bytes, uint8_t *output);
+  bool (*finish)(void *state, uint8_t *tag);
+} aead_steps;
+
+// Kept in the adapter's state. Only the last piece shows which bytes were the tag.
+enum { PIECES_TAG_BYTES = 16 };
+typedef struct {
+  bool encrypts;
+  uint8_t held[PIECES_TAG_BYTES];
+  size_t held_bytes;
+} aead_pieces;
+
+long aead_piece(const aead_steps *steps, void *state, aead_pieces *pieces, const message *input,
+                bool first, uint8_t *output);
 
 bool is(const char *fact, const char *value);
 

@@ -6,7 +6,7 @@
 
 #include "line.h"
 
-enum { MAX_PARTS = 8, MAX_NAME_BYTES = 24, MAX_SECRET_BYTES = 256, SEED_BYTES = 32 };
+enum { MAX_PARTS = 12, MAX_NAME_BYTES = 24, MAX_SECRET_BYTES = 256, SEED_BYTES = 32 };
 
 typedef struct {
   char names[MAX_PARTS][MAX_NAME_BYTES];
@@ -47,6 +47,12 @@ bytes key_part(const char *name) {
   if (current != &generated) return host_part(current, name);
   bytes *known = find(&generated, name);
   return known ? *known : add(&generated, name, (bytes){allocate(0), 0});
+}
+
+void keys_decode_host(void) {
+  const char *names[] = {"secret", "private", "public", "traditional", "seed", "point",
+                         "p",      "g",       "x"};
+  for (size_t at = 0; at < sizeof names / sizeof *names; at++) host_part(&host, names[at]);
 }
 
 void set_key_part(const char *name, const uint8_t *data, size_t size_bytes) {

@@ -17,3 +17,5 @@ bytes keys_generated_secret(void);
 
 // For a new launch.
 void keys_forget(void);
+// Ahead of a first call, which would otherwise be timed with the decoding.
+void keys_decode_host(void);

@@ -10,9 +10,9 @@ static const char VERSION[] = "2";
 static const char HEADER_WORDS[] =
     "line library route scope hardware algorithm operation round_trip family primitive "
     "key_bits mode padding digest mask_digest nonce_bytes tag_bytes jca iterations rc4_mode "
-    "new_key strongbox key_move "
-    "folder content buffer_bytes samples calls batch_ns warmup_ns pause_ns "
-    "rest_ns "
+    "secret_bytes passes memory_kib segment_bytes new_key strongbox key_move "
+    "folder content buffer_bytes samples calls batch_ns warmup_ns pause_ns rest_ns "
+    "probe probe_count probe_ns "
     "limit_ns arm inputs check trial associated key.secret key.private key.public "
     "key.certificate key.traditional key.seed key.point key.p key.g key.x "
     "other.secret other.private other.public other.certificate other.traditional other.seed "

@@ -9,6 +9,7 @@
 #include "counter.h"
 #include "files.h"
 #include "keys.h"
+#include "probes.h"
 #include "proof.h"
 #include "timing.h"
 #include "turn.h"
@@ -30,6 +31,10 @@ static task read_task(void) {
       .mask_digest = line_text(header, "mask_digest"),
       .iterations = (size_t)line_number(header, "iterations"),
       .associated = line_bytes(header, "associated"),
+      .secret_bytes = (size_t)line_number(header, "secret_bytes"),
+      .passes = (size_t)line_number(header, "passes"),
+      .memory_kib = (size_t)line_number(header, "memory_kib"),
+      .segment_bytes = (size_t)line_number(header, "segment_bytes"),
   };
 }
 
@@ -86,6 +91,7 @@ static instance set_up(scope *within, const task *job) {
 static void run_case(const task *job, section case_words) {
   uint64_t size_bytes = line_number(case_words, "case");
   turn_wait();
+  const char *fault = apply_hardware() ? NULL : probe_before(job, case_words);
   scope within;
   instance timed = set_up(&within, job);
   if (!timed.once) {
@@ -96,12 +102,13 @@ static void run_case(const task *job, section case_words) {
     file_take_fault();
     return;
   }
-  workload work;
+  workload work = {0};
   batches warmup = {0}, samples = {0};
-  const char *fault = inputs_prepare(&work, job, case_words);
+  if (!fault) fault = inputs_prepare(&work, job, case_words);
   if (!fault) fault = proof_before(job, case_words);
   if (!fault) fault = scope_stage(&within, &work);
   if (!fault) fault = timing_measure(&timed, &work, &warmup, &samples);
+  if (!fault) fault = probe_after(job, case_words, &timed, &work, samples.items);
   if (!fault) fault = proof_after(&work, &within, case_words, &timed, (size_t)samples.items->calls);
   const char *of_files = file_take_fault();
   if (of_files) fault = of_files;
@@ -114,6 +121,7 @@ static void run_case(const task *job, section case_words) {
     print_text("counter_reason", counter_obstacle());
     print_batches("warmup", &warmup);
     print_batches("samples", &samples);
+    probe_print();
   }
   close_line();
   free(warmup.items);

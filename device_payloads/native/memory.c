@@ -1,7 +1,7 @@
 // The memset, memcpy and allocator of static payloads. zig's C library sets memory a byte at a
 // time, and asks the kernel anew for every block over 32 KiB. No phone's does, so that cost would
-// be blamed on the libraries that wipe or allocate the most. Payloads have one thread, so nothing
-// is locked.
+// be blamed on the libraries that wipe or allocate the most. Each thread keeps blocks of its
+// own, so nothing is locked.
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -113,7 +113,7 @@ typedef struct {
   size_t block_bytes;
 } header;
 
-static void *freed[MAX_KEPT_BITS + 1];
+static _Thread_local void *freed[MAX_KEPT_BITS + 1];
 
 static unsigned bits_for(size_t size_bytes) {
   if (size_bytes <= 1 << MIN_BITS) return MIN_BITS;
@@ -126,8 +126,8 @@ static uint8_t *map(size_t size_bytes) {
 }
 
 static uint8_t *new_block(size_t size_bytes) {
-  static uint8_t *slab;
-  static size_t left_bytes;
+  static _Thread_local uint8_t *slab;
+  static _Thread_local size_t left_bytes;
   if (size_bytes >= 1 << SLAB_BITS) return map(size_bytes);
   if (left_bytes < size_bytes) left_bytes = (slab = map(1 << SLAB_BITS)) ? 1 << SLAB_BITS : 0;
   return slab ? slab + (left_bytes -= size_bytes) : NULL;

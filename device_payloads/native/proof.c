@@ -8,7 +8,7 @@
 #include "variety.h"
 
 // More than any signature or encapsulation.
-enum { TRIAL_ROOM_BYTES = 16 << 10, X25519_BYTES = 32, X25519_BASE_POINT = 9 };
+enum { TRIAL_ROOM_BYTES = 32 << 10, X25519_BYTES = 32, X25519_BASE_POINT = 9 };
 
 // Shorter messages, or their outputs, may be the same by chance.
 enum { DISTINCT_BYTES = 8 };
@@ -54,10 +54,10 @@ static bool undoes(const task *job, const message *text, bytes result) {
   if (is(job->family, "signature")) {
     right = verifies(job, text, result, opened);
   } else if (is(job->family, "kem")) {
-    right = result.size > KEM_SECRET_BYTES;
-    sealed.size -= KEM_SECRET_BYTES;
+    right = result.size > job->secret_bytes;
+    sealed.size -= job->secret_bytes;
     right = right && same(opened, run_apart(job, "decapsulate", &sealed, opened),
-                          (bytes){result.data + sealed.size, KEM_SECRET_BYTES});
+                          (bytes){result.data + sealed.size, job->secret_bytes});
   } else {
     right =
         same(opened, run_apart(job, "decrypt", &sealed, opened), (bytes){text->data, text->size});
@@ -230,4 +230,18 @@ const char *proof_after(workload *work, scope *within, section case_words, const
   const bool is_answered =
       strstr(passed, "digest") || strstr(passed, "inverse") || strstr(passed, "forgery");
   return fault || is_answered ? fault : "nothing checked the output for the challenge";
+}
+
+const char *proof_of_answer(const workload *work, const task *job, section case_words,
+                            const instance *used) {
+  // The record names the checks of the samples. These are further ones.
+  char before[sizeof passed];
+  strcpy(before, passed);
+  const char *fault = is(job->operation, "keygen") ? check_generated_key(job, case_words, used)
+                                                   : check_digest(work, case_words);
+  if (!fault && !is(job->operation, "keygen"))
+    fault = check_way_back(work, &(scope){.job = *job}, case_words);
+  strcpy(passed, before);
+  keys_use_host(CHALLENGE_SLOT);
+  return fault;
 }

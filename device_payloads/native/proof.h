@@ -11,3 +11,7 @@ const char *proof_after(workload *work, scope *within, section case_words, const
 
 // The checks that the case has passed, joined by `+`. Forgets them, for the next case.
 const char *proof_take_passed(void);
+
+// Checks what another instance than the timed one has just made of the challenge.
+const char *proof_of_answer(const workload *work, const task *job, section case_words,
+                            const instance *used);

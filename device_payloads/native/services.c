@@ -57,3 +57,32 @@ long pad_left(uint8_t *number, size_t size_bytes, size_t wanted_bytes) {
   memset(number, 0, wanted_bytes - size_bytes);
   return (long)wanted_bytes;
 }
+
+// Decrypts all but the last PIECES_TAG_BYTES that have come so far.
+static long open_piece(const aead_steps *steps, void *state, aead_pieces *pieces,
+                       const message *input, uint8_t *output) {
+  const size_t all_bytes = pieces->held_bytes + input->size;
+  const size_t due_bytes = all_bytes > PIECES_TAG_BYTES ? all_bytes - PIECES_TAG_BYTES : 0;
+  const size_t old_bytes = due_bytes < pieces->held_bytes ? due_bytes : pieces->held_bytes;
+  const size_t new_bytes = due_bytes - old_bytes;
+  const long of_old = old_bytes ? steps->update(state, pieces->held, old_bytes, output) : 0;
+  if (of_old < 0) return REFUSED;
+  const long of_new = new_bytes ? steps->update(state, input->data, new_bytes, output + of_old) : 0;
+  const size_t kept_bytes = pieces->held_bytes - old_bytes;
+  memmove(pieces->held, pieces->held + old_bytes, kept_bytes);
+  memcpy(pieces->held + kept_bytes, input->data + new_bytes, input->size - new_bytes);
+  pieces->held_bytes = all_bytes - due_bytes;
+  return of_new < 0 ? REFUSED : of_old + of_new;
+}
+
+long aead_piece(const aead_steps *steps, void *state, aead_pieces *pieces, const message *input,
+                bool first, uint8_t *output) {
+  if (first) pieces->held_bytes = 0;
+  if (first && !steps->begin(state, input->nonce)) return REFUSED;
+  if (pieces->encrypts) {
+    if (input->size) return steps->update(state, input->data, input->size, output);
+    return steps->finish(state, output) ? PIECES_TAG_BYTES : REFUSED;
+  }
+  if (input->size) return open_piece(steps, state, pieces, input, output);
+  return pieces->held_bytes == PIECES_TAG_BYTES && steps->finish(state, pieces->held) ? 0 : REFUSED;
+}

@@ -33,7 +33,7 @@ static time_asleep asleep(void) {
                        (int64_t)(boot_ns - before_ns)};
 }
 
-static uint64_t calls_so_far;
+static _Thread_local uint64_t calls_so_far;
 
 // Never inlined, so that the checked calls run the very code that was timed.
 __attribute__((noinline)) static bool repeat(const instance *timed, workload *work,
@@ -56,6 +56,10 @@ __attribute__((noinline)) static bool repeat(const instance *timed, workload *wo
 const char *timing_call(const instance *timed, workload *work, int slot) {
   calls_so_far += (calls_so_far & 1) == (uint64_t)slot;
   return repeat(timed, work, 1) ? NULL : WRONG_LENGTH;
+}
+
+const char *timing_calls(const instance *timed, workload *work, uint64_t calls) {
+  return repeat(timed, work, calls) ? NULL : WRONG_LENGTH;
 }
 
 static bool add_batch(batches *into, const instance *timed, workload *work, uint64_t calls) {

@@ -21,6 +21,8 @@ const char *timing_measure(const instance *timed, workload *work, batches *warmu
                            batches *samples);
 // One more call through the timed loop, off the clock, with the input in that slot of the ring.
 const char *timing_call(const instance *timed, workload *work, int slot);
+// As many calls through the timed loop, for a caller that reads the clock itself.
+const char *timing_calls(const instance *timed, workload *work, uint64_t calls);
 
 // Stays on the current CPU, which is the one that the runner chose.
 void timing_pin(void);

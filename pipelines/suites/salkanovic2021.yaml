@@ -13,8 +13,10 @@ cases:
   - algorithms:
       - des-*-*
       - 3des-*-*-*
-      - aes-128-*-*
-      - aes-256-*-*
+      - aes-128-*-pkcs5
+      - aes-128-*-iso10126
+      - aes-256-*-pkcs5
+      - aes-256-*-iso10126
       - blowfish-*-*-*
       - aes-128-gcm
       - aes-256-gcm
@@ -27,8 +29,10 @@ cases:
     algorithms:
       - des-*-*
       - 3des-*-*-*
-      - aes-128-*-*
-      - aes-256-*-*
+      - aes-128-*-pkcs5
+      - aes-128-*-iso10126
+      - aes-256-*-pkcs5
+      - aes-256-*-iso10126
       - blowfish-*-*-*
       - rc4-2048
       - pbe-*-aes-*

@@ -6,7 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from cipherstats import output
-from cipherstats.experiments import energy, jni, plots, preheat, soak, time_of_day
+from cipherstats.experiments import (
+    app_costs,
+    app_plots,
+    energy,
+    jni,
+    plots,
+    preheat,
+    soak,
+    time_of_day,
+)
 
 
 def write(tidy: Mapping[str, pd.DataFrame], out: Path) -> None:
@@ -15,7 +24,19 @@ def write(tidy: Mapping[str, pd.DataFrame], out: Path) -> None:
     paired, windows = jni.launches(samples), soak.windows(samples)
     pairs, slots = preheat.effect(samples), time_of_day.effects(time_of_day.cells(samples))
     joules = energy.estimates(tidy["energy_windows"])
+    costs = tidy["app_costs"]
+    first, single = app_costs.first_calls(costs), app_costs.single_calls(costs)
+    peaks, rates, code = (
+        app_costs.memory(costs),
+        app_costs.threads(costs),
+        app_costs.code_sizes(costs),
+    )
     results = {
+        "first_call": (first, app_plots.first_calls(first)),
+        "single_calls": (single, app_plots.single_calls(single)),
+        "memory": (peaks, app_plots.memory(peaks)),
+        "threads": (rates, app_plots.threads(rates)),
+        "code_size": (code, app_plots.code_sizes(code)),
         "sensors": (tidy["sensors"], iter(())),
         "jni": (jni.costs(paired), plots.jni_overhead(jni.overheads(paired))),
         "soak": (soak.summary(soak.launches(windows)), plots.soaks(windows)),

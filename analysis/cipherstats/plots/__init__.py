@@ -5,7 +5,7 @@
 
 from cipherstats.plots.bars import bars, heat_map
 from cipherstats.plots.devices import fleet, side_by_side
-from cipherstats.plots.dots import costs, time_per_operation
+from cipherstats.plots.dots import costs, exchanges, time_per_operation
 from cipherstats.plots.layout import Chart
 from cipherstats.plots.matrix import support, winners
 from cipherstats.plots.panels import key_sizes, residuals, throughput, time_against_size, warm_up
@@ -16,6 +16,7 @@ __all__ = [
     "Chart",
     "bars",
     "costs",
+    "exchanges",
     "fleet",
     "heat_map",
     "iterations",

@@ -18,7 +18,7 @@ def time_per_operation(summary: pd.DataFrame, *, limit: int = 120) -> Iterator[C
     rows = rows[(rows["size_bytes"] > 0) | ~rows.duplicated(KEY, keep=False)]
     caption = f"Time of the operations measured at a single size; left is faster. {style.BARS}"
     columns = {"time_ns": "time per operation"}
-    return _dots(rows, [*TASK, "size_bytes"], labels.case, columns, caption, limit)
+    return dots(rows, [*TASK, "size_bytes"], labels.case, columns, caption, limit)
 
 
 def costs(fits: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:
@@ -29,10 +29,18 @@ def costs(fits: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:
         "series' smallest size has no fixed cost."
     )
     columns = {"fixed_ns": "fixed cost per message", "per_byte_ns": "cost per byte"}
-    return _dots(fits, TASK, labels.task, columns, caption, limit)
+    return dots(fits, TASK, labels.task, columns, caption, limit)
 
 
-def _dots(
+def exchanges(costs: pd.DataFrame, *, limit: int = 60) -> Iterator[Chart]:
+    """From `exchanges.costs`."""
+    caption = f"A whole key exchange or signature: both sides' time, and what is sent. {style.BARS}"
+    rows = costs.assign(operation=costs["whole"], sent_bytes_low=np.nan, sent_bytes_high=np.nan)
+    columns = {"time_ns": "time", "sent_bytes": "bytes sent"}
+    return dots(rows, ["whole", *TASK], labels.task, columns, caption, limit)
+
+
+def dots(
     table: pd.DataFrame,
     by: Sequence[str],
     name: Callable[[labels.Row], str],
@@ -65,7 +73,10 @@ def _dots(
                 axes.set_xlim(
                     layout.log_limits(layout.extent(drawn, column)) if len(drawn) else (1, 10)
                 )
-                layout.log_ticks(axes.xaxis, labels.duration)
+                if column.endswith("_bytes"):
+                    layout.size_ticks(axes.xaxis)
+                else:
+                    layout.log_ticks(axes.xaxis, labels.duration)
             names = [style.plain(name(group.iloc[0].to_dict()), 44) for group in sheet.groups]
             panels[0].set_yticks(range(len(names)), names)
             panels[0].grid(False, axis="y")

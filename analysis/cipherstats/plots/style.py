@@ -27,6 +27,8 @@ _LIBRARIES = {
     "conscrypt": ("#999933", "P"),
     "platform": ("#E69F00", "v"),
     "keystore": ("#000000", "*"),
+    "libsodium": ("#882255", "H"),
+    "tink": ("#44AA99", "8"),
 }
 # Where algorithms are the contenders, named as `aes-256-ecb, openssl`.
 _CIPHERS = {"3des": ("#D55E00", "s"), "aes": ("#0072B2", "o"), "ecies": ("#009E73", "^")}

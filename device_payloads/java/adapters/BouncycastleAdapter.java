@@ -6,11 +6,16 @@ import java.security.Provider;
 import java.security.PublicKey;
 import javax.crypto.KeyGenerator;
 import org.bouncycastle.crypto.InvalidCipherTextException;
+import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.bouncycastle.crypto.engines.AsconAEAD128;
 import org.bouncycastle.crypto.engines.LEAEngine;
+import org.bouncycastle.crypto.generators.Argon2BytesGenerator;
+import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
 import org.bouncycastle.crypto.modes.AEADCipher;
 import org.bouncycastle.crypto.modes.GCMBlockCipher;
 import org.bouncycastle.crypto.params.AEADParameters;
+import org.bouncycastle.crypto.params.Argon2Parameters;
+import org.bouncycastle.crypto.params.HKDFParameters;
 import org.bouncycastle.crypto.params.KeyParameter;
 import org.bouncycastle.jcajce.SecretKeyWithEncapsulation;
 import org.bouncycastle.jcajce.spec.KEMExtractSpec;
@@ -30,11 +35,17 @@ final class BouncycastleAdapter extends Jca {
     super(PROVIDER);
   }
 
-  private abstract static class Own implements Instance {
+  abstract static class Own implements Instance {
     @Override
     public Provider provider() {
       return PROVIDER;
     }
+  }
+
+  @Override
+  public Instance setup(Section header, String operation) throws Exception {
+    return header.is("primitive", "x25519-ml-kem-768") ? BouncycastleHybrid.setup(header, operation)
+                                                       : super.setup(header, operation);
   }
 
   @Override
@@ -49,7 +60,13 @@ final class BouncycastleAdapter extends Jca {
         Key key = forward ? keys.publicKey(header) : keys.privateKey(header);
         return new Ciphers(Ciphers.named(this, "ECIES"), header, forward, key,
             new IESParameterSpec(null, null, ECIES_MAC_KEY_BITS));
+      case "hkdf":
+        return hkdf(header);
+      case "argon2id":
+        return argon2(header);
+      case "ml-kem-512":
       case "ml-kem-768":
+      case "ml-kem-1024":
         return forward ? encapsulate(keys.publicKey(header)) : decapsulate(keys.privateKey(header));
       default:
         return super.instance(header, operation);
@@ -75,6 +92,35 @@ final class BouncycastleAdapter extends Jca {
     };
   }
 
+  private static Instance hkdf(Section header) {
+    final HKDFBytesGenerator kdf = new HKDFBytesGenerator(new SHA256Digest());
+    final byte[] key = header.bytes("key.secret");
+    final int sizeBytes = header.count("secret_bytes");
+    return new Own() {
+      @Override
+      public int once(Message input, byte[] output) {
+        kdf.init(new HKDFParameters(key, input.nonce, null));
+        return kdf.generateBytes(output, 0, sizeBytes);
+      }
+    };
+  }
+
+  private static Instance argon2(Section header) {
+    final Argon2Parameters.Builder costs = new Argon2Parameters.Builder(Argon2Parameters.ARGON2_id)
+                                               .withIterations(header.count("passes"))
+                                               .withMemoryAsKB(header.count("memory_kib"));
+    final byte[] password = header.bytes("key.secret");
+    final int sizeBytes = header.count("secret_bytes");
+    return new Own() {
+      @Override
+      public int once(Message input, byte[] output) {
+        Argon2BytesGenerator kdf = new Argon2BytesGenerator();
+        kdf.init(costs.withSalt(input.nonce).build());
+        return kdf.generateBytes(password, output, 0, sizeBytes);
+      }
+    };
+  }
+
   private static Instance encapsulate(PublicKey key) throws Exception {
     final KeyGenerator kem = KeyGenerator.getInstance("ML-KEM", PROVIDER);
     kem.init(new KEMGenerateSpec.Builder(key, "AES", KEM_SECRET_BITS).withNoKdf().build());
@@ -82,10 +128,7 @@ final class BouncycastleAdapter extends Jca {
       @Override
       public int once(Message input, byte[] output) {
         SecretKeyWithEncapsulation made = (SecretKeyWithEncapsulation) kem.generateKey();
-        int capsuleBytes = copy(made.getEncapsulation(), output);
-        byte[] secret = made.getEncoded();
-        System.arraycopy(secret, 0, output, capsuleBytes, secret.length);
-        return capsuleBytes + secret.length;
+        return join(output, made.getEncapsulation(), made.getEncoded());
       }
     };
   }

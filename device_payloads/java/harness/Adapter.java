@@ -16,6 +16,12 @@ interface Adapter {
     java.security.Provider provider();
   }
 
+  /** An instance whose library returns a new array. Copying that would be no part of its work. */
+  interface Returning extends Instance {
+    /** The latest call's result, which `once` does not write to its output. */
+    byte[] returned();
+  }
+
   /** An instance that can take a message in pieces, as buffered files need. */
   interface Piecewise extends Instance {
     void begin(byte[] nonce) throws Exception;

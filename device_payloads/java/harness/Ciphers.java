@@ -43,8 +43,10 @@ class Ciphers implements Adapter.Piecewise, Adapter.Hesitant {
       return rsa(library, header, encrypts);
     if (header.is("family", "public-encryption"))
       throw new Adapter.Unsupported("JCA has no standard call for ECIES");
+    if (header.count("segment_bytes") > 0)
+      throw new Adapter.Unsupported("JCA has no such stream");
     Cipher cipher = named(library, names(header));
-    final int tagBits = header.is("mode", "gcm") ? 8 * header.count("tag_bytes") : 0;
+    final int tagBits = header.text("mode").startsWith("gcm") ? 8 * header.count("tag_bytes") : 0;
     // Desktop Java's bare ChaCha20 alone wants a counter beside the nonce.
     final java.lang.reflect.Constructor<?> withCounter =
         header.is("algorithm", "chacha20") && library.chosen == null && !Probes.ON_ANDROID
@@ -71,6 +73,8 @@ class Ciphers implements Adapter.Piecewise, Adapter.Hesitant {
         return Probes.ON_ANDROID
             ? new String[] {"ChaCha20/Poly1305/NoPadding", "ChaCha20-Poly1305"}
             : new String[] {"ChaCha20-Poly1305", "ChaCha20/Poly1305/NoPadding"};
+      case "xchacha20-poly1305":
+        return new String[] {"XChaCha20-Poly1305", "XChaCha20/Poly1305/NoPadding"};
       default:
         break;
     }

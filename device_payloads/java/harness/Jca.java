@@ -79,13 +79,15 @@ class Jca implements Adapter {
       case "mac":
         return mac(header);
       case "kdf":
+        if (!header.is("primitive", ""))
+          throw new Unsupported("JCA has no standard call for this derivation");
         return derive(header);
       case "signature":
         return new Signatures(this, header, operation.equals("sign"));
       case "agreement":
         return Agreements.setup(this, header);
       default:
-        throw new Unsupported("the adapter has no call for key encapsulation");
+        return new Encapsulations(this, header, operation.equals("encapsulate"));
     }
   }
 
@@ -166,5 +168,14 @@ class Jca implements Adapter {
   static int copy(byte[] result, byte[] output) {
     System.arraycopy(result, 0, output, 0, result.length);
     return result.length;
+  }
+
+  static int join(byte[] output, byte[]... parts) {
+    int written = 0;
+    for (byte[] part : parts) {
+      System.arraycopy(part, 0, output, written, part.length);
+      written += part.length;
+    }
+    return written;
   }
 }

@@ -34,6 +34,8 @@ class Keys {
         return "Blowfish";
       case "chacha20":
         return "ChaCha20";
+      case "xchacha20":
+        return "XChaCha20";
       case "ecies":
         return "EC";
       case "ed25519":

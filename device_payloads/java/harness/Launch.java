@@ -23,6 +23,7 @@ final class Launch {
     Scope baseline;
     Throwable fault;
     String detail = "";
+    Costs costs;
 
     void release() {
       if (scope != null)
@@ -62,7 +63,11 @@ final class Launch {
 
   void run() throws ReflectiveOperationException, IOException {
     Probes probes = new Probes();
+    for (Case each : cases) each.costs = new Costs(header, each.caseWords);
+    Throwable firstFault = cases.isEmpty() ? null : cases.get(0).costs.before();
     Throwable setupFault = setUp();
+    if (setupFault == null)
+      setupFault = firstFault;
     boolean holdsLarge = false;
     for (Case each : cases) {
       each.fault = setupFault;
@@ -72,8 +77,8 @@ final class Launch {
         prepare(each, probes);
       holdsLarge |= isLarge;
     }
-    // An app is no child of the runner, and has pinned itself.
-    if (header.has("seat") && !header.is("route", "apk"))
+    // An app is no child of the runner, and has pinned itself. New threads would inherit a pin.
+    if (header.has("seat") && !header.is("route", "apk") && !header.is("probe", "threads"))
       turns.askForPin(probes.thread());
     if (setupFault == null)
       Yardstick.settle();
@@ -118,16 +123,20 @@ final class Launch {
     }
   }
 
+  /** This also loads the library's provider. */
+  static Adapter load(String library) throws ReflectiveOperationException {
+    String name = library.substring(0, 1).toUpperCase(Locale.ROOT) + library.substring(1);
+    return (Adapter) Class.forName("cipherclock." + name + "Adapter")
+        .getDeclaredConstructor()
+        .newInstance();
+  }
+
   private Throwable setUp() {
-    String library = header.text("library");
     try {
       if (!header.is("route", "jvm") && !Probes.ON_ANDROID) {
         throw new Adapter.Unsupported("this route needs Android's runtime, but started another");
       }
-      String name = library.substring(0, 1).toUpperCase(Locale.ROOT) + library.substring(1);
-      adapter = (Adapter) Class.forName("cipherclock." + name + "Adapter")
-                    .getDeclaredConstructor()
-                    .newInstance();
+      adapter = load(header.text("library"));
       if (header.is("hardware", "off")) {
         if (!(adapter instanceof Adapter.Switchable))
           throw new Adapter.Unsupported("this library has no switch for AES instructions");
@@ -192,6 +201,7 @@ final class Launch {
         // The first batch also brings this size's buffers back into the cache.
       }
       each.timing.measure(turns);
+      each.costs.after(adapter, each.timing);
       each.proof.after(each.timing, each.scope);
       if (each.baseline != null)
         new Proof(adapter, header, each.caseWords).after(each.timing.baseline, each.baseline);
@@ -225,6 +235,8 @@ final class Launch {
       line.append(member("counter_reason", "Java cannot open a cycle counter"));
       line.append(",\"warmup\":").append(each.timing.warmup.toString().replace(" ", ""));
       line.append(",\"samples\":").append(each.timing.samples.toString().replace(" ", ""));
+      if (!header.is("probe", ""))
+        line.append(",\"probe\":").append(each.costs.json());
       if (each.baseline != null)
         line.append(",\"baseline\":")
             .append(each.timing.baseline.samples.toString().replace(" ", ""));

@@ -10,7 +10,6 @@ import java.util.List;
 
 /** The checks that show that the timed code did the work. docs/methods.md describes each. */
 final class Proof {
-  private static final int KEM_SECRET_BYTES = 32;
   private static final int X25519_BYTES = 32;
   private static final byte X25519_BASE_POINT = 9;
 
@@ -83,6 +82,19 @@ final class Proof {
       passed.add("rekey");
     require(passed.contains("digest") || passed.contains("inverse") || passed.contains("forgery"),
         "nothing checked the output for the challenge");
+  }
+
+  /** Checks what another instance than the timed one has just made of the challenge. */
+  void ofAnswer(Adapter.Instance used, Workload work) throws Exception {
+    require(work.written >= work.outputMinBytes && work.written <= work.outputBytes,
+        Timing.WRONG_LENGTH);
+    if (header.is("operation", "keygen")) {
+      checkGeneratedKey((Adapter.Generator) used);
+      return;
+    }
+    Workload.fetch(used, work.written, work.output);
+    checkDigest(work);
+    checkWayBack(work, new Scope(adapter, header, used, work, 0));
   }
 
   private static void require(boolean holds, String fault) throws Fault {
@@ -208,9 +220,10 @@ final class Proof {
         byte[] encoded = ((KeyPair) keyed.generatedKey).getPublic().getEncoded();
         return Arrays.equals(result, tail(encoded, X25519_BYTES));
       case "kem":
-        byte[] capsule = Arrays.copyOf(result, result.length - KEM_SECRET_BYTES);
-        return Arrays.equals(run(keyed, "decapsulate", new Message(text.nonce, capsule)),
-            tail(result, KEM_SECRET_BYTES));
+        int secretBytes = header.count("secret_bytes");
+        byte[] capsule = Arrays.copyOf(result, result.length - secretBytes);
+        return Arrays.equals(
+            run(keyed, "decapsulate", new Message(text.nonce, capsule)), tail(result, secretBytes));
       case "signature":
         Message joined = text.signedWith(result);
         boolean accepted = run(keyed, "verify", joined) != null;

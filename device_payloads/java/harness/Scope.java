@@ -106,6 +106,7 @@ final class Scope implements Adapter.Instance {
     if (setsUp)
       there = adapter.setup(keyed, operation);
     int written = usesFiles ? transform(there, input.nonce, slot, readBuffer, RESULT_FILE)
+        : roundTrip         ? Workload.into(there, input, output)
                             : there.once(input, output);
     if (!roundTrip || written != sealed.length)
       return written;
@@ -117,7 +118,7 @@ final class Scope implements Adapter.Instance {
     } else {
       // A message is a whole array, and the output has room to spare.
       System.arraycopy(output, 0, sealed, 0, written);
-      reopenedBytes = back.once(new Message(input.nonce, sealed), reopened);
+      reopenedBytes = Workload.into(back, new Message(input.nonce, sealed), reopened);
     }
     return reopenedBytes == input.data.length ? written : Adapter.REFUSED;
   }
@@ -131,7 +132,7 @@ final class Scope implements Adapter.Instance {
     }
     if (Files.read(files[from], whole) != whole.length)
       return Adapter.REFUSED;
-    int written = used.once(new Message(nonce, whole), writeBuffer);
+    int written = Workload.into(used, new Message(nonce, whole), writeBuffer);
     if (written >= 0)
       Files.write(files[to], writeBuffer, written);
     return written;
@@ -150,8 +151,10 @@ final class Scope implements Adapter.Instance {
     Workload.spoil(reopened);
   }
 
-  /** Reads the output files back, to be checked. */
+  /** Brings the output here, from its files or from the library, to be checked. */
   void collect() throws IOException, Workload.Fault {
+    if (!usesFiles)
+      Workload.fetch(there, work.written, work.output);
     if (usesFiles
         && (Files.read(files[RESULT_FILE], work.output) != work.written
             || roundTrip

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The header of a launch line, or the words of one case. See docs/launch-line.md. */
 final class Section {
@@ -12,8 +13,9 @@ final class Section {
   private static final List<String> HEADER_WORDS = names(
       "line library route scope hardware algorithm operation round_trip family primitive "
       + "key_bits mode padding digest mask_digest nonce_bytes tag_bytes jca iterations rc4_mode "
+      + "secret_bytes passes memory_kib segment_bytes "
       + "new_key strongbox key_move folder content buffer_bytes samples calls batch_ns warmup_ns "
-      + "pause_ns rest_ns "
+      + "pause_ns rest_ns probe probe_count probe_ns "
       + "limit_ns arm inputs check trial associated key.secret key.private key.public "
       + "key.certificate key.traditional key.seed key.point key.p key.g key.x "
       + "other.secret other.private other.public other.certificate other.traditional other.seed "
@@ -40,7 +42,7 @@ final class Section {
   private final Map<String, byte[]> decoded;
 
   private Section() {
-    this(null, new HashMap<String, String>(), new HashMap<String, byte[]>());
+    this(null, new HashMap<String, String>(), new ConcurrentHashMap<String, byte[]>());
   }
 
   private Section(Object generatedKey, Map<String, String> words, Map<String, byte[]> decoded) {
@@ -136,6 +138,14 @@ final class Section {
     if (!decoded.containsKey(name))
       decoded.put(name, decode(text(name)));
     return decoded.get(name).clone();
+  }
+
+  /** Ahead of a first call, which would otherwise be timed with the decoding. */
+  void decodeKeys() {
+    for (String name : words.keySet()) {
+      if (name.startsWith("key."))
+        bytes(name);
+    }
   }
 
   private static byte[] decode(String digits) {

@@ -107,6 +107,13 @@ final class Timing {
     return right;
   }
 
+  /** As many calls through the timed loop, for a caller that reads the clock itself. */
+  void run(long count) throws Exception {
+    if (!repeat(timed, work, work.callsSoFar + count))
+      throw new Workload.Fault(WRONG_LENGTH);
+    work.callsSoFar += count;
+  }
+
   long calls() {
     return calls;
   }

@@ -21,8 +21,8 @@ final class Workload {
 
   private static final int OUTPUT_SLACK_BYTES = 1024;
 
-  /** More than any signature or encapsulation adds to a message. */
-  private static final int APART_SLACK_BYTES = 16 << 10;
+  /** More than any signature or encapsulation adds to a message, and than a stream's tags do. */
+  private static final int APART_SLACK_BYTES = 32 << 10, BYTES_PER_ADDED_BYTE = 128;
 
   private static final int STAMP_BYTES = 8;
 
@@ -134,9 +134,22 @@ final class Workload {
    */
   static byte[] runApart(Adapter adapter, Section header, String operation, Message input)
       throws Exception {
-    byte[] result = spoil(new byte[input.data.length + APART_SLACK_BYTES]);
-    int written = adapter.setup(header, operation).once(input, result);
+    int slackBytes = APART_SLACK_BYTES + input.data.length / BYTES_PER_ADDED_BYTE;
+    byte[] result = spoil(new byte[input.data.length + slackBytes]);
+    int written = into(adapter.setup(header, operation), input, result);
     return written < 0 ? null : Arrays.copyOf(result, written);
+  }
+
+  /** One call, whose result is in `output` afterwards. */
+  static int into(Adapter.Instance used, Message input, byte[] output) throws Exception {
+    return fetch(used, used.once(input, output), output);
+  }
+
+  /** Brings the result of the latest call into `output`, if it is not there. */
+  static int fetch(Adapter.Instance used, int written, byte[] output) {
+    if (used instanceof Adapter.Returning && written > 0)
+      System.arraycopy(((Adapter.Returning) used).returned(), 0, output, 0, written);
+    return written;
   }
 
   /** Fills an array with what no answer is, so that a part that is never written shows. */

@@ -11,8 +11,10 @@ from cipherclock.build.cache import cached
 from cipherclock.common import resources
 
 _JAVA = resources.PAYLOAD_SOURCES / "java"
-# Android 8 has the library of Java 8. Newer JDKs call that release obsolete.
-_FLAGS = ("--release", "8", "-g:none", "-encoding", "UTF-8", "-Xlint:all,-options", "-Werror")
+# Android 8 has the library of Java 8. Newer JDKs call that release obsolete. Tink's classes name
+# annotations that its jar lacks.
+_LINT = ("-Xlint:all,-options,-classfile", "-Werror")
+_FLAGS = ("--release", "8", "-g:none", "-encoding", "UTF-8", *_LINT)
 
 
 @cache
@@ -36,7 +38,7 @@ def dependencies(library: str, for_android: bool = False) -> list[Path]:
 def _adapter_sources(library: str) -> list[Path]:
     if library == jni.LIBRARY:
         return sorted(jni.SOURCES.glob("*.java"))
-    return [_JAVA / "adapters" / f"{library.capitalize()}Adapter.java"]
+    return sorted(_JAVA.glob(f"adapters/{library.capitalize()}*.java"))
 
 
 def harness(library: str, adapter: Path | None = None) -> Path:

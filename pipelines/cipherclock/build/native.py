@@ -99,28 +99,31 @@ def executable(
     is_cpp: bool = False,
 ) -> Path:
     """`built` holds a library's headers and archive. `linked` are further objects and archives."""
-    headers = ["-isystem", str(built / "include")] if built else []
     archives = [str(built / "library.a")] if built else []
     linker = "payload-c++" if is_cpp else "payload-cc"
 
     def make(out: Path, scratch: Path) -> None:
-        env = toolchain.environment(scratch)
-        # Compiled under their bare names, so that no path reaches the executable.
-        for path in own:
-            shutil.copyfile(path, scratch / path.name)
-
-        def compile_one(path: Path) -> str:
-            command = [*_COMPILERS[path.suffix], *_OWN_FLAGS, *headers, "-c", path.name]
-            tools.run([*command, "-o", f"{path.name}.o"], scratch, env)
-            return f"{path.name}.o"
-
-        with ThreadPoolExecutor(tools.JOBS) as pool:
-            objects = list(
-                pool.map(compile_one, [each for each in own if each.suffix in _COMPILERS])
-            )
+        objects = compiled(own, built, toolchain, scratch)
         objects += [str(path.resolve()) for path in linked]
         link = [linker, "-O2", *objects, *archives, *toolchain.link_flags, "-o", str(out / name)]
-        tools.run(link, scratch, env)
+        tools.run(link, scratch, toolchain.environment(scratch))
 
     inputs = [*own, archives, _OWN_FLAGS, _COMPILERS, toolchain.description, toolchain.link_flags]
     return cached(f"{name}-{toolchain.abi}", [*inputs, *linked], make) / name
+
+
+def compiled(own: list[Path], built: Path | None, toolchain: Toolchain, scratch: Path) -> list[str]:
+    """The names of the objects, which lie in `scratch`."""
+    headers = ["-isystem", str(built / "include")] if built else []
+    env = toolchain.environment(scratch)
+    # Compiled under their bare names, so that no path reaches the executable.
+    for path in own:
+        shutil.copyfile(path, scratch / path.name)
+
+    def compile_one(path: Path) -> str:
+        command = [*_COMPILERS[path.suffix], *_OWN_FLAGS, *headers, "-c", path.name]
+        tools.run([*command, "-o", f"{path.name}.o"], scratch, env)
+        return f"{path.name}.o"
+
+    with ThreadPoolExecutor(tools.JOBS) as pool:
+        return list(pool.map(compile_one, [each for each in own if each.suffix in _COMPILERS]))

@@ -15,6 +15,7 @@ _DEADLINE_S = 900
 _PACKAGES: dict[str, tuple[str, tuple[str, ...]]] = {
     "runner": ("clang", ()),
     "cryptopp": ("cryptopp", ("-lcryptopp", "-lc++_shared")),
+    "libsodium": ("libsodium", ("-lsodium",)),
     "mbedtls": ("mbedtls", ("-lmbedcrypto",)),
     "openssl": ("openssl", ("-lcrypto",)),
     "wolfcrypt": ("libwolfssl", ("-lwolfssl",)),

@@ -65,6 +65,11 @@ class Payload:
         return self._builder is not None and self._builder.compiler == "termux"
 
     @property
+    def builder(self) -> Builder | None:
+        """None for a prebuilt payload."""
+        return self._builder
+
+    @property
     def line_version(self) -> int:
         return min((each.line_version for each in self._listed.values()), default=LINE_VERSION)
 

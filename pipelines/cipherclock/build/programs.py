@@ -49,7 +49,7 @@ class Builder:
             cause = "the compiler termux builds only against Termux's packages"
             raise InputError(place, cause, "Choose the compiler zig or ndk.")
         else:
-            executable, description = own_native.harness(name, library, self._toolchain(abi))
+            executable, description = own_native.harness(name, library, self.toolchain_of(abi))
             built = {f"{abi}/{name}": executable}
         return built, f"{description}; {library.description}"
 
@@ -66,14 +66,14 @@ class Builder:
             built[f"android/{app}.apk"] = android.apk(app, own_jars)
         return built, android.description()
 
-    def _toolchain(self, abi: str) -> toolchain.Toolchain:
+    def toolchain_of(self, abi: str) -> toolchain.Toolchain:
         return compilers.ndk(abi) if self.compiler == "ndk" else toolchain.zig(abi)
 
     def _native(self, abi: str, library: str) -> tuple[Path, str]:
         if self.compiler == "termux":
             assert self.device, "only a device can compile for itself"
             return on_device.build(library, *self.device)
-        chosen = self._toolchain(abi)
+        chosen = self.toolchain_of(abi)
         if library == RUNNER:
             return native.runner(chosen), chosen.description
         return native.harness(library, chosen), native.description(library, chosen)

@@ -35,6 +35,20 @@ class Algorithm:
     derivation: str = ""
     iterations: int = 0
     """The usual count, for an algorithm that has one."""
+    passes: int = 0
+    memory_kib: int = 0
+    """Argon2's costs, which a suite's `iterations` do not change."""
+    segment_bytes: int = 0
+    """Of a stream: how much is sealed at a time."""
+    secret_bytes: int = 0
+    """What a KEM, HKDF or Argon2 yields."""
+    public_key_bytes: int = 0
+    ciphertext_bytes: int = 0
+    signature_bytes: int = 0
+    """Where the three do not follow from `key_bits`. `wire.sizes` has them for every algorithm."""
+    category: int = 0
+    """NIST's category of strength against a quantum computer; 0 for none."""
+    since_line: int = 1
     jca: str = ""
     """Its names in Java, between commas, where they do not follow from the other traits."""
     tried_with: str = ""
@@ -98,6 +112,9 @@ class Library:
     aes_off: tuple[str, ...] = ()
     needs_apk: bool = False
     part_of_android: bool = False
+    picks_nonces: bool = False
+    """Its AEADs take no nonce, and put a random one before the ciphertext."""
+    since_line: int = 1
 
     @property
     def is_java(self) -> bool:

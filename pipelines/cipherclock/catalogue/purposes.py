@@ -12,7 +12,7 @@ def _purpose(algorithm: catalogue.Algorithm, operation: str) -> str:
     """Only algorithms that can stand in for each other share a purpose."""
     if algorithm.family == "public-encryption":
         return f"public-{operation}"
-    return operation
+    return "hash-password" if algorithm.passes else operation
 
 
 PURPOSE_OF = {
@@ -32,10 +32,12 @@ JOBS = [
     ("mac",),
     ("public-encrypt", "public-decrypt"),
     ("sign", "verify"),
+    ("derive-key",),
+    ("hash-password",),
 ]
-# NIST SP 800-57 part 1, table 2, and the categories of FIPS 203 and 204.
+# NIST SP 800-57 part 1, table 2, and the categories of FIPS 203, 204 and 205.
 _RSA_BITS = {3072: 128, 2048: 112}
-_POST_QUANTUM_BITS = {"ml-kem-768": 192, "ml-dsa-65": 192}
+_CATEGORY_BITS = {1: 128, 2: 128, 3: 192, 5: 256}
 
 
 def strength_bits(algorithm: catalogue.Algorithm) -> int:
@@ -45,11 +47,14 @@ def strength_bits(algorithm: catalogue.Algorithm) -> int:
         return digest_bits // 2
     if algorithm.family == "mac":
         return min(algorithm.key_bits, digest_bits)
+    if algorithm.category:
+        return _CATEGORY_BITS[algorithm.category]
+    if algorithm.family == "kdf":
+        return 8 * algorithm.secret_bytes
     by_primitive = {
         "rsa": next((bits for key, bits in _RSA_BITS.items() if algorithm.key_bits >= key), 0),
         "ec": min(algorithm.key_bits // 2, 256),
         **dict.fromkeys(["x25519", "ed25519"], 128),
-        **_POST_QUANTUM_BITS,
     }
     key_bits = by_primitive.get(algorithm.primitive, algorithm.key_bits)
     is_signed_digest = algorithm.family == "signature" and digest_bits
@@ -58,4 +63,4 @@ def strength_bits(algorithm: catalogue.Algorithm) -> int:
 
 def is_post_quantum(algorithm: catalogue.Algorithm) -> bool:
     """A quantum computer would break today's public keys, but not ciphers, hashes or MACs."""
-    return algorithm.family in ("aead", "hash", "mac") or algorithm.primitive in _POST_QUANTUM_BITS
+    return algorithm.family in ("aead", "hash", "kdf", "mac") or algorithm.category > 0

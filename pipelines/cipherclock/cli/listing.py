@@ -7,6 +7,7 @@ import typer
 
 from cipherclock import catalogue, params
 from cipherclock.build import sources
+from cipherclock.catalogue import wire
 from cipherclock.common import resources, terminal
 from cipherclock.common.console import say
 from cipherclock.common.errors import InputError
@@ -42,8 +43,13 @@ def _cell(value: object) -> str:
 
 def _algorithms() -> _Rows:
     for name, each in catalogue.ALGORITHMS.items():
-        operations = each.possible_operations
-        yield {"name": name, "family": each.family, "operations": operations, "safe": each.safe}
+        yield {
+            "name": name,
+            "family": each.family,
+            "operations": each.possible_operations,
+            "safe": each.safe,
+            **{what: size or None for what, size in wire.sizes(each)._asdict().items()},
+        }
 
 
 def _libraries() -> _Rows:

@@ -40,9 +40,10 @@ def measure_missing() -> None:
 @app.command("tidy")
 def write_tidy() -> None:
     """Write data/tidy from data/raw and data/published."""
-    from cipherclock.tidy import labels, tidy
+    from cipherclock.tidy import algorithms, labels, tidy
 
     tidy.write(Path())
+    algorithms.write(tidy.FOLDER)
     if params.FILE.exists():
         labels.write(tidy.FOLDER, params.load().labels)
 

@@ -20,6 +20,12 @@ from cipherclock.raw.schema import Route, Series
 _ASSUMED_BYTES_PER_S = {"3des": 20e6, "blowfish": 80e6, "des": 50e6, "ecies": 30e6, "rc2": 30e6}
 _USUAL_BYTES_PER_S = 400e6
 _RSA_2048_KEYGEN_S = 0.15
+_SLOW_CALL_S = {
+    ("argon2id", "derive-key"): 0.03,
+    ("slh-dsa-sha2-128f", "sign"): 0.02,
+    ("slh-dsa-sha2-128s", "keygen"): 0.05,
+    ("slh-dsa-sha2-128s", "sign"): 0.4,
+}
 _ITERATION_S = 0.5e-6
 _JAVA_START_S = 0.6
 _CASE_SETUP_S = 0.003
@@ -77,6 +83,12 @@ class Planned:
         return self.work or catalogue.ALGORITHMS[self.series.algorithm]
 
     @property
+    def library(self) -> catalogue.Library:
+        """The JNI ladder is none of the catalogue's."""
+        known = catalogue.LIBRARIES.get(self.series.library)
+        return self.own.traits if self.own else known or catalogue.LIBRARIES["platform"]
+
+    @property
     def is_java(self) -> bool:
         return self.series.route != Route.NATIVE
 
@@ -87,8 +99,10 @@ class Planned:
     def as_arm(self, arm: str, label: str = "", **series: str) -> "Planned":
         """The variant is what keeps an experiment's launches apart from ordinary ones."""
         variant = ", ".join(filter(None, [self.series.variant, label or arm]))
-        renamed = msgspec.structs.replace(self.series, variant=variant, **series)
-        return replace(self, series=renamed, arm=arm)
+        return replace(self.with_series(variant=variant, **series), arm=arm)
+
+    def with_series(self, **changed: str) -> "Planned":
+        return replace(self, series=msgspec.structs.replace(self.series, **changed))
 
     def estimate_s(self, size_bytes: int) -> float:
         """A case's share of the time of its launch."""
@@ -110,6 +124,7 @@ class Planned:
         algorithm, timing = self.algorithm, self.timing
         call_s = size_bytes / _ASSUMED_BYTES_PER_S.get(algorithm.primitive, _USUAL_BYTES_PER_S)
         call_s += self.variant.iterations * _ITERATION_S
+        call_s += _SLOW_CALL_S.get((algorithm.name, self.series.operation), 0)
         if self.series.operation == "round-trip":
             call_s *= 2
         if searches_for_primes(self.series, self.variant):

@@ -109,6 +109,9 @@ class Launch(Record):
     cpuset: str = ""
     added: bool = False
     """Whether its round was added to reach the suite's `precision`."""
+    code_bytes: Count | None = None
+    code_basis: str = ""
+    """Of the experiment `code-size`: what its algorithm adds to an app, and how that was found."""
 
 
 class Unsupported(Record):
@@ -138,6 +141,29 @@ class Batch(Struct, array_like=True, gc=False):
     """By the case's `counter`."""
 
 
+class Window(Struct, array_like=True):
+    """The calls of all threads together, from the first one's start to the last one's end."""
+
+    threads: Annotated[int, Meta(ge=1, le=2**16)]
+    calls: Annotated[int, Meta(ge=1, le=2**63 - 1)]
+    wall_ns: Annotated[int, Meta(ge=1, le=2**63 - 1)]
+
+
+class Probe(Struct):
+    """What an experiment on an app's costs measured. The others' fields are 0 or empty."""
+
+    setup_ns: Count
+    first_ns: Count
+    """From before the library is loaded to the end of its first call, `setup_ns` included."""
+    resident_bytes: Count
+    peak_bytes: Count
+    """The process's memory before those two, and its most until their end."""
+    clock_ns: Count
+    """What reading the clock takes. Each of `calls_ns` includes that once."""
+    calls_ns: list[Count]
+    windows: list[Window]
+
+
 class Case(Record):
     """A payload's result at one size. It has samples only if its check passed."""
 
@@ -158,10 +184,11 @@ class Case(Record):
     samples: list[Batch] = []
     baseline: list[Batch] = []
     """Of a JNI rung: the same work without the crossing, in turns with the samples."""
+    probe: Probe | None = None
 
     def __post_init__(self) -> None:
         if self.status != Status.MEASURED:
-            if self.samples or self.baseline:
+            if self.samples or self.baseline or self.probe:
                 raise ValueError(f"a case that is {self.status} has samples")
         elif not self.check or not self.samples or not all(each.wall_ns for each in self.samples):
             raise ValueError("a measured case lacks its check or its times")

@@ -56,7 +56,7 @@ def _cipher(algorithm: Algorithm, key: bytes, nonce: bytes) -> Any:
     match algorithm.primitive, algorithm.mode:
         case "ascon", _:
             return Ascon.new(key, nonce=nonce)
-        case "chacha20", "poly1305":
+        case "chacha20" | "xchacha20", "poly1305":
             return ChaCha20_Poly1305.new(key=key, nonce=nonce)
         case "chacha20", _:
             return ChaCha20.new(key=key, nonce=nonce)
@@ -76,6 +76,8 @@ def _cipher(algorithm: Algorithm, key: bytes, nonce: bytes) -> Any:
             return module.new(key, module.MODE_ECB)
         case "gcm":
             return module.new(key, module.MODE_GCM, nonce=nonce, mac_len=algorithm.tag_bytes)
+        case "gcm-siv":
+            return module.new(key, module.MODE_GCM_SIV, nonce=nonce)
         case "ofb":
             return module.new(key, module.MODE_OFB, iv=nonce)
     raise NotImplementedError(f"{algorithm.name} is in the catalogue but has no reference")

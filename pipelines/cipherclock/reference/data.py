@@ -39,6 +39,8 @@ class Request:
     """Input 0 has a key of its own, so that no set-up has the key of the one before."""
     marks_end: bool = True
     """The challenge ends with random bytes, whatever the content."""
+    picks_nonce: bool = False
+    """The library's AEAD takes no nonce from its caller."""
 
     @property
     def iterations(self) -> int:

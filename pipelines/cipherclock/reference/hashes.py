@@ -1,12 +1,13 @@
-"""Hashes, HMAC and PBKDF2, by PyCryptodome."""
+"""Hashes, HMAC and key derivations, by PyCryptodome."""
 
 import importlib
 from typing import Any
 
 from Crypto import Hash
-from Crypto.Hash import HMAC, MD5
-from Crypto.Protocol.KDF import PBKDF2
+from Crypto.Hash import HMAC, MD5, SHA256
+from Crypto.Protocol.KDF import HKDF, PBKDF2, Argon2Variant, argon2
 
+from cipherclock.catalogue import Algorithm
 from cipherclock.reference import data
 from cipherclock.reference.data import Proof, Request, Words
 
@@ -28,12 +29,32 @@ def derive(digest: str, password: bytes, salt: bytes, iterations: int) -> bytes:
     return PBKDF2(password, salt, hashed.digest_size, iterations, hmac_hash_module=module)
 
 
+def derive_secret(algorithm: Algorithm, secret: bytes, salt: bytes) -> bytes:
+    """By HKDF or Argon2id."""
+    if algorithm.primitive == "hkdf":
+        return bytes(HKDF(secret, algorithm.secret_bytes, salt, SHA256))
+    return argon2(
+        secret,
+        algorithm.secret_bytes,
+        salt=salt,
+        time_cost=algorithm.passes,
+        memory_cost=algorithm.memory_kib,
+        lanes=1,
+        variant=Argon2Variant.ARGON2ID,
+    )
+
+
 def prove(request: Request) -> Proof:
     algorithm = request.algorithm
     key: Words = {}
     if algorithm.family == "mac":
         secret = data.secret(algorithm.key_bits // 8, algorithm.name)
         key, output = {"key.secret": secret}, mac(algorithm.digest, secret, request.message())
+    elif algorithm.secret_bytes:
+        secret = data.secret(algorithm.key_bits // 8, algorithm.name) or data.password(
+            algorithm.name
+        )
+        key, output = {"key.secret": secret}, derive_secret(algorithm, secret, request.nonce())
     elif algorithm.family == "kdf":
         secret = data.password(algorithm.name)
         key = {"key.secret": secret}

@@ -1,13 +1,20 @@
-"""ML-KEM, by PyCryptodome."""
+"""ML-KEM and its hybrid with X25519, by PyCryptodome."""
 
 from typing import Any
 
-from cipherclock.reference import data, keys
+from Crypto.Protocol.DH import import_x25519_private_key
+
+from cipherclock.reference import agreement, data, keys
 from cipherclock.reference.data import Proof, Request
 
 
 def encapsulate(key: Any, coins: bytes) -> tuple[bytes, bytes]:
     """The ciphertext and the secret. PyCryptodome's public way to them is through HPKE alone."""
+    if isinstance(key, keys.Hybrid):
+        ciphertext, secret = encapsulate(key.lattice, coins)
+        own = import_x25519_private_key(coins[::-1])
+        sent = own.public_key().export_key(format="raw")
+        return ciphertext + sent, secret + agreement.shared(own, key.curve.public_key())
     secret, ciphertext = key._encaps(coins)
     return ciphertext, secret
 

@@ -5,12 +5,13 @@ import math
 import random
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any
+from io import BytesIO
+from typing import Any, NamedTuple
 
 from Crypto.IO import PKCS8
 from Crypto.Math.Primality import test_probable_prime
 from Crypto.Protocol.DH import import_x25519_private_key
-from Crypto.PublicKey import DSA, ECC, MLDSA, MLKEM, RSA
+from Crypto.PublicKey import DSA, ECC, MLDSA, MLKEM, RSA, SLHDSA
 from Crypto.Util.asn1 import DerInteger, DerSequence
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -50,6 +51,11 @@ _RSA_EXPONENT = 65537
 _SMALL_FACTORS = math.lcm(*range(1, 3000))
 
 
+class Hybrid(NamedTuple):
+    lattice: Any
+    curve: ECC.EccKey
+
+
 def pair(algorithm: Algorithm, is_other: bool = False) -> Any:
     return _pair(algorithm.primitive, algorithm.key_bits, is_other)
 
@@ -86,6 +92,7 @@ def group_exponent(is_other: bool = False) -> int:
 @cache
 def _pair(primitive: str, key_bits: int, is_other: bool) -> Any:
     seed = data.secret(66, primitive + " other" * is_other)
+    named = primitive.upper().replace("-", "_")
     match primitive:
         case "rsa":
             return _rsa(key_bits, key_bits + is_other)
@@ -98,10 +105,15 @@ def _pair(primitive: str, key_bits: int, is_other: bool) -> Any:
             return ECC.construct(curve="ed25519", seed=seed[:32])
         case "x25519":
             return import_x25519_private_key(_clamped(seed[:32]))
-        case "ml-dsa-65":
-            return MLDSA.construct(param_set=MLDSA.ML_DSA_65, seed=seed[:32])
-        case "ml-kem-768":
-            return MLKEM.construct(param_set=MLKEM.ML_KEM_768, seed=seed[:64])
+        case "ml-dsa-44" | "ml-dsa-65" | "ml-dsa-87":
+            return MLDSA.construct(param_set=getattr(MLDSA, named), seed=seed[:32])
+        case "ml-kem-512" | "ml-kem-768" | "ml-kem-1024":
+            return MLKEM.construct(param_set=getattr(MLKEM, named), seed=seed[:64])
+        case "slh-dsa-sha2-128s" | "slh-dsa-sha2-128f":
+            chosen = getattr(SLHDSA, named[:-1] + primitive[-1])
+            return SLHDSA.generate(param_set=chosen, randfunc=BytesIO(seed).read)
+        case "x25519-ml-kem-768":
+            return Hybrid(_pair("ml-kem-768", 0, is_other), _pair("x25519", 0, is_other))
     raise NotImplementedError(f"{primitive} is in the catalogue but has no reference key")
 
 
@@ -131,6 +143,8 @@ def _parts(primitive: str, key_bits: int, is_other: bool) -> Words:
     if primitive == "dh":
         return _group_parts(key_bits // 8, group_exponent(is_other))
     key = _pair(primitive, key_bits, is_other)
+    if isinstance(key, Hybrid):
+        return _hybrid_parts(key)
     public = key.public_key().export_key(format="DER")
     private = key.export_key(format="DER", **({"pkcs": 8} if primitive == "rsa" else {}))
     more: dict[str, bytes] = {}
@@ -142,11 +156,23 @@ def _parts(primitive: str, key_bits: int, is_other: bool) -> Words:
         case "ed25519" | "x25519":
             more = {"key.seed": key.seed, "key.point": key.public_key().export_key(format="raw")}
             more["key.certificate"] = _certificate(public)
-        case "ml-dsa-65":
+        case _ if primitive.startswith("ml-dsa"):
             more = {"key.seed": key.seed, "key.point": key.pk}
-        case "ml-kem-768":
+        case _ if primitive.startswith("ml-kem"):
             more = {"key.seed": key.seed, "key.point": key.ek}
+        case _:
+            more = {"key.seed": key.sk, "key.point": key.pk}
     return {"key.private": private, "key.public": public, **more}
+
+
+def _hybrid_parts(key: Hybrid) -> Words:
+    """It has no DER, so `private` and `public` are its bare bytes too."""
+    point = key.lattice.ek + key.curve.public_key().export_key(format="raw")
+    return {
+        "key.seed": key.lattice.seed + key.curve.seed,
+        "key.private": key.lattice.expanded_dk + key.curve.seed,
+        **dict.fromkeys(("key.point", "key.public"), point),
+    }
 
 
 def _group_parts(size_bytes: int, x: int) -> Words:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from Crypto.Hash import SHA512
-from Crypto.Signature import DSS, eddsa, mldsa, pkcs1_15, pss
+from Crypto.Signature import DSS, eddsa, mldsa, pkcs1_15, pss, slhdsa
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import padding, utils
 
@@ -35,8 +35,10 @@ def sign(algorithm: Algorithm, key: Any, message: bytes, noise: Any) -> bytes:
     match algorithm.primitive, algorithm.padding:
         case "ed25519", _:
             return eddsa.new(key, "rfc8032").sign(message)
-        case "ml-dsa-65", _:
+        case name, _ if name.startswith("ml-dsa"):
             return mldsa.new(key, deterministic=True).sign(message)
+        case name, _ if name.startswith("slh-dsa"):
+            return slhdsa.new(key, deterministic=True).sign(message)
         case "rsa", "pss" if hashed:
             return pss.new(key, rand_func=noise).sign(hashed)
         case "rsa", "pkcs1" if hashed:

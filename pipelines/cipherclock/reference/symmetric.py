@@ -3,12 +3,18 @@
 from dataclasses import replace
 
 from cipherclock.catalogue import Algorithm, known_answers
-from cipherclock.reference import ciphers, data
+from cipherclock.reference import ciphers, data, streams
 from cipherclock.reference.data import Proof, Request, Words
+
+# Three segments of a stream, the last of them a part of one.
+_VECTOR_BYTES = 9001
 
 
 def prove(request: Request) -> Proof:
     algorithm = request.algorithm
+    picks_nonce = request.picks_nonce and not known_answers.are_needed(algorithm)
+    if algorithm.segment_bytes or (picks_nonce and algorithm.family == "aead"):
+        return _prove_with_own_nonce(request)
     plaintext = request.message()
     sealed_bytes = request.size_bytes + algorithm.tag_bytes
     if algorithm.padding != "none":
@@ -35,6 +41,27 @@ def prove(request: Request) -> Proof:
     return Proof(
         {**launch, "inputs": "inverse", "check": "+".join(checks)},
         {**samples, "input_bytes": sealed_bytes, **made, **data.expect(plaintext)},
+    )
+
+
+def _prove_with_own_nonce(request: Request) -> Proof:
+    """The output is random, so the payload decrypts it, after showing that it can decrypt ours."""
+    algorithm, seed = request.algorithm, request.seed + 8
+    key, associated = _secret(algorithm), _associated(request)
+    noise = data.nonce(streams.random_bytes(algorithm), seed)
+    ours = streams.encrypt(algorithm, key, noise, data.message(_VECTOR_BYTES, seed), associated)
+    launch = {"key.secret": key, "associated": associated}
+    vector = data.vector(ours, _VECTOR_BYTES, seed)
+    sealed_bytes = streams.sealed_bytes(algorithm, request.size_bytes)
+    if request.operation == "encrypt":
+        return Proof(
+            {**launch, "inputs": "generated", "check": "inverse+random+scrambled"},
+            {**vector, **data.expect_length(sealed_bytes, sealed_bytes)},
+        )
+    made = {"input_bytes": sealed_bytes, "input_checked_bytes": 0}
+    return Proof(
+        {**launch, "inputs": "inverse", "check": "digest+forgery+scrambled"},
+        {**vector, **made, **data.expect(request.message())},
     )
 
 

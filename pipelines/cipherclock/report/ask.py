@@ -48,6 +48,7 @@ class _Results(NamedTuple):
     findings: pd.DataFrame
     devices: pd.DataFrame
     windows: pd.DataFrame
+    costs: pd.DataFrame
 
 
 def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bool) -> None:
@@ -79,6 +80,7 @@ def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advic
         )
     wanted = _wanted(safe, asked)
     each = recommend.table(wanted, found.devices, payload.FOLDER, asked.sizes_bytes)
+    each = recommend.with_code(each, found.costs) if len(found.costs) else each
     each = each[each["purpose"].isin(asked.purposes or recommend.PURPOSES)]
     _require_sizes(wanted, each, asked.sizes_bytes)
     common = for_all.table(wanted, asked.sizes_bytes)
@@ -136,7 +138,8 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
     if paths:
         loaded = tidy.load(inputs.expand(paths), mapping)
         launches, findings = launch_medians(loaded.samples), audit.findings(loaded.samples)
-        return _Results(launches, findings, loaded.devices, loaded.experiments["energy_windows"])
+        windows, costs = (loaded.experiments[name] for name in ("energy_windows", "app_costs"))
+        return _Results(launches, findings, loaded.devices, windows, costs)
     try:
         tables = parquet.Folder(tidy.FOLDER)
         launches = tables.per_device(launch_medians, "samples")
@@ -145,7 +148,12 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
             printed = printed[~printed["device"].isin(launches["device"])]
             launches = pd.concat([launches, launch_medians(printed)], ignore_index=True)
         findings = tables.per_device(audit.findings, "samples")
-        return _Results(launches, findings, tables.read("devices"), tables.read("energy_windows"))
+        # The tables of cipherclock 0.1.0 lack it.
+        has_costs = (tidy.FOLDER / "app_costs.parquet").exists()
+        costs = tables.read("app_costs") if has_costs else pd.DataFrame()
+        return _Results(
+            launches, findings, tables.read("devices"), tables.read("energy_windows"), costs
+        )
     except (FileNotFoundError, ValueError):
         remedy = "Run `dvc repro` in a study folder, or name results: cipherclock recommend PATH."
         raise InputError(tidy.FOLDER, "there are no readable results here", remedy) from None

@@ -15,6 +15,7 @@ from cipherclock.raw.schema import Route
 from cipherclock.report.advice import contests, needs
 from cipherstats import audit, choice, labels
 from cipherstats.choice import CHOICE
+from cipherstats.experiments import app_costs
 from cipherstats.keys import DEVICE, ENDS, KEY
 
 COLUMNS = [
@@ -22,6 +23,7 @@ COLUMNS = [
     *["scope", "core", "variant", *(f"time_ns{end}" for end in ENDS)],
     *["default_algorithm", *(f"margin{end}" for end in ENDS)],
     *["ties", "licence", "payload_bytes", "launches", "candidates", "evidence", "why"],
+    "code_bytes",
 ]
 PURPOSES = [purpose for job in JOBS for purpose in job]
 
@@ -68,6 +70,16 @@ def table(
                     size = math.nan
                 rows.append(row | {"payload_bytes": 0 if needs.is_built_in(row) else size})
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def with_code(advice: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
+    """`table`, with the code that each choice adds to an app, where `app_costs` has that."""
+    traced = app_costs.code_sizes(costs).query("code_basis != 'whole payload'")
+    names = [*DEVICE, "library", "algorithm"]
+    sizes = traced.groupby(names)["code_bytes"].max()
+    return advice.assign(
+        code_bytes=sizes.reindex(pd.MultiIndex.from_frame(advice[names])).to_numpy()
+    )
 
 
 def _answers(contest: pd.DataFrame) -> Iterator[dict[Any, Any]]:

@@ -62,7 +62,9 @@ def write(study: Path, notebooks: Sequence[str]) -> Path:
         joules = recommend.safe(energy.estimates(labelled.read("energy_windows")))
         advice = {
             "recommendations_for_all": for_all.table(safe),
-            "recommendations": recommend.table(safe, devices, study / payload.FOLDER),
+            "recommendations": recommend.with_code(
+                recommend.table(safe, devices, study / payload.FOLDER), labelled.read("app_costs")
+            ),
             "recommendations_by_energy": by_energy.table(joules),
         }
         index = _index(chapters)

@@ -45,8 +45,9 @@ def programs(cases: pd.DataFrame) -> pd.Series:
 
 
 def split_unlike(cases: pd.DataFrame, what: str, mark: pd.Series) -> None:
-    # A continuous load has a launch, and so a protocol, for each size.
-    own_size = cases["size_bytes"].where(cases["window_s"] > 0, 0)
+    # These have a launch, and so a protocol, for each size.
+    by_size = (cases["window_s"] > 0) | cases["experiment"].isin(["first-call", "memory"])
+    own_size = cases["size_bytes"].where(by_size, 0)
     is_measured = cases["status"] == Status.MEASURED
     made_by = mark.where(is_measured)
     mixed = _differs(made_by, *(cases[name] for name in KEY), own_size)

@@ -12,7 +12,7 @@ from cipherclock.raw import facts, lines
 from cipherclock.raw.facts import Device
 from cipherclock.raw.results import Context, Joiner
 from cipherclock.raw.schema import Launch, Run, Status
-from cipherclock.tidy import apart, case_rows, conditions, experiments
+from cipherclock.tidy import apart, app_costs, case_rows, conditions, experiments
 from cipherclock.tidy.batches import Batches
 from cipherclock.tidy.case_rows import CaseRow, Place
 from cipherclock.tidy.conditions import DeviceName
@@ -33,7 +33,7 @@ class Tables:
     samples: pd.DataFrame
     warmup: pd.DataFrame
     experiments: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    """By name: sensors, zones, readings, waits, experiment_samples and energy_windows."""
+    """Those of sensors, waits and experiments, by name."""
 
 
 class Rules(NamedTuple):
@@ -53,6 +53,7 @@ def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
     rows: list[tuple[CaseRow, Place]] = []
     samples, warmup, joiner = Batches(), Batches(), Joiner()
     in_experiments, baselines = Batches(), Batches()
+    costs: list[tuple[int, app_costs.Cost]] = []
     for path in paths:
         for result in joiner.add(lines.read(path)):
             if not (device := devices.get(result.run.run)):
@@ -63,6 +64,7 @@ def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
                 if isinstance(result.launch, Launch) and result.launch.experiment:
                     in_experiments.add(len(rows), case.samples, result)
                     baselines.add(len(rows), case.baseline, result)
+                    costs += ((len(rows), cost) for cost in app_costs.of(result))
                 elif case_rows.is_rested_load(result):
                     in_experiments.add(len(rows), case.samples, result)
             rows.append((case_rows.of_case(result, device, path), case_rows.place(result, device)))
@@ -84,7 +86,7 @@ def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
         cases[~is_retried].drop(columns=list(Place._fields)).reset_index(drop=True),
         timed.assign(undisturbed=yardstick.undisturbed(timed)),
         warmup.table(cases).drop(columns="cycles"),
-        of_experiments,
+        of_experiments | {"app_costs": app_costs.joined(costs, cases)},
     )
 
 

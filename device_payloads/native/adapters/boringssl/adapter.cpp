@@ -39,6 +39,6 @@ instance adapter_setup(const task *job) {
         job, [](uint8_t *output, size_t size) { return RAND_bytes(output, size) == 1; });
   }
   if (*job->digest && !digest_named(job->digest)) return unsupported("BoringSSL has no such hash");
-  if (!*job->primitive) return setup_hash(*job);
+  if (!*job->primitive || is(job->primitive, "hkdf")) return setup_hash(*job);
   return job->key_bits ? setup_classic(*job) : setup_modern(*job);
 }

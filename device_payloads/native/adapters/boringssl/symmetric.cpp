@@ -2,6 +2,7 @@
 #include <openssl/chacha.h>
 #include <openssl/cipher.h>
 #include <openssl/evp.h>
+#include <openssl/hkdf.h>
 #include <openssl/hmac.h>
 #include <openssl/rc4.h>
 
@@ -36,6 +37,9 @@ const Named<EVP_AEAD> kAeads[] = {
     {"aes-192-gcm", EVP_aead_aes_192_gcm},
     {"aes-256-gcm", EVP_aead_aes_256_gcm},
     {"chacha20-poly1305", EVP_aead_chacha20_poly1305},
+    {"xchacha20-poly1305", EVP_aead_xchacha20_poly1305},
+    {"aes-128-gcm-siv", EVP_aead_aes_128_gcm_siv},
+    {"aes-256-gcm-siv", EVP_aead_aes_256_gcm_siv},
 };
 
 const Named<EVP_CIPHER> kCiphers[] = {
@@ -147,6 +151,13 @@ instance setup_hash(const task &job) {
     });
   }
   const bytes key = key_part("secret");
+  if (is(job.primitive, "hkdf")) {
+    return ready([=](const message &input, uint8_t *output) {
+      bool ok = HKDF(output, job.secret_bytes, digest, key.data, key.size, input.nonce,
+                     job.nonce_bytes, nullptr, 0);
+      return ok ? long(job.secret_bytes) : REFUSED;
+    });
+  }
   if (is(job.family, "kdf")) {
     return ready([=](const message &input, uint8_t *output) {
       bool ok = PKCS5_PBKDF2_HMAC(reinterpret_cast<char *>(key.data), key.size, input.nonce,

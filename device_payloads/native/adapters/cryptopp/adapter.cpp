@@ -6,7 +6,7 @@
 #include <string>
 
 CryptoPP::RandomNumberGenerator &generator() {
-  static CryptoPP::AutoSeededRandomPool pool;
+  thread_local CryptoPP::AutoSeededRandomPool pool;
   return pool;
 }
 
@@ -43,8 +43,8 @@ static instance dispatch(const task &job) {
       return true;
     });
   }
-  if (!*job.primitive) return setup_hash(job);
-  if (is(job.family, "kem") || is(job.primitive, "ml-dsa-65")) {
+  if (!*job.primitive || is(job.primitive, "hkdf")) return setup_hash(job);
+  if (!job.key_bits && !is(job.primitive, "x25519") && !is(job.primitive, "ed25519")) {
     return unsupported("Crypto++ has no such algorithm");
   }
   if (is(job.operation, "keygen")) return setup_keygen(job);

@@ -27,7 +27,7 @@ std::shared_ptr<Base> keyed(const task &job) {
   }
   const bytes key = key_part("secret");
   // It takes no key without some nonce.
-  const byte nonce[AES::BLOCKSIZE] = {};
+  const byte nonce[2 * AES::BLOCKSIZE] = {};
   if (job.nonce_bytes) {
     made->SetKeyWithIV(key.data, key.size, nonce, job.nonce_bytes);
   } else {
@@ -57,13 +57,55 @@ std::shared_ptr<SymmetricCipher> cipher_for(const task &job) {
 
 std::shared_ptr<AuthenticatedSymmetricCipher> aead_for(const task &job) {
   using Aead = AuthenticatedSymmetricCipher;
-  if (is(job.primitive, "aes")) return keyed<Aead, GCM<AES>>(job);
+  if (is(job.primitive, "xchacha20")) return keyed<Aead, XChaCha20Poly1305>(job);
+  if (is(job.primitive, "aes") && is(job.mode, "gcm")) return keyed<Aead, GCM<AES>>(job);
   if (is(job.primitive, "lea")) return keyed<Aead, GCM<LEA>>(job);
   if (is(job.primitive, "rc6")) return keyed<Aead, GCM<RC6>>(job);
   if (is(job.primitive, "speck128")) return keyed<Aead, GCM<SPECK128>>(job);
   if (is(job.primitive, "twofish")) return keyed<Aead, GCM<Twofish>>(job);
   return is(job.primitive, "chacha20") ? keyed<Aead, ChaCha20Poly1305>(job) : nullptr;
 }
+
+struct Sealer {
+  std::shared_ptr<AuthenticatedSymmetricCipher> cipher;
+  bytes associated;
+  size_t tag_bytes;
+  int nonce_bytes;
+  aead_pieces pieces;
+
+  long operator()(const message &input, uint8_t *output) {
+    if (pieces.encrypts) {
+      cipher->EncryptAndAuthenticate(output, output + input.size, tag_bytes, input.nonce,
+                                     nonce_bytes, associated.data, associated.size, input.data,
+                                     input.size);
+      return long(input.size + tag_bytes);
+    }
+    const size_t size_bytes = input.size - tag_bytes;
+    bool ok = cipher->DecryptAndVerify(output, input.data + size_bytes, tag_bytes, input.nonce,
+                                       nonce_bytes, associated.data, associated.size, input.data,
+                                       size_bytes);
+    return ok ? long(size_bytes) : REFUSED;
+  }
+};
+
+const aead_steps kSteps = {
+    [](void *state, const uint8_t *nonce) {
+      Sealer &self = *static_cast<Sealer *>(state);
+      self.cipher->Resynchronize(nonce, self.nonce_bytes);
+      self.cipher->Update(self.associated.data, self.associated.size);
+      return true;
+    },
+    [](void *state, const uint8_t *data, size_t size_bytes, uint8_t *output) {
+      static_cast<Sealer *>(state)->cipher->ProcessData(output, data, size_bytes);
+      return long(size_bytes);
+    },
+    [](void *state, uint8_t *tag) {
+      Sealer &self = *static_cast<Sealer *>(state);
+      if (!self.pieces.encrypts) return self.cipher->TruncatedVerify(tag, self.tag_bytes);
+      self.cipher->TruncatedFinal(tag, self.tag_bytes);
+      return true;
+    },
+};
 
 }  // namespace
 
@@ -93,22 +135,11 @@ instance setup_cipher(const task &job) {
 instance setup_aead(const task &job) {
   auto cipher = aead_for(job);
   if (!cipher) return unsupported("Crypto++ has no such cipher");
-  const bytes associated = job.associated;
-  const size_t tag_bytes = job.tag_bytes;
-  const int nonce_bytes = int(job.nonce_bytes);
-  if (is(job.operation, "encrypt")) {
-    return ready([=](const message &input, uint8_t *output) {
-      cipher->EncryptAndAuthenticate(output, output + input.size, tag_bytes, input.nonce,
-                                     nonce_bytes, associated.data, associated.size, input.data,
-                                     input.size);
-      return long(input.size + tag_bytes);
-    });
-  }
-  return ready([=](const message &input, uint8_t *output) {
-    const size_t size_bytes = input.size - tag_bytes;
-    bool ok = cipher->DecryptAndVerify(output, input.data + size_bytes, tag_bytes, input.nonce,
-                                       nonce_bytes, associated.data, associated.size, input.data,
-                                       size_bytes);
-    return ok ? long(size_bytes) : REFUSED;
-  });
+  const aead_pieces pieces = {is(job.operation, "encrypt"), {}, 0};
+  instance made =
+      ready(Sealer{cipher, job.associated, job.tag_bytes, int(job.nonce_bytes), pieces});
+  made.piece = [](void *state, const message *input, bool first, uint8_t *output) {
+    return aead_piece(&kSteps, state, &static_cast<Sealer *>(state)->pieces, input, first, output);
+  };
+  return made;
 }

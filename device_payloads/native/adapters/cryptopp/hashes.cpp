@@ -1,5 +1,6 @@
 #include "parts.h"
 //
+#include <cryptopp/hkdf.h>
 #include <cryptopp/hmac.h>
 #include <cryptopp/pwdbased.h>
 #include <cryptopp/sha3.h>
@@ -19,6 +20,13 @@ instance setup_hash(const task &job) {
   if (is(job.digest, "sha3-256")) return digesting(std::make_shared<SHA3_256>());
   if (is(job.digest, "sha3-384")) return digesting(std::make_shared<SHA3_384>());
   if (is(job.digest, "sha3-512")) return digesting(std::make_shared<SHA3_512>());
+  if (is(job.primitive, "hkdf")) {
+    return ready([key = key_part("secret"), job](const message &input, uint8_t *output) {
+      HKDF<SHA256>().DeriveKey(output, job.secret_bytes, key.data, key.size, input.nonce,
+                               job.nonce_bytes, nullptr, 0);
+      return long(job.secret_bytes);
+    });
+  }
   return with_digest(job, [&job](auto sample) {
     using Hash = decltype(sample);
     if (is(job.family, "hash")) return digesting(std::make_shared<Hash>());

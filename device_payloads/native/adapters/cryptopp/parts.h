@@ -8,7 +8,7 @@
 
 #include "closures.h"
 
-// Seeded once for the process.
+// Seeded once for each thread.
 CryptoPP::RandomNumberGenerator &generator();
 
 // Calls use(hash) with an object of the digest's class, from which a lambda takes the type.

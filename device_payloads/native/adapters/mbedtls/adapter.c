@@ -16,8 +16,8 @@ static int entropy(void *unused, uint8_t *output, size_t size_bytes) {
 
 int random_bytes(void *unused, uint8_t *output, size_t size_bytes) {
   (void)unused;
-  static mbedtls_ctr_drbg_context generator;
-  static bool seeded;
+  static _Thread_local mbedtls_ctr_drbg_context generator;
+  static _Thread_local bool seeded;
   if (!seeded) {
     mbedtls_ctr_drbg_init(&generator);
     seeded = mbedtls_ctr_drbg_seed(&generator, entropy, NULL, NULL, 0) == 0;
@@ -46,7 +46,7 @@ instance adapter_setup(const task *job) {
   if (is(job->family, "cipher") || is(job->family, "aead")) {
     return is(job->operation, "keygen") ? secret_generator(job, random_secret) : setup_cipher(job);
   }
-  if (!*job->primitive) return setup_hash(job);
+  if (!*job->primitive || is(job->primitive, "hkdf")) return setup_hash(job);
   if (is(job->family, "agreement")) return setup_agreement(job);
   const bool signs_on_a_curve = is(job->primitive, "ec") && is(job->family, "signature");
   if (is(job->primitive, "rsa") || signs_on_a_curve) return setup_pair(job);

@@ -8,6 +8,7 @@ typedef struct {
   mbedtls_cipher_context_t cipher;
   size_t nonce_bytes, tag_bytes;
   bytes associated;
+  aead_pieces pieces;
 } state;
 
 static void release(void *self) {
@@ -39,6 +40,30 @@ static long open_once(void *opaque, const message *input, uint8_t *output) {
       &self->cipher, input->nonce, self->nonce_bytes, self->associated.data, self->associated.size,
       input->data, input->size, output, input->size, &written, self->tag_bytes);
   return error ? REFUSED : (long)written;
+}
+
+static bool begin_aead(void *opaque, const uint8_t *nonce) {
+  state *self = opaque;
+  return !mbedtls_cipher_set_iv(&self->cipher, nonce, self->nonce_bytes) &&
+         !mbedtls_cipher_reset(&self->cipher) &&
+         !mbedtls_cipher_update_ad(&self->cipher, self->associated.data, self->associated.size);
+}
+
+static long update_aead(void *self, const uint8_t *data, size_t size_bytes, uint8_t *output) {
+  size_t written;
+  int error = mbedtls_cipher_update(&((state *)self)->cipher, data, size_bytes, output, &written);
+  return error ? REFUSED : (long)written;
+}
+
+static bool finish_aead(void *opaque, uint8_t *tag) {
+  state *self = opaque;
+  return self->pieces.encrypts ? !mbedtls_cipher_write_tag(&self->cipher, tag, self->tag_bytes)
+                               : !mbedtls_cipher_check_tag(&self->cipher, tag, self->tag_bytes);
+}
+
+static long sealed_piece(void *self, const message *input, bool first, uint8_t *output) {
+  static const aead_steps steps = {begin_aead, update_aead, finish_aead};
+  return aead_piece(&steps, self, &((state *)self)->pieces, input, first, output);
 }
 
 // mbedTLS takes ECB a block at a time.
@@ -87,5 +112,8 @@ instance setup_cipher(const task *job) {
   }
   once_function once = is(job->mode, "ecb") ? ecb_once : crypt_once;
   if (job->tag_bytes) once = encrypt ? seal_once : open_once;
-  return ready_unless(error, once, self, release);
+  self->pieces.encrypts = encrypt;
+  instance made = ready_unless(error, once, self, release);
+  if (job->tag_bytes) made.piece = sealed_piece;
+  return made;
 }

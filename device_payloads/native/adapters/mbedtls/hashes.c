@@ -1,5 +1,6 @@
 #include "parts.h"
 //
+#include <mbedtls/hkdf.h>
 #include <mbedtls/pkcs5.h>
 
 typedef struct {
@@ -55,6 +56,14 @@ static long derive_once(void *opaque, const message *input, uint8_t *output) {
   return error ? REFUSED : size_bytes;
 }
 
+static long hkdf_once(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  const uint8_t size_bytes = mbedtls_md_get_size(self->digest);
+  int error = mbedtls_hkdf(self->digest, input->nonce, self->salt_bytes, self->secret.data,
+                           self->secret.size, NULL, 0, output, size_bytes);
+  return error ? REFUSED : size_bytes;
+}
+
 instance setup_hash(const task *job) {
   const mbedtls_md_info_t *digest = mbedtls_md_info_from_type(digest_type(job->digest));
   if (!digest) return unsupported("mbedTLS has no such hash");
@@ -64,7 +73,8 @@ instance setup_hash(const task *job) {
                   .salt_bytes = job->nonce_bytes,
                   .iterations = job->iterations};
   mbedtls_md_init(&self->hash);
-  if (is(job->family, "kdf")) return ready(derive_once, self, release);
+  if (is(job->family, "kdf"))
+    return ready(job->iterations ? derive_once : hkdf_once, self, release);
   const bool keyed = is(job->family, "mac");
   int error = mbedtls_md_setup(&self->hash, digest, keyed) ||
               (keyed && mbedtls_md_hmac_starts(&self->hash, self->secret.data, self->secret.size));

@@ -7,7 +7,8 @@ state *new_state(const task *job) {
   *self = (state){.associated = job->associated,
                   .tag_bytes = job->tag_bytes,
                   .nonce_bytes = job->nonce_bytes,
-                  .iterations = job->iterations};
+                  .iterations = job->iterations,
+                  .secret_bytes = job->secret_bytes};
   return self;
 }
 
@@ -17,6 +18,7 @@ static void release(void *opaque) {
   EVP_MD_free(self->digest);
   EVP_MD_CTX_free(self->hash);
   EVP_MAC_CTX_free(self->mac);
+  EVP_KDF_CTX_free(self->kdf);
   EVP_PKEY_CTX_free(self->pair);
   EVP_PKEY_free(self->key);
   free(self);
@@ -46,6 +48,7 @@ instance adapter_setup(const task *job) {
   if (is(job->operation, "keygen")) return setup_keygen(job);
   if (is(job->family, "cipher") || is(job->family, "aead")) return setup_cipher(job);
   if (!*job->primitive) return setup_hash(job);
+  if (is(job->family, "kdf")) return setup_kdf(job);
   if (!has_key_type(job)) return unsupported("OpenSSL has no such algorithm");
   if (is(job->family, "public-encryption")) return setup_rsa(job);
   if (is(job->family, "signature")) return setup_signature(job);

@@ -66,6 +66,46 @@ static long crypt_piece(void *opaque, const message *input, bool first, uint8_t 
   return ok == 1 ? written : REFUSED;
 }
 
+static bool begin_aead(void *opaque, const uint8_t *nonce) {
+  state *self = opaque;
+  int written;
+  return EVP_CipherInit_ex2(self->cipher, NULL, NULL, nonce, -1, NULL) == 1 &&
+         (!self->associated.size ||
+          EVP_CipherUpdate(self->cipher, NULL, &written, self->associated.data,
+                           (int)self->associated.size) == 1);
+}
+
+static long update_aead(void *self, const uint8_t *data, size_t size_bytes, uint8_t *output) {
+  int written;
+  int ok = EVP_CipherUpdate(((state *)self)->cipher, output, &written, data, (int)size_bytes);
+  return ok == 1 ? written : REFUSED;
+}
+
+static bool finish_aead(void *opaque, uint8_t *tag) {
+  state *self = opaque;
+  OSSL_PARAM named[] = {OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag, self->tag_bytes),
+                        OSSL_PARAM_END};
+  uint8_t nothing[EVP_MAX_BLOCK_LENGTH];
+  int written;
+  return (self->pieces.encrypts || EVP_CIPHER_CTX_set_params(self->cipher, named) == 1) &&
+         EVP_CipherFinal_ex(self->cipher, nothing, &written) == 1 &&
+         (!self->pieces.encrypts || EVP_CIPHER_CTX_get_params(self->cipher, named) == 1);
+}
+
+static long sealed_piece(void *self, const message *input, bool first, uint8_t *output) {
+  static const aead_steps steps = {begin_aead, update_aead, finish_aead};
+  return aead_piece(&steps, self, &((state *)self)->pieces, input, first, output);
+}
+
+// OpenSSL derives GCM-SIV's keys for a message only when it is given the key again.
+static long siv_once(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  if (EVP_CipherInit_ex2(self->cipher, NULL, self->secret.data, input->nonce, -1, NULL) != 1)
+    return REFUSED;
+  const message keyed = {NULL, input->data, input->size};
+  return (self->pieces.encrypts ? seal_once : open_once)(self, &keyed, output);
+}
+
 static EVP_CIPHER *fetch(const task *job) {
   char name[64];
   if (is(job->primitive, "aes")) {
@@ -104,7 +144,13 @@ instance setup_cipher(const task *job) {
     ok = EVP_CIPHER_CTX_set_padding(self->cipher, 0) == 1;
   }
   EVP_CIPHER_free(cipher);
-  if (job->tag_bytes) return ready_if(ok, encrypt ? seal_once : open_once, self);
+  self->pieces.encrypts = encrypt;
+  if (is(job->mode, "gcm-siv")) return ready_if(ok, siv_once, self);
+  if (job->tag_bytes) {
+    instance sealed = ready_if(ok, encrypt ? seal_once : open_once, self);
+    sealed.piece = sealed_piece;
+    return sealed;
+  }
   if (!*job->mode) return ready_if(ok, is(job->primitive, "rc4") ? rc4_once : chacha_once, self);
   instance made = ready_if(ok, crypt_once, self);
   made.piece = crypt_piece;

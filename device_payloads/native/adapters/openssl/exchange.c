@@ -67,14 +67,14 @@ instance setup_agreement(const task *job) {
 static long encapsulate_once(void *opaque, const message *input, uint8_t *output) {
   (void)input;
   state *self = opaque;
-  size_t capsule_bytes = self->result_bytes, secret_bytes = KEM_SECRET_BYTES;
+  size_t capsule_bytes = self->result_bytes, secret_bytes = self->secret_bytes;
   int ok = EVP_PKEY_encapsulate(self->pair, output, &capsule_bytes, output + capsule_bytes,
                                 &secret_bytes);
   return ok == 1 ? (long)(capsule_bytes + secret_bytes) : REFUSED;
 }
 
 static long decapsulate_once(void *opaque, const message *input, uint8_t *output) {
-  size_t written = KEM_SECRET_BYTES;
+  size_t written = ((state *)opaque)->secret_bytes;
   int ok =
       EVP_PKEY_decapsulate(((state *)opaque)->pair, output, &written, input->data, input->size);
   return ok == 1 ? (long)written : REFUSED;

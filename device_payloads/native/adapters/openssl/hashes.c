@@ -46,3 +46,31 @@ instance setup_hash(const task *job) {
   bool ok = self->mac && EVP_MAC_init(self->mac, self->secret.data, self->secret.size, digest) == 1;
   return ready_if(ok, mac_once, self);
 }
+
+static long kdf_once(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  const OSSL_PARAM salt[] = {
+      OSSL_PARAM_octet_string(OSSL_KDF_PARAM_SALT, input->nonce, self->nonce_bytes),
+      OSSL_PARAM_END};
+  int ok = EVP_KDF_derive(self->kdf, output, self->secret_bytes, salt);
+  return ok == 1 ? (long)self->secret_bytes : REFUSED;
+}
+
+instance setup_kdf(const task *job) {
+  state *self = new_state(job);
+  EVP_KDF *kdf = EVP_KDF_fetch(NULL, job->primitive, NULL);
+  if (!kdf) return lacking("OpenSSL has no such algorithm", self);
+  self->kdf = EVP_KDF_CTX_new(kdf);
+  EVP_KDF_free(kdf);
+  const bytes secret = key_part("secret");
+  uint32_t passes = (uint32_t)job->passes, memory_kib = (uint32_t)job->memory_kib;
+  const OSSL_PARAM hkdf[] = {
+      OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)job->digest, strlen(job->digest)),
+      OSSL_PARAM_octet_string(OSSL_KDF_PARAM_KEY, secret.data, secret.size), OSSL_PARAM_END};
+  // Versions before 3.2 have no name for the memory's cost.
+  const OSSL_PARAM argon2[] = {
+      OSSL_PARAM_octet_string(OSSL_KDF_PARAM_PASSWORD, secret.data, secret.size),
+      OSSL_PARAM_uint32(OSSL_KDF_PARAM_ITER, &passes), OSSL_PARAM_uint32("memcost", &memory_kib),
+      OSSL_PARAM_END};
+  return ready_if(EVP_KDF_CTX_set_params(self->kdf, passes ? argon2 : hkdf) == 1, kdf_once, self);
+}

@@ -6,8 +6,16 @@
 
 #include "parts.h"
 
+// It is a group of TLS, whose keys have no DER.
+static const char HYBRID[] = "X25519MLKEM768";
+enum { HYBRID_ROOM_BYTES = 4096 };
+
+static const char *key_type(const task *job) {
+  return is(job->primitive, "x25519-ml-kem-768") ? HYBRID : job->primitive;
+}
+
 bool has_key_type(const task *job) {
-  EVP_KEYMGMT *found = EVP_KEYMGMT_fetch(NULL, job->primitive, NULL);
+  EVP_KEYMGMT *found = EVP_KEYMGMT_fetch(NULL, key_type(job), NULL);
   EVP_KEYMGMT_free(found);
   return found != NULL;
 }
@@ -16,8 +24,13 @@ state *state_for_pair(const task *job, bool private) {
   bytes der = key_part(private ? "private" : "public");
   const uint8_t *cursor = der.data;
   state *self = new_state(job);
-  self->key = private ? d2i_AutoPrivateKey(NULL, &cursor, (long)der.size)
-                      : d2i_PUBKEY(NULL, &cursor, (long)der.size);
+  if (key_type(job) == HYBRID) {
+    self->key = (private ? EVP_PKEY_new_raw_private_key_ex : EVP_PKEY_new_raw_public_key_ex)(
+        NULL, HYBRID, NULL, der.data, der.size);
+  } else {
+    self->key = private ? d2i_AutoPrivateKey(NULL, &cursor, (long)der.size)
+                        : d2i_PUBKEY(NULL, &cursor, (long)der.size);
+  }
   self->pair = self->key ? EVP_PKEY_CTX_new_from_pkey(NULL, self->key, NULL) : NULL;
   self->result_bytes = (size_t)EVP_PKEY_get_size(self->key);
   return self;
@@ -40,8 +53,21 @@ static bool share_part(const char *name, const EVP_PKEY *key,
   return size_bytes > 0;
 }
 
+static bool share_raw(const char *name, const EVP_PKEY *key, const char *parameter) {
+  uint8_t part[HYBRID_ROOM_BYTES];
+  size_t size_bytes;
+  if (EVP_PKEY_get_octet_string_param(key, parameter, part, sizeof part, &size_bytes) != 1)
+    return false;
+  set_key_part(name, part, size_bytes);
+  return true;
+}
+
 static bool share_pair(void *opaque) {
   const EVP_PKEY *key = ((state *)opaque)->key;
+  if (EVP_PKEY_is_a(key, HYBRID)) {
+    return share_raw("private", key, OSSL_PKEY_PARAM_PRIV_KEY) &&
+           share_raw("public", key, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY);
+  }
   uint8_t point[32];
   size_t point_bytes = sizeof point;
   if (EVP_PKEY_is_a(key, "X25519") && EVP_PKEY_get_raw_public_key(key, point, &point_bytes) == 1) {
@@ -59,7 +85,7 @@ instance setup_keygen(const task *job) {
     return secret_generator(job, random_bytes);
   }
   state *self = new_state(job);
-  self->pair = EVP_PKEY_CTX_new_from_name(NULL, job->primitive, NULL);
+  self->pair = EVP_PKEY_CTX_new_from_name(NULL, key_type(job), NULL);
   if (!self->pair) return lacking("OpenSSL has no such algorithm", self);
   char curve[16];
   snprintf(curve, sizeof curve, "P-%zu", job->key_bits);

@@ -3,6 +3,7 @@
 
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
+#include <openssl/kdf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +18,10 @@ typedef struct {
   EVP_PKEY_CTX *pair;
   // A peer's, a generated one, or one's own where each call needs it.
   EVP_PKEY *key;
+  EVP_KDF_CTX *kdf;
   bytes secret, associated;
-  size_t tag_bytes, result_bytes, nonce_bytes, iterations;
+  size_t tag_bytes, result_bytes, nonce_bytes, iterations, secret_bytes;
+  aead_pieces pieces;
 } state;
 
 state *new_state(const task *job);
@@ -28,6 +31,7 @@ instance lacking(const char *reason, state *self);
 
 instance setup_cipher(const task *job);
 instance setup_hash(const task *job);
+instance setup_kdf(const task *job);
 instance setup_rsa(const task *job);
 instance setup_signature(const task *job);
 instance setup_agreement(const task *job);

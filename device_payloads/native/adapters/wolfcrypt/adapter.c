@@ -2,7 +2,7 @@
 //
 #include <wolfssl/wolfcrypt/cpuid.h>
 
-WC_RNG generator;
+_Thread_local WC_RNG generator;
 
 instance ready_unless(int error, once_function once, void *self, void (*release)(void *)) {
   if (!error) return ready(once, self, release);
@@ -39,7 +39,7 @@ const char *adapter_switch_off_aes(void) {
 }
 
 instance adapter_setup(const task *job) {
-  static bool started;
+  static _Thread_local bool started;
   if (!started && (wolfCrypt_Init() || wc_InitRng(&generator))) {
     return setup_failed("wolfCrypt did not start");
   }
@@ -58,7 +58,9 @@ instance adapter_setup(const task *job) {
   if (is(primitive, "dh")) return setup_dh();
   if (is(primitive, "dsa")) return setup_dsa(job);
   if (is(primitive, "x25519") || is(primitive, "ed25519")) return setup_25519(job);
-  if (is(primitive, "ml-kem-768")) return setup_ml_kem(job);
-  if (is(primitive, "ml-dsa-65")) return setup_ml_dsa(job);
+  if (is(job->family, "kdf")) return setup_kdf(job);
+  if (strstr(primitive, "ml-kem-")) return setup_ml_kem(job);
+  if (strstr(primitive, "ml-dsa-")) return setup_ml_dsa(job);
+  if (strstr(primitive, "slh-dsa-")) return setup_slh_dsa(job);
   return unsupported("wolfCrypt has no such algorithm");
 }

@@ -19,8 +19,8 @@
 
 #include "adapter.h"
 
-// Seeded once for the process.
-extern WC_RNG generator;
+// Seeded once for each thread.
+extern _Thread_local WC_RNG generator;
 
 // Releases the state if there is an error.
 instance ready_unless(int error, once_function once, void *self, void (*release)(void *));
@@ -42,3 +42,5 @@ instance setup_dsa(const task *job);
 instance setup_25519(const task *job);
 instance setup_ml_kem(const task *job);
 instance setup_ml_dsa(const task *job);
+instance setup_slh_dsa(const task *job);
+instance setup_kdf(const task *job);

@@ -7,7 +7,7 @@ from cipherclock.build.toolchain import Toolchain
 # Certificates, file formats and protocols: they take time to build and no case calls them.
 _UNUSED = re.compile(
     r"crypto/(asn1|base64|bio|blake2|cms|conf|hpke|hrss|kyber|pem|pkcs7|pkcs8|pool|siphash"
-    r"|slhdsa|spake2plus|trust_token|x509|xwing)/|-(apple|win)\.S"
+    r"|spake2plus|trust_token|x509|xwing)/|-(apple|win)\.S"
 )
 _LEGACY = ("decrepit/blowfish/blowfish.cc", "decrepit/cfb/cfb.cc")
 

@@ -11,7 +11,7 @@ _PORTABLE = (
     *("ecc", "error", "hash", "hmac", "logging", "md4", "md5", "memory", "poly1305", "pwdbased"),
     *("random", "rsa", "sha", "sha256", "sha512", "sp_int", "wc_encrypt", "wc_port", "wolfmath"),
     *("ascon", "curve25519", "ed25519", "fe_operations", "ge_operations", "sha3", "wc_mldsa"),
-    *("wc_mlkem", "wc_mlkem_poly"),
+    *("wc_mlkem", "wc_mlkem_poly", "wc_slhdsa", "argon2", "blake2b", "kdf"),
 )
 _ARM = ("aes", "chacha", "poly1305", "sha256", "sha512", "sha3", "mlkem")
 _TUNED = {

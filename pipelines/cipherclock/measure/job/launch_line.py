@@ -13,9 +13,10 @@ from cipherclock.reference.data import Proof, Words
 _PRIMER_BYTES = 256
 # Sampling ends early if one call fills many batches, as at 64 MiB.
 _LIMIT_FACTOR = 3
+_LATER_TRAITS = ("secret_bytes", "passes", "memory_kib", "segment_bytes")
 _TRAITS = (
     *("family", "primitive", "key_bits", "mode", "padding", "digest", "mask_digest"),
-    *("nonce_bytes", "tag_bytes", "jca"),
+    *("nonce_bytes", "tag_bytes", "jca", *_LATER_TRAITS),
 )
 
 # Only some launches have a value for these. They are sent all the same, so that a payload can
@@ -33,7 +34,9 @@ _KEY_PARTS = (
     "x",
 )
 _KEY_WORDS = [f"{key}.{part}" for key in ("key", "other") for part in _KEY_PARTS]
-_BLANK_HEADER = dict.fromkeys(("arm", "associated", "trial", *_KEY_WORDS), "")
+_BLANK_HEADER = dict.fromkeys(
+    ("arm", "probe", "probe_count", "probe_ns", "associated", "trial", *_KEY_WORDS), ""
+)
 _BLANK_CASE = dict.fromkeys(
     (
         *("checked_bytes", "output_digest", "input0", "input1", "input2", "input_bytes"),
@@ -42,8 +45,12 @@ _BLANK_CASE = dict.fromkeys(
     ),
     "",
 )
+_LATER_SETTINGS = {
+    "strongbox": "StrongBox",
+    "key_moves": "a key to be imported or exported",
+    "experiment": "this experiment",
+}
 # A payload of line 1 repeats whatever `check` it is sent, made or not.
-_LATER_SETTINGS = {"strongbox": "StrongBox", "key_moves": "a key to be imported or exported"}
 _CHECKS_OF_LINE_1 = (
     "digest",
     "forgery",
@@ -90,6 +97,7 @@ def _proof(planned: Planned, size_bytes: int, seed: int, version: int) -> Proof:
         planned.variant,
         sets_up=version > 1 and planned.series.scope != "message",
         marks_end=version > 1,
+        picks_nonce=planned.library.picks_nonces,
     )
 
 
@@ -151,8 +159,16 @@ def _join(header: Words, cases: Sequence[Words], version: int) -> str:
 
 
 def _as_line_1(header: Words) -> Words:
-    words = {"source" if name == "inputs" else name: value for name, value in header.items()}
-    later = {"strongbox": words.pop("strongbox"), "key_moves": words.pop("key_move") != "none"}
+    words = {
+        "source" if name == "inputs" else name: value
+        for name, value in header.items()
+        if name not in _LATER_TRAITS
+    }
+    later = {
+        "strongbox": words.pop("strongbox"),
+        "key_moves": words.pop("key_move") != "none",
+        "experiment": words.get("probe"),
+    }
     for setting in filter(later.get, later):
         raise InputError(
             "the payload",

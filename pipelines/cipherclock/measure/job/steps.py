@@ -8,11 +8,11 @@ from importlib import metadata
 
 import msgspec
 
-from cipherclock import catalogue
 from cipherclock.build.payload import Payload, Program
 from cipherclock.common.files import File
-from cipherclock.measure.job import routes, waits
+from cipherclock.measure.job import code_size, routes, waits
 from cipherclock.plan import protocol, rivals
+from cipherclock.plan.experiments.app_costs import CodeSize
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import Suite
 from cipherclock.raw.results import Key
@@ -35,6 +35,7 @@ class Step:
     protocol_id: str
     added: bool = False
     """Whether its round was added to reach the suite's `precision`."""
+    code: code_size.Code | None = None
 
     @property
     def keys(self) -> list[Key]:
@@ -65,10 +66,16 @@ def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: 
                     order,
                     sizes_bytes,
                     ids[each],
+                    code=_code(each, payload, abi),
                 )
                 for each in group
             ]
     return steps
+
+
+def _code(planned: Planned, payload: Payload, abi: str) -> code_size.Code | None:
+    is_asked = planned.arm == CodeSize.name and not planned.unsupported
+    return code_size.of(planned, payload, abi) if is_asked else None
 
 
 def program_of(planned: Planned, payload: Payload, abi: str) -> Program | None:
@@ -113,7 +120,7 @@ def environment(planned: Planned) -> tuple[str, ...]:
     series = planned.series
     if series.hardware != "off" or series.route not in (Route.NATIVE, Route.JVM):
         return ()
-    return (planned.own.traits if planned.own else catalogue.LIBRARIES[series.library]).aes_off
+    return planned.library.aes_off
 
 
 def render(
@@ -159,6 +166,7 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
         build=program.build,
         **({"added": True} if step.added else {}),
         **_part_in_experiment(planned),
+        **(step.code._asdict() if step.code else {}),
     )
     expected_s = sum(map(planned.estimate_s, step.sizes_bytes))
     work_s = _DEADLINE_FACTOR * planned.work_s(max(step.sizes_bytes))

@@ -125,4 +125,8 @@ def _weight(row: labels.Row) -> str:
     size = row["payload_bytes"]
     if size == 0:
         return ""
-    return f", {labels.number(size / 1e6)} MB as built" if size > 0 else ", size unknown"
+    if row["code_bytes"] > 0:
+        return f", {labels.number(row['code_bytes'] / 1e3)} kB of code for this algorithm"
+    return (
+        f", {labels.number(size / 1e6)} MB with every algorithm" if size > 0 else ", size unknown"
+    )

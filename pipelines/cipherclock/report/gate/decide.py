@@ -65,7 +65,7 @@ def run(
     with unfinished.begin_or_resume(secrets.token_hex(8), out) as begun:
         out = out or Path("runs", begun.name)
         first = _Look(begun.name, suite, begun.seed, programs, begun.store)
-        table = _decide(first, terms, target)
+        table = _decide(first, terms, target).drop(columns="is_settled")
         begun.forget()
     if table["verdict"].isin([gate.NEW, gate.UNSUPPORTED]).all():
         cause = f"{terms.baseline} supports none of its cases"
@@ -85,7 +85,7 @@ def _decide(look: _Look, terms: Terms, target: str) -> pd.DataFrame:
         # A task that got no more rounds keeps the interval of its last look.
         table = pd.concat([table, _of_tasks(judged, look.open_tasks)], ignore_index=True)
         table = table.drop_duplicates(gate.CONTEST, keep="last")
-        undecided = table[table["verdict"] == gate.UNDECIDED]
+        undecided = table[(table["verdict"] == gate.UNDECIDED) & table["is_settled"].ne(True)]
         is_lost = not table["verdict"].isin([*verdict.ACCEPTED, gate.UNDECIDED]).all()
         if is_lost or undecided.empty:
             return table

@@ -1,0 +1,36 @@
+"""libsodium has no benchmark of its own, so this is a plain loop over the system's package."""
+
+from pathlib import Path
+
+from benchmarks.rivals.contest import Contest
+from cipherclock.build import tools
+from cipherclock.build.cache import cached
+
+_LOOP = Path(__file__).with_name("sodium_loop.c")
+_CASES = (
+    ("aes-256-gcm", "encrypt", 16384),
+    ("xchacha20-poly1305", "encrypt", 64),
+    ("xchacha20-poly1305", "encrypt", 16384),
+    ("sha-256", "hash", 1024),
+    ("x25519", "agree", 0),
+    ("ed25519", "sign", 128),
+)
+
+
+def contests() -> list[Contest]:
+    def make(out: Path, scratch: Path) -> None:
+        tools.run(["cc", "-O2", _LOOP, "-lsodium", "-o", out / "loop"], scratch)
+
+    loop = cached("rival-libsodium", [_LOOP], make) / "loop"
+    return [
+        Contest(
+            name,
+            operation,
+            size_bytes,
+            [loop, name, str(size_bytes)],
+            r"([\d.]+) ns",
+            float,
+            "a plain loop",
+        )
+        for name, operation, size_bytes in _CASES
+    ]
