@@ -23,6 +23,7 @@ _PACKAGES = {
     "ld.lld": "lld",
     "/usr/bin/java": "default-jdk-headless",
     "/usr/include/openssl/evp.h": "libssl-dev",
+    "/usr/include/sodium.h": "libsodium-dev",
     "/usr/include/wolfssl/options.h": "libwolfssl-dev",
     "/usr/lib/p7zip/7z.so": "p7zip-full",
     "/usr/sbin/sshd": "openssh-server",

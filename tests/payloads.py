@@ -6,6 +6,8 @@ import subprocess
 
 import needs
 from cipherclock import catalogue
+from cipherclock.build import java
+from cipherclock.build.cache import cached
 from cipherclock.build.programs import Builder
 from cipherclock.common.abi import host_abi
 from cipherclock.measure.job import launch_line, routes, steps
@@ -13,6 +15,8 @@ from cipherclock.plan import plan
 from cipherclock.plan.suite import Group, Suite
 
 ONCE = {"samples": 1, "calls": 2, "batch_ms": 0.001, "warmup_ms": 0}
+# A launch of two calls never repays the best compiler.
+QUICK_JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 EMULATORS = {
     "arm64-v8a": ["qemu-aarch64-static", "-cpu", "cortex-a53"],
     "armeabi-v7a": ["qemu-arm-static", "-cpu", "max"],
@@ -26,6 +30,17 @@ def select(library, algorithms, timing=ONCE, device=None, **choices):
     protocol = {"native": timing, "java": timing}
     group = Group(libraries=[library], algorithms=algorithms, protocol=protocol, **choices)
     return [each for each in plan.for_device(Suite(cases=[group]), device) if not each.unsupported]
+
+
+def unsigned(jar):
+    """Checking Bouncy Castle's signatures takes most of a short launch."""
+
+    def make(out, _):
+        entries = java.entries(jar).items()
+        kept = {name: content for name, content in entries if not name.startswith("META-INF/")}
+        java.write_jar(out / "library.jar", kept)
+
+    return cached("unsigned", [str(jar)], make) / "library.jar"
 
 
 def emulator(abi):

@@ -13,7 +13,7 @@ from payloads import ONCE, failures, measure, measured
 
 MISHAPS = Path(__file__).with_name("adapters") / "PlatformAdapter.java"
 # What docs/libraries.md counts.
-LEAST_PAIRS = {"bouncycastle": 812, "conscrypt": 370, "platform": 763}
+LEAST_PAIRS = {"bouncycastle": 812, "conscrypt": 370, "platform": 763, "tink": 70}
 
 
 @pytest.mark.parametrize("library", LEAST_PAIRS)

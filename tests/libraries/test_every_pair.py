@@ -2,6 +2,7 @@
 
 import pytest
 
+from cipherclock.build import java
 from cipherclock.catalogue import ALGORITHMS
 from payloads import EMULATORS, JAVA, NATIVE, command, failures, measure, measured, select
 
@@ -9,12 +10,14 @@ ODD_SIZES_BYTES = [1, 48, 1001]
 BULK = [name for name, each in ALGORITHMS.items() if each.is_bulk]
 # Their keys take seconds to find, and minutes under QEMU.
 SLOW_KEYS = ["rsa-3072", "rsa-4096"]
-PAIRS = [name for name in ALGORITHMS if name not in (*BULK, *SLOW_KEYS)]
+# Its proof takes eight signatures of up to a second each.
+SLOW_SIGNER = "slh-dsa-sha2-128s"
+PAIRS = [name for name in ALGORITHMS if name not in (*BULK, *SLOW_KEYS, SLOW_SIGNER)]
 # One for each piece of assembly.
 SAMPLE_OF_PAIRS = [
     *("rsa-2048-oaep-sha1", "rsa-2048-pss-sha256", "rsa-4096-pkcs1-sha512", "dsa-2048-sha256"),
     *("ecdsa-p256-sha256", "ecdsa-p384-sha384", "ecdh-p521", "ec-p256", "dh-2048", "x25519"),
-    *("ed25519", "ml-kem-768", "ml-dsa-65"),
+    *("ed25519", "ml-kem-768", "ml-dsa-65", "x25519-ml-kem-768", "hkdf-sha256"),
 ]
 # What docs/libraries.md counts. Fewer would mean that a fault now passes for "unsupported".
 LEAST_PAIRS = {
@@ -22,9 +25,11 @@ LEAST_PAIRS = {
     "bouncycastle": 812,
     "conscrypt": 378,
     "cryptopp": 509,
+    "libsodium": 31,
     "mbedtls": 382,
     "openssl": 529,
     "platform": 646,
+    "tink": 74,
     "wolfcrypt": 320,
 }
 
@@ -56,11 +61,34 @@ def test_the_tuned_code_passes_under_qemu(library, abi):
 def test_every_supported_pair_passes_under_qemu(library, abi):
     cases = run_all(library, PAIRS, abi)
     assert failures(cases) == []
-    assert len(measured(cases)) >= LEAST_PAIRS[library]
+    # libsodium has AES-GCM, and so AES keys, only in 64-bit code.
+    lacking = 3 if (library, abi) == ("libsodium", "armeabi-v7a") else 0
+    assert len(measured(cases)) >= LEAST_PAIRS[library] - lacking
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("library", NATIVE + JAVA)
+@pytest.mark.parametrize(
+    "library", ["openssl", "boringssl", "wolfcrypt", "bouncycastle", "conscrypt"]
+)
+def test_the_slowest_signer_passes(library):
+    cases = measure(command(library), select(library, SLOW_SIGNER))
+    assert [case["status"] for case in cases] == ["measured"] * 3
+
+
+@pytest.mark.exhaustive
+def test_tink_has_more_with_a_recent_conscrypt(tmp_path):
+    (tmp_path / "with").write_text(
+        "security.provider.1=org.conscrypt.OpenSSLProvider\nsecurity.provider.12=SUN"
+    )
+    _, *options, jars, main = command("tink")
+    jars += f":{java.dependencies('conscrypt')[0]}"
+    words = ["java", f"-Djava.security.properties={tmp_path / 'with'}", *options, jars, main]
+    cases = measure(words, select("tink", ["ml-dsa-*", SLOW_SIGNER, "aes-*-gcm-siv"], sizes=48))
+    assert [case["reason"] for case in cases] == [""] * 16
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("library", sorted({*NATIVE, *JAVA} - {"libsodium"}))
 def test_the_longest_rsa_keys_are_generated_and_work(library):
     cases = measure(command(library), select(library, SLOW_KEYS))
     assert [case["status"] for case in cases] == ["measured", "measured"]

@@ -9,13 +9,13 @@ from pathlib import Path
 import cryptography_vectors
 import pytest
 from Crypto.Protocol.DH import import_x25519_private_key, import_x25519_public_key
-from Crypto.PublicKey import ECC, MLDSA, MLKEM, RSA
+from Crypto.PublicKey import ECC, MLDSA, MLKEM, RSA, SLHDSA
 from Crypto.Signature import mldsa
 from cryptography.hazmat.primitives import hashes as pyca_hashes
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from cipherclock.catalogue import ALGORITHMS
+from cipherclock.catalogue import ALGORITHMS, wire
 from cipherclock.reference import (
     agreement,
     ciphers,
@@ -24,6 +24,7 @@ from cipherclock.reference import (
     keys,
     public_encryption,
     signatures,
+    streams,
 )
 
 ROOT = Path(cryptography_vectors.__file__).parent
@@ -192,13 +193,98 @@ def test_nist_curves_agree():
         assert agreement.shared(own, peer) == unhex(each["z"])
 
 
-def test_lattices():
-    for each in records("asymmetric/MLKEM/kat_MLKEM_768.rsp", "ss", 5):
-        key = MLKEM.construct(param_set=MLKEM.ML_KEM_768, seed=unhex(each["d"] + each["z"]))
+@pytest.mark.parametrize("size", [512, 768, 1024])
+def test_ml_kem(size):
+    for each in records(f"asymmetric/MLKEM/kat_MLKEM_{size}.rsp", "ss", 5):
+        chosen = keys.pair(ALGORITHMS[f"ml-kem-{size}"]).param_set
+        key = MLKEM.construct(param_set=chosen, seed=unhex(each["d"] + each["z"]))
         assert kem.encapsulate(key, unhex(each["msg"])) == (unhex(each["ct"]), unhex(each["ss"]))
+
+
+@pytest.mark.parametrize("size", [44, 65, 87])
+def test_ml_dsa(size):
     # Their signatures have a context, which ours lack, so they vouch for the scheme that signs.
-    for each in records("asymmetric/MLDSA/kat_MLDSA_65_det_pure.rsp", "ctx", 5):
-        key = MLDSA.construct(param_set=MLDSA.ML_DSA_65, seed=unhex(each["xi"]))
+    for each in records(f"asymmetric/MLDSA/kat_MLDSA_{size}_det_pure.rsp", "ctx", 5):
+        chosen = keys.pair(ALGORITHMS[f"ml-dsa-{size}"]).param_set
+        key = MLDSA.construct(param_set=chosen, seed=unhex(each["xi"]))
         assert key.pk == unhex(each["pk"])
         signer = mldsa.new(key, context=unhex(each["ctx"]), deterministic=True)
         assert unhex(each["sm"]).startswith(signer.sign(unhex(each["msg"])))
+
+
+@pytest.mark.parametrize(
+    ("name", "seeds", "root"),
+    [
+        # The self-tests of BoringSSL's and OpenSSL's FIPS modules.
+        ("slh-dsa-sha2-128s", "00" * 48, "be6bd7e8e198eaf62d572f13fc79f26f"),
+        (
+            "slh-dsa-sha2-128f",
+            "aed6f6f5c5408bbffa1136bc9049a7014d4ce0711e176a0c8a023508a692c207"
+            "74d98d5000af53b98f36389a1292bed3",
+            "f4a650c56c426fcfdb88e3355459440c",
+        ),
+    ],
+)
+def test_slh_dsa_keys(name, seeds, root):
+    chosen = keys.pair(ALGORITHMS[name]).param_set
+    key = SLHDSA.generate(param_set=chosen, randfunc=BytesIO(unhex(seeds)).read)
+    assert key.sk == unhex(seeds + root)
+
+
+def test_gcm_siv_and_xchacha():
+    for each in records("ciphers/AES/GCM-SIV/openssl.txt", "ciphertext", 100)[:5]:
+        parts = (unhex(each[name]) for name in ("key", "iv", "plaintext"))
+        sealed = ciphers.encrypt(ALGORITHMS["aes-128-gcm-siv"], *parts)
+        assert sealed == unhex(each["ciphertext"] + each["tag"])
+    # draft-irtf-cfrg-xchacha-03, A.3.1.
+    text = b"Ladies and Gentlemen of the class of '99: If I could offer you only one tip for the "
+    sealed = ciphers.encrypt(
+        ALGORITHMS["xchacha20-poly1305"],
+        bytes(range(0x80, 0xA0)),
+        bytes(range(0x40, 0x58)),
+        text + b"future, sunscreen would be it.",
+        unhex("50515253c0c1c2c3c4c5c6c7"),
+    )
+    assert sealed[-16:] == unhex("c0875924c1c7987947deafd8780acf49")
+
+
+def test_hkdf_and_argon2id():
+    # RFC 5869's third case has no info, as ours has none.
+    each = records("KDF/rfc-5869-HKDF-SHA256.txt", "okm")[2]
+    derived = hashes.derive_secret(ALGORITHMS["hkdf-sha256"], unhex(each["ikm"]), b"")
+    assert derived == unhex(each["okm"])[:32]
+    text = (ROOT / "KDF/argon2id.txt").read_text()
+    cases = [dict(re.findall(r"(\w+) = ?(\w*)", each)) for each in text.split("COUNT")[1:]]
+    plain = [each for each in cases if each["lanes"] == "1" and not {"ad", "secret"} & set(each)]
+    assert plain
+    for each in plain[:2]:
+        costs = {"passes": "iter", "memory_kib": "memcost", "secret_bytes": "length"}
+        facts = replace(ALGORITHMS["argon2id"], **{n: int(each[word]) for n, word in costs.items()})
+        assert hashes.derive_secret(facts, unhex(each["pass"]), unhex(each["salt"])) == unhex(
+            each["output"]
+        )
+
+
+@pytest.mark.parametrize("name", ["xchacha20-poly1305-stream", "aes-256-gcm-hkdf-stream"])
+@pytest.mark.parametrize("size_bytes", [1, 4040, 4041, 4096, 4097, 8120, 8121])
+def test_a_streams_length_is_foreseen(name, size_bytes):
+    facts = ALGORITHMS[name]
+    sealed = streams.encrypt(
+        facts, bytes(32), bytes(streams.random_bytes(facts)), bytes(size_bytes), b""
+    )
+    assert len(sealed) == streams.sealed_bytes(facts, size_bytes)
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [each for each in ALGORITHMS.values() if each.public_key_bytes],
+    ids=lambda each: each.name,
+)
+def test_the_catalogues_sizes_are_those_of_real_keys_and_outputs(facts):
+    key, sizes = keys.pair(facts), wire.sizes(facts)
+    assert len(keys.parts(facts)["key.point"]) == sizes.public_key_bytes
+    if facts.family == "kem":
+        made = kem.encapsulate(key, bytes(32))
+        assert [*map(len, made)] == [sizes.ciphertext_bytes, facts.secret_bytes]
+    if facts.family == "signature":
+        assert len(signatures.sign(facts, key, b"text", None)) == sizes.signature_bytes

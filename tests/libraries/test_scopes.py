@@ -12,6 +12,7 @@ from payloads import JAVA, NATIVE, command, failures, measure, measured, select
 CIPHERS = [
     *("aes-128-gcm", "aes-256-ecb-pkcs5", "aes-128-cbc-iso10126", "3des-192-cbc-pkcs5", "rc4-128"),
     *("aes-128-ctr", "chacha20-poly1305", "twofish-128-gcm", "pbe-sha-aes-128", "ecies-secp160r1"),
+    *("aes-256-gcm-siv", "xchacha20-poly1305", "*-stream"),
 ]
 DIRECTIONS = ["encrypt", "decrypt", "round-trip"]
 HARNESSES = ["openssl", "platform"]
@@ -29,6 +30,8 @@ def test_every_scope_passes_the_proof(library, tmp_path):
         "ml-kem-768",
         "ml-dsa-65",
         "pbkdf2-sha256",
+        "hkdf-sha256",
+        "x25519-ml-kem-768",
     ]
     plans = [
         *select(library, CIPHERS, scopes=["message", "setup"], **sizes),
@@ -40,11 +43,27 @@ def test_every_scope_passes_the_proof(library, tmp_path):
     ]
     cases = measure(command(library), plans, tmp_path)
     assert failures(cases) == []
-    assert ("aes-128-gcm", "round-trip") in measured(cases)
+    assert {("aes-128-gcm", "round-trip"), ("xchacha20-poly1305", "round-trip")} & measured(cases)
     variants = {case["variant"] for case in cases if case["status"] == "measured"}
-    assert {"", "text", "zeros", "new key", "16 B associated"} <= variants
-    assert ("1 kB buffer" in variants) == (library in ("openssl", "boringssl", *JAVA))
+    assert {"", "text", "zeros", "new key", "16 B associated", "1 kB buffer"} <= variants
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("library", "algorithm"),
+    [
+        ("openssl", "aes-256-gcm"),
+        ("wolfcrypt", "chacha20-poly1305"),
+        ("libsodium", "xchacha20-poly1305-stream"),
+        ("tink", "aes-256-gcm-hkdf-stream"),
+    ],
+)
+def test_an_aead_takes_pieces_that_split_its_tags_and_segments(library, algorithm, tmp_path):
+    # These end on a segment of each stream, and a byte beyond.
+    choices = {"sizes": [9, 4040, 4041, 8192, 8193], "buffers": [7, 4096, 5000]}
+    plans = select(library, algorithm, scopes="file", associated_bytes=5, **choices)
+    cases = measure(command(library), plans, tmp_path)
+    assert [case["reason"] for case in cases] == [""] * 30
 
 
 @pytest.mark.parametrize("library", HARNESSES)

@@ -12,7 +12,7 @@ from cipherclock.build import java
 from cipherclock.catalogue import ALGORITHMS, known_answers
 from cipherclock.common import resources
 from cipherclock.reference import ciphers, data
-from payloads import ONCE, measure, select
+from payloads import ONCE, QUICK_JAVA, measure, select, unsigned
 
 ADAPTERS = Path(__file__).with_name("adapters")
 DIFFERS, SAME_OUTPUT = "differs from", "two different inputs gave the same output"
@@ -20,6 +20,7 @@ NOT_RANDOM, ONE_NONCE = "key is not random", "signed with one nonce"
 ZEROS = {"content": "zeros", "sizes": [20000]}
 NEW_KEY = {"new_key": True, "scopes": "setup"}
 SETUP = {"scopes": "setup"}
+THREADS = {"experiment": "threads", "threads": {"most": 2, "window_s": 0.001}}
 
 MISTAKES = [
     ("cached", "ml-kem-768", "encapsulate", {}, SAME_OUTPUT),
@@ -48,6 +49,9 @@ MISTAKES = [
     ("wears-out", "aes-128-ctr", "encrypt", {}, SAME_OUTPUT),
     ("remembers-verdicts", "ed25519", "verify", {}, "forged message"),
     ("no-way-back", "aes-128-ctr", "round-trip", ZEROS, "does not recover"),
+    ("skips-the-first", "aes-128-ctr", "encrypt", {"experiment": "first-call"}, DIFFERS),
+    ("skips-the-first", "aes-128-ctr", "encrypt", {"experiment": "memory"}, DIFFERS),
+    ("one-thread", "aes-128-ctr", "encrypt", THREADS, DIFFERS),
 ]
 
 
@@ -60,8 +64,11 @@ def outcome(request, tmp_path_factory):
     elif request.param == "art":
         command = runtime.command(library, adapter=java_adapter(folder))
     else:
-        jars = [java.harness(library, java_adapter(folder)), *java.dependencies(library)]
-        command = ["java", "-cp", ":".join(map(str, jars)), "cipherclock.Main"]
+        jars = [
+            java.harness(library, java_adapter(folder)),
+            *map(unsigned, java.dependencies(library)),
+        ]
+        command = [*QUICK_JAVA, "-cp", ":".join(map(str, jars)), "cipherclock.Main"]
 
     def run(mistake, algorithm, operation, choices):
         choices = {"sizes": [64], **choices}
@@ -74,7 +81,8 @@ def outcome(request, tmp_path_factory):
 
 def java_adapter(folder):
     real = resources.PAYLOAD_SOURCES / "java/adapters/BouncycastleAdapter.java"
-    texts = real.read_text().replace(real.stem, "RealAdapter")
+    parts = (path.read_text() for path in sorted(real.parent.glob("Bouncycastle*.java")))
+    texts = "".join(parts).replace(real.stem, "RealAdapter")
     texts += (ADAPTERS / "Mistaken.java").read_text()
     # The harness takes one file, so the two are joined with their imports in front.
     opening = re.compile(r"^(?:package|import) .*\n", re.MULTILINE)

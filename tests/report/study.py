@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cipherclock.common.resources import PUBLISHED
-from cipherclock.tidy import published, runs
+from cipherclock.tidy import algorithms, published, runs
 from cipherstats import KEY
 from stats.simulation import join, simulate
 
@@ -47,6 +47,7 @@ def make_study(folder, samples):
         "warmup": warmup,
         "cases": cases,
         "devices": devices.assign(model="simulation", cpu="", cores=2, system="", fingerprint=""),
+        "algorithms": algorithms.table(),
         "published": published.read(PUBLISHED),
     }
     (folder / "data" / "tidy").mkdir(parents=True)

@@ -60,3 +60,10 @@ def test_one_launch_without_a_time_settles_it(old, new, verdict):
     cases.loc[cases["launch"] == 10, "status"] = [old, new]
     samples = cases[cases["status"] == "measured"]
     assert gate.judge(samples, cases, ("old", "new"), 0.02, 1)["verdict"].tolist() == [verdict]
+
+
+def test_later_looks_do_not_widen_the_allowance_for_drift():
+    table = launches(1.04, 20, 640).assign(undisturbed=1.0)
+    judged = gate.judge(table, table, ("old", "new"), 0.02, 6)
+    assert set(judged["verdict"]) == {"slower"}
+    assert judged["is_settled"].all()

@@ -12,6 +12,8 @@ import javax.crypto.spec.SecretKeySpec;
 final class BouncycastleAdapter implements Adapter {
   private static final int PART_BYTES = 8192;
 
+  private static Thread firstThread;
+
   private final RealAdapter library = new RealAdapter();
   private final Instance[] kept = new Instance[2];
 
@@ -64,6 +66,12 @@ final class BouncycastleAdapter implements Adapter {
     @Override
     public int once(Message input, byte[] output) throws Exception {
       int call = calls++;
+      boolean isFirst = firstThread == null;
+      if (isFirst)
+        firstThread = Thread.currentThread();
+      if (makes("skips-the-first") && isFirst
+          || makes("one-thread") && firstThread != Thread.currentThread())
+        return input.data.length;
       boolean decrypts = operation.equals("decrypt");
       if ((makes("one-nonce") || makes("four-nonces")) && operation.equals("sign"))
         return signWith(makes("one-nonce") ? 7 : 7 + call % 4, input, output);

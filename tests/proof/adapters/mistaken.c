@@ -5,6 +5,7 @@
 #include <openssl/obj_mac.h>
 #include <openssl/sha.h>
 #include <openssl/x509.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +57,14 @@ static long once(void *opaque, const message *input, uint8_t *output) {
   state *self = opaque;
   const instance *real = &self->real;
   const long call = self->calls++;
+  static bool has_called;
+  static pthread_t first_thread;
+  const bool is_first = !has_called;
+  if (is_first) has_called = true, first_thread = pthread_self();
+  if ((makes("skips-the-first") && is_first) ||
+      (makes("one-thread") && !pthread_equal(first_thread, pthread_self()))) {
+    return (long)input->size;
+  }
   if (makes("one-nonce") && is(self->operation, "sign")) return sign_with(7, input, output);
   if (makes("four-nonces") && is(self->operation, "sign"))
     return sign_with(7 + (unsigned long)call % 4, input, output);
