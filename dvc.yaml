@@ -34,6 +34,7 @@ stages:
       - data/tidy:
           cache: false
 
+  # To add a notebook of your own to the pipeline and the report, name it in this list.
   notebook:
     foreach:
       - overview
@@ -45,6 +46,7 @@ stages:
       - energy
       - app_costs
       - audit
+      - by_hand
       - perez2018
       - salkanovic2021
       - saraiva2019
@@ -81,15 +83,16 @@ stages:
           cache: false
 
   report:
-    cmd: >-
-      cipherclock stage report overview throughput time_against_size jni heat time_of_day energy
-      app_costs audit perez2018 salkanovic2021 saraiva2019 ometov2021 oulehla validation
+    cmd: cipherclock stage report --dataset results/dataset/dataset.zip
     deps:
       - build/payload
       - data/tidy
       - results/notebooks
+      - results/dataset
       - analysis/cipherstats
       - pipelines/cipherclock
+    params:
+      - params.yaml:
     outs:
       - results/report:
           cache: false

@@ -18,6 +18,12 @@ imports: []
 # What the report calls each device, such as {pixel-7a-3f9c2e: Pixel with the old battery}.
 labels: {}
 
+report:
+  # Figures and LaTeX tables for a screen, or for a paper's column or page.
+  style: screen
+  # The notebooks to show, in this order. Empty for all.
+  sections: []
+
 # How results/dataset is cited.
 dataset:
   title: ""

@@ -18,14 +18,19 @@
 #
 # The other chapters give the steady time of a call that is made again and again. An app also pays
 # for its first call, its slowest calls, memory and code. Intervals come from the differences
-# between launches, each of which is a fresh process.
+# between launches, each of which is a fresh process. The model is `log cost = case + launch`.
 
 # %%
 from cipherstats.experiments import app_costs, app_plots
+from cipherstats.experiments.wording import absent
 from cipherstats.page import Page
 
-page = Page("app_costs")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+page = Page("app_costs", SELECTION)
 costs = page.read("app_costs")
+if costs.empty:
+    page.lacks(absent("measurement of first calls, threads, memory or code", "app"))
 
 # %% [markdown]
 # ## How long does the first call take?

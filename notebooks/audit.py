@@ -21,11 +21,15 @@
 # the tables and is crossed out in the figures, but takes part in no ranking.
 
 # %%
-from cipherstats import audit, plots, summarize
+from cipherstats import Thresholds, audit, plots, summarize
 from cipherstats.audit import views
 from cipherstats.page import Page
 
-page = Page("audit")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# A case is excluded if it is this much faster than all rivals, or than its other direction.
+THRESHOLDS = Thresholds(far_ahead_factor=100, stream_gap_factor=5)
+page = Page("audit", SELECTION, THRESHOLDS)
 
 # %% [markdown]
 # ## Is any number in this campaign in doubt?

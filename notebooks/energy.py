@@ -20,12 +20,23 @@
 # is the difference in power over the rate of operations. The battery of an unplugged device shows
 # what the whole device draws for the work. Power rails show the CPU's share alone, so do not
 # compare the two.
+#
+# For each pair of windows, `energy = (load power − idle power) / rate`, with a t interval.
 
 # %%
-from cipherstats.experiments import answers, energy, heat, plots
+from cipherstats import Thresholds
+from cipherstats.experiments import answers, energy, heat, plots, simulated
 from cipherstats.page import Page
 
-page = Page("energy")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+THRESHOLDS = Thresholds(least_counter_steps=3)
+page = Page("energy", SELECTION, THRESHOLDS)
+windows = page.read("energy_windows")
+if windows.empty:
+    page.lacks(
+        "This campaign measured no energy. Set campaign.suite to energy, with a phone attached."
+    )
 
 # %% [markdown]
 # ## Which battery sensors could be read?
@@ -47,9 +58,21 @@ page.answer(answers.sensors(sensors))
 # or, except for the rails, if a charger was connected.
 
 # %%
-windows = page.read("energy_windows")
 estimates = energy.estimates(windows)
 page.figures("energy", plots.energies(estimates))
 page.table("energy", estimates, "Energy beyond idle, by each method that the device allows.")
 page.table("windows", windows, "Every idle and load window.")
 page.answer(answers.energies(estimates, page.read("cases")))
+
+# %% [markdown] tags=["example"]
+# ## Simulated example: what would a phone's battery show?
+#
+# **No device was measured for this.** It is shown only if the campaign measured no energy. The
+# simulated load draws 1.5 W beyond idle for 1,000 messages of 16 KiB a second, which is 0.096 J per
+# MiB. Its `batterystats` is made to be wrong by half, as a model of a phone can be.
+
+# %%
+if windows.empty:
+    example = energy.estimates(simulated.windows(1, duration_s=300))
+    page.figures("example_energy", plots.energies(example))
+    page.answer(answers.energies(example, page.read("cases").head(0)))

@@ -20,11 +20,19 @@
 # with its reason; nothing stands in for it.
 
 # %%
-from cipherstats.experiments import answers, heat, plots, preheat, soak
+from cipherstats import Thresholds
+from cipherstats.experiments import answers, heat, plots, preheat, simulated, soak
+from cipherstats.experiments.wording import absent
 from cipherstats.page import Page
 
-page = Page("heat")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# A soak has slowed once its rate stays below this share of its first window's.
+THRESHOLDS = Thresholds(slowed_share=0.9)
+page = Page("heat", SELECTION, THRESHOLDS)
 samples = page.read("experiment_samples")
+if not samples["experiment"].isin(["soak", "preheat"]).any():
+    page.lacks(absent("soak", "soak"))
 
 # %% [markdown]
 # ## Which thermal sensors could be read?
@@ -71,8 +79,10 @@ page.answer(answers.soak(summary))
 # ## Does speed move with temperature during a soak?
 #
 # Both traces resemble their own past, so a correlation would find an effect in most traces that
-# have none. This is the lasting effect in a model with lags of both (ARDL). Anything else that
-# drifts during a soak can still pass for heat; the next section rules that out.
+# have none. This is the lasting effect in a model with lags of both (ARDL):
+# `log rate(t) = level + Σ a(i) log rate(t − i) + Σ b(i) temperature(t − i)`, in which the effect is
+# `Σ b / (1 − Σ a)`. Anything else that drifts during a soak can still pass for heat; the next
+# section rules that out.
 
 # %%
 effects = soak.temperature_effect(samples)
@@ -89,3 +99,19 @@ pairs = preheat.effect(samples)
 page.figures("preheat", plots.preheat(pairs))
 page.table("preheat", pairs, "Ratio is the preheated time over the cooled one.")
 page.answer(answers.preheat(pairs))
+
+# %% [markdown] tags=["example"]
+# ## Simulated example: what would a phone that throttles show?
+#
+# **No device was measured for this.** It is shown only if no soak of the campaign has a
+# temperature. In the first simulation the rate falls by 0.3% a degree, and in the second by 30% at
+# two minutes, when the clock is capped.
+
+# %%
+if windows["cpu_c"].isna().all():
+    warming = soak.temperature_effect(simulated.soaks(1, percent_per_c=-0.3))
+    capped = soak.windows(simulated.soaks(2, throttle_s=120))
+    page.figures("example_soak", plots.soaks(capped))
+    page.answer(
+        answers.temperature_effect(warming) + answers.soak(soak.summary(soak.launches(capped)))
+    )

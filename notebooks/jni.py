@@ -20,15 +20,23 @@
 # in turns with it, the same work runs with no crossing: an empty Java call, or the copy or cipher
 # looping in native code. The overhead is the difference of their geometric means. Its 95% interval
 # comes from the differences between launches, and an estimate below zero is kept.
+#
+# For each rung, the model is `overhead = fixed + per_byte × size`.
 
 # %%
-from cipherstats import audit, launch_medians
+from cipherstats import Thresholds, audit, launch_medians
 from cipherstats.experiments import jni, jni_answers, plots
+from cipherstats.experiments.wording import absent
 from cipherstats.page import Page
 
-page = Page("jni")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+THRESHOLDS = Thresholds(jni_line_up_to_bytes=16384)
+page = Page("jni", SELECTION, THRESHOLDS)
 samples = page.read("experiment_samples")
 paired = jni.launches(samples)
+if paired.empty:
+    page.lacks(absent("JNI ladder", "jni"))
 
 # %% [markdown]
 # ## What does a call through JNI cost?

@@ -22,12 +22,16 @@
 # in `params.yaml` can add. A device without a Keystore shows another library, by name.
 
 # %%
-from cipherstats import audit, plots
+from cipherstats import Thresholds, audit, plots
 from cipherstats.experiments import answers, energy
 from cipherstats.page import Page
 from cipherstats.studies import claims, effects, key_generation, keystore, ometov2021, shared
 
-page = Page("ometov2021")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# Two times are equivalent if their ratio's whole interval lies within this factor.
+THRESHOLDS = Thresholds(equivalent_ratio=1.05)
+page = Page("ometov2021", SELECTION, THRESHOLDS)
 devices = page.read("devices")
 campaign = page.per_device(audit.summary, "samples")
 summary = ometov2021.select(shared.join(ometov2021.printed(), campaign))

@@ -21,11 +21,15 @@
 # Its clock covers reading, making the key, encrypting and writing.
 
 # %%
-from cipherstats import crossovers, plots, ratios, size_model
+from cipherstats import Thresholds, crossovers, plots, ratios, size_model
 from cipherstats.page import Page
 from cipherstats.studies import claims, effects, oulehla, shared
 
-page = Page("oulehla")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# Two times are equivalent if their ratio's whole interval lies within this factor.
+THRESHOLDS = Thresholds(equivalent_ratio=1.05)
+page = Page("oulehla", SELECTION, THRESHOLDS)
 rivals = oulehla.as_rivals(page.per_device(shared.trusted_samples(oulehla.select), "samples"))
 launches = oulehla.by_launch(rivals)
 

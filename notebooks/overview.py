@@ -19,10 +19,14 @@
 # What this campaign ran on, what it could measure, and how calm the measurements were.
 
 # %%
-from cipherstats import answers, plots, views, warmup_labels
+from cipherstats import Thresholds, answers, plots, views, warmup_labels
 from cipherstats.page import Page
 
-page = Page("overview")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# A launch has not settled if its time steps by this factor.
+THRESHOLDS = Thresholds(noticeable_change=1.1)
+page = Page("overview", SELECTION, THRESHOLDS)
 
 # %% [markdown]
 # ## Which devices took part?

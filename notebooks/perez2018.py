@@ -21,12 +21,16 @@
 # others are this campaign's. The notebooks `heat` and `time_of_day` draw its other experiments.
 
 # %%
-from cipherstats import KEY, plots
+from cipherstats import KEY, Thresholds, plots
 from cipherstats.experiments import answers, soak, time_of_day
 from cipherstats.page import Page
 from cipherstats.studies import claims, effects, perez2018, shared
 
-page = Page("perez2018")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# Two times are equivalent if their ratio's whole interval lies within this factor.
+THRESHOLDS = Thresholds(equivalent_ratio=1.05)
+page = Page("perez2018", SELECTION, THRESHOLDS)
 printed = shared.printed(page.read("published"), "perez2018")
 summary = shared.join(perez2018.select(printed), page.per_device(perez2018.spread, "samples"))
 experiments = page.read("experiment_samples")

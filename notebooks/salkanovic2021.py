@@ -23,11 +23,15 @@
 # A library other than the platform's is named.
 
 # %%
-from cipherstats import plots
+from cipherstats import Thresholds, plots
 from cipherstats.page import Page
 from cipherstats.studies import claims, effects, salkanovic2021, shared
 
-page = Page("salkanovic2021")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# Two times are equivalent if their ratio's whole interval lies within this factor.
+THRESHOLDS = Thresholds(equivalent_ratio=1.05)
+page = Page("salkanovic2021", SELECTION, THRESHOLDS)
 printed = shared.printed(page.read("published"), "salkanovic2021")
 campaign = page.per_device(salkanovic2021.by_cpu_time, "samples")
 summary = salkanovic2021.select(shared.join(printed, campaign))

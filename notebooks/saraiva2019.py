@@ -23,11 +23,15 @@
 # %%
 import pandas as pd
 
-from cipherstats import audit, plots
+from cipherstats import Thresholds, audit, plots
 from cipherstats.page import Page
 from cipherstats.studies import claims, effects, saraiva2019, shared
 
-page = Page("saraiva2019")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# Two times are equivalent if their ratio's whole interval lies within this factor.
+THRESHOLDS = Thresholds(equivalent_ratio=1.05)
+page = Page("saraiva2019", SELECTION, THRESHOLDS)
 devices = page.read("devices")
 printed = shared.printed(page.read("published"), "saraiva2019")
 both = saraiva2019.select(shared.join(printed, page.per_device(audit.summary, "samples")), devices)
@@ -38,7 +42,9 @@ times, drains = both.dropna(subset="time_ns"), both.dropna(subset="drain_mah")
 
 # %%
 caption = "Time per message, in Crypto++ unless another library is named."
-page.figures("time", plots.bars(saraiva2019.time_bars(times), "time", "time (ms)", caption))
+page.figures(
+    "time", plots.bars(saraiva2019.time_bars(times), "time", "time (ms)", caption, one_scale=True)
+)
 page.table("throughput", saraiva2019.throughput(times), "Throughput in MiB/s.", omit=["core"])
 page.answer(shared.extremes(times, "time_ns", "", shared.lacking("saraiva2019")))
 

@@ -18,9 +18,13 @@
 #
 # A time is the geometric mean over launches of each launch's median of its undisturbed batches. Its
 # 95% interval comes from the differences between launches. A megabyte is a million bytes.
+#
+# The model is `log time = case + launch`, with a t interval over launches. For two libraries it is
+# `log ratio = pair + round`. The notebook `by_hand` works one case through.
 
 # %%
 from cipherstats import (
+    Thresholds,
     answers,
     audit,
     compare,
@@ -34,7 +38,11 @@ from cipherstats import (
 )
 from cipherstats.page import Page
 
-page = Page("throughput")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# Two times are equivalent if their ratio's whole interval lies within this factor.
+THRESHOLDS = Thresholds(equivalent_ratio=1.05)
+page = Page("throughput", SELECTION, THRESHOLDS)
 launches = page.per_device(launch_medians, "samples")
 findings = page.per_device(audit.findings, "samples")
 
@@ -46,6 +54,7 @@ summary = audit.mark(summarize(launches), findings)
 rates = views.rates(summary)
 page.figures("throughput", plots.throughput(summary))
 page.figures("time_per_operation", plots.time_per_operation(summary))
+page.table("by_library", views.by_library(summary), views.BY_LIBRARY)
 page.table("throughput", rates, "Time per operation and throughput of every case.")
 page.answer(answers.peak_rate(audit.trusted(rates, findings)))
 

@@ -23,6 +23,7 @@
 # %%
 from cipherstats import (
     KEY,
+    Thresholds,
     answers,
     audit,
     crossovers,
@@ -33,7 +34,11 @@ from cipherstats import (
 )
 from cipherstats.page import Page
 
-page = Page("time_against_size")
+# Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
+SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
+# A line is rejected if it misses a size by this share, with a p-value below this alpha.
+THRESHOLDS = Thresholds(tolerated_misfit=0.05, lack_of_fit_alpha=0.01, costly_factor=3)
+page = Page("time_against_size", SELECTION, THRESHOLDS)
 launches = page.per_device(launch_medians, "samples")
 findings = page.per_device(audit.findings, "samples")
 details = ["intercept_ns", "misfit", "lack_of_fit_p", "sizes", "launches"]

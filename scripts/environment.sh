@@ -1,4 +1,4 @@
-# Sourced by ./reproduce and ./check, in the project's folder: makes the environment if it is
+# Sourced by ./reproduce, ./lab and ./check, in the project's folder: makes the environment if it is
 # missing or stale, and activates it.
 # shellcheck shell=sh
 
@@ -88,6 +88,12 @@ install_packages() {
     .venv/bin/uv pip install --quiet --python .venv --no-deps --no-build-isolation --editable . ||
     fail ".venv: the packages could not be installed. Check the network and run again."
   echo "$wanted" >.venv/installed
+}
+
+# JupyterLab is large, and the pipeline does not need it.
+install_lab() {
+  .venv/bin/uv pip install --quiet --python .venv -r requirements.txt -r requirements-lab.txt ||
+    fail ".venv: JupyterLab could not be installed. Check the network and run again."
 }
 
 check_system

@@ -11,19 +11,23 @@ from cipherstats.changes import changes
 from cipherstats.comparison import compare, fastest
 from cipherstats.crossover import crossovers
 from cipherstats.csv_file import read_csv
+from cipherstats.dataset_file import load_dataset
 from cipherstats.factor_ratios import ratios
 from cipherstats.keys import KEY
 from cipherstats.summary import launch_medians, summarize
+from cipherstats.thresholds import Thresholds
 from cipherstats.warmup import warmup_labels
 
 __all__ = [
     "KEY",
+    "Thresholds",
     "changes",
     "compare",
     "crossovers",
     "fastest",
     "fleet",
     "launch_medians",
+    "load_dataset",
     "ratios",
     "read_csv",
     "size_model",

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from statsmodels.regression.linear_model import OLS
 
 from cipherstats.intervals import Estimate
 from cipherstats.keys import Floats, Ids
@@ -24,6 +23,9 @@ def blocked(values: Floats, block: Ids, arm: Ids) -> Blocked:
     degrees = len(values) - design.shape[1]
     if arms < 2 or degrees < 1 or np.linalg.matrix_rank(design) < design.shape[1]:
         return Blocked(Estimate(*np.full((3, arms), np.nan)), math.nan)
+    # Imported late, as it takes a second that most notebooks need not spend.
+    from statsmodels.regression.linear_model import OLS
+
     fitted = OLS(values, design).fit()
     with np.errstate(divide="ignore", invalid="ignore"):
         each = fitted.t_test(np.column_stack([contrasts, np.zeros((arms, blocks.shape[1]))]))

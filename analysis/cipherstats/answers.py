@@ -5,10 +5,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from cipherstats import labels, size_model
+from cipherstats import labels, size_model, thresholds, views
 from cipherstats.keys import NO_PHONES, by_device
 from cipherstats.labels import count
-from cipherstats.lines import TOLERATED_MISFIT
 
 _Sentence = Callable[[pd.DataFrame], str]
 
@@ -87,11 +86,9 @@ def peak_rate(rates: pd.DataFrame) -> str:
     if rates["rate_mb_per_s"].isna().all():
         text = "no case is of a cipher, hash or MAC, so there is no throughput."
     else:
-        best = rates.nlargest(1, "rate_mb_per_s").iloc[0].to_dict()
-        text = (
-            f"the highest throughput is {labels.quantity(best, 'rate_mb_per_s')} MB/s, by "
-            f"{labels.contender(best)} for {labels.case(best)}."
-        )
+        rows = views.headline(rates.dropna(subset="rate_mb_per_s")).to_dict("records")
+        each = (f"{labels.contender(row)} {labels.quantity(row, 'rate_mb_per_s')}" for row in rows)
+        text = f"for {labels.case(rows[0])}, in MB/s: {'; '.join(each)}."
     reach = (rates["time_ns_high"] / rates["time_ns"] - 1).dropna()
     if reach.empty:
         return f"{text} One launch gives no intervals."
@@ -158,8 +155,9 @@ def linearity(segments: pd.DataFrame) -> str:
     }
     rest = "; it ".join(f"{what} in {number:,}" for what, number in others.items() if number)
     costly = (segments["part"] == "costly").sum()
+    misfit = thresholds.now().tolerated_misfit
     return (
-        f"of {len(fits):,} series, a line comes within {TOLERATED_MISFIT:.0%} at all sizes in "
+        f"of {len(fits):,} series, a line comes within {misfit:.0%} at all sizes in "
         f"{(close == 'whole').sum():,} and over a restricted range in {(close != 'whole').sum():,}."
         + (f" It {rest}." if rest else "")
         + (f" Some size is costly in {costly:,}." if costly else "")
@@ -191,8 +189,13 @@ def crossings(pairs: pd.DataFrame) -> str:
 @_per_device("There are no published figures to fit.")
 def published_lines(fits: pd.DataFrame) -> str:
     """From `size_model.fit` on data with one value per case."""
-    close = (fits["misfit"] <= TOLERATED_MISFIT) & (fits["sizes"] > 2) & (fits["part"] == "whole")
+    close = (
+        (fits["misfit"] <= thresholds.now().tolerated_misfit)
+        & (fits["sizes"] > 2)
+        & (fits["part"] == "whole")
+    )
     return (
-        f"of {len(fits):,} series, {close.sum():,} lie within {TOLERATED_MISFIT:.0%} of a line at "
+        f"of {len(fits):,} series, {close.sum():,} lie within "
+        f"{thresholds.now().tolerated_misfit:.0%} of a line at "
         f"every size, and {(fits['fixed_ns_low'] > 0).sum():,} show a fixed cost above zero."
     )

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats.comparison import EQUIVALENCE_MARGIN, judged, log_ratios
+from cipherstats import thresholds
+from cipherstats.comparison import judged, log_ratios
 from cipherstats.intervals import ALPHA
 from cipherstats.keys import CASE, ENDS, KEY, group_ids
 from cipherstats.labels import Row
@@ -78,7 +79,9 @@ def rank(launches: pd.DataFrame, against: Row | None = None) -> pd.DataFrame:
     logs = log_ratios(launches, group_ids(launches, CASE), pairs)[0]
     duels = pd.DataFrame(judged(logs, np.zeros(len(others), dtype=np.intp)), index=others)
     slower = (duels["ratio"] > 1) & (duels["p_holm"] < ALPHA) & (duels["verdict"] != "equivalent")
-    slower = slower.where(duels["p_holm"].notna(), duels["ratio"] > EQUIVALENCE_MARGIN)
+    slower = slower.where(
+        duels["p_holm"].notna(), duels["ratio"] > thresholds.now().equivalent_ratio
+    )
     ranked = times.join(duels[[f"ratio{end}" for end in ENDS]]).fillna({"ratio": 1.0})
     ranked["tied"] = ~slower.reindex(ranked.index, fill_value=True)
     return ranked.sort_values("time_ns", kind="stable", ignore_index=True)

@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cipherstats import drift, laps
+from cipherstats import drift, laps, thresholds
 from cipherstats.intervals import ALPHA, Estimate, divide, two_stage_means
 from cipherstats.keys import CASE, CONTENDER, DEVICE, TASK, Floats, Ids, group_ids, group_names
 from cipherstats.pairs import Pairs, of_rivals
 from cipherstats.summary import are_added, launch_medians, log_times
-
-EQUIVALENCE_MARGIN = 1.05
 
 # A whole campaign as one family would leave no power to find anything.
 _FAMILY = [*DEVICE, "algorithm", "operation", "size_bytes"]
@@ -64,7 +62,7 @@ def judged(log_ratio: Estimate, family: Ids) -> dict[str, Any]:
     """The columns of a ratio, with its `verdict` and `p_holm`."""
     p_holm = holm(log_ratio.p_value(), family)
     low, high = log_ratio.bounds()
-    margin = np.log(EQUIVALENCE_MARGIN)
+    margin = np.log(thresholds.now().equivalent_ratio)
     differs = p_holm < ALPHA
     verdicts = pd.array(["undecided", "equivalent", "faster", "slower"], dtype="str")
     conditions = [(low > -margin) & (high < margin), differs & (log_ratio.value < 0), differs]

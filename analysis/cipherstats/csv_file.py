@@ -2,6 +2,7 @@
 
 import re
 from os import PathLike
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ _TEXT = (
 _GUARD = re.compile(r"^'(?=\s*[=+\-@]|[\t\r])")
 
 
-def read_csv(path: str | PathLike[str]) -> pd.DataFrame:
+def read_csv(path: str | PathLike[str] | BinaryIO) -> pd.DataFrame:
     """A table in which empty text is "", and only an empty number is missing.
 
     pandas alone reads the empty `variant` of an ordinary case as missing, and `groupby` drops it.

@@ -43,7 +43,23 @@ def as_names(column: pd.Series) -> pd.Series:
 
 def group_ids(frame: pd.DataFrame, columns: Sequence[str]) -> Ids:
     """Number the groups from 0, in sorted order."""
-    return np.asarray(frame.groupby(list(columns), observed=True).ngroup(), dtype=np.intp)
+    # Several times as fast as `groupby`, which first looks for each column's unused categories.
+    ids, possible = np.zeros(len(frame), dtype=np.int64), 1
+    for name in columns:
+        column = frame[name]
+        is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+        codes, values = (
+            (column.cat.codes.to_numpy(), column.cat.categories)
+            if is_coded
+            else pd.factorize(column, sort=True)
+        )
+        if possible * (len(values) + 1) >= 2**63:
+            ids, possible = pd.factorize(ids, sort=True)[0], len(frame)
+        ids *= len(values) + 1
+        ids += codes
+        ids += 1
+        possible *= len(values) + 1
+    return np.asarray(pd.factorize(ids, sort=True)[0], dtype=np.intp)
 
 
 def group_names(frame: pd.DataFrame, columns: Sequence[str], ids: Ids) -> pd.DataFrame:
@@ -54,6 +70,16 @@ def group_names(frame: pd.DataFrame, columns: Sequence[str], ids: Ids) -> pd.Dat
 
 
 def by_device(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each device's rows, under a title that names the device and its kind."""
-    for (device, kind), rows in frame.groupby(DEVICE, observed=True):
+    """Each device's rows, under a title with its name and kind. Published ones come last."""
+    groups = sorted(
+        frame.groupby(DEVICE, observed=True), key=lambda each: each[0][1] == "published"
+    )
+    for (device, kind), rows in groups:
         yield f"{device} ({kind})", rows
+
+
+def own_first(table: pd.DataFrame) -> pd.DataFrame:
+    """The campaign's rows before those that others published, and otherwise in the same order."""
+    if "kind" not in table:
+        return table
+    return table.take(np.argsort((table["kind"] == "published").to_numpy(), kind="stable"))

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cipherstats.keys import ENDS
+from cipherstats.names import prominence
 
 # Settings that go without saying.
 DEFAULTS = {
@@ -16,6 +17,8 @@ DEFAULTS = {
     "variant": ("",),
 }
 
+# So that three panels show three algorithms, and not both directions of the first.
+_BACK_DIRECTION = 3
 _TIME_UNITS = [(1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1.0, "ns")]
 _SIZE_UNITS = [(2.0**30, "GiB"), (2.0**20, "MiB"), (2.0**10, "KiB"), (1.0, "B")]
 _DECIMAL_UNITS = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")]
@@ -74,6 +77,11 @@ def duration(time_ns: float) -> str:
     return f"{time_ns / scale:g} {unit}"
 
 
+def time_unit(time_ns: float) -> tuple[float, str]:
+    """The unit that suits this time, in nanoseconds and by name."""
+    return _unit(time_ns, _TIME_UNITS)
+
+
 def quantity(row: Row, column: str) -> str:
     """The value in the unit that suits it, with its interval if the row has one."""
     value, low, high = (row.get(column + end, math.nan) for end in ENDS)
@@ -101,3 +109,12 @@ def count(amount: int, noun: str, plural: str = "") -> str:
 
 def _unit(value: float, units: Sequence[tuple[float, str]]) -> tuple[float, str]:
     return next((unit for unit in units if abs(value) >= unit[0]), units[-1])
+
+
+def interest(row: Row) -> tuple[int, int, int]:
+    """Sorts tasks: ordinary settings first, then those in use today, then the forward direction."""
+    unusual = sum(
+        row.get(name, "") not in DEFAULTS[name] for name in ("scope", "hardware", "variant")
+    )
+    is_back = row.get("operation") in ("decrypt", "verify", "decapsulate", "keygen")
+    return unusual, prominence(row.get("algorithm", "")) + _BACK_DIRECTION * is_back, is_back

@@ -9,15 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from cipherstats import gamma
+from cipherstats import gamma, thresholds
 from cipherstats.intervals import divide, means, totals
 from cipherstats.keys import Floats, Ids, group_ids
-
-# No real cost is exactly linear, and enough launches would reject every line. So a line is
-# rejected only if the evidence is strong and it also misses some size by a margin that matters.
-LACK_OF_FIT_ALPHA = 0.01
-TOLERATED_MISFIT = 0.05
-
 
 Fit = Callable[[pd.DataFrame], tuple[pd.DataFrame, pd.DataFrame]]
 
@@ -45,9 +39,9 @@ def fit_segments(
     joint, launch_lines = (across or across_launches)(points[repeated & usable])
     direct = _directly(points[~repeated & (sizes >= 2)])
     table = table.join(pd.concat([joint, direct, _lone_size(points[sizes == 1])]))
-    p_value, misses = table["lack_of_fit_p"], table["misfit"] > TOLERATED_MISFIT
+    p_value, misses = table["lack_of_fit_p"], table["misfit"] > thresholds.now().tolerated_misfit
     table["lack_of_fit"] = np.select(
-        [p_value.isna(), misses & (p_value < LACK_OF_FIT_ALPHA), misses],
+        [p_value.isna(), misses & (p_value < thresholds.now().lack_of_fit_alpha), misses],
         ["untested", "found", "inconclusive"],
         "none found",
     )

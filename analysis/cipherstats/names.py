@@ -32,6 +32,15 @@ _PRIMITIVES = {
 _PUBLIC_KEY = ("ecies", "rsa", "ecdh", "ecdsa", "dh", "dsa", "post-quantum")
 _MODES = "|".join([*BLOCK_MODES, "gcm", "ccm", "ocb", "eax", "xts", "poly1305"])
 
+_IN_USE_TODAY = (
+    *("aes-128-gcm", "chacha20-poly1305", "sha-256", "aes-256-gcm", "x25519", "ml-kem-768"),
+    *("ecdh-p256", "ed25519", "ecdsa-p256-sha256", "ml-dsa-65", "hmac-sha256"),
+    r".*(ml-kem|ml-dsa|slh-dsa|hkdf|argon2|gcm-siv|xchacha|aes-192-gcm).*|sha3?-(256|384|512)",
+    r"aes-\d+-(ctr|cbc).*|(rsa-(2048|3072|4096)|ecdsa|ecdh|ec)(?!.*(md5|sha1)).*|aes-\d+",
+    r"(?!.*(des|rc[24]|blowfish|md5|ecb|pbe)).*",
+    ".*",
+)
+
 
 class Traits(NamedTuple):
     """Text is empty, and `key_bits` 0, where the name does not say."""
@@ -69,3 +78,12 @@ def with_traits(table: pd.DataFrame) -> pd.DataFrame:
 
 def _word(pattern: str, name: str) -> re.Match[str] | None:
     return re.search(rf"(?<![a-z])(?:{pattern})(?![a-z])", name)
+
+
+@functools.lru_cache(maxsize=4096)
+def prominence(algorithm: str) -> int:
+    """Lower for what more people use today, so that a figure with little room shows that."""
+    found = (
+        at for at, each in enumerate(_IN_USE_TODAY) if re.fullmatch(each, algorithm, re.DOTALL)
+    )
+    return next(found)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cipherstats import tables
+from cipherstats import latex, paper, tables, written
 
 if TYPE_CHECKING:
     from cipherstats.plots import Chart
@@ -18,11 +18,17 @@ _MOST_LATEX_ROWS = 2000
 def save_charts(charts: Iterable["Chart"], stem: Path) -> Iterator[tuple[Path, str]]:
     """Write `<stem>-<device>.svg` and `.pdf` for each chart, yielding the SVG and its caption."""
     # Those who save only tables are spared the seconds that matplotlib takes to load.
-    from cipherstats.plots.style import house_style
+    from matplotlib.text import Text
+
+    from cipherstats.plots.style import LEAST_PAPER_POINTS, house_style
 
     stem.parent.mkdir(parents=True, exist_ok=True)
     for name, caption, figure in charts:
-        svg = stem.with_name(f"{stem.name}-{name}.svg")
+        svg = stem.with_name(f"{stem.name}-{name}.svg" if name else f"{stem.name}.svg")
+        if paper.now().is_paper:
+            caption = written.names(caption)
+            for text in figure.findobj(Text):
+                text.set_fontsize(max(float(text.get_fontsize()), LEAST_PAPER_POINTS))
         with house_style():
             figure.savefig(svg, metadata={"Date": None})
             # Laying out is half the work, and the PDF can reuse it.
@@ -39,5 +45,7 @@ def save_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def save_latex(table: pd.DataFrame, path: Path, caption: str) -> None:
-    text = tables.to_latex(tables.readable(table, caption, _MOST_LATEX_ROWS))
+    """Its label is `tab:FOLDER-NAME`, or `tab:NAME` straight under `tables`."""
+    label = f"{path.parent.name}-{path.stem}".removeprefix("tables-")
+    text = latex.floats(tables.readable(table, caption, _MOST_LATEX_ROWS), label)
     path.write_text(text, encoding="utf-8", newline="\n")

@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cipherstats import thresholds
 from cipherstats.keys import ENDS, KEY, Ids, group_ids, group_names
 from cipherstats.lines import Fit, fit_segments
 from cipherstats.summary import launch_medians
 
 __all__ = ["fit", "main_lines", "residuals", "segments"]
 
-# Cost per byte should fall with size. A rise this steep means that other code is running, such as
-# a loop that the JIT never compiled.
-COSTLY_FACTOR = 3
 # Ranges are searched over at most this many bands of neighbouring sizes, to bound the work.
 _MOST_BANDS = 12
 # Any two sizes lie on a line, so a range needs three before it can pass a test.
@@ -111,7 +109,9 @@ def _is_costly(points: pd.DataFrame) -> pd.Series:
     size = points["size_bytes"].where(points["size_bytes"] > 0)
     log_cost = pd.Series(np.log(points["time_ns"] / size)).groupby(case).transform("mean")
     # Rows are in order of size within a series.
-    return log_cost > log_cost.groupby(points["segment"]).cummin() + math.log(COSTLY_FACTOR)
+    return log_cost > log_cost.groupby(points["segment"]).cummin() + math.log(
+        thresholds.now().costly_factor
+    )
 
 
 def _place_in_range(points: pd.DataFrame, fit_lines: Fit) -> Ids:

@@ -1,4 +1,4 @@
-"""One table as CSV for programs, and as LaTeX and HTML for people. Names stay text in each."""
+"""One table as CSV for programs, and as rows of text for people. Names stay text in each."""
 
 import re
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from cipherstats import labels, markup
-from cipherstats.keys import DEVICE, KEY
+from cipherstats.keys import DEVICE, KEY, own_first
 
 # A spreadsheet runs a cell that starts like this as a formula.
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
@@ -27,6 +27,11 @@ _HEADINGS = {
     "android_sdk": "API level",
     "power_w": "power (W)",
     "rise_c": "rise (°C)",
+    "first_ns": "first call",
+    "setup_ns": "of that, set-up",
+    "p99_ns": "99th percentile",
+    "ops_per_s": "operations per second",
+    "sent_bytes": "sent",
 }
 
 
@@ -35,6 +40,7 @@ class Readable(NamedTuple):
     headings: list[str]
     numeric: list[bool]
     rows: list[list[str]]
+    columns: list[str]
 
 
 def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
@@ -61,45 +67,27 @@ def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
         caption = f"{caption} Device: {labels.device(table.iloc[0].to_dict())}."
         hidden |= set(DEVICE)
     if len(table) > most_rows:
-        caption = f"{caption} The first {most_rows:,} of {len(table):,} rows; the CSV has all."
-    records = table.head(most_rows).to_dict("records")
+        caption = caption + cut_short(most_rows, len(table))
+    records = own_first(table).head(most_rows).to_dict("records")
     if records:
-        hidden |= {name for name in table.columns if not any(_cell(row, name) for row in records)}
+        hidden |= {
+            name for name in table.columns if (table[name].isna() | table[name].isin([""])).all()
+        }
     columns = [name for name in table.columns if name not in hidden]
     numeric = [name in table.select_dtypes("number") for name in columns]
     rows = [[_cell(row, name) for name in columns] for row in records]
-    return Readable(labels.printable(caption), [*map(_heading, columns)], numeric, rows)
+    return Readable(labels.printable(caption), [*map(heading, columns)], numeric, rows, columns)
+
+
+def cut_short(shown: int, rows: int) -> str:
+    return f" The first {shown:,} of {rows:,} rows; the CSV has all."
 
 
 def to_html(table: Readable) -> str:
     return markup.html("table", table=table, longest=_LONGEST_UNWRAPPED)
 
 
-def to_latex(table: Readable) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(markup.latex, cells)) + r" \\"
-
-    def column(index: int) -> str:
-        longest = max((len(row[index]) for row in table.rows), default=0)
-        if table.numeric[index] or longest <= _LONGEST_UNWRAPPED:
-            return "r" if table.numeric[index] else "l"
-        return rf">{{\raggedright\arraybackslash}}p{{{0.3 if longest > 90 else 0.18}\linewidth}}"
-
-    alignment = "".join(map(column, range(len(table.headings))))
-    head = [r"\toprule", line(table.headings), r"\midrule"]
-    lines = [
-        r"% Needs \usepackage{array,booktabs,longtable}",
-        rf"\begin{{longtable}}{{{alignment}}}",
-        rf"\caption{{{markup.latex(table.caption)}}} \\",
-        *[*head, r"\endfirsthead", *head, r"\endhead"],
-        *map(line, table.rows),
-        r"\bottomrule",
-        r"\end{longtable}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _heading(column: str) -> str:
+def heading(column: str) -> str:
     plain = column.removesuffix("_ns").removesuffix("_bytes").replace("_", " ")
     return labels.printable(_HEADINGS.get(column, plain))
 

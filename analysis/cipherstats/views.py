@@ -3,10 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats.keys import CASE, DEVICE, KEY, as_text
-from cipherstats.names import with_traits
+from cipherstats import labels
+from cipherstats.keys import CASE, DEVICE, KEY, TASK, as_text
+from cipherstats.names import prominence, with_traits
 from cipherstats.summary import launch_medians, summarize, with_conditions
 
+BY_LIBRARY = (
+    "Time per operation in the row's unit, and how far its 95% interval reaches above it. A dagger "
+    "marks a value that the audit excludes."
+)
 _STATUSES = ["measured", "unsupported", "failed"]
 _WARM_UP_SERIES = 6
 _MOST_TRACE_POINTS = 1000
@@ -119,3 +124,45 @@ def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
 def _status_flags(cases: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     flags = cases[by].assign(**{status: cases["status"] == status for status in _STATUSES})
     return flags.groupby(by, observed=True).any().reset_index()
+
+
+def by_library(summary: pd.DataFrame, size_bytes: int = 1024) -> pd.DataFrame:
+    """For a paper: a row for each algorithm and a column for each library, as text.
+
+    Each ordinary task is at the measured size that is nearest to this one.
+    """
+    rows = as_text(summary)
+    rows = rows[[not labels.interest(row)[0] for row in rows[TASK].to_dict("records")]]
+    distance = np.abs(np.log((rows["size_bytes"] + 1) / (size_bytes + 1)))
+    rows = rows[distance == distance.groupby([rows[name] for name in TASK]).transform("min")]
+    found: list[dict[str, object]] = []
+    for _, own in rows.groupby([*TASK, "size_bytes"]):
+        records = own.to_dict("records")
+        scale, unit = labels.time_unit(own["time_ns"].min())
+        named = {name: records[0][name] for name in (*DEVICE, "algorithm", "operation", "core")}
+        times = {labels.contender(row): _with_reach(row, scale) for row in records}
+        found.append({**named, "size_bytes": records[0]["size_bytes"], "unit": unit, **times})
+    found.sort(
+        key=lambda row: (
+            row["device"],
+            prominence(row["algorithm"]),
+            row["algorithm"],
+            labels.interest(row),
+        )
+    )
+    return pd.DataFrame(found) if found else pd.DataFrame(columns=[*DEVICE, "algorithm"])
+
+
+def _with_reach(row: labels.Row, scale: float) -> str:
+    reach = row["time_ns_high"] / row["time_ns"] - 1
+    mark = "†" * (row.get("audit") == "excluded")
+    return f"{labels.number(row['time_ns'] / scale)}{mark}" + f" ±{reach:.0%}" * bool(
+        np.isfinite(reach)
+    )
+
+
+def headline(summary: pd.DataFrame) -> pd.DataFrame:
+    """One device's rows for the task that most people want, at its largest size."""
+    first = min(summary[TASK].drop_duplicates().to_dict("records"), key=labels.interest)
+    own = as_text(summary).merge(as_text(pd.DataFrame([first])))
+    return own[own["size_bytes"] == own["size_bytes"].max()].sort_values("time_ns")

@@ -6,12 +6,11 @@ As in Barrett and others (2017), a launch is judged by the changepoints in its w
 import numpy as np
 import pandas as pd
 
-from cipherstats import conditions, yardstick
+from cipherstats import conditions, thresholds, yardstick
 from cipherstats.intervals import divide
 from cipherstats.keys import CASE, KEY, Floats, Ids, group_ids, group_names
 from cipherstats.summary import checked_parts, launch_medians
 
-NOTICEABLE_CHANGE = 1.1
 # With fewer batches on one side, a single slow one would move that side's median.
 _SHORTEST_SEGMENT = 3
 # Schwarz's criterion, which charges for the changepoint's place, the new level and the spread.
@@ -78,7 +77,7 @@ def _label(history: pd.DataFrame) -> pd.DataFrame:
             time_ns.where(late).groupby(case).median() / time_ns.mask(late).groupby(case).median()
         )
         among_samples = (measured & ~late).groupby(case).any()
-        found = among_samples & (np.maximum(step, 1 / step) > NOTICEABLE_CHANGE)
+        found = among_samples & (np.maximum(step, 1 / step) > thresholds.now().noticeable_change)
         change[step.index[found]] = step[found]
         history = history[late & ~history["case"].map(found).astype(bool)]
 

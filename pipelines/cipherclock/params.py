@@ -13,6 +13,7 @@ from cipherclock.dataset.about import About
 from cipherclock.measure.settings import CampaignParams
 from cipherclock.plan.suite import Suite
 from cipherclock.raw import listing, origins
+from cipherclock.report.settings import ReportParams
 from cipherclock.tidy import inputs
 
 FILE = Path("params.yaml")
@@ -67,6 +68,7 @@ class Params(Settings):
     campaign: CampaignParams
     payload: PayloadParams = PayloadParams()
     dataset: About = About()
+    report: ReportParams = ReportParams()
     labels: dict[str, _Label] = {}
     mapping: Annotated[str, AfterValidator(lambda path: path and _exists(_not_our_own(path)))] = ""
     imports: Several[Annotated[str, AfterValidator(_not_our_own), AfterValidator(_exists)]] = []

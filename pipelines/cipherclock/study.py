@@ -23,6 +23,7 @@ _COPIED = (
 _SOURCE_FOLDERS = ("analysis/", "device_payloads", "pipelines/")
 _IGNORED = (
     "__pycache__/\n.ipynb_checkpoints/\n/build/\n/data/raw/\n/data/tidy/\n/results/\n/runs/\n"
+    "/scratch/\n"
 )
 
 

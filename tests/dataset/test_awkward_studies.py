@@ -9,12 +9,12 @@ import yaml
 
 import cipherstats
 from cipherclock.common import files
-from cipherclock.dataset import contents, dates
+from cipherclock.dataset import contents
 from cipherclock.dataset.about import About
 from cipherclock.dataset.citation import Citation
 from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive, listing
-from cipherclock.tidy import published
+from cipherclock.tidy import dates, published
 from dataset.fixtures import FORMAT_1
 from study import ROOT
 

@@ -12,7 +12,7 @@ from cipherclock.measure.job import code_size
 from cipherclock.tidy import algorithms
 from cipherstats import exchanges
 from cipherstats.experiments import app_costs
-from experiments.simulated import SERIES
+from cipherstats.experiments.simulated import SERIES
 from payloads import NATIVE, command, measure, select
 from study import Study
 
@@ -25,7 +25,8 @@ protocol: {native: {samples: 2, batch_ms: 0.1, warmup_ms: 0}}
 cases:
   - {experiment: first-call, algorithms: xchacha20-poly1305, sizes: [16, 64]}
   - {experiment: memory, algorithms: [argon2id, hkdf-sha256]}
-  - {experiment: single-calls, algorithms: sha-256, sizes: 64, single_calls: {calls: 600, limit_s: 60}}
+  - {experiment: single-calls, algorithms: sha-256, sizes: 64,
+     single_calls: {calls: 600, limit_s: 60}}
   - {experiment: threads, algorithms: sha-256, sizes: 64, threads: {most: 3, window_s: 0.002}}
   - {experiment: code-size, algorithms: [sha-256, ed25519], sizes: 64}
 """
@@ -137,7 +138,8 @@ def test_the_speed_up_is_within_each_launch_and_its_interval_covers():
 
 def test_a_whole_exchange_adds_up_both_sides_and_needs_every_part():
     times_ns = {
-        ("ml-kem-768", "keygen"): 1, ("ml-kem-768", "encapsulate"): 10, ("ml-kem-768", "decapsulate"): 100,
+        ("ml-kem-768", "keygen"): 1, ("ml-kem-768", "encapsulate"): 10,
+        ("ml-kem-768", "decapsulate"): 100,
         ("ec-p256", "keygen"): 1, ("ecdh-p256", "agree"): 10,
         ("ed25519", "sign"): 1, ("ed25519", "verify"): 10, ("ed25519", "keygen"): 100,
         ("x25519", "agree"): 1,

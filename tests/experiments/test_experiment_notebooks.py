@@ -10,8 +10,7 @@ import pytest
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.report import notebook
 from cipherclock.tidy import tidy
-from cipherstats.experiments import results
-from experiments import simulated
+from cipherstats.experiments import results, simulated
 from study import CIPHERCLOCK, ROOT, Study
 
 SUITE = """rounds: 2

@@ -15,12 +15,12 @@ from cipherstats.experiments import (
     jni,
     jni_answers,
     preheat,
+    simulated,
     soak,
     time_of_day,
     validation,
 )
-from cipherstats.experiments.validation import wander
-from experiments import simulated
+from cipherstats.experiments.noise import wander
 
 
 def covers(row, column, truth):

@@ -7,6 +7,8 @@ import shutil
 
 import pytest
 
+import launches
+from cipherclock.plan.timing import Timing
 from payloads import JAVA, NATIVE, command, failures, measure, measured, select
 
 CIPHERS = [
@@ -124,3 +126,12 @@ def test_an_output_file_is_made_anew_since_a_truncated_one_is_flushed(library, t
     assert failures(measure(command(library), plans, tmp_path)) == []
     assert kept.stat().st_nlink < links
     assert kept.read_bytes() == b"old"
+
+
+def test_a_provider_that_refuses_a_repeated_nonce_passes_after_any_number_of_calls():
+    plans = [
+        launches.planned("platform", "chacha20-poly1305", "decrypt", [64], "jvm", timing)
+        for samples in range(2, 10)
+        for timing in [Timing(samples=samples, batch_ms=1e-6, warmup_ms=0)]
+    ]
+    assert [case["reason"] for case in launches.launch(command("platform"), *plans)] == [""] * 8

@@ -40,6 +40,7 @@ def make_study(folder, samples):
         missing.assign(library="wolfcrypt", status="failed", reason="wrong output"),
         missing.assign(library="keystore", status="unsupported", reason="no Android here"),
     ).assign(check="digest", provider="", library_version="1.0", runtime="")
+    cases = cases.assign(campaign="model", unix_time_s=1_800_000_000, file="", line=0)
     devices = cases[["device", "kind"]].drop_duplicates()
     tables = {
         **runs.read([]).experiments,

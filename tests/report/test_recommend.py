@@ -14,8 +14,7 @@ from cipherclock.common.resources import PUBLISHED
 from cipherclock.report import recommend
 from cipherclock.report.advice import by_energy, wording
 from cipherstats import audit, launch_medians
-from cipherstats.experiments import energy
-from experiments import simulated
+from cipherstats.experiments import energy, simulated
 from stats.simulation import join, simulate
 
 DEVICES = pd.DataFrame({"device": ["model"], "abi": ["arm64-v8a"]})

@@ -8,8 +8,8 @@ import pytest
 
 from cipherclock.plan import plan, suite_file
 from cipherstats import size_model, summarize
+from cipherstats.experiments import simulated
 from cipherstats.studies import ometov2021, oulehla, perez2018, salkanovic2021, saraiva2019
-from experiments import simulated
 from stats.simulation import SERIES
 from studies.test_verdicts import NOTHING, files
 

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from cipherclock.plan import plan, suite_file
+from cipherstats.experiments import simulated
 from cipherstats.studies.outputs import OUTPUTS
-from experiments import simulated
 from report.study import make_study
 from stats.simulation import join, simulate
 from studies.shipped import SUITES, outputs_without_data

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from cipherstats import labels
+from cipherstats import labels, thresholds
 from cipherstats.audit.evidence import EXCLUDED, finding, pace, time
 from cipherstats.keys import CASE, TASK, group_ids
 from cipherstats.names import STREAM_CIPHERS, traits
@@ -27,9 +27,6 @@ _LEAST_MODULAR_NS = (20e3, 1e3)
 # Several workers together are not bound by one core's limits.
 _SEVERAL_CORES = r"\b(?:threads|workers)="
 
-# AES instructions alone are worth a factor of 30.
-_FAR_AHEAD = 100
-_STREAM_GAP = 5
 # Some libraries hold a whole message back until its tag is checked, at a real cost.
 _AUTHENTICATED_GAP = 100
 
@@ -66,7 +63,7 @@ def far_ahead(cases: pd.DataFrame) -> pd.DataFrame:
     leaders = ranked[is_leader].join(rivals, on="contest", how="inner")
     # An interpreter can be this far behind machine code with nothing wrong in either.
     comparable = leaders["any_native"] | (leaders["route"] != "native")
-    ahead = leaders["rival_ns"] >= _FAR_AHEAD * leaders["time_ns"]
+    ahead = leaders["rival_ns"] >= thresholds.now().far_ahead_factor * leaders["time_ns"]
     return finding(
         leaders[ahead & comparable & (leaders["rivals"] >= 2)],
         "far-ahead",
@@ -83,7 +80,7 @@ def direction_gap(cases: pd.DataFrame) -> pd.DataFrame:
     """The faster direction is the one in doubt."""
     authenticated = cases["mode"].isin(["gcm", "poly1305"])
     stream = cases["mode"].isin(["ctr", "ofb"]) | cases["primitive"].isin(STREAM_CIPHERS)
-    limit = np.where(authenticated, _AUTHENTICATED_GAP, _STREAM_GAP)
+    limit = np.where(authenticated, _AUTHENTICATED_GAP, thresholds.now().stream_gap_factor)
     both = cases.assign(limit=limit)[
         (stream | authenticated) & cases["operation"].isin(["encrypt", "decrypt"])
     ]

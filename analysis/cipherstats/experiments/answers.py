@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from cipherstats import labels
+from cipherstats import labels, thresholds
 from cipherstats.answers import sentences
-from cipherstats.experiments import energy, time_of_day
+from cipherstats.experiments import energy
 from cipherstats.experiments.wording import absent, listed, series_name, with_unit
 from cipherstats.keys import CASE
 from cipherstats.labels import count, number
@@ -114,7 +114,8 @@ def slots(effects: pd.DataFrame) -> list[str]:
         if judged.empty:
             return (
                 f"too few days to conclude: {cases['days'].max()} with two slots or more, and "
-                f"{time_of_day.LEAST_DAYS} are needed. Raise `rounds` in the suite and run again."
+                f"{thresholds.now().least_days} are needed. "
+                "Raise `rounds` in the suite and run again."
             )
         dependent = judged[judged["verdict"] == "depends on the slot"]
         shown = dependent if len(dependent) else judged

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
-from statsmodels.regression.linear_model import OLS
 
 from cipherstats.intervals import ALPHA
 from cipherstats.keys import Floats
@@ -43,6 +42,9 @@ def fit(runs: Sequence[tuple[Floats, Floats]]) -> Effect:
     response, design = rows[:, 0], rows[:, 1:]
     if np.ptp(design[:, lags]) < 1e-9:
         return Effect(points=points)
+    # Imported late, as it takes a second that most notebooks need not spend.
+    from statsmodels.regression.linear_model import OLS
+
     model = OLS(response, design)
     # Each run's level was taken out beforehand.
     model.df_resid = degrees

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cipherstats import thresholds
 from cipherstats.experiments import groups
 from cipherstats.keys import CASE, DEVICE, ENDS, Floats, as_text
 
@@ -18,8 +19,6 @@ ESTIMATED = [
 ]
 
 COULOMBS_PER_MAH = 3.6
-# With fewer steps of the counter between load and idle, its rounding is over a fifth of a pair.
-_LEAST_STEPS = 3
 _BELOW = "below resolution"
 
 
@@ -32,7 +31,7 @@ class Result(NamedTuple):
 
 def per_operation(extra_w: Floats, ops_per_s: Floats, step_w: float = 0) -> Result:
     """Joules from each pair's extra power. `step_w` is what one step of a counter stands for."""
-    if not extra_w.mean() > _LEAST_STEPS * step_w:
+    if not extra_w.mean() > thresholds.now().least_counter_steps * step_w:
         return Result(_BELOW)
     if len(extra_w) < 2:
         return Result("one pair gives no interval")

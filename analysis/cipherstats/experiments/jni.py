@@ -3,15 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats import crossovers, launch_medians, summarize
+from cipherstats import crossovers, launch_medians, summarize, thresholds
 from cipherstats.experiments import groups
 from cipherstats.keys import CASE, DEVICE, KEY, as_text, group_ids
 from cipherstats.lines import across_launches
 
 RUNGS = ["empty", "direct", "critical", "region", "string", "cipher"]
 CLAIMED_PERCENT = 0.01
-# Larger messages leave the fastest cache, and then no one line fits.
-LINE_UP_TO_BYTES = 16384
 
 _PLACE = [*DEVICE, "core", "route"]
 _RUNG = [*_PLACE, "rung"]
@@ -56,7 +54,7 @@ def costs(paired: pd.DataFrame) -> pd.DataFrame:
     its work is larger than that. So it, like the empty call, gives its overhead at its least size.
     """
     small = paired.assign(fixed_ns=_overheads_ns(paired), per_byte_ns=np.nan)
-    small = small[small["size_bytes"] <= LINE_UP_TO_BYTES]
+    small = small[small["size_bytes"] <= thresholds.now().jni_line_up_to_bytes]
     sizes = small.groupby([*_RUNG, "launch"])["size_bytes"].transform("size")
     is_fitted = (sizes > 1) & (small["rung"] != "cipher")
     by_rung = small.assign(is_fitted=is_fitted).groupby(_RUNG)

@@ -1,22 +1,19 @@
 """The experiments' figures. Each function gives its charts, and none if it has nothing to show."""
 
-import textwrap
 from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from cipherstats import labels
+from cipherstats import labels, paper
 from cipherstats.experiments import jni
 from cipherstats.experiments.wording import series_name
 from cipherstats.keys import CASE, DEVICE
 from cipherstats.plots import Chart, layout, style
 
-_COLOURS = sns.color_palette("colorblind").as_hex()
+_COLOURS = style.COLOURS
 _MARKERS = "osD^vP"
 _MOST_SOAKS = 9
 _SIGNED = "The scale is linear near zero, and a hollow point is not shown to be above zero."
@@ -28,32 +25,48 @@ def jni_overhead(overheads: pd.DataFrame) -> Iterator[Chart]:
     for sheet in _one_each(overheads.assign(library="jni"), ["core", "route"]):
         rows = sheet.groups[0].query("rung != 'cipher'")
         with style.house_style():
-            figure = Figure((6.5, 3.8), layout="constrained")
+            figure = layout.new_figure(3.0 if paper.now().is_narrow else 3.8, 6.5)
             axes = figure.add_subplot(title=_place(rows), ylabel="overhead per call")
             _scales(axes, rows, 10)
             for rung, own in rows.groupby("rung", sort=False):
                 at = jni.RUNGS.index(str(rung))
                 _curve(axes, own, "overhead_ns", style.Look(_COLOURS[at], _MARKERS[at]), str(rung))
             axes.yaxis.set_major_formatter(FuncFormatter(lambda ns, _: labels.duration(ns)))
-            figure.legend(loc="outside right center")
+            layout.key(
+                figure, dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True)), None
+            )
             yield sheet.chart(figure, f"{caption} {_SIGNED} {style.BARS}")
 
 
 def jni_share(shares: pd.DataFrame) -> Iterator[Chart]:
-    caption = "The crossing's share of AES-CTR called from Java."
+    caption = (
+        "The crossing's share of AES-CTR called from Java. Where it is lost in the noise of the "
+        "work, a triangle marks the most that it can be."
+    )
     for sheet in _one_each(shares.assign(library="jni"), ["core", "route"]):
         rows = sheet.groups[0]
+        is_shown = rows["share_percent_low"].fillna(rows["share_percent"]) > 0
+        shown, bounded = rows[is_shown], rows[~is_shown & (rows["share_percent_high"] > 0)]
         with style.house_style():
-            figure = Figure((6.5, 3.4), layout="constrained")
+            figure = layout.new_figure(2.8 if paper.now().is_narrow else 3.4, 6.5)
             axes = figure.add_subplot(title=_place(rows), ylabel="share of the time (%)")
-            _scales(axes, rows, jni.CLAIMED_PERCENT)
-            _curve(axes, rows, "share_percent", style.Look(_COLOURS[0], "o"), "measured")
+            _scales(axes, rows, 1)
+            axes.set(ylim=(jni.CLAIMED_PERCENT / 3, 150), yscale="log")
+            _curve(axes, shown, "share_percent", style.Look(_COLOURS[0], "o"), "measured")
+            axes.plot(
+                bounded["size_bytes"],
+                bounded["share_percent_high"],
+                "v",
+                color=_COLOURS[0],
+                markerfacecolor="white",
+                label="at most",
+            )
             axes.axhline(
                 jni.CLAIMED_PERCENT, color=_COLOURS[3], ls="--", label="the thesis's claim"
             )
-            axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{share:g}"))
-            figure.legend(loc="outside lower center", ncols=2)
-            yield sheet.chart(figure, f"{caption} {_SIGNED} {style.BARS}")
+            layout.log_ticks(axes.yaxis, lambda share: f"{share:g}")
+            figure.legend(loc="outside lower center", ncols=3)
+            yield sheet.chart(figure, f"{caption} {style.BARS}")
 
 
 def soaks(windows: pd.DataFrame) -> Iterator[Chart]:
@@ -62,7 +75,9 @@ def soaks(windows: pd.DataFrame) -> Iterator[Chart]:
         shown = [column for column in _TRACES if rows[column].notna().any()]
         marked = rows[rows["throttled"].fillna(False).astype(bool)]
         with style.house_style():
-            figure = Figure((7, 1.4 + 1.6 * len(shown)), layout="constrained")
+            figure = layout.new_figure(
+                1.4 + (1.2 if paper.now().is_narrow else 1.6) * len(shown), 7
+            )
             panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
             colour = next(iter(style.looks(rows).values())).colour
             for axes, column in zip(panels, shown, strict=True):
@@ -72,7 +87,11 @@ def soaks(windows: pd.DataFrame) -> Iterator[Chart]:
                 axes.set_ylabel(_TRACES[column])
             panels[0].set_ylim(0, 1.1 * rows["ops_per_s"].max())
             panels[0].yaxis.set_major_formatter(FuncFormatter(lambda rate, _: labels.number(rate)))
-            panels[0].set_title(style.plain(series_name(rows.iloc[0].to_dict()), 90))
+            panels[0].set_title(
+                style.plain(
+                    series_name(rows.iloc[0].to_dict()), 56 if paper.now().is_narrow else 90
+                )
+            )
             panels[-1].set(xlabel="time under load (s)", xlim=(0, None))
             lacking = [name for column, name in _TRACES.items() if column not in shown]
             caption = "One line per soak, one point per window; a cross marks throttling."
@@ -87,7 +106,7 @@ def temperature_curves(windows: pd.DataFrame) -> Iterator[Chart]:
         devices = sorted(rows["device"].unique())
         colours = dict(zip(devices, _COLOURS, strict=False))
         cases = [own for _, own in rows.groupby([name for name in CASE if name not in DEVICE])]
-        drawn = cases[: layout.PANELS_PER_FIGURE]
+        drawn = cases[: paper.now().panels_per_figure]
         with style.house_style():
             titles = [series_name(own.iloc[0].to_dict()) for own in drawn]
             figure, panels = layout.grid(titles, "time under load (s)", "CPU temperature (°C)")
@@ -123,7 +142,7 @@ def slots(effects: pd.DataFrame) -> Iterator[Chart]:
 
 
 def days(cells: pd.DataFrame) -> Iterator[Chart]:
-    for sheet in layout.sheets(cells, CASE, limit=12, per_figure=12):
+    for sheet in layout.sheets(cells, CASE, limit=12, per_figure=paper.now().panels_per_figure):
         with style.house_style():
             titles = [series_name(rows.iloc[0].to_dict()) for rows in sheet.groups]
             figure, panels = layout.grid(titles, "slot", "operations per second")
@@ -157,31 +176,36 @@ def validation(rates: pd.DataFrame, most_false_percent: float) -> Iterator[Chart
         "false_percent": "reports an effect that is not there",
         "found_percent": "finds a planted effect",
     }
-    with style.house_style():
-        figure = Figure((layout.WIDTH_INCHES, 4.2), layout="constrained")
-        panels = figure.subplots(1, 2, sharey=True)
-        for axes, (column, title) in zip(panels, titles.items(), strict=True):
-            for used, label in ((False, "tempting"), (True, "used here")):
-                rows = rates[rates["used"] == used]
-                axes.errorbar(
-                    rows[column],
-                    rows.index,
-                    xerr=_reach(rows, column),
-                    fmt="o" if used else "s",
-                    color=_COLOURS[0 if used else 3],
-                    label=label,
-                )
-            axes.set(title=title, xlabel="share of trials (%)", xlim=(-3, 103))
-        panels[0].axvline(most_false_percent, color="grey", ls="--", label="most allowed")
-        panels[0].set_yticks(rates.index, rates["question"] + ": " + rates["method"])
-        panels[0].invert_yaxis()
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-        figure.suptitle("Simulation: no device was measured", fontweight="bold")
-        yield Chart("simulated", f"Simulated data with a known truth. {style.BARS}", figure)
+    names, row_inches = layout.row_names(list(rates["question"] + ": " + rates["method"]))
+    sheet = layout.Sheet("simulated", "simulation (simulated)", "", [])
+    for part, columns in enumerate(layout.abreast(list(titles))):
+        with style.house_style():
+            figure = layout.new_figure(1.6 + row_inches * len(names))
+            panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
+            for axes, column in zip(panels, columns, strict=True):
+                for used, label in ((False, "tempting"), (True, "used here")):
+                    rows = rates[rates["used"] == used]
+                    axes.errorbar(
+                        rows[column],
+                        rows.index,
+                        xerr=_reach(rows, column),
+                        fmt="o" if used else "s",
+                        color=_COLOURS[0 if used else 3],
+                        label=label,
+                    )
+                axes.set(title=titles[column], xlabel="share of trials (%)", xlim=(-3, 103))
+                if column == "false_percent":
+                    axes.axvline(most_false_percent, color="grey", ls="--", label="most allowed")
+            panels[0].set_yticks(rates.index, names)
+            panels[0].invert_yaxis()
+            figure.legend(
+                *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3
+            )
+            yield sheet.chart(figure, f"Simulated data with a known truth. {style.BARS}", part)
 
 
 def _one_each(table: pd.DataFrame, by: list[str]) -> Iterator[layout.Sheet]:
-    for sheet in layout.sheets(table, by, limit=_MOST_SOAKS, per_figure=layout.ROWS_PER_FIGURE):
+    for sheet in layout.sheets(table, by, limit=_MOST_SOAKS, per_figure=_MOST_SOAKS):
         for number, rows in enumerate(sheet.groups, 1):
             yield sheet._replace(name=f"{sheet.name}-{number}", groups=[rows])
 
@@ -189,10 +213,13 @@ def _one_each(table: pd.DataFrame, by: list[str]) -> Iterator[layout.Sheet]:
 def _dots(
     table: pd.DataFrame, column: str, axis: str, name: Callable[[labels.Row], str], neutral: float
 ) -> Iterator[Chart]:
-    for sheet in layout.sheets(table.dropna(subset=column), CASE, limit=24, per_figure=9):
+    for sheet in layout.sheets(
+        table.dropna(subset=column), CASE, limit=24, per_figure=paper.now().rows_per_figure // 3
+    ):
         rows = pd.concat(sheet.groups, ignore_index=True)
+        names, row_inches = layout.row_names([name(row) for row in rows.to_dict("records")])
         with style.house_style():
-            figure = Figure((layout.WIDTH_INCHES, 1.2 + 0.33 * len(rows)), layout="constrained")
+            figure = layout.new_figure(1.2 + max(0.3, row_inches) * len(rows))
             axes = figure.add_subplot(xlabel=axis, ylim=(len(rows) - 0.5, -0.5))
             for look, own in style.contenders(rows, style.looks(rows)):
                 axes.errorbar(
@@ -203,8 +230,7 @@ def _dots(
                     color=look.colour,
                 )
             axes.axvline(neutral, color="grey", lw=0.8)
-            names = [style.plain(name(row), 130) for row in rows.to_dict("records")]
-            axes.set_yticks(rows.index, [textwrap.fill(each, 66) for each in names])
+            axes.set_yticks(rows.index, names)
             yield sheet.chart(figure, f"{axis[0].upper()}{axis[1:]}. {style.BARS}")
 
 
@@ -231,7 +257,14 @@ def _scales(axes: Axes, rows: pd.DataFrame, linear_below: float) -> None:
 
 
 def _place(rows: pd.DataFrame) -> str:
-    return style.plain(f"{rows['route'].iloc[0]}, core {rows['core'].iloc[0]}")
+    route, core = rows[["route", "core"]].iloc[0]
+    return (
+        ""
+        if paper.now().is_paper
+        else style.plain(
+            f"Java by {route}, on the core {core}".replace("the core fastest", "the fastest core")
+        )
+    )
 
 
 def _middle_s(windows: pd.DataFrame) -> pd.Series:

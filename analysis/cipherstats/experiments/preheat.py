@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats.comparison import EQUIVALENCE_MARGIN
+from cipherstats import thresholds
 from cipherstats.experiments import groups
 from cipherstats.keys import CASE
 
@@ -21,7 +21,12 @@ def effect(samples: pd.DataFrame) -> pd.DataFrame:
     table = groups.intervals(rounds, CASE, ["warmer_c"], ["ratio"])
     low, high = table["ratio_low"], table["ratio_high"]
     verdict = np.select(
-        [low > 1, high < 1, (low > 1 / EQUIVALENCE_MARGIN) & (high < EQUIVALENCE_MARGIN)],
+        [
+            low > 1,
+            high < 1,
+            (low > 1 / thresholds.now().equivalent_ratio)
+            & (high < thresholds.now().equivalent_ratio),
+        ],
         ["slower", "faster", "equivalent"],
         "undecided",
     )

@@ -5,12 +5,12 @@ import math
 import numpy as np
 import pandas as pd
 
+from cipherstats import thresholds
 from cipherstats.experiments import ardl, groups
 from cipherstats.intervals import ALPHA
 from cipherstats.keys import CASE, ENDS
 
-# A launch has slowed once this many windows in a row, and most later ones, are below this share.
-SLOWED_SHARE = 0.9
+# A launch has slowed once this many windows in a row, and most later ones, are slow.
 _SLOWED_WINDOWS = 3
 
 _LAUNCH = [*CASE, "launch"]
@@ -22,10 +22,10 @@ def windows(samples: pd.DataFrame) -> pd.DataFrame:
     return _binned(rows, rows["window_s"])
 
 
-def launches(traces: pd.DataFrame) -> pd.DataFrame:
+def launches(rates: pd.DataFrame) -> pd.DataFrame:
     """The peak is the first window: the best of many noisy ones would make any device sag."""
     rows = []
-    for key, trace in groups.each(traces, _LAUNCH):
+    for key, trace in groups.each(rates, _LAUNCH):
         share = (trace["ops_per_s"] / trace["ops_per_s"].iloc[0]).to_numpy()
         marked_s = trace["first_throttled_s"].min()
         rows.append(
@@ -55,20 +55,25 @@ def summary(per_launch: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: counts[name] for name in ("watched", "throttled", "slowed")})
 
 
-def temperature_effect(samples: pd.DataFrame) -> pd.DataFrame:
-    """Per case, the change in rate per degree, at the pace of the temperature's readings."""
+def traces(samples: pd.DataFrame) -> pd.DataFrame:
+    """As `windows`, at the pace of the temperature's readings. A soak with none is left out."""
     rows = groups.of(samples, "soak").dropna(subset="cpu_c_period_s")
     batch_s = (rows["time_ns"] * rows["calls"] / 1e9).groupby([rows[name] for name in CASE])
     # A step shorter than a few batches would have gaps, which cost the model every row near them.
     step_s = np.maximum(rows["cpu_c_period_s"], 2 * batch_s.transform("median"))
+    return _binned(rows, pd.Series(step_s))
+
+
+def temperature_effect(samples: pd.DataFrame) -> pd.DataFrame:
+    """Per case, the change in rate per degree."""
     found = []
-    for key, case in groups.each(_binned(rows, pd.Series(step_s)), CASE):
-        traces = [
+    for key, case in groups.each(traces(samples), CASE):
+        runs = [
             trace.set_index("window").reindex(range(trace["window"].max() + 1))
             for _, trace in case.groupby("launch")
         ]
         effect = ardl.fit(
-            [(np.log(each["ops_per_s"].to_numpy()), each["cpu_c"].to_numpy()) for each in traces]
+            [(np.log(each["ops_per_s"].to_numpy()), each["cpu_c"].to_numpy()) for each in runs]
         )
         value = math.nan if math.isnan(effect.low) else effect.value
         percents = 100 * np.expm1([value, effect.low, effect.high])
@@ -121,7 +126,7 @@ def _binned(rows: pd.DataFrame, width_s: pd.Series) -> pd.DataFrame:
 
 
 def _slowed_after_s(starts_s: np.ndarray, share: np.ndarray) -> float:
-    slow = share < SLOWED_SHARE
+    slow = share < thresholds.now().slowed_share
     for at in range(len(slow) - _SLOWED_WINDOWS + 1):
         if slow[at : at + _SLOWED_WINDOWS].all() and slow[at:].mean() > 0.5:
             return float(starts_s[at])

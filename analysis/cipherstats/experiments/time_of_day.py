@@ -5,13 +5,12 @@ import math
 import numpy as np
 import pandas as pd
 
+from cipherstats import thresholds
 from cipherstats.anova import blocked
 from cipherstats.comparison import holm
 from cipherstats.experiments import groups
 from cipherstats.intervals import ALPHA, Estimate
 from cipherstats.keys import CASE, DEVICE, group_ids
-
-LEAST_DAYS = 5
 
 
 def cells(samples: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +35,7 @@ def effects(times: pd.DataFrame) -> pd.DataFrame:
             slot = pd.Index(names).get_indexer(pd.Index(usable["slot"]))
             logs = np.log(usable["time_ns"].to_numpy())
             ratios, p_value = blocked(logs, pd.factorize(usable["day"])[0], slot)
-        if days < LEAST_DAYS:
+        if days < thresholds.now().least_days:
             ratios, p_value = ratios._replace(error=np.full(len(names), np.nan)), math.nan
         columns = {**key, "slot": names, "days": days, **ratios.exp_columns("ratio")}
         found.append(pd.DataFrame({**columns, "p_value": p_value}))

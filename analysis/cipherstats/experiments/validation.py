@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from scipy import signal, stats
+from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
+from cipherstats import thresholds
 from cipherstats.anova import blocked
-from cipherstats.experiments import ardl, energy, groups, time_of_day
+from cipherstats.experiments import ardl, energy, groups
+from cipherstats.experiments.noise import wander
 from cipherstats.intervals import ALPHA
 from cipherstats.keys import Floats
 
@@ -26,13 +28,6 @@ class Question(NamedTuple):
     ours: str
     planted: str
     trial: Callable[[Generator, bool], tuple[bool, bool]]
-
-
-def wander(random: Generator, count: int, memory: float, spread: float) -> Floats:
-    """Stationary AR(1) noise with this standard deviation."""
-    shocks = random.normal(0, spread * np.sqrt(1 - memory**2), count)
-    shocks[0] /= np.sqrt(1 - memory**2)
-    return np.asarray(signal.lfilter([1], [1, -memory], shocks))
 
 
 def _correlated(x: Floats, y: Floats) -> bool:
@@ -74,7 +69,7 @@ def _preheat(drift: float) -> Callable[[Generator, bool], tuple[bool, bool]]:
 
 
 def _time_of_day(random: Generator, planted: bool) -> tuple[bool, bool]:
-    day, slot = np.divmod(np.arange(3 * time_of_day.LEAST_DAYS), 3)
+    day, slot = np.divmod(np.arange(3 * thresholds.now().least_days), 3)
     log_time = wander(random, len(day), 0.6, 0.03) + 0.1 * planted * (slot == 0)
     first_day = log_time[:3, None] + random.normal(0, 0.05, (3, 30))
     cells = log_time + random.normal(0, 0.01, len(day))

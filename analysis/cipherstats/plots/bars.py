@@ -6,104 +6,146 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from cipherstats import labels
-from cipherstats.keys import DEVICE, by_device
+from cipherstats import labels, paper
+from cipherstats.keys import DEVICE, by_device, own_first
 from cipherstats.plots import layout, style
+from cipherstats.plots.dots import dots
 from cipherstats.plots.layout import Chart
 
 _MOST_PANELS = 4
 _MOST_GROUPS = 8
 _MOST_ROWS = 144
-_ROWS_PER_FIGURE = 48
 
 
 def bars(
-    table: pd.DataFrame, value: str, unit: str, caption: str, *, across_devices: bool = False
+    table: pd.DataFrame,
+    value: str,
+    unit: str,
+    caption: str,
+    *,
+    across_devices: bool = False,
+    one_scale: bool = False,
 ) -> Iterator[Chart]:
     """A bar per row of `table`, placed by its `panel`, `row` and `group`, in order of appearance.
 
-    There is a figure per device, or with `across_devices` one per kind of device.
+    There is a figure per device, or with `across_devices` one per kind of device. A lone value is
+    not drawn. With `one_scale`, a figure's panels have the same axis.
     """
     limits = {"panel": _MOST_PANELS, "row": _MOST_ROWS, "group": _MOST_GROUPS}
     for sheet in _sheets(table, limits, across_devices):
-        rows = sheet.groups[0]
-        panels, names, groups = (list(rows[name].unique()) for name in limits)
+        whole = sheet.groups[0]
+        groups = list(whole["group"].unique())
         # From light to dark, which shows an order and survives print in grey.
-        shades = [
-            to_hex(colormaps["GnBu"](depth)) for depth in np.linspace(0.8, 0.36, len(groups))[::-1]
-        ]
-        step = 0.8 / len(groups)
-        height = 1.25 + 0.3 * (len(groups) > 1) + len(names) * max(0.2, 0.085 * len(groups))
-        with style.house_style():
-            width = layout.WIDTH_INCHES if len(panels) > 1 else 6.5
-            figure = Figure((width, height), layout="constrained")
-            cells = figure.subplots(1, len(panels), squeeze=False)[0]
-            for axes, panel in zip(cells, panels, strict=True):
-                own = rows[rows["panel"] == panel]
-                group = own["group"].map(groups.index).to_numpy()
-                y = own["row"].map(names.index) - 0.4 + step * (group + 0.5)
-                axes.barh(y, own[value], step, color=[shades[n] for n in group], linewidth=0)
-                if f"{value}_low" in own:
-                    axes.hlines(y, own[f"{value}_low"], own[f"{value}_high"], "black", lw=0.9)
-                    axes.set_xlim(0, 1.08 * layout.extent(own, value).max())
-                style.flag(axes, own, own[value], y)
-                axes.set(xlabel=unit, ylim=(len(names) - 0.5, -0.5), yticks=[])
-                axes.set_title(style.plain(panel, 36))
-                axes.locator_params("x", nbins=12 // max(2, len(panels)))
-            cells[0].set_yticks(range(len(names)), [style.plain(name, 44) for name in names])
-            cells[0].grid(False, axis="y")
-            patches = {name: Patch(color=shade) for name, shade in zip(groups, shades, strict=True)}
-            layout.key(figure, {name: patch for name, patch in patches.items() if name}, rows)
-            whiskers = f"{value}_low" in rows and rows[f"{value}_low"].notna().any()
-            chart = sheet.chart(figure, caption + " Whiskers are 95% intervals." * bool(whiskers))
-        yield chart
+        depths = np.linspace(0.8, 0.36, len(groups))[::-1]
+        shades = dict(zip(groups, map(to_hex, colormaps["GnBu"](depths)), strict=True))
+        has_whiskers = f"{value}_low" in whole and whole[f"{value}_low"].notna().any()
+        for part, panels in enumerate(layout.abreast(list(whole["panel"].unique()))):
+            rows = whole[whole["panel"].isin(panels)]
+            names = list(rows["row"].unique())
+            shown, row_inches = layout.row_names(names)
+            height = (
+                1.25 + 0.3 * (len(groups) > 1) + len(names) * max(row_inches, 0.085 * len(groups))
+            )
+            with style.house_style():
+                figure = layout.new_figure(height, math.inf if len(panels) > 1 else 6.5)
+                cells = figure.subplots(1, len(panels), squeeze=False)[0]
+                for axes, panel in zip(cells, panels, strict=True):
+                    own = rows[rows["panel"] == panel]
+                    _draw_bars(axes, own, value, names, shades)
+                    scaled = whole if one_scale else own
+                    drawn = layout.extent(scaled, value) if has_whiskers else scaled[value]
+                    axes.set(
+                        xlabel=unit, xlim=(0, 1.08 * drawn.max()), title=style.plain(panel, 36)
+                    )
+                    axes.locator_params(
+                        "x", nbins=4 if paper.now().is_narrow else 12 // max(2, len(panels))
+                    )
+                cells[0].set_yticks(range(len(names)), shown)
+                cells[0].grid(False, axis="y")
+                layout.key(
+                    figure, {name: Patch(color=shades[name]) for name in groups if name}, rows
+                )
+                chart = sheet.chart(
+                    figure, caption + " Whiskers are 95% intervals." * bool(has_whiskers), part
+                )
+            yield chart
+
+
+def _draw_bars(
+    axes: Axes, rows: pd.DataFrame, value: str, names: list[str], shades: dict[str, str]
+) -> None:
+    step = 0.8 / len(shades)
+    y = rows["row"].map(names.index) - 0.4 + step * (rows["group"].map(list(shades).index) + 0.5)
+    axes.barh(y, rows[value], step, color=list(rows["group"].map(shades)), linewidth=0)
+    if f"{value}_low" in rows:
+        axes.hlines(y, rows[f"{value}_low"], rows[f"{value}_high"], "black", lw=0.9)
+    style.flag(axes, rows, rows[value], y)
+    axes.set(ylim=(len(names) - 0.5, -0.5), yticks=[])
 
 
 def heat_map(table: pd.DataFrame, caption: str) -> Iterator[Chart]:
-    """`time_ns` at each `row` and `column`, in a figure per kind of device."""
-    for sheet in _sheets(table, {"row": _MOST_ROWS, "column": layout.MOST_DEVICES}, True):
+    """`time_ns` at each `row` and `column`, in a figure per kind of device.
+
+    A kind with one device gets dots, since colours would have nothing to compare.
+    """
+    is_lone = table.groupby("kind", observed=True)["device"].transform("nunique") == 1
+    lone = table[is_lone & table.duplicated("kind", keep=False)]
+    yield from dots(
+        lone,
+        ["row"],
+        lambda row: str(row["row"]),
+        {"time_ns": "time"},
+        f"{caption} {style.BARS}",
+        _MOST_ROWS,
+    )
+    for sheet in _sheets(table[~is_lone], {"row": _MOST_ROWS, "column": layout.MOST_DEVICES}, True):
         rows = sheet.groups[0]
-        names, heads = list(rows["row"].unique()), list(rows["column"].unique())
-        x, y = rows["column"].map(heads.index), rows["row"].map(names.index)
-        times = np.full((len(names), len(heads)), np.nan)
-        times[y, x] = rows["time_ns"]
+        note = " A cross marks a value that the audit excludes." * bool(
+            (rows["audit"] == "excluded").any()
+        )
         scale = LogNorm(*layout.log_limits(rows["time_ns"]))
-        upright = len(heads) > 4
-        with style.house_style():
-            width = min(layout.WIDTH_INCHES, 3.9 + 1.3 * len(heads))
-            height = max(1.7, 1.1 + 1.2 * upright + 0.21 * len(names))
-            figure = Figure((width, height), layout="constrained")
-            axes = figure.add_subplot()
-            mesh = axes.pcolormesh(
-                times, cmap="cividis_r", norm=scale, edgecolor="white", linewidth=0.8
-            )
-            bar = figure.colorbar(mesh, label="time", aspect=5 * height)
-            bar.ax.spines[:].set_visible(False)
-            bar.ax.grid(False)
-            layout.log_ticks(bar.ax.yaxis, labels.duration)
-            for across, down, row in zip(x, y, rows.to_dict("records"), strict=True):
-                axes.text(
-                    *(across + 0.5, down + 0.5, _cell(row, len(heads))),
-                    color="white" if scale(row["time_ns"]) > 0.42 else "#111111",
-                    ha="center",
-                    va="center",
-                    fontsize=7.5,
-                    in_layout=False,
-                )
-            heads = ["\n".join(style.plain(part, 26) for part in h.split("\n")) for h in heads]
-            axes.set_xticks(np.arange(len(heads)) + 0.5, heads, rotation=90 * upright)
-            axes.set_yticks(np.arange(len(names)) + 0.5, [style.plain(n, 44) for n in names])
-            axes.set_ylim(len(names), 0)
-            axes.grid(False)
-            excluded = " A cross marks a value that the audit excludes."
-            chart = sheet.chart(
-                figure, caption + excluded * bool((rows["audit"] == "excluded").any())
-            )
-        yield chart
+        for part, heads in enumerate(layout.abreast(list(rows["column"].unique()), 2)):
+            with style.house_style():
+                figure = _heat_map(rows[rows["column"].isin(heads)], list(heads), scale)
+                chart = sheet.chart(figure, caption + note, part)
+            yield chart
+
+
+def _heat_map(rows: pd.DataFrame, heads: list[str], scale: LogNorm) -> Figure:
+    names = list(rows["row"].unique())
+    x, y = rows["column"].map(heads.index), rows["row"].map(names.index)
+    times = np.full((len(names), len(heads)), np.nan)
+    times[y, x] = rows["time_ns"]
+    upright = len(heads) > 4 or paper.now().is_narrow
+    shown, row_inches = layout.row_names(names)
+    height = max(1.9, 1.1 + 1.2 * upright + max(0.21, row_inches) * len(names))
+    figure = layout.new_figure(height, 3.9 + 1.3 * len(heads))
+    axes = figure.add_subplot()
+    axes.grid(False)
+    mesh = axes.pcolormesh(times, cmap="cividis_r", norm=scale, edgecolor="white", linewidth=0.8)
+    bar = figure.colorbar(mesh, label="time", aspect=5 * height)
+    bar.ax.spines[:].set_visible(False)
+    bar.ax.grid(False)
+    layout.log_ticks(bar.ax.yaxis, labels.duration)
+    for across, down, row in zip(x, y, rows.to_dict("records"), strict=True):
+        axes.text(
+            *(across + 0.5, down + 0.5, _cell(row, len(heads))),
+            color="white" if scale(row["time_ns"]) > 0.42 else "#111111",
+            ha="center",
+            va="center",
+            fontsize=7.5,
+            in_layout=False,
+        )
+    heads = ["\n".join(style.plain(part, 26) for part in head.split("\n")) for head in heads]
+    axes.set_xticks(np.arange(len(heads)) + 0.5, heads, rotation=90 * upright)
+    axes.set_yticks(np.arange(len(names)) + 0.5, shown)
+    axes.set_ylim(len(names), 0)
+    return figure
 
 
 def _cell(row: labels.Row, columns: int) -> str:
@@ -124,13 +166,18 @@ def _sheets(
         note = ""
         if len(kept) < len(rows) or len(parts) > layout.MOST_DEVICES:
             note = " Not every value is drawn; the table has all."
+        if len(kept) < 2:
+            continue
         row = pd.factorize(kept["row"])[0]
-        figures = math.ceil((row.max() + 1) / _ROWS_PER_FIGURE)
+        # A bar needs less height than a row of dots, unless there are many to a row.
+        per_row = kept.groupby(list(limits)[:-1]).size().max() if "group" in limits else 1
+        most_rows = paper.now().rows_per_figure * 1.6 / max(1, per_row / 4)
+        figures = math.ceil((row.max() + 1) / most_rows)
         for _, own in kept.groupby(row * figures // (row.max() + 1)):
             yield layout.Sheet(layout.unused_name(title, taken), title, note, [own])
 
 
 def _by_kind(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    for kind, rows in table.groupby("kind", observed=True):
+    for kind, rows in own_first(table).groupby("kind", observed=True, sort=False):
         devices = len(rows[DEVICE].drop_duplicates())
         yield f"{rows['device'].iloc[0] if devices == 1 else f'{devices} devices'} ({kind})", rows

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from cipherstats import labels
+from cipherstats import labels, paper
 from cipherstats.across_devices import PAIR
 from cipherstats.keys import TASK, as_text
 from cipherstats.plots import layout, style
@@ -39,7 +38,7 @@ def lanes(looks: style.Looks) -> dict[style.Look, float]:
 def name_places(axes: Axes, places: list[str]) -> None:
     for at in range(0, len(places), 2):
         axes.axvspan(at - 0.5, at + 0.5, color="#f3f3f3", zorder=0)
-    is_upright = len(places) > _MOST_LEVEL_NAMES
+    is_upright = len(places) > _MOST_LEVEL_NAMES // (1 + paper.now().is_narrow)
     wrapped = (textwrap.fill(style.plain(place, 24), 24 if is_upright else 10) for place in places)
     axes.set_xticks(range(len(places)), wrapped, rotation=90 * is_upright, fontsize=6.5)
 
@@ -73,14 +72,22 @@ def fleet(table: pd.DataFrame, comparison: pd.DataFrame) -> Iterator[Chart]:
     task = [name for name in PAIR if name != "size_bytes"]
     largest = several[several["size_bytes"] == several.groupby(task)["size_bytes"].transform("max")]
     for kind, pairs in largest.groupby("kind"):
-        chosen = layout.greatest(pairs["devices"].to_numpy(), layout.ROWS_PER_FIGURE)
+        named = pairs.to_dict("records")
+        ranked = sorted(
+            range(len(named)), key=lambda at: (labels.interest(named[at]), -named[at]["devices"])
+        )
+        chosen = ranked[: paper.now().rows_per_figure]
         rows = pairs.take(chosen).assign(y=range(len(chosen)))
+        names, row_inches = layout.row_names(
+            [
+                f"{named[at]['library_a']} / {named[at]['library_b']}: {labels.case(named[at])}"
+                for at in chosen
+            ]
+        )
         each = as_text(comparison).merge(rows[[*PAIR, "y"]])
         with style.house_style():
-            figure = Figure((layout.WIDTH_INCHES, 1.3 + 0.22 * len(rows)), layout="constrained")
-            axes = figure.add_subplot(
-                xscale="log", xlabel="the first library's time over the second's"
-            )
+            figure = layout.new_figure(1.4 + row_inches * len(rows))
+            axes = figure.add_subplot(xscale="log", xlabel="first library's time over second's")
             axes.axvline(1, color="grey", linewidth=0.8)
             axes.hlines(rows["y"], rows["ratio_low"], rows["ratio_high"], "#0072B2")
             axes.plot(
@@ -92,10 +99,6 @@ def fleet(table: pd.DataFrame, comparison: pd.DataFrame) -> Iterator[Chart]:
                     pd.Series([1, *each["ratio"], *layout.extent(rows, "ratio")])
                 )
             )
-            names = [
-                style.plain(f"{row['library_a']} / {row['library_b']}: {labels.case(row)}", 70)
-                for row in rows.to_dict("records")
-            ]
             axes.set_yticks(rows["y"], names)
             axes.set_ylim(len(rows) - 0.5, -0.5)
             layout.log_ticks(axes.xaxis, lambda ratio: f"{ratio:g}", 8)

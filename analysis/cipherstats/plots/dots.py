@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
-from cipherstats import labels, views
+from cipherstats import labels, paper, views
 from cipherstats.keys import KEY, TASK
 from cipherstats.plots import layout, style
 from cipherstats.plots.layout import Chart
@@ -48,38 +48,45 @@ def dots(
     caption: str,
     limit: int,
 ) -> Iterator[Chart]:
-    for sheet in layout.sheets(table, by, limit=limit, per_figure=layout.ROWS_PER_FIGURE):
+    """A panel for each of `columns`, which gives its axis a name."""
+    for sheet in layout.sheets(table, by, limit=limit, per_figure=paper.now().rows_per_figure):
         rows = pd.concat(group.assign(y=y) for y, group in enumerate(sheet.groups))
         looks = style.looks(rows)
-        # Each library has a lane within a row, so that equal times do not hide each other.
-        lanes = dict(zip(looks.values(), np.linspace(-0.5, 0.5, len(looks) + 2)[1:], strict=False))
-        height = 1.5 + len(sheet.groups) * min(0.2 + 0.04 * len(looks), 0.45)
-        with style.house_style():
-            figure = Figure((layout.WIDTH_INCHES, height), layout="constrained")
-            panels = figure.subplots(1, len(columns), squeeze=False)[0]
-            for axes, (column, label) in zip(panels, columns.items(), strict=True):
-                axes.set(
-                    xscale="log", xlabel=label, ylim=(len(sheet.groups) - 0.5, -0.5), yticks=[]
-                )
-                for y in range(0, len(sheet.groups), 2):
-                    axes.axhspan(y - 0.5, y + 0.5, color="#f5f5f5", zorder=0)
-                drawn = rows[rows[column] > 0]
-                for look, series in style.contenders(drawn, looks):
-                    y = series["y"] + lanes[look]
-                    low = series[f"{column}_low"].clip(lower=drawn[column].min() / 1e3)
-                    axes.hlines(y, low, series[f"{column}_high"], color=look.colour)
-                    axes.plot(series[column], y, look.marker, color=look.colour)
-                    style.flag(axes, series, series[column], y)
-                axes.set_xlim(
-                    layout.log_limits(layout.extent(drawn, column)) if len(drawn) else (1, 10)
-                )
-                if column.endswith("_bytes"):
-                    layout.size_ticks(axes.xaxis)
-                else:
-                    layout.log_ticks(axes.xaxis, labels.duration)
-            names = [style.plain(name(group.iloc[0].to_dict()), 44) for group in sheet.groups]
-            panels[0].set_yticks(range(len(names)), names)
-            panels[0].grid(False, axis="y")
-            layout.legend(figure, looks, rows)
-            chart = sheet.chart(figure, caption)
-        yield chart
+        names, row_inches = layout.row_names([name(own.iloc[0].to_dict()) for own in sheet.groups])
+        height = 1.5 + len(names) * max(row_inches, min(0.16 + 0.04 * len(looks), 0.45))
+        for part, shown in enumerate(layout.abreast(list(columns))):
+            with style.house_style():
+                figure = layout.new_figure(height)
+                panels = figure.subplots(1, len(shown), squeeze=False)[0]
+                for axes, column in zip(panels, shown, strict=True):
+                    axes.set(
+                        xscale="log",
+                        xlabel=columns[column],
+                        ylim=(len(names) - 0.5, -0.5),
+                        yticks=[],
+                    )
+                    _draw(axes, rows, column, looks)
+                panels[0].set_yticks(range(len(names)), names)
+                panels[0].grid(False, axis="y")
+                layout.legend(figure, looks, rows)
+                chart = sheet.chart(figure, caption, part)
+            yield chart
+
+
+def _draw(axes: Axes, rows: pd.DataFrame, column: str, looks: style.Looks) -> None:
+    for y in range(0, rows["y"].max() + 1, 2):
+        axes.axhspan(y - 0.5, y + 0.5, color="#f5f5f5", zorder=0)
+    # Each library has a lane within a row, so that equal times do not hide each other.
+    lanes = dict(zip(looks.values(), np.linspace(-0.5, 0.5, len(looks) + 2)[1:], strict=False))
+    drawn = rows[rows[column] > 0]
+    for look, series in style.contenders(drawn, looks):
+        y = series["y"] + lanes[look]
+        low = series[f"{column}_low"].clip(lower=drawn[column].min() / 1e3)
+        axes.hlines(y, low, series[f"{column}_high"], color=look.colour)
+        axes.plot(series[column], y, look.marker, color=look.colour)
+        style.flag(axes, series, series[column], y)
+    axes.set_xlim(layout.log_limits(layout.extent(drawn, column)) if len(drawn) else (1, 10))
+    if column.endswith("_bytes"):
+        layout.size_ticks(axes.xaxis)
+    else:
+        layout.log_ticks(axes.xaxis, labels.duration)

@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,16 +16,16 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike
 
-from cipherstats import labels
+from cipherstats import labels, paper, written
 from cipherstats.keys import CONTENDER, DEVICE, Floats, by_device, group_ids
 from cipherstats.plots import style
 
-WIDTH_INCHES = 8.6
 MOST_DEVICES = 20
 MOST_CONTENDERS = 12
-PANELS_PER_FIGURE = 15
-ROWS_PER_FIGURE = 30
-_COLUMNS = 3
+_FEWEST_GROUPS = 3
+_MOST_LINES, _LINE_INCHES = 3, 0.135
+
+Item = TypeVar("Item")
 
 
 class Chart(NamedTuple):
@@ -44,18 +44,48 @@ class Sheet(NamedTuple):
     note: str
     groups: list[pd.DataFrame]
 
-    def chart(self, figure: Figure, caption: str) -> Chart:
-        figure.suptitle(style.plain(self.title, 80), fontweight="bold")
-        return Chart(self.name, f"{caption} Device: {self.title}.{self.note}", figure)
+    def chart(self, figure: Figure, caption: str, part: int = 0) -> Chart:
+        """`part` counts the figures among which a narrow style shares the sheet."""
+        set_title(figure, self.title)
+        name = f"{self.name}-part-{part + 1}" if part else self.name
+        return Chart(name, f"{caption} Device: {self.title}.{self.note}", figure)
+
+
+def new_figure(height_inches: float, width_inches: float = math.inf) -> Figure:
+    chosen = paper.now()
+    width_inches = (
+        chosen.width_inches if chosen.is_narrow else min(width_inches, chosen.width_inches)
+    )
+    # A paper's figure has no title, and smaller text.
+    return Figure((width_inches, height_inches - 0.4 * chosen.is_paper), layout="constrained")
+
+
+def set_title(figure: Figure, text: str) -> None:
+    """In a paper, the caption says it."""
+    if not paper.now().is_paper:
+        figure.suptitle(style.plain(text, 80), fontweight="bold")
+
+
+def abreast(items: Sequence[Item], most_in_a_column: int = 1) -> list[Sequence[Item]]:
+    """What would stand side by side, in as many figures as it takes."""
+    step = most_in_a_column if paper.now().is_narrow else len(items)
+    return [items[start : start + step] for start in range(0, len(items), step)]
+
+
+def row_names(names: Sequence[str]) -> tuple[list[str], float]:
+    """The names over as many lines as they need, and the inches that each row then takes."""
+    lines = [_lines(name, paper.now().label_characters) for name in names]
+    return ["\n".join(each) for each in lines], 0.05 + _LINE_INCHES * max(map(len, lines))
 
 
 def sheets(
     table: pd.DataFrame, by: Sequence[str], *, limit: int, per_figure: int
 ) -> Iterator[Sheet]:
-    """Share `limit` groups among the devices, preferring groups with the most libraries."""
+    """Share `limit` groups among the devices, with those in use today first."""
     devices = len(table[DEVICE].drop_duplicates())
     shown = min(devices, MOST_DEVICES)
-    share = max(_COLUMNS, limit // max(shown, 1) // _COLUMNS * _COLUMNS)
+    share = max(_FEWEST_GROUPS, limit // max(shown, 1) // _FEWEST_GROUPS * _FEWEST_GROUPS)
+    columns = paper.now().panel_columns
     names: set[str] = set()
     for _, (title, rows) in zip(range(shown), by_device(table), strict=False):
         note = ""
@@ -69,9 +99,12 @@ def sheets(
         rivals = pd.Series(group_ids(rows, CONTENDER)).groupby(group).nunique().to_numpy()
         if len(rivals) > share:
             note += f" Only {share} of its {len(rivals):,} tasks are drawn; the tables have all."
-        groups = [rows[group == chosen] for chosen in greatest(rivals, share)]
+        firsts = rows.take(np.unique(group, return_index=True)[1])
+        named = firsts.filter(["algorithm", "operation", *labels.DEFAULTS]).to_dict("records")
+        ranked = sorted(range(len(named)), key=lambda at: (labels.interest(named[at]), -rivals[at]))
+        groups = [rows[group == chosen] for chosen in ranked[:share]]
         figures = math.ceil(len(groups) / per_figure)
-        each = math.ceil(len(groups) / figures / _COLUMNS) * _COLUMNS
+        each = math.ceil(len(groups) / figures / columns) * columns
         for start in range(0, len(groups), each):
             yield Sheet(unused_name(title, names), title, note, groups[start : start + each])
 
@@ -87,14 +120,16 @@ def greatest(counts: np.ndarray, most: int) -> list[int]:
 
 
 def grid(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, list[Axes]]:
-    columns = min(_COLUMNS, len(titles))
+    chosen = paper.now()
+    columns = min(chosen.panel_columns, len(titles))
     rows = math.ceil(len(titles) / columns)
-    width = WIDTH_INCHES if columns > 1 else 5.5
-    figure = Figure((width, 1.0 + (2.0 if rows == 1 else 1.95) * rows), layout="constrained")
+    row_inches = 1.45 if chosen.is_narrow else 1.75 if chosen.is_paper else 1.95
+    figure = new_figure(1.05 + row_inches * rows, math.inf if columns > 1 else 5.5)
+    width_characters = 24 if chosen.is_narrow and columns > 1 else 36
     cells = figure.add_gridspec(rows, columns)
     panels = [figure.add_subplot(cells[n]) for n in range(len(titles))]
     for n, (axes, title) in enumerate(zip(panels, titles, strict=True)):
-        axes.set_title("\n".join(style.plain(line) for line in _title_lines(title)))
+        axes.set_title("\n".join(_lines(title, width_characters)))
         if n % columns == 0:
             axes.set_ylabel(y_label)
         if n >= len(titles) - columns:
@@ -116,10 +151,12 @@ def key(figure: Figure, entries: Mapping[str, Artist], rows: pd.DataFrame | None
             names.append(words)
     if not names:
         return
-    room = figure.get_figwidth() * 14
+    room = figure.get_figwidth() * (19 if paper.now().is_paper else 14)
     widths = [len(name) + 7 for name in names]
     fitting = len(names) if sum(widths) <= room else int(room // max(widths))
-    figure.legend(handles, names, loc="outside lower center", ncols=max(1, fitting))
+    fitting = max(1, fitting)
+    figure.set_figheight(figure.get_figheight() + 0.17 * ((len(names) - 1) // fitting))
+    figure.legend(handles, names, loc="outside lower center", ncols=fitting)
 
 
 def with_intercepts(fits: pd.DataFrame) -> pd.DataFrame:
@@ -135,6 +172,7 @@ def uprights(x: ArrayLike, low: ArrayLike, high: ArrayLike) -> tuple[Floats, Flo
 
 def log_ticks(axis: Axis, text: Callable[[float], str], most: int = 6) -> None:
     """Round values in plain notation. Minor ticks are left out: they take most of the time."""
+    most = min(most, 4) if paper.now().is_narrow else most
     low, high = axis.get_view_interval()
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for steps in ([1], [1, 3], [1, 2, 5], [1, 1.5, 2, 3, 5, 7]):
@@ -152,7 +190,7 @@ def size_ticks(axis: Axis) -> None:
             break
     # Five labels fit under a panel only if they are short.
     crowded = sum(len(labels.size(tick)) for tick in ticks[:5]) > 26
-    _set_ticks(axis, ticks, labels.size, 4 if crowded else 5)
+    _set_ticks(axis, ticks, labels.size, 3 if paper.now().is_narrow else 4 if crowded else 5)
 
 
 def extent(rows: pd.DataFrame, column: str) -> pd.Series:
@@ -175,9 +213,13 @@ def _set_ticks(axis: Axis, ticks: list[float], text: Callable[[float], str], mos
     axis.set_ticks(ticks, [text(tick) for tick in ticks])
 
 
-def _title_lines(title: str) -> list[str]:
-    lines = textwrap.wrap(title, 36, break_on_hyphens=False)
-    return lines if len(lines) <= 3 else [lines[0], f"{lines[1][:35]}…", lines[-1]]
+def _lines(text: str, width_characters: int) -> list[str]:
+    # Rewritten first, since a line may end within a name.
+    whole = written.names(text) if paper.now().is_paper else text
+    lines = textwrap.wrap(whole, width_characters, break_on_hyphens=False) or [""]
+    if len(lines) > _MOST_LINES:
+        lines = [lines[0], f"{lines[1][: width_characters - 1]}…", lines[-1]]
+    return [style.plain(line) for line in lines]
 
 
 def unused_name(title: str, names: set[str]) -> str:

@@ -4,26 +4,26 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.figure import Figure
 
-from cipherstats import labels, views
+from cipherstats import labels, paper, thresholds, views
 from cipherstats.keys import TASK
 from cipherstats.plots import layout, style
 from cipherstats.plots.layout import Chart
 
-_GREY = "#e4e4e4"
+_GREY, _TIE = "#e4e4e4", "#fff3c4"
 _STATUS_COLOURS = {
     "measured": "#bfe3d6",
     "partly": "#f7e3a1",
     "unsupported": _GREY,
     "failed": "#f0b08a",
 }
-_MOST_SIZES = 8
-_LONE_SIZE = -1
+_MOST_SIZES, _MOST_SETS_OF_SIZES = 8, 4
 # How many characters fit across all the columns.
-_CHARACTERS = 90
+_CHARACTERS, _NARROW_CHARACTERS = 90, 42
+
+_Cells = dict[tuple[int, int], tuple[str, str]]
+"""The text and colour of each row and column that is not blank."""
 
 
 def support(cases: pd.DataFrame, *, limit: int = 240) -> Iterator[Chart]:
@@ -33,7 +33,7 @@ def support(cases: pd.DataFrame, *, limit: int = 240) -> Iterator[Chart]:
         "a blank was not planned, or not printed."
     )
     table = views.support(cases)
-    for sheet in layout.sheets(table, TASK, limit=limit, per_figure=layout.ROWS_PER_FIGURE):
+    for sheet in layout.sheets(table, TASK, limit=limit, per_figure=paper.now().rows_per_figure):
         heads = list(style.looks(pd.concat(sheet.groups)))
         cells = {
             (y, heads.index(labels.contender(row))): (row["status"], _STATUS_COLOURS[row["status"]])
@@ -41,84 +41,91 @@ def support(cases: pd.DataFrame, *, limit: int = 240) -> Iterator[Chart]:
             for row in rows.to_dict("records")
         }
         names = [labels.task(rows.iloc[0].to_dict()) for rows in sheet.groups]
-        yield _matrix(sheet, names, heads, cells, caption, row_inches=0.24)
+        yield from _matrix(sheet, names, heads, cells, caption, row_inches=0.22)
 
 
 def winners(leaders: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:
-    """The winner at each task and size, from `fastest`."""
-    for sheet in layout.sheets(leaders, TASK, limit=limit, per_figure=layout.ROWS_PER_FIGURE):
-        looks = style.looks(pd.concat(sheet.groups))
-        # Tasks with one size share a column, or each would need a column of its own.
-        groups = [
-            rows.assign(column=rows["size_bytes"] if len(rows) > 1 else _LONE_SIZE)
-            for rows in sheet.groups
-        ]
-        tasks_at = pd.concat(groups)["column"].value_counts().sort_index()
-        sizes = sorted(tasks_at.index[layout.greatest(tasks_at.to_numpy(), _MOST_SIZES)])
-        cells = {
-            (y, sizes.index(row["column"])): _winner_cell(row, looks)
-            for y, rows in enumerate(groups)
-            for row in rows[rows["column"].isin(sizes)].to_dict("records")
-        }
-        caption = (
-            "The fastest library, and how many times as long the runner-up takes. Grey means that "
-            "no library was shown to be faster than all others."
-        )
-        if len(tasks_at) > len(sizes):
-            caption += f" Only {len(sizes)} of {len(tasks_at):,} sizes are drawn."
-        heads = ["single size" if size == _LONE_SIZE else labels.size(size) for size in sizes]
-        names = [
-            (labels.task if len(rows) > 1 else labels.case)(rows.iloc[0].to_dict())
-            for rows in groups
-        ]
-        yield _matrix(sheet, names, heads, cells, caption, row_inches=0.36)
+    """The winner at each task and size, from `fastest`. Tasks of the same sizes share a figure."""
+    margin = thresholds.now().equivalent_ratio - 1
+    caption = (
+        "The fastest library, and how many times as long the runner-up takes. In a tie, the two "
+        f"were shown to be within {margin:.0%}. Undecided means that the data cannot tell."
+    )
+    taken: set[str] = set()
+    for whole in layout.sheets(leaders, TASK, limit=limit, per_figure=limit):
+        alike: dict[tuple[int, ...], list[pd.DataFrame]] = {}
+        for rows in whole.groups:
+            alike.setdefault(tuple(sorted(rows["size_bytes"])) * (len(rows) > 1), []).append(rows)
+        step = paper.now().rows_per_figure
+        for sizes, groups in list(alike.items())[:_MOST_SETS_OF_SIZES]:
+            is_all = len(alike) <= _MOST_SETS_OF_SIZES and len(sizes) <= _MOST_SIZES
+            note = whole.note + " Not every size is drawn; the table has all." * (not is_all)
+            drawn = [sizes[at] for at in layout.greatest(np.ones(len(sizes)), _MOST_SIZES)]
+            for start in range(0, len(groups), step):
+                name = layout.unused_name(whole.title, taken)
+                yield from _winners(
+                    layout.Sheet(name, whole.title, note, groups[start : start + step]),
+                    drawn,
+                    caption,
+                )
+
+
+def _winners(sheet: layout.Sheet, sizes: list[int], caption: str) -> Iterator[Chart]:
+    """With no `sizes`, each task has one of its own."""
+    looks = style.looks(pd.concat(sheet.groups))
+    cells = {
+        (y, sizes.index(row["size_bytes"]) if sizes else 0): _winner_cell(row, looks)
+        for y, rows in enumerate(sheet.groups)
+        for row in rows.to_dict("records")
+        if row["size_bytes"] in sizes or not sizes
+    }
+    names = [
+        (labels.task if sizes else labels.case)(rows.iloc[0].to_dict()) for rows in sheet.groups
+    ]
+    return _matrix(sheet, names, [*map(labels.size, sizes)] or ["fastest"], cells, caption, 0.36)
 
 
 def _winner_cell(row: labels.Row, looks: style.Looks) -> tuple[str, str]:
+    library, rival = (labels.printable(row[name]) for name in ("library", "runner_up"))
     if row["tied_with"]:
-        return "no winner", _GREY
+        margin = thresholds.now().equivalent_ratio
+        is_tie = 1 / margin < row["lead_low"] and row["lead_high"] < margin
+        return (f"{library}\nties {rival}", _TIE) if is_tie else ("undecided", _GREY)
     tint = 0.35 * np.array(to_rgb(looks[labels.contender(row)].colour)) + 0.65
-    return f"{labels.printable(row['library'])}\n{labels.number(row['lead'])}×", to_hex(tuple(tint))
+    return f"{library}\n{labels.number(row['lead'])}×", to_hex(tuple(tint))
 
 
 def _matrix(
     sheet: layout.Sheet,
     names: list[str],
     heads: list[str],
-    cells: dict[tuple[int, int], tuple[str, str]],
+    cells: _Cells,
     caption: str,
     row_inches: float,
-) -> Chart:
-    """`cells` has the text and colour of each row and column that is not blank."""
-    colours = ["white", *sorted({colour for _, colour in cells.values()})]
-    shades = np.zeros((len(sheet.groups), len(heads)))
-    words = np.full(shades.shape, "", dtype=object)
-    room = _CHARACTERS // len(heads)
-    for place, (text, colour) in cells.items():
-        shades[place] = colours.index(colour)
-        words[place] = "\n".join(style.plain(line, room) for line in text.split("\n"))
-    heads = [style.plain(head, 24).replace(" (", "\n(") for head in heads]
-    upright = max(len(line) for head in heads for line in head.split("\n")) > room
-    tasks = [style.plain(name, 44) for name in names]
-
-    with style.house_style():
-        width = min(layout.WIDTH_INCHES, 3.5 + 1.2 * len(heads))
-        figure = Figure((width, 0.9 + upright + row_inches * len(tasks)), layout="constrained")
-        axes = sns.heatmap(
-            shades,
-            annot=words,
-            fmt="",
-            annot_kws={"color": "#222222", "fontsize": 8, "in_layout": False},
-            cmap=colours,
-            vmin=0,
-            vmax=len(colours),
-            cbar=False,
-            linewidths=1.5,
-            xticklabels=False,
-            yticklabels=False,
-            ax=figure.add_subplot(),
-        )
-        axes.set_yticks(np.arange(len(tasks)) + 0.5, tasks)
-        axes.set_xticks(np.arange(len(heads)) + 0.5, heads, rotation=90 * upright)
-        axes.tick_params(labeltop=True, labelbottom=False)
-        return sheet.chart(figure, caption)
+) -> Iterator[Chart]:
+    tasks, name_inches = layout.row_names(names)
+    for part, columns in enumerate(layout.abreast(range(len(heads)), 3)):
+        room = (_NARROW_CHARACTERS if paper.now().is_narrow else _CHARACTERS) // len(columns)
+        tops = [style.plain(heads[at], 24).replace(" (", "\n(") for at in columns]
+        upright = max(len(line) for top in tops for line in top.split("\n")) > room
+        colours = np.ones((len(tasks), len(columns), 3))
+        with style.house_style():
+            height = 0.9 + upright + max(row_inches, name_inches) * len(tasks)
+            figure = layout.new_figure(height, 3.5 + 1.2 * len(columns))
+            axes = figure.add_subplot(frame_on=False)
+            for (y, x), (text, colour) in cells.items():
+                if x in columns:
+                    colours[y, x - columns[0]] = to_rgb(colour)
+                    words = "\n".join(style.plain(line, room) for line in text.split("\n"))
+                    place = (x - columns[0] + 0.5, y + 0.5)
+                    axes.text(
+                        *place, words, ha="center", va="center", fontsize=7.5, in_layout=False
+                    )
+            axes.grid(False)
+            axes.pcolormesh(colours, edgecolor="white", linewidth=1.5)
+            axes.set_yticks(np.arange(len(tasks)) + 0.5, tasks)
+            axes.set_xticks(np.arange(len(tops)) + 0.5, tops, rotation=90 * upright)
+            axes.tick_params(labeltop=True, labelbottom=False)
+            axes.invert_yaxis()
+            chart = sheet.chart(figure, caption, part)
+        yield chart

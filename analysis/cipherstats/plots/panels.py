@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cipherstats import labels, views
+from cipherstats import labels, paper, thresholds, views
 from cipherstats.keys import ENDS, KEY, TASK
-from cipherstats.lines import TOLERATED_MISFIT
 from cipherstats.plots import layout, style
 from cipherstats.plots.layout import Chart
 
@@ -61,7 +60,12 @@ def residuals(misses: pd.DataFrame, *, limit: int = 30) -> Iterator[Chart]:
     """From `size_model.residuals`."""
 
     def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
-        axes.axhspan(-100 * TOLERATED_MISFIT, 100 * TOLERATED_MISFIT, color="#f0f0f0", zorder=0)
+        axes.axhspan(
+            -100 * thresholds.now().tolerated_misfit,
+            100 * thresholds.now().tolerated_misfit,
+            color="#f0f0f0",
+            zorder=0,
+        )
         for look, series in style.contenders(rows, looks):
             sizes, above = series["size_bytes"], series["miss_percent"]
             axes.plot(sizes, above, color=look.colour, marker=look.marker, linewidth=0.6)
@@ -72,7 +76,7 @@ def residuals(misses: pd.DataFrame, *, limit: int = 30) -> Iterator[Chart]:
 
     caption = (
         "How far each time lies above its series' line, at the sizes that the line was fitted to. "
-        f"The band is the {TOLERATED_MISFIT:.0%} that a line may miss by."
+        f"The band is the {thresholds.now().tolerated_misfit:.0%} that a line may miss by."
     )
     rows = views.with_several_sizes(misses[misses["fitted"]])
     # Any two sizes lie on their line.
@@ -92,6 +96,7 @@ def key_sizes(summary: pd.DataFrame, *, limit: int = 15) -> Iterator[Chart]:
             axes.plot(bits, time_ns, marker=look.marker, color=look.colour)
         axes.set(xscale="log", yscale="log", ylim=layout.log_limits(layout.extent(rows, "time_ns")))
         ticks = sorted(rows["key_bits"].unique())
+        ticks = ticks[:: 2 if paper.now().is_narrow and len(ticks) > 3 else 1]
         axes.set_xticks(ticks, map(str, ticks), fontsize=7)
         axes.set_xticks([], minor=True)
         layout.log_ticks(axes.yaxis, labels.duration)
@@ -132,7 +137,7 @@ def panels(
     title: Callable[[labels.Row], str] = labels.task,
 ) -> Iterator[Chart]:
     """Figures with a panel for each group of `by`, which `draw` fills."""
-    for sheet in layout.sheets(table, by, limit=limit, per_figure=layout.PANELS_PER_FIGURE):
+    for sheet in layout.sheets(table, by, limit=limit, per_figure=paper.now().panels_per_figure):
         with style.house_style():
             looks = style.looks(pd.concat(sheet.groups))
             titles = [title(rows.iloc[0].to_dict()) for rows in sheet.groups]

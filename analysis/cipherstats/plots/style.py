@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import matplotlib.style
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 
-from cipherstats import labels
+from cipherstats import labels, paper, written
 from cipherstats.keys import CONTENDER
 
 BARS = "Bars are 95% intervals, where the data gives any."
@@ -33,6 +32,8 @@ _LIBRARIES = {
 # Where algorithms are the contenders, named as `aes-256-ecb, openssl`.
 _CIPHERS = {"3des": ("#D55E00", "s"), "aes": ("#0072B2", "o"), "ecies": ("#009E73", "^")}
 _COLOURS = [colour for colour, _ in _LIBRARIES.values()]
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933"]
+"""For what is no library."""
 _SPARE_MARKERS = "<>hd"
 
 # By the column `audit`: the legend's words, and the marker drawn over the point.
@@ -51,7 +52,12 @@ _SETTINGS = {
     # A fixed position spares matplotlib from measuring every tick to find one.
     "axes.titley": 1.0,
     "axes.edgecolor": "#bbbbbb",
+    "axes.grid": True,
+    "axes.axisbelow": True,
     "grid.color": "#ebebeb",
+    "xtick.bottom": False,
+    "ytick.left": False,
+    "lines.solid_capstyle": "round",
     "figure.constrained_layout.hspace": 0.07,
     "figure.constrained_layout.wspace": 0.04,
     "figure.titlesize": 10,
@@ -62,6 +68,22 @@ _SETTINGS = {
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "cipherstats",
+}
+
+LEAST_PAPER_POINTS = 7.5
+# A face like Times, which comes with matplotlib.
+_FOR_PAPER = {
+    "font.family": "serif",
+    "font.serif": ["STIXGeneral", "Times New Roman", "DejaVu Serif"],
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titlepad": 3,
+    "xtick.major.pad": 0,
+    "ytick.major.pad": 0,
+    "lines.linewidth": 0.9,
+    "lines.markersize": 3.2,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.4,
 }
 
 
@@ -76,7 +98,7 @@ Looks = dict[str, Look]
 @contextmanager
 def house_style() -> Iterator[None]:
     """Ignores the user's matplotlibrc, so that the same data gives the same bytes anywhere."""
-    sheets: list[Any] = ["default", dict(sns.axes_style("whitegrid")), _SETTINGS]
+    sheets: list[Any] = ["default", _SETTINGS, _FOR_PAPER if paper.now().is_paper else {}]
     with matplotlib.style.context(sheets), warnings.catch_warnings():
         # SVG keeps text as text, so a viewer finds a font for the scripts that DejaVu lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -117,6 +139,7 @@ def flag(axes: Axes, rows: pd.DataFrame, x: pd.Series, y: pd.Series) -> None:
 
 def plain(text: str, most_characters: int = 60) -> str:
     """A name that matplotlib will not read as mathematics, cut to fit."""
+    text = written.names(text) if paper.now().is_paper else text
     if len(text) > most_characters:
         # Long names tend to differ at the end.
         half = most_characters // 2

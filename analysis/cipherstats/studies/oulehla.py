@@ -5,14 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
-from cipherstats import labels, summarize
+from cipherstats import labels, summarize, thresholds
 from cipherstats.anova import blocked
 from cipherstats.answers import sentences
 from cipherstats.experiments import groups
 from cipherstats.experiments.wording import listed
 from cipherstats.intervals import ALPHA
 from cipherstats.keys import CASE, KEY, TASK, as_text, by_device
-from cipherstats.lines import TOLERATED_MISFIT
 from cipherstats.studies import shared
 from cipherstats.studies.claims import (
     CONTRADICTS,
@@ -229,7 +228,8 @@ def _linear(fits: pd.DataFrame) -> Verdict:
     bent = ((fits["part"] == "restricted") | (fits["lack_of_fit"] == "found")).sum()
     straight = ((fits["part"] == "whole") & (fits["lack_of_fit"] == "none found")).sum()
     evidence = (
-        f"Of {len(fits)} series, one line comes within {TOLERATED_MISFIT:.0%} at every size in "
+        f"Of {len(fits)} series, one line comes within "
+        f"{thresholds.now().tolerated_misfit:.0%} at every size in "
         f"{straight} and is rejected in {bent}."
     )
     return Verdict(
@@ -241,11 +241,16 @@ def _fixed_costs(fits: pd.DataFrame) -> Verdict:
     limit_ns = _NOTABLE * (fits["fixed_ns"] + 1e6 * fits["per_byte_ns"])
     notable, slight = fits["fixed_ns_low"] > limit_ns, fits["fixed_ns_high"] < limit_ns
     ecies = fits["library"].str.startswith("ecies")
-    evidence = (
-        f"The fixed cost is over {_NOTABLE:.0%} of a megabyte's time in {notable[ecies].sum()} of "
-        f"{ecies.sum()} ECIES series and under it in {slight[ecies].sum()}; among the other "
-        f"{(~ecies).sum()}, over in {notable[~ecies].sum()} and under in {slight[~ecies].sum()}."
-    )
+
+    def tally(among: pd.Series, name: str) -> str:
+        if not among.any():
+            return f"No {name} was measured."
+        return (
+            f"Of {among.sum()} series of {name}, the fixed cost is over {_NOTABLE:.0%} of a "
+            f"megabyte's time in {notable[among].sum()} and under it in {slight[among].sum()}."
+        )
+
+    evidence = f"{tally(ecies, 'ECIES')} {tally(~ecies, 'AES or 3DES')}"
     if (notable & ~ecies).any() or (slight & ecies).any():
         return Verdict(CONTRADICTS, evidence)
     shown = ecies.any() and not ecies.all() and notable.where(ecies, slight).all()

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cipherstats import audit, labels, ratios, summarize
+from cipherstats import audit, labels, ratios, summarize, thresholds
 from cipherstats.answers import sentences
 from cipherstats.experiments import groups, jni, preheat, time_of_day
 from cipherstats.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text
@@ -264,6 +264,6 @@ def _time_of_day(rows: pd.DataFrame) -> Verdict:
     evidence = (
         f"Over {labels.count(int(cases['days'].max()), 'day')}, speed depends on the slot in "
         f"{depends} of {labels.count(len(cases), 'case')}. "
-        f"A test takes {time_of_day.LEAST_DAYS} days."
+        f"A test takes {thresholds.now().least_days} days."
     )
     return Verdict(SUPPORTS if depends else UNDECIDED, evidence)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cipherstats import labels
-from cipherstats.comparison import EQUIVALENCE_MARGIN
+from cipherstats import labels, thresholds
 from cipherstats.studies.claims import CONTRADICTS, SUPPORTS, UNDECIDED, Claim, Hearing, Verdict
 
 # A paper's value is a mean of many runs. One launch of ours can be off by far more.
@@ -64,7 +63,7 @@ class Ranking:
             return Verdict(CONTRADICTS, evidence)
         if wins > len(contests) / 2:
             return Verdict(SUPPORTS, evidence)
-        if ours["noise"] > EQUIVALENCE_MARGIN:
+        if ours["noise"] > thresholds.now().equivalent_ratio:
             evidence += f" Repeats of the same work differ by up to {ours['noise'] - 1:.0%}."
         elif len(contests) == 1 and not partial:
             evidence += " That is within the noise."
@@ -77,7 +76,7 @@ class Ranking:
             return None
         pick = "max" if self.every else "min"
         low, high = ours.groupby("contender")[["low", "high"]].min().agg(pick)
-        allowance = math.log(EQUIVALENCE_MARGIN) * self.or_ties
+        allowance = math.log(thresholds.now().equivalent_ratio) * self.or_ties
         is_whole = others["contender"].nunique() == len(self.claim.rivals)
         shown = ours.drop_duplicates("contender").iloc[-1 if self.every else 0]
         return _Duel(
@@ -97,7 +96,9 @@ def bounded(rows: pd.DataFrame, value: str = "time_ns", highest: bool = False) -
     ends = rows.reindex(columns=[value, f"{value}_low", f"{value}_high"])
     score, low, high = (ends[name].astype("float64").map(math.log) for name in ends)
     noise = rows.reindex(columns=["noise"])["noise"].astype("float64").fillna(1)
-    least = (rows["kind"] == "published").map({True: EQUIVALENCE_MARGIN, False: _ONE_LAUNCH_GAP})
+    least = (rows["kind"] == "published").map(
+        {True: thresholds.now().equivalent_ratio, False: _ONE_LAUNCH_GAP}
+    )
     reach = noise.clip(lower=least).map(math.log) / 2
     low, high = low.fillna(score - reach), high.fillna(score + reach)
     if highest:

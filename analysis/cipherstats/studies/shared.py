@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from cipherstats import audit, conditions, labels
-from cipherstats.keys import CASE, DEVICE, ENDS, KEY, as_text, by_device
+from cipherstats.keys import CASE, DEVICE, ENDS, as_text, by_device
 from cipherstats.summary import first_reports
 
 # As the studies describe them.
@@ -85,11 +85,7 @@ def by_size(table: pd.DataFrame, rows: Sequence[str], value: str) -> pd.DataFram
 
 
 def coverage(summary: pd.DataFrame, suite: str) -> list[str]:
-    sentences = [
-        f"{title}: {labels.count(len(rows), 'case')} in {len(rows[KEY].drop_duplicates()):,} "
-        f"series; the audit excludes {(rows['audit'] == 'excluded').sum():,}."
-        for title, rows in by_device(summary)
-    ]
+    sentences = [f"{title}: {_range_of(rows)}" for title, rows in by_device(summary)]
     return sentences if (summary["kind"] != "published").any() else [*sentences, lacking(suite)]
 
 
@@ -114,3 +110,16 @@ def lacking(suite: str) -> str:
 
 def _worst_mark(marks: pd.Series) -> str:
     return next((mark for mark in ("excluded", "warning") if mark in marks.to_numpy()), "")
+
+
+def _range_of(rows: pd.DataFrame) -> str:
+    trusted = rows[rows["audit"] != "excluded"].sort_values("time_ns").to_dict("records")
+    algorithms = labels.count(rows["algorithm"].nunique(), "algorithm")
+    text = f"{algorithms} in {', '.join(sorted(set(rows['library'])))}"
+    ends = dict.fromkeys(
+        f"{labels.quantity(row, 'time_ns')} for {labels.contender(row)} {labels.case(row)}"
+        for row in [*trusted[:1], *trusted[-1:]]
+    )
+    text += f", {'from ' if len(ends) > 1 else 'at '}{' to '.join(ends)}." if ends else "."
+    excluded = len(rows) - len(trusted)
+    return text + f" The audit excludes {excluded:,} of {len(rows):,} cases." * bool(excluded)

@@ -24,7 +24,8 @@ final class Variety {
 
   /** Calls on the ring's inputs. No output may be the one before it. */
   void ofOutputs() throws Exception {
-    byte[] previous = null;
+    // Some providers refuse a nonce twice in a row, so the slots go on alternating.
+    byte[] previous = (timing.work.callsSoFar & 1) == 0 ? call(1) : null;
     for (int at = 0; at < Math.min(timing.calls(), MOST_CALLS) || at % 2 == 1; at++) {
       byte[] output = call(at % 2);
       if (Arrays.equals(output, previous))

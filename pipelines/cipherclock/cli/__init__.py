@@ -17,6 +17,7 @@ from cipherclock.cli import (
     devices,
     gate,
     init,
+    lab,
     listing,
     plan,
     recommend,
@@ -43,6 +44,7 @@ for _command in (
     *(analyze.analyze, compare.compare, recommend.recommend, verify.verify),
 ):
     _app.command()(_command)
+_app.command(context_settings={"ignore_unknown_options": True})(lab.lab)
 _app.command("list")(listing.list_names)
 _app.add_typer(stages.app, name="stage", hidden=True)
 

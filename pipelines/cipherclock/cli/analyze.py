@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from cipherclock.common import files
+from cipherclock.report.settings import Style
 
 
 def analyze(
@@ -12,6 +13,9 @@ def analyze(
     mapping: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Names for other tools' benchmarks.")
     ] = None,
+    style: Annotated[
+        Style, typer.Option(help="For a paper's column or page; adds LaTeX tables.")
+    ] = "screen",
 ) -> None:
     """Turn raw runs, CSV files of samples or other tools' results into tables and figures."""
     from cipherclock.tidy import tidy
@@ -19,5 +23,7 @@ def analyze(
     loaded = tidy.load_results(paths, mapping)
     # Loading the figures' libraries takes seconds, which a refusal should not wait for.
     from cipherclock.report import present
+    from cipherstats import paper
 
-    present.results(loaded, files.output_folder(out), as_json=False)
+    with paper.using(style):
+        present.results(loaded, files.output_folder(out), as_json=False)

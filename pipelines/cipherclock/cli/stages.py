@@ -1,11 +1,15 @@
 """The commands in dvc.yaml. Each works on the study in the current folder."""
 
+import sys
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from cipherclock import params
+from cipherclock.common import files
 from cipherclock.common.console import say
+from cipherclock.dataset.about import About
 from cipherclock.measure import stages
 from cipherclock.raw import origins
 from cipherclock.tidy import reaches
@@ -41,27 +45,43 @@ def measure_missing() -> None:
 def write_tidy() -> None:
     """Write data/tidy from data/raw and data/published."""
     from cipherclock.tidy import algorithms, labels, tidy
+    from cipherstats import paper
 
     tidy.write(Path())
     algorithms.write(tidy.FOLDER)
     if params.FILE.exists():
-        labels.write(tidy.FOLDER, params.load().labels)
+        chosen = params.load()
+        labels.write(tidy.FOLDER, chosen.labels)
+        # Every notebook depends on this folder, and so runs again when the style changes.
+        (tidy.FOLDER / paper.FILE).write_text(f"{chosen.report.style}\n")
 
 
 @app.command("notebook")
 def execute_notebook(name: str) -> None:
     """Execute notebooks/NAME.py."""
+    # Where JupyterLab is installed, jupytext would spend two seconds on these, and use neither.
+    sys.modules.update(dict.fromkeys(["jupyter_server", "rfc3987_syntax"]))  # type: ignore[arg-type]
     from cipherclock.report import notebook
 
     notebook.execute(name, Path.cwd())
 
 
 @app.command("report")
-def write_report(notebooks: list[str]) -> None:
+def write_report(
+    notebooks: Annotated[list[str] | None, typer.Argument(help="Besides dvc.yaml's.")] = None,
+    dataset: Annotated[
+        Path | None, typer.Option(help="Its zip, if this stage waits for it.")
+    ] = None,
+) -> None:
     """Join the executed notebooks into results/report."""
     from cipherclock.report import report
+    from cipherclock.report.pages.campaign import Citation
 
-    say(f"The report is {report.write(Path.cwd(), notebooks)}")
+    chosen = params.load() if params.FILE.exists() else None
+    about = chosen.dataset if chosen else About()
+    citation = Citation(about.title, about.doi, files.sha256(dataset) if dataset else "")
+    sections = chosen.report.sections if chosen else []
+    say(f"The report is {report.write(Path.cwd(), notebooks or [], sections, citation)}")
 
 
 @app.command("dataset")

@@ -10,11 +10,11 @@ from pathlib import Path
 import pandas as pd
 
 from cipherclock.common import files, resources
-from cipherclock.dataset import dates, methods, package
+from cipherclock.dataset import methods, package
 from cipherclock.dataset.about import About, Description
 from cipherclock.dataset.citation import Citation
 from cipherclock.report import analyze
-from cipherclock.tidy import published, tidy
+from cipherclock.tidy import dates, published, tidy
 from cipherstats.keys import CASE
 
 TABLES = Path("results/tables")

@@ -7,10 +7,10 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from cipherclock.dataset import dates
 from cipherclock.dataset.about import Description
 from cipherclock.raw import lines
 from cipherclock.raw.schema import Launch, Status
+from cipherclock.tidy import dates
 from cipherstats import conditions, labels, views
 from cipherstats.keys import CASE
 

@@ -8,16 +8,22 @@ import pandas as pd
 import cipherstats
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError
-from cipherstats import audit, output, plots, size_model
+from cipherstats import audit, output, paper, plots, size_model, views
 from cipherstats.factors import FACTORS
-from cipherstats.keys import CASE
+from cipherstats.keys import CASE, ENDS, KEY
 from cipherstats.summary import checked_parts, with_conditions
+
+_FOR_A_PAPER = ("by_library.tex", "summary.tex", "size_model.tex", "methods.txt")
 
 
 def write_results(samples: pd.DataFrame, out: Path) -> pd.DataFrame:
     """Write `out/tables/*.csv` and `out/figures/`, and return the summary."""
     try:
         summary, segments = write_tables(samples, out / "tables")
+        for stale in _FOR_A_PAPER:
+            (out / "tables" / stale).unlink(missing_ok=True)
+        if paper.now().is_paper:
+            _write_for_a_paper(summary, segments, out / "tables")
         charts = {
             "throughput": plots.throughput(summary),
             "time_per_operation": plots.time_per_operation(summary),
@@ -44,7 +50,27 @@ def write_results(samples: pd.DataFrame, out: Path) -> pd.DataFrame:
 
 def write_tables(samples: pd.DataFrame, folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Write the result tables; return the summary and every segment of the size model."""
-    return write_audited(cipherstats.launch_medians(samples), audit.findings(samples), folder)
+    launches, findings = cipherstats.launch_medians(samples), audit.findings(samples)
+    tables, segments = write_audited(launches, findings, folder)
+    return tables["summary"], segments
+
+
+def _write_for_a_paper(summary: pd.DataFrame, segments: pd.DataFrame, folder: Path) -> None:
+    compact = {
+        "by_library": (views.by_library(summary), views.BY_LIBRARY),
+        "summary": (
+            summary.filter([*CASE, *(f"time_ns{end}" for end in ENDS), "launches", "audit"]),
+            "Time per operation, with its 95% interval.",
+        ),
+        "size_model": (
+            size_model.main_lines(segments).filter(
+                regex=f"^({'|'.join(KEY)}|(fixed|per_byte)_ns.*|size_m.*)$"
+            ),
+            "Time as a fixed cost and a cost per byte, with 95% intervals.",
+        ),
+    }
+    for name, (table, caption) in compact.items():
+        output.save_latex(table, folder / f"{name}.tex", caption)
 
 
 def write_audited(
@@ -52,8 +78,11 @@ def write_audited(
     findings: pd.DataFrame,
     folder: Path,
     fit: Callable[[pd.DataFrame], pd.DataFrame] = size_model.segments,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The same from `launch_medians` and the samples' findings. Excluded cases meet no rival."""
+) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
+    """The same from `launch_medians` and the findings; returns every table, and the segments.
+
+    Excluded cases meet no rival.
+    """
     found = []
     # Nearly all statistics stay within a device, so a campaign can be taken a few at a time.
     for part in checked_parts(launches, *launches.columns.difference([*CASE, "launch", "time_ns"])):
@@ -80,4 +109,4 @@ def write_audited(
     }
     for name, table in tables.items():
         output.save_csv(table, folder / f"{name}.csv")
-    return summary, lines
+    return tables, lines

@@ -57,7 +57,7 @@ def _executed(script: Path, executed: Path, study: Path) -> str:
         folder.mkdir(parents=True, exist_ok=True)
 
     try:
-        _run(notebook, study)
+        _run(notebook, script.stem, study)
     except CellExecutionError as error:
         cause = _ANSI_COLOUR.sub("", f"{error.ename}: {error.evalue}")
         remedy = "Correct that cell, or open the notebook in Jupyter to see the traceback."
@@ -90,16 +90,26 @@ def _read(script: Path) -> Any:
         raise InputError(script, cause, "Save it in jupytext's percent format.") from None
 
 
-def _run(notebook: Any, study: Path) -> None:
+def _run(notebook: Any, name: str, study: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="cipherclock-") as private:
         manager = AsyncKernelManager(kernel_spec_manager=_ThisInterpreter())
         manager.connection_file = f"{private}/kernel.json"
         if os.name == "posix":
             # Unlike ports, these sockets are closed to other users and cannot collide.
             manager.transport, manager.ip = "ipc", f"{private}/k"
-        client = NotebookClient(notebook, km=manager, record_timing=False, coalesce_streams=True)
+        # A graceful end takes up to three seconds, so a last cell closes what was left open.
+        cells = [*notebook.cells, *jupytext.reads("# %%\n%reset -f", "py:percent").cells]
+        client = NotebookClient(
+            type(notebook)(notebook, cells=cells),
+            km=manager,
+            record_timing=False,
+            coalesce_streams=True,
+            shutdown_kernel="immediate",
+        )
         # The user's IPython profile and a random hash seed could each change the output.
         environment = {**os.environ, "IPYTHONDIR": private, "PYTHONHASHSEED": "0"}
+        # Without it, cipherstats.page saves under scratch/.
+        environment["CIPHERSTATS_NOTEBOOK"] = name
         options = {"cwd": str(study), "env": environment, "stderr": subprocess.DEVNULL}
         # On the main thread nbclient would catch Ctrl-C and turn it into an error of its own.
         with ThreadPoolExecutor(1) as pool:

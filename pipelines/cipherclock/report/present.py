@@ -1,6 +1,7 @@
 """Results as `run` and `analyze` present them."""
 
 import itertools
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from cipherclock.common.console import say, warn
 from cipherclock.raw.schema import Status
 from cipherclock.report.analyze import write_results
 from cipherclock.tidy.runs import Tables
-from cipherstats import labels, output
+from cipherstats import labels, methods_text, output, paper
 from cipherstats.experiments import results as experiment_results
 from cipherstats.keys import CASE
 
@@ -23,6 +24,10 @@ def results(loaded: Tables, out: Path, as_json: bool) -> None:
     rows = write_results(loaded.samples, out)
     experiment_results.write(loaded.experiments, out)
     _save_provenance(loaded, out / "tables")
+    if paper.now().is_paper and len(loaded.cases):
+        version = metadata.version("cipherclock")
+        methods = methods_text.paragraph(loaded.devices, loaded.cases, rows, version)
+        (out / "tables" / "methods.txt").write_text(f"{methods}\n", encoding="utf-8")
     failed = loaded.cases[loaded.cases["status"] == Status.FAILED]
     for row in (
         failed.drop_duplicates(["device", "library", "algorithm", "operation"])

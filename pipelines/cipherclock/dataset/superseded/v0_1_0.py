@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from cipherclock.catalogue import Spellings
 from cipherclock.common.errors import InputError
-from cipherclock.dataset import dates, methods
+from cipherclock.dataset import methods
 from cipherclock.dataset.about import About, Author, Description
 from cipherclock.dataset.citation import Citation, Person
 from cipherclock.dataset.edition import IMPORTED_COLUMNS, TABLES, Edition, Tables
@@ -23,7 +23,7 @@ from cipherclock.raw import lines
 from cipherclock.raw.facts import CORE_NAMES, Device
 from cipherclock.raw.schema import Run
 from cipherclock.report import analyze
-from cipherclock.tidy import apart, published, runs, tidy
+from cipherclock.tidy import apart, dates, published, runs, tidy
 from cipherclock.tidy.sensors import zones
 from cipherclock.tidy.sensors.channels import Channel
 from cipherstats import launch_medians
@@ -134,7 +134,9 @@ class FirstEdition(Edition):
 
     def write_results(self, samples: pd.DataFrame, folder: Path) -> pd.DataFrame:
         found = analysis.findings(samples)
-        return analyze.write_audited(launch_medians(samples), found, folder, analysis.segments)[0]
+        return analyze.write_audited(launch_medians(samples), found, folder, analysis.segments)[0][
+            "summary"
+        ]
 
     def trim(self, folder: Path) -> None:
         for path in [*(folder / tidy.FOLDER).iterdir(), *(folder / TABLES).iterdir()]:

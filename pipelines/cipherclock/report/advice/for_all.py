@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from cipherclock.report.advice import contests, needs
-from cipherstats import choice
+from cipherstats import choice, thresholds
 from cipherstats.choice import CHOICE
-from cipherstats.comparison import EQUIVALENCE_MARGIN
 from cipherstats.keys import ENDS
 
 COLUMNS = [
@@ -29,7 +28,7 @@ def table(candidates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.DataF
             if len(by_device) < 2 or shared.empty:
                 continue
             worst = shared.sort_values("ratio", kind="stable").drop_duplicates(CHOICE, keep="last")
-            tied = worst[worst["ratio"] <= EQUIVALENCE_MARGIN * worst["ratio"].min()]
+            tied = worst[worst["ratio"] <= thresholds.now().equivalent_ratio * worst["ratio"].min()]
             row = needs.choose(tied, "ratio")
             row |= {f"worst_loss{end}": row[f"ratio{end}"] for end in ENDS}
             row["worst_device"] = row["device"] if row["ratio"] > 1 else ""

@@ -1,4 +1,4 @@
-"""When a dataset was measured, by devices' clocks, any of which may be wrong."""
+"""When a campaign was measured, by devices' clocks, any of which may be wrong."""
 
 import datetime
 

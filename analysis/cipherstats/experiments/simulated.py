@@ -1,11 +1,19 @@
-"""Simulated tidy tables of experiments, with a known truth. Their kind says what they are."""
+"""Simulated tidy tables of experiments, with a known truth. Their kind says what they are.
+
+The notebooks show them where a campaign has no such data. They never reach a dataset.
+"""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from cipherstats.experiments.validation import wander
+from cipherstats.experiments.noise import wander
 
-SERIES = {
+__all__ = ["days", "ladder", "preheats", "soaks", "windows"]
+
+SERIES: dict[str, Any] = {
     **{"device": "model", "kind": "simulated", "library": "openssl", "algorithm": "aes-128-gcm"},
     **{"operation": "encrypt", "scope": "message", "hardware": "auto", "core": "fastest"},
     **{"route": "native", "size_bytes": 16384},
@@ -17,16 +25,18 @@ _USUAL = {
 }
 
 
-def rows(experiment, arm, **columns):
+def rows(experiment: str, arm: str, **columns: Any) -> pd.DataFrame:
     named = {**SERIES, **_USUAL, "experiment": experiment, "arm": arm, "variant": arm, **columns}
     return pd.DataFrame(named).astype({"throttled": "boolean"})
 
 
-def join(tables):
+def join(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def soaks(seed, percent_per_c=0.0, throttle_s=np.inf, **names):
+def soaks(
+    seed: int, percent_per_c: float = 0, throttle_s: float = np.inf, **names: Any
+) -> pd.DataFrame:
     """Three of five minutes. Throttling costs 30% of the rate."""
     random, at_s = np.random.default_rng(seed), np.arange(1200) / 4
     throttled, tables = at_s >= throttle_s, []
@@ -41,7 +51,7 @@ def soaks(seed, percent_per_c=0.0, throttle_s=np.inf, **names):
     return join(tables)
 
 
-def preheats(seed, ratio):
+def preheats(seed: int, ratio: float) -> pd.DataFrame:
     random, launch = np.random.default_rng(seed), np.arange(10)
     drift = np.exp(0.05 * launch)
     return join(
@@ -51,7 +61,7 @@ def preheats(seed, ratio):
     )
 
 
-def days(seed, count, night_ratio, **names):
+def days(seed: int, count: int, night_ratio: float, **names: Any) -> pd.DataFrame:
     random = np.random.default_rng(seed)
     day, slot = np.divmod(np.arange(3 * count), 3)
     log_time = random.normal(0, 0.2, count)[day] + random.normal(0, 0.01, 3 * count)
@@ -66,7 +76,14 @@ def days(seed, count, night_ratio, **names):
     )
 
 
-def ladder(seed, arm, fixed_ns, per_byte_ns, work_per_byte_ns=0.05, **names):
+def ladder(
+    seed: int,
+    arm: str,
+    fixed_ns: float,
+    per_byte_ns: float,
+    work_per_byte_ns: float = 0.05,
+    **names: Any,
+) -> pd.DataFrame:
     """Rung and baseline share a drift that is far larger than the noise between them."""
     random = np.random.default_rng(seed)
     launch, size, sample = (
@@ -85,7 +102,7 @@ def ladder(seed, arm, fixed_ns, per_byte_ns, work_per_byte_ns=0.05, **names):
     )
 
 
-def windows(seed, duration_s, load_w=1.5, obstacle=""):
+def windows(seed: int, duration_s: float, load_w: float = 1.5, obstacle: str = "") -> pd.DataFrame:
     """Five pairs at 4 V and 1,000 operations a second, on a counter that steps by 1 mAh."""
     random = np.random.default_rng(seed)
     power_w = 0.5 + np.tile([load_w, 0], 5) + random.normal(0, 0.02, 10)

@@ -1,0 +1,1 @@
+"""The pages of the report, which work from a folder with no network or server."""

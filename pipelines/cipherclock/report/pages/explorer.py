@@ -1,0 +1,55 @@
+"""The explorer's data: every case, and behind each its launches and raw lines."""
+
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+import pandas as pd
+
+from cipherclock.raw import listing
+from cipherclock.report.pages import packed
+from cipherclock.report.pages.campaign import Campaign
+from cipherstats import labels, raw_lines, views
+from cipherstats.keys import CASE, ENDS, KEY, TASK, as_text
+
+# Found without importing it, since only its script is needed.
+_PLOTLY = Path(str(getattr(find_spec("plotly"), "origin", ""))).parent / "package_data"
+# So that tracing one number loads little.
+_CASES_PER_FILE = 100
+_NUMBERS = [f"{name}{end}" for name in ("time_ns", "rate_mb_per_s") for end in ENDS]
+_OF_A_LINE = ["launch", "check", "file", "line"]
+
+
+def write(campaign: Campaign, study: Path, folder: Path) -> None:
+    cases = _in_order(as_text(views.rates(campaign.summary)))
+    cases = cases.assign(id=range(len(cases)))
+    position = cases.groupby("device").cumcount() // _CASES_PER_FILE
+    cases["part"] = cases.groupby(["device", position]).ngroup()
+    shown = [*CASE, *_NUMBERS, "launches", "marks", "audit", "id", "part"]
+    packed.write(cases[shown], folder / "explorer" / "cases.js")
+    shutil.copyfile(_PLOTLY / "plotly.min.js", folder / "explorer" / "plotly.min.js")
+
+    lines = campaign.tidy.read("cases", [*CASE, *_OF_A_LINE])
+    for device, own in cases.groupby("device"):
+        timed, written = (
+            as_text(table[table["device"] == device])
+            .astype({"launch": "str"})
+            .merge(own[[*CASE, "id", "part"]])
+            .drop(columns=CASE)
+            for table in (campaign.launches[[*CASE, "launch", "time_ns"]], lines)
+        )
+        written["text"] = raw_lines.of(written, study / listing.FOLDER)
+        for part, rows in timed.merge(written, how="outer").groupby("part"):
+            packed.write(rows.drop(columns="part"), folder / "explorer" / f"launches-{part}.js")
+
+
+def _in_order(summary: pd.DataFrame) -> pd.DataFrame:
+    """Phones first, and on each what is in use today."""
+    tasks = summary[TASK].drop_duplicates()
+    records = tasks.to_dict("records")
+    order = sorted(
+        range(len(records)),
+        key=lambda at: (labels.interest(records[at]), records[at]["kind"] != "phone"),
+    )
+    ranked = summary.merge(tasks.take(order).assign(rank=range(len(order))))
+    return ranked.sort_values(["rank", *KEY, "size_bytes"], ignore_index=True)

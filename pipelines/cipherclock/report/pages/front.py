@@ -1,0 +1,161 @@
+"""What the first page says and shows. It must stay short whatever the campaign's size."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cipherclock.report.advice import wording
+from cipherclock.report.pages.campaign import Campaign
+from cipherclock.tidy import dates
+from cipherstats import labels, output, paper, plots, written
+from cipherstats.experiments import jni, soak
+from cipherstats.experiments import plots as experiment_plots
+from cipherstats.keys import CASE
+from cipherstats.names import prominence
+
+_MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
+_USUAL_BYTES = 16384
+# Those that most people ask about come first.
+_JOBS = ("encrypt", "hash", "sign", "agree", "encapsulate", "mac")
+
+
+class Figure(NamedTuple):
+    heading: str
+    caption: str
+    svg: str
+    chapter: str
+
+
+class Front(NamedTuple):
+    campaigns: str
+    facts: dict[str, str]
+    has_phone: bool
+    advice: wording.Advice | None
+    figures: list[Figure]
+
+
+def page(campaign: Campaign, folder: Path) -> Front:
+    """Its figures are saved in `folder`."""
+    cases = campaign.tidy.read("cases", [*CASE, "status", "campaign", "unix_time_s"])
+    summary = campaign.summary
+    devices = pd.concat([campaign.tidy.read("devices"), summary]).drop_duplicates("device")
+    # A phone before any other device, and then the one with the most results.
+    counts = devices["device"].astype("str").map(summary["device"].astype("str").value_counts())
+    devices = devices.assign(other=devices["kind"] != "phone", fewer=-counts.fillna(0))
+    devices = devices.sort_values(["other", "fewer"], kind="stable")
+    lead = next(iter(devices.to_dict("records")), {"device": "", "kind": ""})
+    facts = {
+        "What": _work(summary, cases),
+        "On": _some([*map(_device, devices.to_dict("records"))], _MOST_DEVICES) or "no device",
+        "When": " to ".join(dict.fromkeys(dates.span(cases))) or "not recorded",
+        "Precision": _precision(summary, campaign.tables["comparison"]),
+    }
+    with paper.using("screen"):
+        figures = list(itertools.islice(_figures(campaign, lead, folder), _MOST_FIGURES))
+    names = _some(sorted(map(str, cases["campaign"].unique())), _MOST_DEVICES)
+    return Front(names, facts, lead["kind"] == "phone", _advice(campaign, lead), figures)
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    more = f", and {len(names) - most:,} more" if len(names) > most else ""
+    return labels.printable(", ".join(names[:most]) + more)
+
+
+def _device(row: labels.Row) -> str:
+    cpu = row["cpu"] if isinstance(row.get("cpu"), str) else ""
+    return f"{row['device']} ({'; '.join(filter(None, [row['kind'], cpu]))})"
+
+
+def _work(summary: pd.DataFrame, cases: pd.DataFrame) -> str:
+    failed = len(cases.loc[cases["status"] == "failed", CASE].drop_duplicates())
+    lost = f" {labels.count(failed, 'case')} failed, and so got no time." * bool(failed)
+    if summary.empty:
+        return f"No case was measured.{lost}"
+    algorithms = sorted(
+        map(str, summary["algorithm"].unique()), key=lambda name: (prominence(name), name)
+    )
+    libraries = sorted(map(str, summary["library"].unique()))
+    what, whose = (
+        _some([*map(written.names, each)], _MOST_NAMES) for each in (algorithms, libraries)
+    )
+    return f"{labels.count(len(summary), 'case')} of {what}. Libraries: {whose}.{lost}"
+
+
+def _precision(summary: pd.DataFrame, comparison: pd.DataFrame) -> str:
+    times = (summary["time_ns_high"] / summary["time_ns"] - 1).dropna()
+    ratios = (comparison["ratio_high"] / comparison["ratio"] - 1).dropna()
+    if times.empty:
+        return "Unknown: an interval takes two or more launches of a case."
+    text = f"A time's 95% interval reaches {times.median():.1%} above it in the median case"
+    text += (
+        f", and that of a ratio between libraries {ratios.median():.1%}." if len(ratios) else "."
+    )
+    excluded = int((summary["audit"] == "excluded").sum())
+    return text + f" The audit excludes {labels.count(excluded, 'case')} from rankings." * bool(
+        excluded
+    )
+
+
+def _advice(campaign: Campaign, lead: labels.Row) -> wording.Advice | None:
+    """One choice for all devices of the leading kind, if there is one; else for its first."""
+    common, each = campaign.advice["recommendations_for_all"], campaign.advice["recommendations"]
+    common, each = common[common["kind"] == lead["kind"]], each[each["device"] == lead["device"]]
+    found = wording.for_all(_usual(common)) if len(common) else wording.by_time(_usual(each))
+    if (advice := next(found, None)) is None:
+        return None
+    kept = ("job", "use", "time", "worst loss")
+    jobs = [{name: job[name] for name in kept if name in job} for job in advice.jobs]
+    jobs = [job | {"use": written.names(job["use"])} for job in jobs]
+    order = {name: at for at, name in enumerate(_JOBS)}
+    jobs.sort(key=lambda job: order.get(job["job"].split()[0], len(order)))
+    return advice._replace(jobs=jobs[: len(_JOBS)])
+
+
+def _usual(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each purpose, its row nearest to the usual size."""
+    distance = np.abs(np.log((rows["size_bytes"].astype("float64") + 1) / _USUAL_BYTES))
+    nearest = rows.assign(distance=distance).sort_values("distance", kind="stable")
+    return nearest.drop_duplicates("purpose").sort_index()
+
+
+def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Figure]:
+    def own(table: pd.DataFrame) -> pd.DataFrame:
+        """The leading device's rows, or else those of the first that has any."""
+        is_lead = table["device"] == lead["device"]
+        return table[is_lead if is_lead.any() else table["device"].isin(table["device"].head(1))]
+
+    summary, experiments = campaign.summary, campaign.tidy.read("experiment_samples")
+    of_kind = summary[summary["kind"] == lead["kind"]]
+    wanted = [
+        (
+            "Time against size",
+            "time_against_size",
+            plots.time_against_size(own(summary), campaign.segments, limit=_PANELS),
+        ),
+        ("Devices side by side", "throughput", plots.side_by_side(of_kind, limit=_PANELS)),
+        (
+            "What a call through JNI adds",
+            "jni",
+            experiment_plots.jni_overhead(own(jni.overheads(jni.launches(experiments)))),
+        ),
+        (
+            "Speed and heat under load",
+            "heat",
+            experiment_plots.soaks(own(soak.windows(experiments))),
+        ),
+        ("Throughput", "throughput", plots.throughput(own(summary), limit=_PANELS)),
+        (
+            "Keys and signatures",
+            "throughput",
+            plots.time_per_operation(own(summary), limit=2 * _PANELS),
+        ),
+    ]
+    for number, (heading, chapter, charts) in enumerate(wanted, 1):
+        for svg, caption in output.save_charts(
+            itertools.islice(charts, 1), folder / "first" / str(number)
+        ):
+            yield Figure(heading, caption, svg.relative_to(folder).as_posix(), chapter)

@@ -1,0 +1,29 @@
+// From a case's number to its launches and their raw lines.
+"use strict";
+
+async function trace(row) {
+  const dialog = document.getElementById("trace");
+  const [heading, words, place] = dialog.querySelectorAll(":scope > :not(form)");
+  const names = [row.contender, row.algorithm, row.operation, row.setting, row.size];
+  heading.textContent = `${names.filter(Boolean).join(", ")} on ${row.place}`;
+  words.textContent = `${quantity(row, "time_ns")} is the geometric mean of these launches' times. `
+    + "A launch's time is the median of its batches in use. In a raw line, each batch under “samples” "
+    + "begins with its calls, its start, and its wall time in nanoseconds.";
+  place.replaceChildren();
+  dialog.showModal();
+  try {
+    const launches = (await load(`explorer/launches-${row.part}.js`)).filter(({ id }) => id === row.id);
+    place.replaceChildren(...launches.sort((a, b) => NATURAL.compare(a.launch, b.launch)).map(shownLaunch));
+  } catch (error) {
+    showError(place, error);
+  }
+}
+
+function shownLaunch(launch) {
+  const time = quantity(launch, "time_ns") || "left out, with too few undisturbed batches";
+  const source = launch.file ? `. Line ${launch.line} of ${launch.file}` : "";
+  const check = launch.check ? `; checked by ${launch.check}` : "";
+  return element("details", {},
+    element("summary", {}, `Launch ${launch.launch}: ${time}${source}${check}`),
+    element("pre", {}, launch.text || "No raw line of this launch is at hand, as when another tool measured it."));
+}

@@ -1,0 +1,69 @@
+"""Headless Chromium with no network, for the tests and the benchmark of the report."""
+
+import shutil
+
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
+
+
+class Browser:
+    def __init__(self, downloads, width=1280, height=900):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        # Its sandbox refuses to run as root, which CI is.
+        for flag in ("--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"):
+            options.add_argument(flag)
+        options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        service = webdriver.ChromeService(shutil.which("chromedriver"))
+        self.driver = webdriver.Chrome(options, service)
+        self.driver.set_network_conditions(offline=True, latency=0, throughput=0)
+        self.resize(width, height)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.driver.quit()
+
+    def resize(self, width, height):
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+
+    def open(self, page, address=""):
+        self.driver.get("about:blank")
+        self.driver.get(page.as_uri() + address)
+
+    def all(self, selector):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)
+
+    def one(self, selector):
+        """Waits for it."""
+        return self.until(lambda: self.all(selector))[0]
+
+    def until(self, condition):
+        return WebDriverWait(self.driver, 120, 0.02).until(lambda _: condition())
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)"
+        return self.driver.execute_script(script, selector)
+
+    def complaints(self):
+        """What the console got since the last call."""
+        return [each["message"] for each in self.driver.get_log("browser")]
+
+    def words_before_the_first_figure(self):
+        """With the side bar's, which come later in the source but stand beside them."""
+        script = """
+            const range = new Range();
+            range.setStart(document.body, 0);
+            range.setEndBefore(document.querySelector("figure"));
+            const holder = document.body.appendChild(document.createElement("div"));
+            holder.append(range.cloneContents());
+            const text = `${holder.innerText} ${document.querySelector("nav").innerText}`;
+            holder.remove();
+            return text;
+        """
+        return self.driver.execute_script(script).split()
