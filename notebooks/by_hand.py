@@ -23,6 +23,7 @@
 
 # %%
 import json
+import textwrap
 import warnings
 
 import numpy as np
@@ -31,7 +32,7 @@ import seaborn as sns
 import statsmodels.api as sm
 from scipy import stats
 
-from cipherstats import Thresholds, size_model, summarize, worked
+from cipherstats import Thresholds, size_model, worked
 from cipherstats.experiments import jni, soak
 from cipherstats.page import Page
 
@@ -63,7 +64,7 @@ def batches(lines, part="samples"):
 
 
 raw = batches(series.lines)
-print(series.lines["text"].iloc[0][:300], "...")
+print(textwrap.fill(series.lines["text"].iloc[0], 100))
 page.answer(f"{series.title} has {len(series.lines)} lines, with {len(raw):,} batches in all.")
 raw.head()
 
@@ -77,7 +78,7 @@ raw.head()
 
 # %% tags=["shown"]
 raw["reading_ns"] = raw[["before_ns", "after_ns"]].max(axis=1)
-raw["yardstick"] = raw["reading_ns"] / worked.usual_best_ns(raw, series.samples)
+raw["yardstick"] = raw["reading_ns"] / series.usual_best_ns(raw)
 had_the_core = ~raw["moved"] & ~raw["slept"] & (raw["cpu_ns"] >= 0.9 * raw["wall_ns"])
 raw["undisturbed"] = (raw["yardstick"] <= 1.1) & had_the_core
 of_launch = raw.groupby(["size_bytes", "launch"])["undisturbed"]
@@ -86,7 +87,7 @@ used = raw[
 ]
 
 largest = raw[raw["size_bytes"] == raw["size_bytes"].max()]
-with page.drawing() as axes:
+with page.drawing(series.title) as axes:
     sns.scatterplot(
         largest, x="launch", y="time_ns", hue="undisturbed", style="undisturbed", ax=axes
     )
@@ -105,14 +106,14 @@ page.answer(f"{len(used):,} of the {len(raw):,} batches are used.")
 # %% tags=["shown"]
 medians = used.groupby(["size_bytes", "launch"], as_index=False)["time_ns"].median()
 logs = np.log(medians["time_ns"]).groupby(medians["size_bytes"])
-error = np.hypot(logs.sem(), worked.allowances(series.samples))
+error = np.hypot(logs.sem(), series.summary()["allowance"].to_numpy())
 reach = stats.t.ppf(0.975, logs.count() - 1) * error
 centre = logs.mean()
 times = np.exp(
     pd.DataFrame({"time_ns": centre, "time_ns_low": centre - reach, "time_ns_high": centre + reach})
 )
 
-assert np.allclose(times, summarize(series.samples)[times.columns])
+assert np.allclose(times, series.summary()[times.columns])
 page.table("times", series.named(times.reset_index()), "Time per operation, worked by hand.")
 page.answer(f"By hand, all {len(times)} times and intervals of the series match the library's.")
 
@@ -129,12 +130,14 @@ means = np.exp(np.log(whole["time_ns"]).groupby(whole["size_bytes"]).mean())
 with warnings.catch_warnings(action="ignore"):
     # statsmodels warns that this link allows negative times.
     gamma = sm.families.Gamma(sm.families.links.Identity())
-    model = sm.GLM(means, sm.add_constant(means.index.to_numpy()), family=gamma).fit(tol=1e-14)
+    design = sm.add_constant(means.index.to_numpy())
+    start = sm.WLS(means, design, weights=means**-2).fit().params
+    model = sm.GLM(means, design, family=gamma).fit(start, tol=1e-14)
 fixed_ns, per_byte_ns = model.params
 
-line = size_model.fit(series.named(whole))
-assert np.allclose([fixed_ns, per_byte_ns], line[["fixed_ns", "per_byte_ns"]].iloc[0], rtol=1e-4)
-with page.drawing() as axes:
+[line] = size_model.fit(series.named(whole)).to_dict("records")
+assert np.allclose(model.mu, line["fixed_ns"] + line["per_byte_ns"] * means.index, rtol=1e-4)
+with page.drawing(series.title) as axes:
     sns.scatterplot(whole, x="size_bytes", y="time_ns", ax=axes)
     sizes = np.geomspace(means.index.min(), means.index.max())
     axes.plot(sizes, fixed_ns + per_byte_ns * sizes, color="black")
@@ -198,7 +201,7 @@ percent = 100 * np.expm1(
 
 [effect] = soak.temperature_effect(soaks.samples).to_dict("records")
 assert np.isclose(percent, effect["rate_percent_per_c"])
-with page.drawing() as axes:
+with page.drawing(soaks.title) as axes:
     sns.scatterplot(trace, x="cpu_c", y="ops_per_s", s=8, linewidth=0, ax=axes)
     axes.set(xlabel="CPU (°C)", ylabel="operations per second")
 page.figures("heat", axes, f"Rate against temperature for {soaks.title}.")

@@ -81,10 +81,12 @@ class Page:
             _show(_paragraphs([words], "em"), role="caption")
 
     @contextmanager
-    def drawing(self, height_inches: float = 3.2) -> Iterator[Axes]:
-        """Empty axes, with the width and the type of the report's style."""
+    def drawing(self, title: str, height_inches: float = 3.2) -> Iterator[Axes]:
+        """Empty axes in the report's style. A paper's styles leave the title out."""
         with house_style():
-            yield layout.new_figure(height_inches, 6.5).add_subplot()
+            figure = layout.new_figure(height_inches, 7)
+            layout.set_title(figure, title)
+            yield figure.add_subplot()
 
     def table(
         self, name: str, table: pd.DataFrame, caption: str, *, omit: Sequence[str] = ()

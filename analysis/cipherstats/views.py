@@ -101,11 +101,10 @@ def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
     launch = [*KEY, "launch"]
     columns = [*launch, "size_bytes", "start_ns", "time_ns"]
     best_ns = warmup.groupby([*CASE, "launch"], observed=True)["time_ns"].transform("min")
-    cold = warmup.assign(start_ns=warmup["start_ns"].where(warmup["time_ns"] > 2 * best_ns, 0))
-    cold_until = cold.groupby(launch, observed=True)["start_ns"].max()
-    worst = (
-        cold_until.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
-    )
+    # By count, since a launch's clock also runs while it waits for its rivals.
+    cold = warmup.assign(is_cold=warmup["time_ns"] > 2 * best_ns)
+    counts = cold.groupby(launch, observed=True)["is_cold"].sum()
+    worst = counts.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
     chosen = as_text(worst.groupby(DEVICE, observed=True).head(_WARM_UP_SERIES)[launch])
 
     def rows_of(table: pd.DataFrame) -> pd.DataFrame:
@@ -165,4 +164,4 @@ def headline(summary: pd.DataFrame) -> pd.DataFrame:
     """One device's rows for the task that most people want, at its largest size."""
     first = min(summary[TASK].drop_duplicates().to_dict("records"), key=labels.interest)
     own = as_text(summary).merge(as_text(pd.DataFrame([first])))
-    return own[own["size_bytes"] == own["size_bytes"].max()].sort_values("time_ns")
+    return own.nlargest(1, "size_bytes", keep="all").sort_values("time_ns")

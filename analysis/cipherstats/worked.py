@@ -9,11 +9,11 @@ import pandas as pd
 
 from cipherstats import drift, labels, raw_lines, size_model
 from cipherstats.experiments import groups, simulated, soak
-from cipherstats.keys import CASE, KEY, Floats, as_text, group_ids
+from cipherstats.keys import CASE, KEY, as_text, group_ids
 from cipherstats.page import Page
-from cipherstats.summary import launch_medians
+from cipherstats.summary import launch_medians, summarize
 
-__all__ = ["Source", "allowances", "rung", "series", "soaks", "usual_best_ns"]
+__all__ = ["Source", "rung", "series", "soaks"]
 
 _FEWEST = 3
 _MOST_TRIED = 20
@@ -25,16 +25,37 @@ class Source(NamedTuple):
     """The `text` of each raw line of a case, with its `launch`."""
     samples: pd.DataFrame
     """The same batches in the tidy table, from which the library works."""
+    around: pd.DataFrame | None = None
+    """The launches of all of the device's cases, on which the allowance depends."""
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with the columns that name this series."""
         return as_text(self.samples[KEY].head(1)).merge(table, how="cross")
 
+    def usual_best_ns(self, batches: pd.DataFrame) -> pd.Series:
+        """What each batch's `reading_ns` is held against: the level of its kind of core."""
+        place = ["size_bytes", "launch"]
+        relative = self.samples.groupby(place)["yardstick"].max().rename("relative")
+        slowest_ns = batches.groupby(place)["reading_ns"].transform("max")
+        return slowest_ns / batches.join(relative, on=place)["relative"]
+
+    def summary(self) -> pd.DataFrame:
+        """The library's time for each size, and its allowance for drift between campaigns."""
+        launches = launch_medians(self.samples) if self.around is None else self.around
+        allowance = drift.of_times(launches, group_ids(launches, CASE))
+        return self.named(pd.DataFrame(index=[0])).merge(
+            summarize(launches).assign(allowance=allowance)
+        )
+
 
 def series(page: Page) -> Source:
     """An ordinary series in use today, whose times are all from undisturbed batches."""
     found = page.per_device(_plain_series, "samples")
-    return (_from_runs(page, _first(found)) if len(found) else None) or _simulated_series()
+    if found.empty or not (own := _from_runs(page, _first(found))):
+        return _simulated_series()
+    device = own.samples["device"].iloc[0]
+    around = page.per_device(lambda rows: launch_medians(rows[rows["device"] == device]), "samples")
+    return own._replace(around=around)
 
 
 def rung(page: Page) -> Source:
@@ -57,22 +78,6 @@ def soaks(page: Page) -> Source:
     return Source(_title(rows, labels.case), pd.DataFrame(), rows)
 
 
-def usual_best_ns(batches: pd.DataFrame, samples: pd.DataFrame) -> pd.Series:
-    """What each batch's `reading_ns` is held against: the level of its kind of core."""
-    place = ["size_bytes", "launch"]
-    relative = samples.groupby(place)["yardstick"].max().rename("relative")
-    return (
-        batches.groupby(place)["reading_ns"].transform("max")
-        / batches.join(relative, on=place)["relative"]
-    )
-
-
-def allowances(samples: pd.DataFrame) -> Floats:
-    """For drift between campaigns: a standard deviation of the logarithm of each size's time."""
-    launches = launch_medians(samples)
-    return drift.of_times(launches, group_ids(launches, CASE))
-
-
 def _title(rows: pd.DataFrame, name: Callable[[labels.Row], str] = labels.task) -> str:
     row = rows.iloc[0].to_dict()
     return f"{labels.contender(row)} {name(row)} on {labels.device(row)}"
@@ -89,7 +94,8 @@ def _plain_series(samples: pd.DataFrame) -> pd.DataFrame:
     """The samples of the first series that needs none of the library's special rules."""
     if "yardstick" not in samples:
         return samples.head(0)
-    known = samples[samples["yardstick"].notna() & (samples["scope"] == "message")]
+    known = samples[samples["scope"] == "message"]
+    known = known[known["yardstick"].notna().groupby(group_ids(known, KEY)).transform("all")]
     names = sorted(
         known[KEY].drop_duplicates().to_dict("records"),
         key=lambda row: (labels.interest(row), row["library"] != "openssl"),
@@ -102,7 +108,11 @@ def _plain_series(samples: pd.DataFrame) -> pd.DataFrame:
         is_plain = not (
             launches["marks"].str.contains("disturbed").any() or launches["added"].any()
         )
-        is_enough = sizes.max() >= _FEWEST and whole["launch"].nunique() >= _FEWEST
+        is_enough = (
+            own["size_bytes"].min() > 0
+            and sizes.max() >= _FEWEST
+            and whole["launch"].nunique() >= _FEWEST
+        )
         if (
             is_plain
             and is_enough
@@ -117,6 +127,8 @@ def _from_runs(page: Page, samples: pd.DataFrame) -> Source | None:
     cases = as_text(page.read("cases", [*CASE, "launch", "file", "line"]))
     own = cases.merge(samples[[*CASE, "launch"]].drop_duplicates())
     texts = raw_lines.of(own, page.study / "data" / "raw")
+    if own.duplicated([*CASE, "launch"]).any():
+        return None
     return (
         Source(_title(samples), own[["launch"]].assign(text=texts), samples) if all(texts) else None
     )

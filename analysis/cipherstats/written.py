@@ -20,8 +20,14 @@ _LIBRARY = re.compile(rf"(?<![\w-])(?:{'|'.join(_LIBRARIES)})(?![\w-])")
 
 def names(text: str) -> str:
     """The text with each name of an algorithm or a library rewritten. Other words stay."""
-    text = _ALGORITHM.sub(lambda found: "-".join(map(_part, found[0].split("-"))), text)
+    text = _ALGORITHM.sub(_algorithm, text)
     return _LIBRARY.sub(lambda found: _LIBRARIES[found[0]], text)
+
+
+def _algorithm(found: re.Match[str]) -> str:
+    # As in ECDSA P-256, where more hyphens would hide the curve's name.
+    between = " " if found[0].startswith("ec") else "-"
+    return between.join(map(_part, found[0].split("-")))
 
 
 def _part(part: str) -> str:

@@ -8,6 +8,7 @@ import needs
 from art.test_harness import MISHAPS
 from cipherclock.build import java
 from cipherclock.build.payload import Payload
+from report.study import text_of
 from study import wait_until
 
 BRIEF = "rounds: 1\nprotocol: {java: {samples: 3, batch_ms: 1, warmup_ms: 0, deadline_s: 600}}\n"
@@ -72,7 +73,7 @@ def test_repro_ends_with_a_report_of_what_art_measured(lab, phone):
         "sign": "",
         "verify": "outside Keystore",
     }
-    assert "ART module 11" in (study.folder / "results/report/index.html").read_text()
+    assert "ART module 11" in text_of(study.folder / "results/report/index.html")
     assert not list(phone.data.glob("app/*"))
 
 
@@ -90,7 +91,7 @@ def test_quick_ends_with_a_report_and_no_failed_case(lab, phone):
     assert set(zip(of_java["status"], of_java["runtime"], strict=True)) == {
         ("measured", "Dalvik 2.1.0, ART module 11")
     }
-    assert "ART module 11" in (study.folder / "results/report/index.html").read_text()
+    assert "ART module 11" in text_of(study.folder / "results/report/index.html")
 
 
 def test_an_app_takes_a_line_longer_than_an_argument(lab, phone):

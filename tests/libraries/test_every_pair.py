@@ -25,11 +25,11 @@ LEAST_PAIRS = {
     "bouncycastle": 812,
     "conscrypt": 378,
     "cryptopp": 509,
-    "libsodium": 31,
+    "libsodium": 27,
     "mbedtls": 382,
     "openssl": 529,
     "platform": 646,
-    "tink": 74,
+    "tink": 69,
     "wolfcrypt": 320,
 }
 

@@ -10,6 +10,7 @@ import checkout
 from cipherclock.build.payload import Payload
 from payloads import emulator
 from phones.phone import can_emulate
+from report.study import text_of
 from study import CASES, CIPHERCLOCK, SUITE, finish, wait_until
 
 AWKWARD = "Pixel \"7\" <b>a</b> $(touch /data/pwned) 'x' é"
@@ -32,7 +33,7 @@ def test_dvc_repro_with_three_phones_gives_one_report(lab):
     assert {name[-6:] for name in devices["device"]} == {phone.id[:6] for phone in phones}
     summary = pd.read_csv(study.folder / "results/tables/summary.csv")
     assert set(summary["device"]) == set(devices["device"])
-    report = (study.folder / "results/report/index.html").read_text()
+    report = text_of(study.folder / "results/report/index.html")
     assert all(name in report for name in devices["device"])
     assert "&lt;b&gt;a" in report
     assert "<b>a</b>" not in report

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import checkout
+from report.study import text_of
 from study import CASES, ROOT
 
 
@@ -21,7 +22,7 @@ def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(stud
     summary = pd.read_csv(study.folder / "results/tables/summary.csv")
     assert list(summary["launches"]) == [3] * 6
     assert set(summary["kind"]) == {"host"}
-    report = (study.folder / "results/report/index.html").read_text()
+    report = text_of(study.folder / "results/report/index.html")
     assert summary["device"][0] in report
     for path in study.folder.glob("results/**/*.*"):
         assert not re.search(f"{study.folder}|{ROOT}/".encode(), path.read_bytes()), path
@@ -31,7 +32,7 @@ def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(stud
     with (study.folder / "notebooks/overview.py").open("a") as notebook:
         notebook.write("\n# %% [markdown]\n# A remark of the user's.\n")
     assert stages_run(study.run("dvc", "repro")) == ["measure", "notebook@overview", "report"]
-    assert "A remark of the user" in (study.folder / "results/report/index.html").read_text()
+    assert "A remark of the user" in text_of(study.folder / "results/report/index.html")
 
     (study.folder / "analysis/cipherstats/mine.py").write_text("")
     assert stages_run(study.run("dvc", "repro", "notebook@overview")) == [

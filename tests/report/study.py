@@ -40,7 +40,9 @@ def make_study(folder, samples):
         missing.assign(library="wolfcrypt", status="failed", reason="wrong output"),
         missing.assign(library="keystore", status="unsupported", reason="no Android here"),
     ).assign(check="digest", provider="", library_version="1.0", runtime="")
-    cases = cases.assign(campaign="model", unix_time_s=1_800_000_000, file="", line=0)
+    cases = cases.assign(
+        campaign="model", experiment="", unix_time_s=1_800_000_000, file="", line=0
+    )
     devices = cases[["device", "kind"]].drop_duplicates()
     tables = {
         **runs.read([]).experiments,
@@ -56,3 +58,8 @@ def make_study(folder, samples):
         pd.DataFrame(table).to_parquet(folder / "data" / "tidy" / f"{name}.parquet", index=False)
     shutil.copytree(NOTEBOOKS, folder / "notebooks")
     return folder
+
+
+def text_of(first_page):
+    """All pages of a report."""
+    return "".join(path.read_text("utf-8") for path in sorted(first_page.parent.glob("*.html")))

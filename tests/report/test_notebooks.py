@@ -12,14 +12,14 @@ import pytest
 
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.report import notebook, report
-from report.study import AWKWARD, NAMES, NOTEBOOKS, campaign, make_study
+from report.study import AWKWARD, NAMES, NOTEBOOKS, campaign, make_study, text_of
 from stats.simulation import simulate
 
 
 def run_all(study):
     for name in NAMES:
         notebook.execute(name, study)
-    return report.write(study, NAMES).read_text(encoding="utf-8")
+    return text_of(report.write(study, NAMES))
 
 
 def contents(folder):
@@ -52,7 +52,9 @@ def test_each_script_and_its_notebook_have_the_same_cells(script):
 
 def test_every_question_gets_an_answer(finished):
     _, page = finished
-    sections = [part for part in page.split("<section") if "<h3>" in part]
+    sections = [
+        part for part in page.split("<section")[1:] if "<h2>" in part.partition("</section>")[0]
+    ]
     assert len(sections) == sum(
         (NOTEBOOKS / f"{name}.py").read_text().count("\n# ## ") for name in NAMES
     )
@@ -62,16 +64,20 @@ def test_every_question_gets_an_answer(finished):
 
 
 def test_the_report_opens_with_what_to_use(finished):
-    _, page = finished
-    first = page[page.index("<main>") : page.index("In brief")]
-    assert "aes-128-gcm in openssl" in first
-    assert "This is no phone" in first
+    folder = finished[0] / "results/report"
+    assert "AES-128-GCM in OpenSSL" in (folder / "index.html").read_text()
+    assert "This is no phone" in (folder / "advice.html").read_text()
 
 
-def test_the_report_needs_nothing_outside_its_folder(finished):
+def test_a_page_explains_the_words_that_it_uses(finished):
+    page = (finished[0] / "results/report/chapter-throughput.html").read_text()
+    assert "<dt>contest</dt>" in page and "<dt>soak</dt>" not in page
+
+
+def test_the_report_needs_nothing_outside_its_folder_but_the_dataset(finished):
     study, page = finished
     folder = study / "results" / "report"
-    links = re.findall(r'(?:src|href)="(?!data:)([^"]+)"', page)
+    links = re.findall(r'(?:src|href)="(?!data:|\.\./dataset/)([^"]+)"', page)
     assert len(links) > 20
     for link in links:
         if link.startswith("#"):
@@ -83,7 +89,7 @@ def test_the_report_needs_nothing_outside_its_folder(finished):
 
 def test_names_stay_text_in_the_report(finished):
     _, page = finished
-    assert "<script" not in page
+    assert "<script" not in page.replace("<script defer src=", "")
     assert AWKWARD in html.unescape(page)
 
 
@@ -132,7 +138,7 @@ def test_a_users_own_output_reaches_the_report_and_warnings_do_not(study, capsys
     executed = notebook.execute("mine", study)
     assert "careful" in capsys.readouterr().err
     assert "UserWarning" not in executed.read_text()
-    assert "1 &lt; 2" in report.write(study, ["mine"]).read_text()
+    assert "1 &lt; 2" in text_of(report.write(study, ["mine"]))
 
 
 @pytest.mark.parametrize(

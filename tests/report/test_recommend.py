@@ -116,7 +116,10 @@ def test_the_thesis_impossible_agreement_is_not_recommended():
         (["--device", "pixel"], "fits no device. Choose from: model"),
         (["--purpose", "encrpyt"], 'Did you mean "encrypt"'),
         (["--purpose", "hash"], "no safe choice was measured for it. Choose from encrypt"),
-        (["--licence", "beerware"], "Choose from Apache-2.0, BSL-1.0, GPL-3.0, MIT, permissive"),
+        (
+            ["--licence", "beerware"],
+            "Apache-2.0, BSL-1.0, GPL-3.0, ISC, MIT, permissive",
+        ),
         (["--strength", "256", "--licence", "MIT"], "rule out all that was measured for this: aes"),
         (["--by-energy"], "Run the suite energy"),
         (["--for-all"], "two or more devices"),

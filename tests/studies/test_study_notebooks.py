@@ -8,7 +8,7 @@ import pytest
 from cipherclock import importers
 from cipherclock.report import notebook, report
 from cipherclock.tidy import runs
-from report.study import AWKWARD, make_study
+from report.study import AWKWARD, make_study, text_of
 from stats.simulation import join, simulate
 
 STUDIES = ["perez2018", "salkanovic2021", "saraiva2019", "ometov2021", "oulehla"]
@@ -75,7 +75,7 @@ def test_without_a_studys_cases_no_claim_is_decided(tmp_path, monkeypatch, launc
 def test_the_index_names_the_files_of_each_output_and_what_is_lacking(tmp_path):
     study = make_study(tmp_path, simulate(1, launches=0))
     notebook.execute("salkanovic2021", study)
-    page = report.write(study, ["salkanovic2021"]).read_text(encoding="utf-8")
+    page = text_of(report.write(study, ["salkanovic2021"]))
     index = pd.read_csv(study / "results" / "tables" / "index.csv").set_index("output")
     assert all((study / "results" / file).is_file() for file in index["file"].dropna())
     assert list(index.index[index["file"].isna()]) == ["ChaCha20 by size and device"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from cipherstats import labels, paper
@@ -14,59 +15,45 @@ from cipherstats.keys import CASE, DEVICE
 from cipherstats.plots import Chart, layout, style
 
 _COLOURS = style.COLOURS
-_MARKERS = "osD^vP"
+_MARKERS = "osD^PX"
 _MOST_SOAKS = 9
-_SIGNED = "The scale is linear near zero, and a hollow point is not shown to be above zero."
+_BOUNDED = "A hollow triangle is the most that a value can be, where noise hides it."
 _TRACES = {"ops_per_s": "operations per second", "cpu_c": "CPU (°C)", "cpu_mhz": "CPU (MHz)"}
 
 
 def jni_overhead(overheads: pd.DataFrame) -> Iterator[Chart]:
-    caption = "What a call adds to the same work without JNI."
+    caption = f"What a call adds to the same work without JNI. {_BOUNDED} {style.BARS}"
     for sheet in _one_each(overheads.assign(library="jni"), ["core", "route"]):
         rows = sheet.groups[0].query("rung != 'cipher'")
+        values = _drawn(rows, "overhead_ns").dropna()
+        if values.empty:
+            continue
         with style.house_style():
-            figure = layout.new_figure(3.0 if paper.now().is_narrow else 3.8, 6.5)
-            axes = figure.add_subplot(title=_place(rows), ylabel="overhead per call")
-            _scales(axes, rows, 10)
+            figure, axes = _against_size(rows, "overhead per call", layout.log_limits(values))
+            looks = {}
             for rung, own in rows.groupby("rung", sort=False):
                 at = jni.RUNGS.index(str(rung))
-                _curve(axes, own, "overhead_ns", style.Look(_COLOURS[at], _MARKERS[at]), str(rung))
-            axes.yaxis.set_major_formatter(FuncFormatter(lambda ns, _: labels.duration(ns)))
-            layout.key(
-                figure, dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True)), None
-            )
-            yield sheet.chart(figure, f"{caption} {_SIGNED} {style.BARS}")
+                looks[str(rung)] = style.Look(_COLOURS[at], _MARKERS[at])
+                _curve(axes, own, "overhead_ns", looks[str(rung)])
+            layout.log_ticks(axes.yaxis, labels.duration, 8)
+            layout.legend(figure, looks)
+            yield sheet.chart(figure, caption)
 
 
 def jni_share(shares: pd.DataFrame) -> Iterator[Chart]:
     caption = (
-        "The crossing's share of AES-CTR called from Java. Where it is lost in the noise of the "
-        "work, a triangle marks the most that it can be."
+        "The crossing's share of AES-CTR called from Java. The dashed line is the thesis's claim. "
+        f"{_BOUNDED} {style.BARS}"
     )
     for sheet in _one_each(shares.assign(library="jni"), ["core", "route"]):
         rows = sheet.groups[0]
-        is_shown = rows["share_percent_low"].fillna(rows["share_percent"]) > 0
-        shown, bounded = rows[is_shown], rows[~is_shown & (rows["share_percent_high"] > 0)]
         with style.house_style():
-            figure = layout.new_figure(2.8 if paper.now().is_narrow else 3.4, 6.5)
-            axes = figure.add_subplot(title=_place(rows), ylabel="share of the time (%)")
-            _scales(axes, rows, 1)
-            axes.set(ylim=(jni.CLAIMED_PERCENT / 3, 150), yscale="log")
-            _curve(axes, shown, "share_percent", style.Look(_COLOURS[0], "o"), "measured")
-            axes.plot(
-                bounded["size_bytes"],
-                bounded["share_percent_high"],
-                "v",
-                color=_COLOURS[0],
-                markerfacecolor="white",
-                label="at most",
-            )
-            axes.axhline(
-                jni.CLAIMED_PERCENT, color=_COLOURS[3], ls="--", label="the thesis's claim"
-            )
+            limits = (jni.CLAIMED_PERCENT / 3, 150)
+            figure, axes = _against_size(rows, "share of the time (%)", limits)
+            _curve(axes, rows, "share_percent", style.Look(_COLOURS[0], "o"))
+            axes.axhline(jni.CLAIMED_PERCENT, color=_COLOURS[3], ls="--")
             layout.log_ticks(axes.yaxis, lambda share: f"{share:g}")
-            figure.legend(loc="outside lower center", ncols=3)
-            yield sheet.chart(figure, f"{caption} {style.BARS}")
+            yield sheet.chart(figure, caption)
 
 
 def soaks(windows: pd.DataFrame) -> Iterator[Chart]:
@@ -234,12 +221,23 @@ def _dots(
             yield sheet.chart(figure, f"{axis[0].upper()}{axis[1:]}. {style.BARS}")
 
 
-def _curve(axes: Axes, rows: pd.DataFrame, column: str, look: style.Look, label: str) -> None:
-    """On a scale that spans both signs, a line through a value lost in noise would look a cliff."""
-    sizes, values, lost = rows["size_bytes"], rows[column], ~(rows[f"{column}_low"] > 0)
-    axes.errorbar(sizes, values, _reach(rows, column), fmt="none", color=look.colour, lw=0.7)
-    axes.plot(sizes, values.mask(lost), color=look.colour, marker=look.marker, label=label)
-    axes.plot(sizes[lost], values[lost], look.marker, color=look.colour, markerfacecolor="white")
+def _is_lost(rows: pd.DataFrame, column: str) -> pd.Series:
+    return rows[f"{column}_low"].fillna(rows[column]) <= 0
+
+
+def _drawn(rows: pd.DataFrame, column: str) -> pd.Series:
+    """The value; or if that is not shown to be above zero, the most that it can be."""
+    values = rows[column].mask(_is_lost(rows, column), rows[f"{column}_high"])
+    return values.where(values > 0)
+
+
+def _curve(axes: Axes, rows: pd.DataFrame, column: str, look: style.Look) -> None:
+    sizes, values, lost = rows["size_bytes"], _drawn(rows, column), _is_lost(rows, column)
+    found = rows[~lost]
+    bars = layout.uprights(sizes[~lost], found[f"{column}_low"], found[f"{column}_high"])
+    axes.plot(*bars, color=look.colour, lw=0.7)
+    axes.plot(sizes, values.mask(lost), color=look.colour, marker=look.marker)
+    axes.plot(sizes[lost], values[lost], "v", color=look.colour, markerfacecolor="white")
 
 
 def _reach(rows: pd.DataFrame, column: str) -> np.ndarray:
@@ -247,13 +245,18 @@ def _reach(rows: pd.DataFrame, column: str) -> np.ndarray:
     return np.asarray(np.abs(bounds - rows[column].to_numpy()))
 
 
-def _scales(axes: Axes, rows: pd.DataFrame, linear_below: float) -> None:
+def _against_size(
+    rows: pd.DataFrame, quantity: str, limits: tuple[float, float]
+) -> tuple[Figure, Axes]:
+    figure = layout.new_figure(2.8 if paper.now().is_narrow else 3.4, 6.5)
+    axes = figure.add_subplot(title=_place(rows), ylabel=quantity, ylim=limits, yscale="log")
+    # A rung can pass no bytes at all.
     axes.set_xscale("symlog", linthresh=16, base=16)
-    axes.set_yscale("symlog", linthresh=linear_below)
     least, most = rows["size_bytes"].min(), rows["size_bytes"].max()
     ticks = [size for size in (0, *(16**n for n in range(1, 7))) if least <= size <= most]
     axes.set_xticks(ticks or [least], [*map(labels.size, ticks or [least])])
     axes.set(xlabel="message size", xlim=(least / 2 if least else -4, 2 * most + 4))
+    return figure, axes
 
 
 def _place(rows: pd.DataFrame) -> str:

@@ -16,7 +16,7 @@ def series_name(row: labels.Row) -> str:
 
 
 def absent(what: str, suite: str) -> str:
-    return f"This campaign has no {what}. To get one, set campaign.suite to {suite} in params.yaml."
+    return f"This campaign has no {what}. For that, set campaign.suite to {suite} in params.yaml."
 
 
 def listed(parts: list[str]) -> str:

@@ -125,7 +125,7 @@ def grid(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, lis
     rows = math.ceil(len(titles) / columns)
     row_inches = 1.45 if chosen.is_narrow else 1.75 if chosen.is_paper else 1.95
     figure = new_figure(1.05 + row_inches * rows, math.inf if columns > 1 else 5.5)
-    width_characters = 24 if chosen.is_narrow and columns > 1 else 36
+    width_characters = 24 if chosen.is_narrow and columns > 1 else 32 if columns > 2 else 44
     cells = figure.add_gridspec(rows, columns)
     panels = [figure.add_subplot(cells[n]) for n in range(len(titles))]
     for n, (axes, title) in enumerate(zip(panels, titles, strict=True)):

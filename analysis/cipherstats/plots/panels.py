@@ -120,8 +120,8 @@ def warm_up(traces: pd.DataFrame, *, limit: int = 6) -> Iterator[Chart]:
         layout.log_ticks(axes.yaxis, lambda factor: f"{factor:,.10g}×")
 
     caption = (
-        "The launches that took longest to warm up. Each point is one sample's time over the "
-        "median measured at its size. Grey points are warm-up, which no result uses."
+        "The launches with the most slow batches in their warm-up. Each point is one batch's time "
+        "over the median measured at its size. Grey points are warm-up, which no result uses."
     )
     axis_labels = ("seconds since launch", "time over measured median")
     return panels(traces, KEY, draw, axis_labels, caption, limit)

@@ -71,10 +71,10 @@ def table(rows: Iterable[tuple[Claim, str, str, Verdict]]) -> pd.DataFrame:
 
 
 def answer(claims: pd.DataFrame) -> list[str]:
-    """A sentence for each kind of device, the printed figures first. It counts the table's rows."""
+    """A sentence for each kind of device, the printed figures last. It counts the table's rows."""
     sentences = []
     judged = claims[claims["kind"] != ""]
-    for kind in sorted(judged["kind"].unique(), key=lambda kind: (kind != "published", kind)):
+    for kind in sorted(judged["kind"].unique(), key=lambda kind: (kind == "published", kind)):
         own = judged[judged["kind"] == kind]
         counts = own["verdict"].value_counts().to_dict()
         text = (

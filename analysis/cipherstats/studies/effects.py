@@ -67,7 +67,8 @@ def answer(found: pd.DataFrame, suite: str, by: Sequence[str] = ("factor",)) -> 
             text += f"; the table has {labels.count(len(rows) - _MOST_NAMED, 'other step')}"
         return f"{rows['factor'].iloc[0]}: {text}."
 
-    groups = gathered(found).groupby(list(by))
+    steps = gathered(found)
+    groups = steps.groupby([steps["kind"] == "published", *by])
     return [text for _, rows in groups for text in sentences(rows, sentence, "")] or [
         f"No two cases here differ in just one of these factors; the suite {suite} has some."
     ]

@@ -110,7 +110,13 @@ def _tracer(library: str) -> Path:
         wraps = (f"-Wl,-wrap,{name}" for name in names)
         env = host.environment(scratch)
         tools.run(["payload-cc", "-O2", "-c", "tracer.c", "-o", "tracer.o"], scratch, env)
-        linked = [*objects, "tracer.o", built / "library.a", *host.link_flags, *wraps]
+        linked: list[str | Path] = [
+            *objects,
+            "tracer.o",
+            built / "library.a",
+            *host.link_flags,
+            *wraps,
+        ]
         tools.run([linker, "-O2", *linked, "-o", out / "tracer"], scratch, env)
 
     inputs = [*own, str(built), _TRACER, _STUBS, host.description]

@@ -20,8 +20,8 @@ def write_results(samples: pd.DataFrame, out: Path) -> pd.DataFrame:
     """Write `out/tables/*.csv` and `out/figures/`, and return the summary."""
     try:
         summary, segments = write_tables(samples, out / "tables")
-        for stale in _FOR_A_PAPER:
-            (out / "tables" / stale).unlink(missing_ok=True)
+        for name in _FOR_A_PAPER:
+            (out / "tables" / name).unlink(missing_ok=True)
         if paper.now().is_paper:
             _write_for_a_paper(summary, segments, out / "tables")
         charts = {

@@ -160,8 +160,10 @@ static int xchacha(state *self, const byte *nonce, const byte *input, word32 siz
                    byte *output, byte *tag) {
   (void)tag;
   const size_t sealed_bytes = size_bytes + self->tag_bytes;
+  // Older versions refuse a null pointer even to no bytes.
+  const byte *associated = self->associated_bytes ? self->associated : nonce;
   return (self->encrypt ? wc_XChaCha20Poly1305_Encrypt : wc_XChaCha20Poly1305_Decrypt)(
-      output, sealed_bytes, input, self->encrypt ? size_bytes : sealed_bytes, self->associated,
+      output, sealed_bytes, input, self->encrypt ? size_bytes : sealed_bytes, associated,
       self->associated_bytes, nonce, self->nonce_bytes, self->secret, self->secret_bytes);
 }
 #endif

@@ -40,7 +40,7 @@ class Front(NamedTuple):
 
 def page(campaign: Campaign, folder: Path) -> Front:
     """Its figures are saved in `folder`."""
-    cases = campaign.tidy.read("cases", [*CASE, "status", "campaign", "unix_time_s"])
+    cases = campaign.tidy.read("cases", [*CASE, "status", "experiment", "campaign", "unix_time_s"])
     summary = campaign.summary
     devices = pd.concat([campaign.tidy.read("devices"), summary]).drop_duplicates("device")
     # A phone before any other device, and then the one with the most results.
@@ -73,8 +73,11 @@ def _device(row: labels.Row) -> str:
 def _work(summary: pd.DataFrame, cases: pd.DataFrame) -> str:
     failed = len(cases.loc[cases["status"] == "failed", CASE].drop_duplicates())
     lost = f" {labels.count(failed, 'case')} failed, and so got no time." * bool(failed)
+    measured = cases.loc[cases["status"] == "measured", [*CASE, "experiment"]].drop_duplicates()
+    if more := (measured["experiment"] != "").sum():
+        lost = f" Experiments have {labels.count(more, 'further case')}.{lost}"
     if summary.empty:
-        return f"No case was measured.{lost}"
+        return f"No ordinary case was measured.{lost}"
     algorithms = sorted(
         map(str, summary["algorithm"].unique()), key=lambda name: (prominence(name), name)
     )

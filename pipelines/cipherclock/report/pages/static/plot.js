@@ -106,7 +106,8 @@ function valueAxis(rows, column) {
     const [scale, unit] = isTime ? unitFor(value, TIME_UNITS) : [1, ""];
     return `${(value / scale).toLocaleString("en", { maximumSignificantDigits: 2 })} ${unit}`;
   };
-  return { type: "log", range, title: { text: isTime ? "time" : "MB/s" }, tickvals: ticks, ticktext: ticks.map(text) };
+  const title = { text: isTime ? "time" : "MB/s", standoff: 8 };
+  return { type: "log", range, title, tickvals: ticks, ticktext: ticks.map(text), automargin: true };
 }
 
 const thinned = (values, most) => values.filter((_, at) => at % Math.ceil(values.length / most) === 0);

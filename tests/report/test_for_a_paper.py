@@ -1,0 +1,64 @@
+"""The styles `column` and `page`, in a real LaTeX document."""
+
+import re
+import subprocess
+
+import pandas as pd
+import pytest
+
+import needs
+from cipherclock.report import analyze
+from cipherstats import output, paper, written
+from report.paper_document import compile_all
+from report.study import campaign
+from stats.simulation import join, simulate
+
+
+@pytest.mark.parametrize(("style", "width_points"), [("column", 237.6), ("page", 504)])
+def test_figures_have_their_final_size_and_legible_names(style, width_points, tmp_path):
+    with paper.using(style):
+        analyze.write_results(join(simulate(1), simulate(2, library="mbedtls")), tmp_path)
+    figures = [path.read_text() for path in tmp_path.glob("figures/*.svg")]
+    assert len(figures) == 2
+    for svg in figures:
+        assert float(re.search(r'width="([\d.]+)pt"', svg)[1]) <= width_points
+        assert min(map(float, re.findall(r"font(?:-size)?: (?:\w+ )*?([\d.]+)px", svg))) >= 7
+        assert "AES-128-GCM" in svg and "Mbed TLS" in svg and "(simulated)" not in svg
+
+
+def test_two_columns_hold_every_figure_and_table(tmp_path):
+    needs.installed("pdflatex", "pdftotext")
+    words = "A sentence that is far too long for one line of a table. " * 3
+    wide = pd.DataFrame(
+        {f"column_{at}": [f"{at} {words}{row}" for row in range(30)] for at in range(12)}
+    )
+    with paper.using("column"):
+        analyze.write_results(campaign(), tmp_path)
+        output.save_latex(wide, tmp_path / "tables/wide.tex", "Wide and long.")
+    log = compile_all(tmp_path, tmp_path / "paper")
+    assert "Overfull" not in log and "too large" not in log and "undefined" not in log
+    pdf = ["pdftotext", "-layout", tmp_path / "paper/paper.pdf", "-"]
+    text = subprocess.run(pdf, capture_output=True, text=True, check=True).stdout
+    assert re.search(r"algorithm.*Mbed.*OpenSSL", text) and "column 11" in text
+    assert r"\label{tab:by_library}" in (tmp_path / "tables/by_library.tex").read_text()
+
+
+def test_the_screen_style_leaves_no_table_of_an_earlier_run(tmp_path):
+    with paper.using("page"):
+        analyze.write_results(simulate(1, sizes=[0]), tmp_path)
+    analyze.write_results(simulate(1, sizes=[0]), tmp_path)
+    assert not list(tmp_path.glob("tables/*.tex"))
+
+
+@pytest.mark.parametrize(
+    ("name", "usual"),
+    [
+        ("aes-128-gcm in openssl", "AES-128-GCM in OpenSSL"),
+        ("xchacha20-poly1305, bouncycastle", "XChaCha20-Poly1305, Bouncy Castle"),
+        ("ecdsa-p256-sha256", "ECDSA P-256 SHA-256"),
+        ("x25519-ml-kem-768", "X25519-ML-KEM-768"),
+        ("my-openssl decrypts", "my-openssl decrypts"),
+    ],
+)
+def test_names_are_as_people_write_them(name, usual):
+    assert written.names(name) == usual
