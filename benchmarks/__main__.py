@@ -13,6 +13,7 @@ from benchmarks import (
     jmh,
     libraries,
     precision,
+    report,
     spread,
     turns,
     warmth,
@@ -34,6 +35,8 @@ _PARTS: dict[str, Callable[[int], Iterator[Row]]] = {
     "adb": campaigns.adb_rows,
     "analyze": analysis.rows,
     "repro": campaigns.repro_rows,
+    "explorer": report.explorer_rows,
+    "large": report.pipeline_rows,
 }
 
 

@@ -15,6 +15,7 @@ from cipherclock.common.errors import CipherclockError
 
 class Cost(NamedTuple):
     wall_s: float
+    cpu_s: float
     peak_bytes: int
     """At least what this process held when it started the command."""
 
@@ -47,4 +48,4 @@ def run(
         if process.returncode not in statuses:
             log.seek(0)
             raise CipherclockError(" ".join(map(str, command)), "it failed", log.read()[-2000:])
-    return Cost(wall_s, 1024 * usage.ru_maxrss)
+    return Cost(wall_s, usage.ru_utime + usage.ru_stime, 1024 * usage.ru_maxrss)
