@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import special
 
 from cipherstats import comparison, drift
 from cipherstats.intervals import ALPHA
-from cipherstats.keys import TASK, as_text
+from cipherstats.keys import TASK, as_text, group_ids
 
 CONTEST = [*TASK, "size_bytes"]
 PASSED, SLOWER, UNDECIDED = "passed", "slower", "undecided"
@@ -14,6 +15,9 @@ NEW, UNSUPPORTED = "new", "unsupported"
 """Only the candidate can do the case, or neither can. These do not count."""
 # Beyond this share of drift's reach, endless rounds would narrow an interval by only a tenth.
 _SETTLED = 0.5
+# About one launch in 200 of a plain C hash took 2.3 times as long throughout, on a calm core. It
+# would take hundreds of rounds to outweigh one of those.
+_STRAY_FACTOR, _MOST_STRAYS = 1.5, 0.1
 _WORST_FIRST = {"failed": 0, "unsupported": 1, "measured": 2}
 
 
@@ -24,11 +28,17 @@ def judge(
 
     `ratio` is the candidate's time over the baseline's. The interval of the `look`, counted from 1,
     misses with a chance of 5% / 2 ** look, so that all looks together miss at most 5% of the time.
-    `is_settled` says that more rounds would hardly narrow it.
+    `is_settled` says that more rounds would hardly narrow it. `set_aside` counts rare rounds whose
+    ratio was far from the usual one, in either direction.
     """
     before, after = (_outcomes(cases, library) for library in sides)
     table = before.merge(after, how="outer", on=CONTEST, suffixes=("_baseline", "_candidate"))
-    table = table.merge(_ratios(samples, sides[1], look), how="left", on=CONTEST)
+    is_stray = _is_stray(samples, sides[1])
+    strays = as_text(samples[is_stray]).groupby(CONTEST)["launch"].nunique().rename("set_aside")
+    table = table.merge(_ratios(samples[~is_stray], sides[1], look), how="left", on=CONTEST)
+    table["set_aside"] = strays.reindex(
+        pd.MultiIndex.from_frame(table[CONTEST]), fill_value=0
+    ).to_numpy()
     baseline, candidate = table["status_baseline"], table["status_candidate"]
     verdicts = {
         "failed": candidate == "failed",
@@ -54,6 +64,16 @@ def _outcomes(cases: pd.DataFrame, library: str) -> pd.DataFrame:
     order = own["status"].map(_WORST_FIRST).sort_values(kind="stable").index
     named = own.assign(rounds=launches, version=own["library_version"]).loc[order]
     return named.drop_duplicates(CONTEST)[[*CONTEST, "status", "reason", "version", "rounds"]]
+
+
+def _is_stray(samples: pd.DataFrame, candidate: str) -> NDArray[np.bool_]:
+    """For each sample, by its round. What is common is the code's own way, and stays."""
+    contest, turn = group_ids(samples, CONTEST), group_ids(samples, [*CONTEST, "launch"])
+    logs, is_new = np.log(samples["time_ns"]), samples["library"] == candidate
+    ratios = logs.where(is_new).groupby(turn).median() - logs.mask(is_new).groupby(turn).median()
+    owner = contest[np.unique(turn, return_index=True)[1]]
+    is_far = (ratios - ratios.groupby(owner).transform("median")).abs() > np.log(_STRAY_FACTOR)
+    return np.asarray(is_far & (is_far.groupby(owner).transform("mean") <= _MOST_STRAYS))[turn]
 
 
 def _ratios(samples: pd.DataFrame, candidate: str, look: int) -> pd.DataFrame:

@@ -67,3 +67,14 @@ def test_later_looks_do_not_widen_the_allowance_for_drift():
     judged = gate.judge(table, table, ("old", "new"), 0.02, 6)
     assert set(judged["verdict"]) == {"slower"}
     assert judged["is_settled"].all()
+
+
+@pytest.mark.parametrize(
+    ("library", "rounds", "set_aside", "verdict"),
+    [("old", 2, 2, "slower"), ("new", 2, 2, "slower"), ("old", 3, 0, "undecided")],
+)
+def test_only_rare_rounds_are_set_aside_for_being_far_off(library, rounds, set_aside, verdict):
+    table = launches(1.08, 1, 20)
+    table.loc[(table["library"] == library) & (table["launch"] <= rounds), "time_ns"] *= 2.3
+    [judged] = gate.judge(table, table, ("old", "new"), 0.02, 1).itertuples()
+    assert (judged.set_aside, judged.verdict) == (set_aside, verdict)

@@ -15,7 +15,16 @@ from cipherclock.common.errors import CipherclockError
 from cipherstats import gate, labels
 
 ACCEPTED = (gate.PASSED, gate.NEW, gate.UNSUPPORTED)
-_COLUMNS = [*gate.CONTEST, "ratio", "ratio_low", "ratio_high", "rounds", "verdict", "reason"]
+_COLUMNS = [
+    *gate.CONTEST,
+    "ratio",
+    "ratio_low",
+    "ratio_high",
+    "rounds",
+    "set_aside",
+    "verdict",
+    "reason",
+]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#!]")
 
 
@@ -78,7 +87,8 @@ def _markdown(
     for row in records:
         change, low, high = (_percent(row[name]) for name in ("ratio", "ratio_low", "ratio_high"))
         interval = f"{low} to {high}" if low else ""
-        rounds = row["rounds"] if change else ""
+        aside = f" ({row['set_aside']} set aside)" * bool(row["set_aside"])
+        rounds = f"{row['rounds']}{aside}" if change else ""
         outcome = _text(": ".join(filter(None, [row["verdict"], row["reason"]])))
         yield f"| {_text(labels.case(row))} | {change} | {interval} | {rounds} | {outcome} |"
 
