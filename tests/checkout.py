@@ -44,5 +44,4 @@ def keep_notebooks(folder, *names):
     pipeline = yaml.safe_load((folder / "dvc.yaml").read_text())
     stages = {name: stage for name, stage in pipeline["stages"].items() if name != "validation"}
     stages["notebook"]["foreach"] = list(names)
-    stages["report"]["cmd"] = " ".join(["cipherclock stage report", *names])
     (folder / "dvc.yaml").write_text(yaml.safe_dump({"stages": stages}, sort_keys=False))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from cipherclock.report.compare import compare
+from cipherstats import CASE, load_dataset, summarize
 from cipherstats.changes import changes
 from dataset.fixtures import FORMAT_1
 from study import CASES, CIPHERCLOCK, ROOT, Study
@@ -81,3 +82,12 @@ def test_compare_names_a_case_that_has_begun_to_fail(tmp_path, capsys, failures)
     verdicts = pd.read_csv(tmp_path / "tables/changes.csv")["verdict"]
     assert (verdicts == "now failed").sum() == (1 if failures == 1 else len(verdicts))
     assert "wrong digest" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+def test_one_call_loads_a_dataset_whose_samples_give_its_summary(made, is_released):
+    tables = load_dataset(FORMAT_1 / "dataset.zip" if is_released else made)
+    assert {"samples", "cases", "devices", "summary", "comparison"} <= set(tables)
+    again = summarize(tables["samples"])
+    assert len(again) == len(tables["summary"].drop_duplicates(CASE)) > 0
+    assert sorted(again["time_ns"]) == pytest.approx(sorted(tables["summary"]["time_ns"]))

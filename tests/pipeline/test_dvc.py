@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import checkout
+from cipherclock.common import files
 from report.study import text_of
 from study import CASES, ROOT
 
@@ -33,6 +34,15 @@ def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(stud
         notebook.write("\n# %% [markdown]\n# A remark of the user's.\n")
     assert stages_run(study.run("dvc", "repro")) == ["measure", "notebook@overview", "report"]
     assert "A remark of the user" in text_of(study.folder / "results/report/index.html")
+
+    dataset = study.folder / "results/dataset/dataset.zip"
+    earlier = files.sha256(dataset)
+    assert earlier in report
+    study.params["dataset"] = {"title": "Another title"}
+    study.configure()
+    study.run("dvc", "repro")
+    report = text_of(study.folder / "results/report/index.html")
+    assert files.sha256(dataset) in report and earlier not in report
 
     (study.folder / "analysis/cipherstats/mine.py").write_text("")
     assert stages_run(study.run("dvc", "repro", "notebook@overview")) == [

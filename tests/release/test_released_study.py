@@ -51,6 +51,8 @@ def test_its_own_pipeline_and_notebooks_give_the_same_tables(released, tmp_path)
         "emulated",
     }
     verify(released.folder / DATASET)
+    # Its report does not wait for the dataset, so any hash there could be stale.
+    assert "SHA-256 <" not in (released.folder / "results/report/index.html").read_text()
 
 
 def test_its_dataset_verifies(released):

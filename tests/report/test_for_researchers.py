@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -81,6 +82,14 @@ def test_any_matplotlib_figure_can_be_saved(study):
     assert saved == {"figure", "axes", "two-1", "two-2"}
     with pytest.raises(TypeError, match="not a str"):
         page.figures("words", ["a figure"])
+
+
+def test_the_manuals_notebook_runs_and_is_a_chapter(study):
+    example = re.search(r"```python\n(# %%.*?)```", (ROOT / "docs/report.md").read_text(), re.S)
+    (study / "notebooks/mine.py").write_text(example[1].replace('"sha-256"', '"aes-*"'))
+    notebook.execute("mine", study)
+    chapter = report.write(study, ["mine"]).with_name("chapter-mine.html").read_text()
+    assert "<figure" in chapter and re.search(r"[1-9]\d* cases were measured", chapter)
 
 
 def test_the_pipeline_runs_every_notebook_that_ships():
