@@ -7,6 +7,7 @@ from functools import partial
 
 from benchmarks import (
     analysis,
+    arm64,
     campaigns,
     empty,
     gate,
@@ -24,6 +25,7 @@ from cipherclock.common.errors import CipherclockError
 _NATIVE = ("openssl", "wolfcrypt", "mbedtls", "cryptopp", "boringssl", "libsodium")
 _PARTS: dict[str, Callable[[int], Iterator[Row]]] = {
     **{name: partial(libraries.rows, name) for name in _NATIVE},
+    "arm64": arm64.rows,
     "jmh": jmh.rows,
     "warmth": warmth.rows,
     "empty": empty.rows,
@@ -35,6 +37,7 @@ _PARTS: dict[str, Callable[[int], Iterator[Row]]] = {
     "adb": campaigns.adb_rows,
     "analyze": analysis.rows,
     "repro": campaigns.repro_rows,
+    "after": campaigns.after_measure_rows,
     "explorer": report.explorer_rows,
     "large": report.pipeline_rows,
 }

@@ -1,27 +1,27 @@
-"""`cipherclock analyze` on 10 million simulated samples, against 1 million."""
+"""What `cipherclock analyze` costs on simulated samples from 17 devices."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from benchmarks import commands, simulated
-from benchmarks.rows import Row, Target, alternate, median_row
+from benchmarks.rows import Row, Target, median_row
+
+# Name, series, samples and most CPU seconds. The two large files have launches of one length.
+_FILES = (
+    ("a small file", 2, 10_000, 3),
+    ("a million samples", 22, 1_000_000, 12),
+    ("ten million samples", 216, 10_000_000, 30),
+)
 
 
-def rows(pairs: int) -> Iterator[Row]:
+def rows(runs: int) -> Iterator[Row]:
     with commands.scratch() as parent:
         folder = parent / "study"
         folder.mkdir()
-
-        def analyze(name: str) -> commands.Cost:
-            return commands.run(["cipherclock", "analyze", name, "--out", f"{name}-out"], folder)
-
-        # Launches have one length in both, so the smaller has fewer series.
-        simulated.write(folder / "large.csv", 216, 10_000_000)
-        simulated.write(folder / "small.csv", 22, 1_000_000)
-        costs = alternate(partial(analyze, "large.csv"), partial(analyze, "small.csv"), pairs)
-    case = "analyze, 10 million samples"
-    yield median_row(f"{case}, s", "", [large.wall_s for large, _ in costs], Target(most=60))
-    peaks_mb = [large.peak_bytes / 1e6 for large, _ in costs]
-    yield median_row(f"{case}, peak MB", "", peaks_mb, Target(most=1000))
-    growths = [large.wall_s / small.wall_s for large, small in costs]
-    yield median_row(f"{case}, time", "1 million", growths, Target(most=11))
+        for name, series_count, count, most_s in _FILES:
+            simulated.write(folder / "samples.csv", series_count, count)
+            command = ["cipherclock", "analyze", "samples.csv", "--out"]
+            costs = [commands.run([*command, f"{count}-{run}"], folder) for run in range(runs)]
+            times_s = [each.cpu_s for each in costs]
+            yield median_row("analyze, CPU s", name, times_s, Target(most=most_s))
+            peaks_mb = [each.peak_bytes / 1e6 for each in costs]
+            yield median_row("analyze, peak MB", name, peaks_mb, Target(most=1000))

@@ -84,6 +84,23 @@ def repro_rows(pairs: int) -> Iterator[Row]:
     yield median_row("dvc repro, nothing changed, s", "quick", idles_s, Target(most=5))
 
 
+def after_measure_rows(runs: int) -> Iterator[Row]:
+    one_algorithm = {"cases": {"libraries": ["openssl", "mbedtls"], "algorithms": "aes-128-gcm"}}
+    for name, suite, most_s in (("quick", "quick", 60), ("one algorithm", "one.yaml", 30)):
+        with commands.scratch() as parent:
+            folder = parent / "study"
+            study.create(folder)
+            (folder / "one.yaml").write_text(yaml.safe_dump(one_algorithm))
+            params = yaml.safe_load((folder / "params.yaml").read_text())
+            params["campaign"]["suite"] = suite
+            (folder / "params.yaml").write_text(yaml.safe_dump(params))
+            commands.run(["dvc", "repro", "measure"], folder)
+            again = ["dvc", "repro", "--force", "--downstream", "tidy"]
+            commands.run(["dvc", "repro"], folder)
+            times_s = [commands.run(again, folder).wall_s for _ in range(runs)]
+        yield median_row("the stages after measure, s", name, times_s, Target(most=most_s))
+
+
 def _single(case: str, against: str, value: float, most: float) -> Row:
     return Row(case, against, value, None, 1, Target(most=most))
 

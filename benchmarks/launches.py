@@ -14,7 +14,7 @@ from cipherclock.common import sizes
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import CipherclockError
 from cipherclock.measure.job import launch_line, routes
-from cipherclock.plan import plan, rounds
+from cipherclock.plan import plan
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import Suite
 from cipherclock.raw.schema import Batch
@@ -31,6 +31,11 @@ class Case(msgspec.Struct):
     @property
     def time_ns(self) -> float:
         return statistics.median(batch.wall_ns / batch.calls for batch in self.samples)
+
+    @property
+    def mean_ns(self) -> float:
+        """With every disturbance in it, as other benchmarks take their times."""
+        return sum(each.wall_ns for each in self.samples) / sum(each.calls for each in self.samples)
 
 
 def planned(
@@ -50,26 +55,22 @@ def command(series: Planned) -> list[str]:
     return routes.command(route, [str(each.path) for each in program.files])
 
 
-def launch(series: Planned, program: Sequence[str] = ()) -> dict[int, Case]:
+def launch(series: Planned, program: Sequence[str] = (), seed: str = "") -> dict[int, Case]:
     """One fresh process runs every size, shuffled, as in a round of a campaign."""
     sizes_bytes = random.sample(series.sizes_bytes, len(series.sizes_bytes))
-    line = launch_line.line(series, sizes_bytes, str(random.random())) + "\n"
+    line = launch_line.line(series, sizes_bytes, seed or str(random.random())) + "\n"
     done = subprocess.run(
-        program or command(series), input=line.encode(), capture_output=True, check=True
+        program or command(series), input=line, capture_output=True, check=True, text=True
     )
-    cases = [msgspec.json.decode(each, type=Case) for each in done.stdout.splitlines()]
+    return read(series, done.stdout.splitlines())
+
+
+def read(series: Planned, printed: Sequence[str]) -> dict[int, Case]:
+    cases = [msgspec.json.decode(each, type=Case) for each in printed]
     for case in cases:
         if case.status != "measured":
             raise CipherclockError(name(series, case.size_bytes), case.status, case.reason)
     return {case.size_bytes: case for case in cases}
-
-
-def result_ns(series: Planned) -> float:
-    """The time of a series with one size, from all batches of five launches."""
-    [size_bytes] = series.sizes_bytes
-    return statistics.geometric_mean(
-        launch(series)[size_bytes].time_ns for _ in range(rounds.USUAL)
-    )
 
 
 def name(series: Planned, size_bytes: int) -> str:

@@ -8,6 +8,12 @@ from functools import partial
 from benchmarks import instructions, launches
 from benchmarks.rivals.contest import Contest
 from benchmarks.rows import Row, Target, alternate, median_row
+from cipherclock.plan.planned import Planned
+from cipherclock.plan.timing import Timing
+
+# Runs of 50 ms: so short that both of a pair mostly meet the machine in one state.
+_TIMING = Timing(samples=25, batch_ms=2, warmup_ms=2)
+_LEAST_S = 8
 
 
 def rows(library: str, pairs: int) -> Iterator[Row]:
@@ -19,7 +25,7 @@ def rows(library: str, pairs: int) -> Iterator[Row]:
         # This builds the payload if need be, which should have every CPU.
         launches.launch(series)
         with launches.on_one_cpu():
-            times_ns = alternate(partial(launches.result_ns, series), contest.their_time_ns, pairs)
+            times_ns = alternate(partial(_mean_ns, series), contest.their_time_ns, pairs, _LEAST_S)
         row = median_row(
             launches.name(series, contest.size_bytes),
             contest.rival,
@@ -27,3 +33,8 @@ def rows(library: str, pairs: int) -> Iterator[Row]:
             Target(least=contest.least_ratio) if contest.least_ratio else Target(),
         )
         yield replace(row, instructions=instructions.ratio(series, contest))
+
+
+def _mean_ns(series: Planned) -> float:
+    [case] = launches.launch(replace(series, timing=_TIMING)).values()
+    return case.mean_ns

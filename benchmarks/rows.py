@@ -2,6 +2,7 @@
 
 import math
 import statistics
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -66,12 +67,13 @@ def median_row(case: str, against: str, values: Sequence[float], target: Target)
 
 
 def alternate(
-    first: Callable[[], First], second: Callable[[], Second], pairs: int
+    first: Callable[[], First], second: Callable[[], Second], pairs: int, least_s: float = 0
 ) -> list[tuple[First, Second]]:
     """Each side goes first in every other pair, so that a steady drift favours neither."""
-    results = []
-    for number in range(pairs):
-        if number % 2:
+    results: list[tuple[First, Second]] = []
+    end_s = time.monotonic() + least_s
+    while len(results) < pairs or time.monotonic() < end_s:
+        if len(results) % 2:
             later = second()
             results.append((first(), later))
         else:
@@ -80,6 +82,6 @@ def alternate(
 
 
 def _show(number: float, beside: float | None = None) -> str:
-    """Three digits of `beside`, which is the number itself unless given."""
+    """About three digits of `beside`, which is the number itself unless given."""
     scale = abs(beside or number)
-    return f"{number:.{0 if scale >= 100 else 1 if scale >= 10 else 2}f}"
+    return f"{number:.{0 if scale >= 100 else 1 if scale >= 10 else 2 if scale >= 2 else 3}f}"

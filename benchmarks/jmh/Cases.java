@@ -1,6 +1,10 @@
 package cipherclock;
 
+import java.io.FileInputStream;
+import java.io.InputStream;
+import java.io.PrintStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.Provider;
 import java.util.Random;
@@ -8,10 +12,13 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.runner.IterationType;
 
 /** The cases as one would write them for JMH. Of our code they use only the ladder's natives. */
 @State(Scope.Thread)
@@ -33,9 +40,24 @@ public class Cases {
   private long contextAddress;
   private long from;
   private long to;
+  private InputStream turns;
+  private PrintStream requests;
+
+  @Setup(Level.Iteration)
+  public void awaitTurn(IterationParams iteration) throws Exception {
+    if (iteration.getType() == IterationType.WARMUP)
+      return;
+    requests.println("turn?");
+    turns.read();
+  }
 
   @Setup
   public void prepare() throws Exception {
+    // JMH keeps a fork's own streams to itself, so it uses those of the JVM that forked it.
+    String streams = "/proc/" + ProcessHandle.current().parent().get().pid() + "/fd/";
+    turns = new FileInputStream(streams + 0);
+    requests = new PrintStream(streams + 1);
+    requests.println("thread=" + Path.of("/proc/thread-self").toRealPath().getFileName());
     input = new byte[sizeBytes];
     new Random(1).nextBytes(input);
     output = new byte[sizeBytes + 32];

@@ -1,18 +1,20 @@
 """Our time for Java cases, each launched as its built-in suite launches it, over JMH's."""
 
 import json
-import subprocess
+import random
 import tempfile
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import launches
-from benchmarks.rows import Row, Target, alternate, median_row
+from benchmarks.rows import Row, Target, median_row
+from benchmarks.turn_taker import TurnTaker
 from cipherclock.build import java, jni, sources, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.sources import Source
 from cipherclock.common.abi import host_abi
+from cipherclock.measure.job import launch_line
 from cipherclock.plan import plan, suite_file
 from cipherclock.plan.planned import Planned
 
@@ -42,7 +44,8 @@ _COMPARED = (
     ("jni", "aes-128-ctr", "cipher", (16384,)),
 )
 # One fork that warms up for as long as a launch of ours does, all on its one size.
-_PROTOCOL = "-f 1 -wi 3 -w 1s -i 5 -r 100ms -bm avgt -tu ns -foe true"
+_PROTOCOL = "-f 1 -wi 3 -w 1s -bm avgt -tu ns -foe true -v SILENT"
+_TURNS, _TURN_MS = 20, 20
 
 
 def rows(pairs: int) -> Iterator[Row]:
@@ -52,10 +55,9 @@ def rows(pairs: int) -> Iterator[Row]:
     ]
     for library, algorithm, method, sizes_bytes in _COMPARED:
         series = next(each for each in planned if _is(each, library, algorithm, method))
-        theirs = partial(_jmh_ns, class_path, library, method, sizes_bytes)
-        results = alternate(partial(launches.launch, series), theirs, pairs)
+        results = [_in_turns(series, class_path, method, sizes_bytes) for _ in range(pairs)]
         for size_bytes in sizes_bytes:
-            ratios = [ours[size_bytes].time_ns / jmh_ns[size_bytes] for ours, jmh_ns in results]
+            ratios = [each[size_bytes] for each in results]
             yield median_row(launches.name(series, size_bytes), "JMH", ratios, Target(0.95, 1.05))
 
 
@@ -66,26 +68,46 @@ def _is(planned: Planned, library: str, algorithm: str, method: str) -> bool:
     return is_named and is_usual and series.operation != "decrypt" and planned.arm in ("", method)
 
 
-def _jmh_ns(
-    class_path: str, library: str, method: str, sizes_bytes: tuple[int, ...]
+def _in_turns(
+    series: Planned, class_path: str, method: str, compared_bytes: tuple[int, ...]
 ) -> dict[int, float]:
-    parameters = [f"library={library}", f"sizeBytes={','.join(map(str, sizes_bytes))}"]
+    """Both JVMs are alive at once, and a batch of ours alternates with an iteration of JMH's."""
+    turns = {"samples": _TURNS, "batch_ms": _TURN_MS, "limit_ms": 60_000}
+    series = replace(series, timing=series.timing.model_copy(update=turns))
+    sizes_bytes = random.sample(series.sizes_bytes, len(series.sizes_bytes))
+    line = launch_line.line(series, sizes_bytes, str(random.random()))
+    ours = TurnTaker(launches.command(series), f"seat=1 {line}")
+    jmh_ns = {}
+    for size_bytes in sizes_bytes:
+        # The first turn of a case only prepares it.
+        ours.take_turn()
+        if size_bytes in compared_bytes:
+            jmh_ns[size_bytes] = _jmh_ns(ours, class_path, series, method, size_bytes)
+        else:
+            for _ in range(_TURNS):
+                ours.take_turn()
+    cases = launches.read(series, ours.printed)
+    return {each: cases[each].mean_ns / jmh_ns[each] for each in compared_bytes}
+
+
+def _jmh_ns(
+    ours: TurnTaker, class_path: str, series: Planned, method: str, size_bytes: int
+) -> float:
     with tempfile.NamedTemporaryFile() as result:
-        subprocess.run(
+        jmh = TurnTaker(
             [
                 *("java", f"-Dcipherclock.jni={jni.library(host_abi())}"),
                 *("-cp", class_path, "org.openjdk.jmh.Main", f"Cases.{method}$"),
-                *_PROTOCOL.split(),
-                *(word for each in parameters for word in ("-p", each)),
+                *(*_PROTOCOL.split(), "-i", str(_TURNS), "-r", f"{_TURN_MS}ms"),
+                *("-p", f"library={series.series.library}", "-p", f"sizeBytes={size_bytes}"),
                 *("-rf", "json", "-rff", result.name),
-            ],
-            capture_output=True,
-            check=True,
+            ]
         )
-        return {
-            int(each["params"]["sizeBytes"]): each["primaryMetric"]["scorePercentiles"]["50.0"]
-            for each in json.loads(Path(result.name).read_text())
-        }
+        while jmh.is_waiting:
+            ours.take_turn()
+            jmh.take_turn()
+        [found] = json.loads(Path(result.name).read_text())
+    return float(found["primaryMetric"]["score"])
 
 
 def _class_path() -> str:

@@ -26,6 +26,7 @@ def _build(tree: Path, out: Path) -> None:
 def contests() -> list[Contest]:
     program = built("boringssl", _build) / "bssl_bench"
     options = ["--threads", "1", "--input-size", str(_SIZE_BYTES), "--benchmark_format=json"]
+    options.append("--benchmark_min_time=0.04s")
 
     def contest(algorithm: str, operation: str, size_bytes: int, name: str, once: str) -> Contest:
         family = name.partition("/")[0]

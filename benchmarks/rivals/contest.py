@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from cipherclock.build import sources, tools
@@ -14,6 +15,7 @@ from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError
 
 MAKE = ("make", f"-j{tools.JOBS}")
+_HASTE = Path(__file__).with_name("haste.c")
 
 
 @dataclass(frozen=True)
@@ -27,24 +29,39 @@ class Contest:
     time_ns: Callable[..., float]
     """From the numbers in the pattern's groups."""
     rival: str
-    least_ratio: float | None = 0.95
+    least_ratio: float | None = 0.97
     """None where the two sides do different work."""
     choices: dict[str, object] = field(default_factory=dict)
     """Further settings of our case, as in a suite."""
     counted: tuple[str, str] | None = None
     """For callgrind: the function whose instructions count, and one that each operation calls."""
+    haste: int = 1
+    """How much faster its clocks go, for a program that has no option for short runs."""
 
     def their_time_ns(self) -> float:
-        return self.time_ns(*first_match(self.command, self.pattern))
+        preload = ["env", f"LD_PRELOAD={_hasty_clocks(self.haste)}"] if self.haste > 1 else []
+        return self.time_ns(*first_match(self.command, self.pattern, preload=preload)) / self.haste
+
+
+@cache
+def _hasty_clocks(haste: int) -> Path:
+    def make(out: Path, scratch: Path) -> None:
+        options = ("-O2", "-shared", "-fPIC", f"-DHASTE={haste}")
+        tools.run(["cc", *options, _HASTE, "-o", out / "haste.so"], scratch)
+
+    return cached("haste", [_HASTE, haste], make) / "haste.so"
 
 
 def first_match(
-    command: Sequence[str | Path], pattern: str, prefix: Sequence[str] = ()
+    command: Sequence[str | Path],
+    pattern: str,
+    prefix: Sequence[str] = (),
+    preload: Sequence[str] = (),
 ) -> list[float]:
     """Ends the program at its first match, as most go on to cases that we do not compare."""
     printed = ""
     with subprocess.Popen(
-        ["stdbuf", "-o0", *prefix, *command],
+        [*preload, "stdbuf", "-o0", *prefix, *command],
         cwd=Path(command[0]).parent,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -31,6 +31,7 @@ def contests() -> list[Contest]:
             r"([\d.]+) ns",
             float,
             "a plain loop",
+            least_ratio=0.95,
         )
         for name, operation, size_bytes in _CASES
     ]

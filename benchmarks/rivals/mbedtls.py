@@ -16,6 +16,7 @@ _WITH_PROGRAMS = Source(
     url="https://github.com/Mbed-TLS/mbedtls/releases/download/mbedtls-3.6.6/mbedtls-3.6.6.tar.bz2",
 )
 _SIZE_BYTES = 1024
+_HASTE = 20
 
 
 def _build(tree: Path, out: Path) -> None:
@@ -40,6 +41,7 @@ def contests() -> list[Contest]:
             lambda kibibytes_per_s: 1e9 * _SIZE_BYTES / 1024 / kibibytes_per_s,
             "benchmark",
             counted=(function, function),
+            haste=_HASTE,
         )
 
     return [
@@ -54,5 +56,7 @@ def contests() -> list[Contest]:
             lambda calls_per_s: 1e9 / calls_per_s,
             "benchmark",
             counted=("mbedtls_rsa_public",) * 2,
+            # It gives this case three seconds.
+            haste=3 * _HASTE,
         ),
     ]

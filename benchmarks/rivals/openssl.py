@@ -8,6 +8,7 @@ from cipherclock.common.abi import host_abi
 
 _WHOLE_MESSAGE = Path(__file__).with_name("whole_message.h")
 _CIPHERS = ("aes-128-gcm", "aes-128-cbc", "chacha20-poly1305")
+_HASTE = 20
 _SIZES_BYTES = (16, 1024, 16384)
 _LEAST_RATIO = 0.97
 # What speed signs: an MD5 and a SHA-1 digest, as old TLS did.
@@ -37,20 +38,21 @@ def _build(tree: Path, out: Path) -> None:
 
 
 def contest(
-    algorithm: str, size_bytes: int, whole_messages: bool = False, seconds: int = 1
+    algorithm: str, size_bytes: int, whole_messages: bool = False, seconds: int | None = None
 ) -> Contest:
-    """For a cipher or a hash."""
-    is_cipher = algorithm in _CIPHERS
+    """For a cipher or a hash. A run is short unless `seconds` is given."""
+    is_cipher = not algorithm.startswith("sha-")
     return Contest(
         algorithm,
         "encrypt" if is_cipher else "hash",
         size_bytes,
-        _speed(whole_messages, seconds, "-bytes", str(size_bytes), "-evp", algorithm),
+        _speed(whole_messages, seconds or 1, "-bytes", str(size_bytes), "-evp", algorithm),
         r"\+R:(\d+):[^:]+:([\d.]+)\n",
         _time_ns,
         "speed, whole messages" if whole_messages else "speed",
         None if is_cipher and not whole_messages else _LEAST_RATIO,
         counted=_counted(is_cipher, whole_messages),
+        haste=1 if seconds else _HASTE,
     )
 
 
@@ -68,6 +70,8 @@ def contests() -> list[Contest]:
             for whole_messages in (True, False)
         ),
         *(contest("sha-256", size_bytes) for size_bytes in _SIZES_BYTES),
+        contest("sha-512", 8192),
+        *(contest("aes-256-ctr", 8192, whole_messages) for whole_messages in (True, False)),
         *(
             Contest(
                 algorithm,
@@ -79,6 +83,7 @@ def contests() -> list[Contest]:
                 "speed",
                 _LEAST_RATIO,
                 counted=(loop, f"EVP_PKEY_{operation.replace('agree', 'derive')}"),
+                haste=_HASTE,
             )
             for algorithm, operation, size_bytes, name, line, loop in pairs
         ),

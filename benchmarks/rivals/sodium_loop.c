@@ -1,11 +1,11 @@
-// A plain loop over the system's libsodium. Prints the median time of a call in its batches.
+// A plain loop over the system's libsodium. Prints the mean time of a call, over 50 ms.
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { BATCHES = 51, BATCH_NS = 500000, ROOM_BYTES = 1 << 17 };
+enum { WARM_BATCHES = 3, BATCHES = 25, BATCH_NS = 2000000, ROOM_BYTES = 1 << 17 };
 
 static _Alignas(64) unsigned char input[ROOM_BYTES], output[ROOM_BYTES], key[64], point[32],
     nonce[24];
@@ -32,10 +32,6 @@ static double now_ns(void) {
   return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
 }
 
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(int argc, char **argv) {
   if (argc != 3 || sodium_init() < 0) return 2;
   size_bytes = strtoul(argv[2], NULL, 10);
@@ -46,9 +42,9 @@ int main(int argc, char **argv) {
                       : !strcmp(argv[1], "sha-256")            ? hash
                       : !strcmp(argv[1], "x25519")             ? agree
                                                                : sign;
-  double times_ns[BATCHES];
+  double total_ns = 0;
   long calls = 1;
-  for (int at = -BATCHES; at < BATCHES; at++) {
+  for (int at = -WARM_BATCHES; at < BATCHES; at++) {
     const double start_ns = now_ns();
     for (long left = calls; left; left--)
       if (call()) return 1;
@@ -56,9 +52,8 @@ int main(int argc, char **argv) {
     if (at < 0)
       calls = (long)(BATCH_NS / call_ns) + 1;
     else
-      times_ns[at] = call_ns;
+      total_ns += call_ns;
   }
-  qsort(times_ns, BATCHES, sizeof *times_ns, by_value);
-  printf("%f ns\n", times_ns[BATCHES / 2]);
+  printf("%f ns\n", total_ns / BATCHES);
   return 0;
 }

@@ -5,9 +5,9 @@ static int whole_message_loop(void *args) {
   unsigned char tag[16];
   OSSL_PARAM wanted[] = {OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag, sizeof tag),
                          OSSL_PARAM_END};
-  const int has_tag = mode_op != EVP_CIPH_CBC_MODE;
+  const int has_tag = mode_op != EVP_CIPH_CBC_MODE && mode_op != EVP_CIPH_CTR_MODE;
   // Speed switches padding off for every cipher, which each new nonce would then do again.
-  if (has_tag) EVP_CIPHER_CTX_clear_flags(own->ctx, EVP_CIPH_NO_PADDING);
+  if (mode_op != EVP_CIPH_CBC_MODE) EVP_CIPHER_CTX_clear_flags(own->ctx, EVP_CIPH_NO_PADDING);
   int count = 0, written;
   for (; run; count++) {
     if (!EVP_EncryptInit_ex2(own->ctx, NULL, NULL, iv, NULL) ||

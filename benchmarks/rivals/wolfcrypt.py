@@ -6,6 +6,7 @@ from cipherclock.build import tools
 
 _FASTEST = ("--enable-aesni", "--enable-intelasm", "--enable-sp", "--enable-sp-asm")
 _SIZE_BYTES = 1024
+_HASTE = 20
 # The length of its test string.
 _RSA_MESSAGE_BYTES = 25
 
@@ -32,6 +33,7 @@ def contests() -> list[Contest]:
             lambda megabytes_per_s: 1000 * _SIZE_BYTES / megabytes_per_s,
             "benchmark",
             counted=counted,
+            haste=_HASTE,
         )
 
     return [
@@ -60,5 +62,6 @@ def contests() -> list[Contest]:
             lambda calls_per_s: 1e9 / calls_per_s,
             "benchmark",
             counted=("wc_RsaSSL_Sign",) * 2,
+            haste=_HASTE,
         ),
     ]

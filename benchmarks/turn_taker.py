@@ -1,0 +1,40 @@
+"""A process that runs a batch only when it is given the turn, as docs/launch-line.md describes."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+
+from cipherclock.common.errors import CipherclockError
+
+
+class TurnTaker:
+    def __init__(self, command: Sequence[str], line: str | None = None) -> None:
+        """Returns once the process has warmed up and waits for its first turn."""
+        self.printed: list[str] = []
+        self.is_waiting = False
+        self._name = command[0]
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+        )
+        if line:
+            print(line, file=self._process.stdin)
+        self._listen()
+
+    def take_turn(self) -> None:
+        print(file=self._process.stdin)
+        self._listen()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        for line in self._process.stdout:
+            if line == "turn?\n":
+                self.is_waiting = True
+                return
+            if line.startswith("thread="):
+                # Only the timed thread, so that the JIT and the collector keep the other CPUs.
+                os.sched_setaffinity(int(line.partition("=")[2]), {max(os.sched_getaffinity(0))})
+            else:
+                self.printed.append(line)
+        self.is_waiting = False
+        if self._process.wait():
+            raise CipherclockError(self._name, "it failed", "".join(self.printed)[-2000:])
