@@ -30,7 +30,7 @@ _PRIMITIVES = {
     "sha": "sha|shake",
 }
 _PUBLIC_KEY = ("ecies", "rsa", "ecdh", "ecdsa", "dh", "dsa", "post-quantum")
-_MODES = "|".join([*BLOCK_MODES, "gcm", "ccm", "ocb", "eax", "xts", "poly1305"])
+_MODES = "|".join([*BLOCK_MODES, "gcm-siv", "gcm", "ccm", "ocb", "eax", "xts", "poly1305"])
 
 _IN_USE_TODAY = (
     *("aes-128-gcm", "chacha20-poly1305", "sha-256", "aes-256-gcm", "x25519", "ml-kem-768"),

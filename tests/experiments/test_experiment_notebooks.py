@@ -43,7 +43,9 @@ def answers_of(folder, name):
         for out in c.get("outputs", [])
     ]
     found = [" ".join(each["sentences"]) for each in facts if each.get("role") == "answer"]
-    assert len(found) == (ROOT / f"notebooks/{name}.py").read_text().count("\n# ## ")
+    source = (ROOT / f"notebooks/{name}.py").read_text()
+    # An example answers only where there is no data.
+    assert 0 <= source.count("\n# ## ") - len(found) <= source.count("\n# ## Simulated example")
     assert not any("nan" in answer.split() or "<NA>" in answer for answer in found)
     return found
 
@@ -72,7 +74,8 @@ def test_without_sensors_jni_and_soak_are_real_and_the_rest_says_what_is_missing
     assert all(f"{rung} " in costs for rung in ("empty", "direct", "critical", "region", "string"))
     assert "(host)" in claim
     assert "(published)" in thesis
-    sensors, _, soak, effect, preheat = answers_of(bare, "heat")
+    sensors, _, soak, effect, preheat, example = answers_of(bare, "heat")
+    assert "(simulated)" in example
     assert "no CPU temperature" in sensors
     assert "sustained" in soak
     assert "on a phone" in effect

@@ -144,7 +144,7 @@ def test_two_protocols_for_one_series_are_both_measured_and_kept_apart(planned):
         ("cases: {algorithms: ecdsa-p256}", 'Did you mean "ecdsa-p256-sha256" or'),
         ("cases: {algorithms: aes-129-gcm}", 'Did you mean "aes-128-gcm"?'),
         ("cases: {algorithms: sha3}", 'Did you mean "sha3-224" or "sha3-256"'),
-        ("cases: {algorithms: md5, threads: 4}", "Remove it, or choose from algorithms, android"),
+        ("cases: {algorithms: md5, colour: 4}", "Remove it, or choose from algorithms, android"),
         ("cases: {algorithms: md5, library: openssl}", 'Did you mean "libraries"?'),
         ("cases:\n  algorithms:\n    - aes-*\n    - md6\n", 'mine.yaml:4: unknown algorithm "md6"'),
         ("cases:\n  - <<:\n      sizes: big\n    algorithms: md5", 'mine.yaml:3: "big" is not'),

@@ -28,7 +28,9 @@ def commands(command=None, name="cipherclock"):
     command = command or typer.main.get_command(cli._app)
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     required = [each.opts[0] for each in command.params if each.required and each not in arguments]
-    yield f"command {name}, which requires {sum(each.required for each in arguments)} {required}"
+    # An argument may become optional, so every count that is accepted keeps the promise.
+    for count in range(sum(each.required for each in arguments), len(arguments) + 1):
+        yield f"command {name}, which requires {count} {required}"
     for position, argument in enumerate(arguments, 1):
         yield f"argument {name} {position}{' ...' * (argument.nargs < 0)}"
     for option in (each for each in command.params if each not in arguments):

@@ -24,11 +24,14 @@ import com.google.crypto.tink.signature.SlhDsaPublicKey;
 import com.google.crypto.tink.util.Bytes;
 import com.google.crypto.tink.util.SecretBigInteger;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.security.interfaces.ECPrivateKey;
 import java.security.interfaces.ECPublicKey;
-import java.security.interfaces.RSAPrivateCrtKey;
+import java.security.spec.RSAPrivateCrtKeySpec;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Tink's keys for signatures. JCA reads the host's DER. */
+/** Tink's keys for signatures. */
 final class TinkSignatures extends TinkKeys {
   private static final Keys JCA = new Keys(null);
 
@@ -94,6 +97,26 @@ final class TinkSignatures extends TinkKeys {
     });
   }
 
+  /** From the DER itself, since Android's Conscrypt hides the primes of a key that it has read. */
+  private static RSAPrivateCrtKeySpec rsaNumbers(Section header) {
+    final int integer = 0x02, octetString = 0x04, sequence = 0x30;
+    List<BigInteger> found = new ArrayList<>();
+    for (ByteBuffer der = ByteBuffer.wrap(header.bytes("key.private")); der.hasRemaining();) {
+      int tag = der.get(), first = der.get(), sizeBytes = Math.max(first, 0);
+      for (int more = first < 0 ? first & 0x7f : 0; more > 0; more--)
+        sizeBytes = sizeBytes << 8 | der.get() & 0xff;
+      if (tag == sequence || tag == octetString)
+        continue;
+      byte[] content = new byte[sizeBytes];
+      der.get(content);
+      if (tag == integer)
+        found.add(new BigInteger(content));
+    }
+    // The first two are the versions of PKCS #8 and PKCS #1.
+    return new RSAPrivateCrtKeySpec(found.get(2), found.get(3), found.get(4), found.get(5),
+        found.get(6), found.get(7), found.get(8), found.get(9));
+  }
+
   private static TinkKeys pkcs1(Section header) throws Exception {
     final RsaSsaPkcs1Parameters set =
         RsaSsaPkcs1Parameters.builder()
@@ -101,7 +124,7 @@ final class TinkSignatures extends TinkKeys {
             .setHashType(constant(RsaSsaPkcs1Parameters.HashType.class, Jca.shortDigest(header)))
             .build();
     return new TinkSignatures(header, set, () -> {
-      RSAPrivateCrtKey key = (RSAPrivateCrtKey) JCA.privateKey(header);
+      RSAPrivateCrtKeySpec key = rsaNumbers(header);
       return RsaSsaPkcs1PrivateKey.builder()
           .setPublicKey(RsaSsaPkcs1PublicKey.builder()
                   .setParameters(set)
@@ -125,7 +148,7 @@ final class TinkSignatures extends TinkKeys {
                                         .setSaltLengthBytes(digestBytes(header))
                                         .build();
     return new TinkSignatures(header, set, () -> {
-      RSAPrivateCrtKey key = (RSAPrivateCrtKey) JCA.privateKey(header);
+      RSAPrivateCrtKeySpec key = rsaNumbers(header);
       return RsaSsaPssPrivateKey.builder()
           .setPublicKey(
               RsaSsaPssPublicKey.builder().setParameters(set).setModulus(key.getModulus()).build())
