@@ -47,16 +47,19 @@ def test_it_verifies(unzipped):
     assert verify(unzipped).endswith("tables follow from the raw runs.")
 
 
+@pytest.mark.exhaustive
 def test_every_import_is_there_under_its_own_name(unzipped):
     samples = pd.read_parquet(unzipped / "data/tidy/samples.parquet")
     assert set(samples.query("kind == 'imported'")["device"]) == set(IMPORTS.values())
 
 
+@pytest.mark.exhaustive
 def test_no_cell_of_any_csv_is_a_formula(unzipped):
     for path in unzipped.rglob("*.csv"):
         assert not re.search(r'(^|,)"?=', path.read_text(), re.M), path
 
 
+@pytest.mark.exhaustive
 def test_the_loader_keeps_every_case_and_name(unzipped):
     summary = cipherstats.read_csv(unzipped / "results/tables/summary.csv")
     assert summary.groupby([*cipherstats.KEY, "size_bytes"]).ngroups == len(summary)
@@ -65,6 +68,7 @@ def test_the_loader_keeps_every_case_and_name(unzipped):
     assert "cipherstats.read_csv" in (unzipped / "METHODS.md").read_text()
 
 
+@pytest.mark.exhaustive
 def test_one_wrong_reading_does_not_date_it(unzipped):
     assert yaml.safe_load((unzipped / "CITATION.cff").read_text())["date-released"] < "2070"
     assert "clock that cannot be right: 1." in (unzipped / "METHODS.md").read_text()

@@ -84,6 +84,7 @@ def test_without_sensors_jni_and_soak_are_real_and_the_rest_says_what_is_missing
     assert "set campaign.suite to time-of-day" in answers_of(bare, "time_of_day")[0]
 
 
+@pytest.mark.exhaustive
 def test_with_sensors_every_figure_is_drawn(bare, tmp_path):
     folder = shutil.copytree(bare / "data/tidy", tmp_path / "data/tidy")
     parts = [

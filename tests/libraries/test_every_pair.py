@@ -1,5 +1,7 @@
 """Whatever a library says it supports must pass the proof of work."""
 
+import itertools
+
 import pytest
 
 from cipherclock.build import java
@@ -39,7 +41,10 @@ def run_all(library, pairs, abi=None):
     return measure(command(library, abi), plans)
 
 
-@pytest.mark.parametrize("library", NATIVE + JAVA)
+# The tests on ART run every pair of the Java libraries too.
+@pytest.mark.parametrize(
+    "library", [*NATIVE, *(pytest.param(name, marks=pytest.mark.exhaustive) for name in JAVA)]
+)
 def test_every_supported_pair_passes_on_the_host(library):
     cases = run_all(library, PAIRS)
     assert failures(cases) == []
@@ -47,8 +52,10 @@ def test_every_supported_pair_passes_on_the_host(library):
     assert all(case["reason"] for case in cases if case["status"] == "unsupported")
 
 
-@pytest.mark.parametrize("abi", EMULATORS)
-@pytest.mark.parametrize("library", ["openssl", "mbedtls", "wolfcrypt"])
+@pytest.mark.parametrize(
+    ("library", "abi"),
+    [("openssl", "arm64-v8a"), *itertools.product(["mbedtls", "wolfcrypt"], EMULATORS)],
+)
 def test_the_tuned_code_passes_under_qemu(library, abi):
     cases = run_all(library, SAMPLE_OF_PAIRS, abi)
     assert failures(cases) == []

@@ -76,6 +76,7 @@ def test_some_library_on_the_host_has_each_case(name):
 
 
 @pytest.mark.parametrize("study", ["perez2018", "salkanovic2021", "saraiva2019", "oulehla"])
+@pytest.mark.exhaustive
 def test_each_original_protocol_runs_with_its_windows_scaled_down(study, tmp_path):
     timing = getattr(
         suite_file.load(f"{study}-original").protocol, "native" if "saraiva" in study else "java"

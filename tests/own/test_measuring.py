@@ -90,6 +90,7 @@ def test_sources_may_lie_in_folders_share_our_names_and_be_cpp(study):
     assert outcomes(study, "status") == {"acme": "measured"}
 
 
+@pytest.mark.exhaustive
 def test_rust_comes_in_as_an_archive_and_other_abis_are_unsupported(study):
     needs.installed("rustc")
     acme.in_c(study.folder, "glue", "return 32;", "long digest_bytes(void); return digest_bytes();")

@@ -52,6 +52,7 @@ def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(stud
     assert faults.cases_begun() == CASES
 
 
+@pytest.mark.exhaustive
 def test_force_and_git_clean_lose_and_double_nothing(study, faults):
     checkout.copy_into(study.folder)
     # The default store, which must lie outside the work tree.

@@ -44,6 +44,7 @@ def experimented(planned):
 
 
 @pytest.mark.parametrize("name", SUITES)
+@pytest.mark.exhaustive
 def test_simulated_times_for_the_planned_cases_fill_every_output(name, tmp_path, monkeypatch):
     planned = [
         each
