@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from cipherclock.report.compare import compare
-from cipherstats import CASE, load_dataset, summarize
+from cipherstats import load_dataset, summarize
 from cipherstats.changes import changes
+from cipherstats.keys import CASE
 from dataset.fixtures import FORMAT_1
 from study import CASES, CIPHERCLOCK, ROOT, Study
 

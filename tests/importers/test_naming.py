@@ -41,7 +41,7 @@ def named(table):
         ),
         (
             jetpack("a.Bench#decrypt[cipher=AES/CBC/PKCS5Padding,keySize=128,provider=Tink]"),
-            "Tink aes-128-cbc-pkcs5 decrypt 0",
+            "tink aes-128-cbc-pkcs5 decrypt 0",
         ),
         (
             jetpack("a.Bench#aes128GcmEncryptDecrypt[size=16]"),

@@ -25,7 +25,9 @@ SNIFFER = """<project><modelVersion>4.0.0</modelVersion>
 <build><plugins><plugin>
 <groupId>org.codehaus.mojo</groupId><artifactId>animal-sniffer-maven-plugin</artifactId>
 <version>1.23</version>
-<configuration><ignores><ignore>org.bouncycastle.*</ignore></ignores><signature>
+<configuration><ignores>
+<ignore>org.bouncycastle.*</ignore><ignore>com.google.crypto.tink.*</ignore>
+</ignores><signature>
 <groupId>net.sf.androidscents.signature</groupId><artifactId>android-api-level-26</artifactId>
 <version>8.0.0_r2</version>
 </signature></configuration>

@@ -9,6 +9,7 @@ from cipherstats import (
     compare,
     fastest,
     labels,
+    latex,
     output,
     plots,
     size_model,
@@ -85,9 +86,9 @@ def test_names_stay_text_in_latex_and_html():
     table = tables.readable(pd.DataFrame({"library": [r"[\input{a}$&_%<b>"]}), "50%", 10)
     assert (
         r"{[}\textbackslash{}input\textbraceleft{}a\textbraceright{}\$\&\_\%\ensuremath{<}b"
-        in tables.to_latex(table)
+        in latex.floats(table, "names")
     )
-    assert r"\caption{50\%}" in tables.to_latex(table)
+    assert r"\caption{50\%}" in latex.floats(table, "names")
     assert "<span>$</span>&amp;_%&lt;b&gt;" in tables.to_html(table)
 
 

@@ -115,7 +115,7 @@ def test_a_hosts_verdict_is_kept_apart_and_said_to_be_no_phones(tidy):
     )
     assert on(table.query("kind == 'host'"), "rsa") == {"contradicts"}
     assert on(table.query("device == 'Motorola Moto X'"), "rsa") == {"supports"}
-    on_paper, on_host = claims.answer(table)
+    on_host, on_paper = claims.answer(table)
     assert "nothing about phones" in on_host and "nothing about phones" not in on_paper
 
 
