@@ -18,6 +18,7 @@ _COLUMN_POINTS, _PAGE_POINTS, _BODY_POINTS = 229, 469, 380
 _GAP_POINTS, _LINE_POINTS = 5, 8
 # Text is not wrapped to less than this, where wrapping to a single word would be unreadable.
 _NARROWEST_POINTS = 62
+_PROSE_LINES, _WIDEST_PROSE_POINTS = 5, 180
 # Rounded up from Computer Modern at 7 points.
 _GLYPH_POINTS = {
     **dict.fromkeys("iljtf.,:;()[]' -", 3.2),
@@ -40,10 +41,8 @@ def floats(table: Readable, label: str) -> str:
         for own in cells
     ]
     natural = [max([low, *map(_points, own[1:])]) for low, own in zip(least, cells, strict=True)]
-    needed = [
-        max(low, min(whole, _NARROWEST_POINTS)) + _GAP_POINTS
-        for low, whole in zip(least, natural, strict=True)
-    ]
+    least = [max(low, _wrapped_points(whole)) for low, whole in zip(least, natural, strict=True)]
+    needed = [low + _GAP_POINTS for low in least]
     is_narrow = paper.now().is_narrow and sum(needed) <= _COLUMN_POINTS
     room = _COLUMN_POINTS if is_narrow else _PAGE_POINTS
     lines = [r"% Needs \usepackage{array,booktabs}"]
@@ -108,6 +107,10 @@ def _without_constants(table: Readable) -> Readable:
         [*map(kept, table.rows)],
         kept(table.columns),
     )
+
+
+def _wrapped_points(whole: float) -> float:
+    return min(whole, max(_NARROWEST_POINTS, whole / _PROSE_LINES), _WIDEST_PROSE_POINTS)
 
 
 def _points(text: str) -> float:

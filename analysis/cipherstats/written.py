@@ -5,7 +5,7 @@ import re
 _LIBRARIES = {
     **{name.lower(): name for name in ("OpenSSL", "BoringSSL", "wolfCrypt", "Conscrypt", "Tink")},
     **{"mbedtls": "Mbed TLS", "cryptopp": "Crypto++", "bouncycastle": "Bouncy Castle"},
-    **{"keystore": "Keystore", "jvm": "JVM", "apk": "APK", "jni": "JNI"},
+    **{"android": "Android", "keystore": "Keystore", "jvm": "JVM", "apk": "APK", "jni": "JNI"},
 }
 _MIXED_CASE = ("ChaCha20", "XChaCha20", "Poly1305", "Ed25519", "Argon2id", "Blowfish", "Twofish")
 _PARTS = {each.lower(): each for each in (*_MIXED_CASE, "Ascon", "128s", "128f", "secp160r1")}

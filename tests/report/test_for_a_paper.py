@@ -1,5 +1,6 @@
 """The styles `column` and `page`, in a real LaTeX document."""
 
+import itertools
 import re
 import subprocess
 
@@ -8,7 +9,9 @@ import pytest
 
 import needs
 from cipherclock.report import analyze
-from cipherstats import output, paper, written
+from cipherstats import output, paper, plots, summarize, written
+from cipherstats.plots import devices
+from cipherstats.plots.style import house_style
 from report.paper_document import compile_all
 from report.study import campaign
 from stats.simulation import join, simulate
@@ -62,3 +65,32 @@ def test_the_screen_style_leaves_no_table_of_an_earlier_run(tmp_path):
 )
 def test_names_are_as_people_write_them(name, usual):
     assert written.names(name) == usual
+
+
+def drawn(charts):
+    figure = next(iter(charts)).figure
+    with house_style():
+        figure.draw_without_rendering()
+    return figure
+
+
+@pytest.mark.parametrize("style", paper.STYLES)
+@pytest.mark.parametrize("count", [4, 17])
+def test_long_names_of_devices_leave_room_for_the_panels(style, count):
+    samples = [
+        simulate(at, device=f"Samsung Galaxy Note {at}", algorithm=name, sizes=[16])
+        for at in range(count)
+        for name in ("md5", "sha-1", "sha-256", "sha-512")
+    ]
+    with paper.using(style):
+        figure = drawn(devices.side_by_side(summarize(join(*samples))))
+    assert figure.get_figheight() < 8.5
+    assert all(axes.get_position().height * figure.get_figheight() > 0.8 for axes in figure.axes)
+
+
+def test_sizes_under_a_narrow_panel_do_not_overlap():
+    samples = [simulate(1, algorithm=name, sizes=[10**4, 10**5]) for name in ("md5", "sha-1")]
+    with paper.using("column"):
+        figure = drawn(plots.throughput(summarize(join(*samples))))
+    boxes = [each.get_window_extent() for each in figure.axes[0].get_xticklabels()]
+    assert len(boxes) > 1 and not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))

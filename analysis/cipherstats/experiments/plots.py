@@ -134,7 +134,7 @@ def days(cells: pd.DataFrame) -> Iterator[Chart]:
             titles = [series_name(rows.iloc[0].to_dict()) for rows in sheet.groups]
             figure, panels = layout.grid(titles, "slot", "operations per second")
             for axes, rows in zip(panels, sheet.groups, strict=True):
-                rates = 1e9 / rows.pivot_table("time_ns", index="slot", columns="day")
+                rates = 1e9 / rows.pivot_table("time_ns", index="slot", columns="day", sort=False)
                 colour = next(iter(style.looks(rows).values())).colour
                 axes.plot(
                     [*map(style.plain, rates.index)],
@@ -150,7 +150,7 @@ def days(cells: pd.DataFrame) -> Iterator[Chart]:
 
 def energies(estimates: pd.DataFrame) -> Iterator[Chart]:
     def name(row: labels.Row) -> str:
-        return f"{series_name(row)}, by {row['method']}"
+        return f"{series_name(row)}, by {row['method']}".replace("the system's ", "")
 
     sized = estimates["size_bytes"] > 0
     for rows, unit in ((estimates[sized], "MiB"), (estimates[~sized], "operation")):

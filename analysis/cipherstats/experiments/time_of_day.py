@@ -14,13 +14,16 @@ from cipherstats.keys import CASE, DEVICE, group_ids
 
 
 def cells(samples: pd.DataFrame) -> pd.DataFrame:
-    """The time of each case in each slot of each day."""
+    """The time of each case in each slot of each day. Slots are in the order of their launches."""
     rows = groups.of(samples, "time-of-day")
     cell = [*CASE, "day", "slot"]
     medians = (
         rows[rows["slot"] != ""].groupby([*cell, "launch"], as_index=False)[["time_ns"]].median()
     )
-    return groups.intervals(medians, cell, logs=["time_ns"])[[*cell, "time_ns"]]
+    times = groups.intervals(medians, cell, logs=["time_ns"])[[*cell, "time_ns"]]
+    first = medians.groupby("slot")["launch"].min()
+    order = np.argsort(times["slot"].map(first).to_numpy(), kind="stable")
+    return times.take(order).sort_values(CASE, kind="stable", ignore_index=True)
 
 
 def effects(times: pd.DataFrame) -> pd.DataFrame:
@@ -29,7 +32,7 @@ def effects(times: pd.DataFrame) -> pd.DataFrame:
     for key, rows in groups.each(times, CASE):
         usable = rows[rows.groupby("day")["slot"].transform("size") > 1]
         days, p_value = usable["day"].nunique(), math.nan
-        names = sorted((usable if days else rows)["slot"].unique())
+        names = list((usable if days else rows)["slot"].unique())
         ratios = Estimate(*np.full((3, len(names)), np.nan))
         if days:
             slot = pd.Index(names).get_indexer(pd.Index(usable["slot"]))

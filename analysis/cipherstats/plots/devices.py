@@ -15,6 +15,7 @@ from cipherstats.plots.layout import Chart
 from cipherstats.plots.panels import panels
 
 _MOST_LEVEL_NAMES = 4
+_MOST_NAME_INCHES = 0.9
 
 
 def together(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -38,9 +39,13 @@ def lanes(looks: style.Looks) -> dict[style.Look, float]:
 def name_places(axes: Axes, places: list[str]) -> None:
     for at in range(0, len(places), 2):
         axes.axvspan(at - 0.5, at + 0.5, color="#f3f3f3", zorder=0)
-    is_upright = len(places) > _MOST_LEVEL_NAMES // (1 + paper.now().is_narrow)
+    is_upright = len(places) > _MOST_LEVEL_NAMES
     wrapped = (textwrap.fill(style.plain(place, 24), 24 if is_upright else 10) for place in places)
     axes.set_xticks(range(len(places)), wrapped, rotation=90 * is_upright, fontsize=6.5)
+    if is_upright and (figure := axes.get_figure(root=True)) and (grid := axes.get_gridspec()):
+        # Or the names would take their room from the panel.
+        inches = min(0.05 * max(map(len, places)), _MOST_NAME_INCHES)
+        figure.set_figheight(figure.get_figheight() + inches / grid.ncols)
 
 
 def side_by_side(summary: pd.DataFrame, *, limit: int = 15) -> Iterator[Chart]:

@@ -24,6 +24,8 @@ MOST_DEVICES = 20
 MOST_CONTENDERS = 12
 _FEWEST_GROUPS = 3
 _MOST_LINES, _LINE_INCHES = 3, 0.135
+_UNBROKEN = re.compile(r"(?<=\d) (?=[kKMG]?i?B\b)|(?<=Mbed) |(?<=Bouncy) ")
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 Item = TypeVar("Item")
 
@@ -79,13 +81,13 @@ def row_names(names: Sequence[str]) -> tuple[list[str], float]:
 
 
 def sheets(
-    table: pd.DataFrame, by: Sequence[str], *, limit: int, per_figure: int
+    table: pd.DataFrame, by: Sequence[str], *, limit: int, per_figure: int, columns: int = 0
 ) -> Iterator[Sheet]:
     """Share `limit` groups among the devices, with those in use today first."""
     devices = len(table[DEVICE].drop_duplicates())
     shown = min(devices, MOST_DEVICES)
     share = max(_FEWEST_GROUPS, limit // max(shown, 1) // _FEWEST_GROUPS * _FEWEST_GROUPS)
-    columns = paper.now().panel_columns
+    columns = columns or paper.now().panel_columns
     names: set[str] = set()
     for _, (title, rows) in zip(range(shown), by_device(table), strict=False):
         note = ""
@@ -119,9 +121,11 @@ def greatest(counts: np.ndarray, most: int) -> list[int]:
     return sorted([*sure.tolist(), *tied[spread].tolist()])
 
 
-def grid(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, list[Axes]]:
+def grid(
+    titles: Sequence[str], x_label: str, y_label: str, columns: int = 0
+) -> tuple[Figure, list[Axes]]:
     chosen = paper.now()
-    columns = min(chosen.panel_columns, len(titles))
+    columns = min(columns or chosen.panel_columns, len(titles))
     rows = math.ceil(len(titles) / columns)
     row_inches = 1.45 if chosen.is_narrow else 1.75 if chosen.is_paper else 1.95
     figure = new_figure(1.05 + row_inches * rows, math.inf if columns > 1 else 5.5)
@@ -188,9 +192,10 @@ def size_ticks(axis: Axis) -> None:
         ticks = [2.0**n for n in range(0, 64, stride) if low <= 2.0**n <= high]
         if len(ticks) >= 3:
             break
-    # Five labels fit under a panel only if they are short.
-    crowded = sum(len(labels.size(tick)) for tick in ticks[:5]) > 26
-    _set_ticks(axis, ticks, labels.size, 3 if paper.now().is_narrow else 4 if crowded else 5)
+    # So many labels fit under a panel only if they are short.
+    most, characters = (3, 15) if paper.now().is_narrow else (5, 26)
+    crowded = sum(len(labels.size(tick)) for tick in _thinned(ticks, most)) > characters
+    _set_ticks(axis, ticks, labels.size, most - crowded)
 
 
 def extent(rows: pd.DataFrame, column: str) -> pd.Series:
@@ -207,8 +212,12 @@ def log_limits(values: pd.Series, least_ratio: float = 3) -> tuple[float, float]
     return math.exp(low - margin), math.exp(high + margin)
 
 
+def _thinned(ticks: list[float], most: int) -> list[float]:
+    return ticks[:: math.ceil(len(ticks) / most) or 1]
+
+
 def _set_ticks(axis: Axis, ticks: list[float], text: Callable[[float], str], most: int) -> None:
-    ticks = ticks[:: math.ceil(len(ticks) / most) or 1]
+    ticks = _thinned(ticks, most)
     axis.set_minor_locator(NullLocator())
     axis.set_ticks(ticks, [text(tick) for tick in ticks])
 
@@ -216,10 +225,11 @@ def _set_ticks(axis: Axis, ticks: list[float], text: Callable[[float], str], mos
 def _lines(text: str, width_characters: int) -> list[str]:
     # Rewritten first, since a line may end within a name.
     whole = written.names(text) if paper.now().is_paper else text
+    whole = _UNBROKEN.sub(_NO_BREAK, whole)
     lines = textwrap.wrap(whole, width_characters, break_on_hyphens=False) or [""]
     if len(lines) > _MOST_LINES:
         lines = [lines[0], f"{lines[1][: width_characters - 1]}…", lines[-1]]
-    return [style.plain(line) for line in lines]
+    return [style.plain(line.replace(_NO_BREAK, " ")) for line in lines]
 
 
 def unused_name(title: str, names: set[str]) -> str:

@@ -137,11 +137,15 @@ def panels(
     title: Callable[[labels.Row], str] = labels.task,
 ) -> Iterator[Chart]:
     """Figures with a panel for each group of `by`, which `draw` fills."""
-    for sheet in layout.sheets(table, by, limit=limit, per_figure=paper.now().panels_per_figure):
+    chosen = paper.now()
+    # Devices' names need all of a column's width.
+    columns = 1 if chosen.is_narrow and "place" in table else chosen.panel_columns
+    per_figure = chosen.panels_per_figure // chosen.panel_columns * columns
+    for sheet in layout.sheets(table, by, limit=limit, per_figure=per_figure, columns=columns):
         with style.house_style():
             looks = style.looks(pd.concat(sheet.groups))
             titles = [title(rows.iloc[0].to_dict()) for rows in sheet.groups]
-            figure, cells = layout.grid(titles, *axis_labels)
+            figure, cells = layout.grid(titles, *axis_labels, columns)
             for axes, rows in zip(cells, sheet.groups, strict=True):
                 draw(axes, rows, looks)
             layout.legend(figure, looks, pd.concat(sheet.groups))
