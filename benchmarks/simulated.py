@@ -38,7 +38,6 @@ def write(path: Path, series_count: int, count: int) -> None:
             true_ns = per_byte_ns[launch_of] * (200 + table["size_bytes"].to_numpy())
             columns = {
                 "device": pa.repeat(f"simulated-{device}", len(table)),
-                "kind": pa.repeat("simulated", len(table)),
                 "time_ns": (true_ns * drift * rng.lognormal(0, 0.05, len(table))).round(2),
             }
             whole = pa.table({**dict(zip(names, table.columns, strict=True)), **columns})

@@ -47,10 +47,10 @@ def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
     """The table with an apostrophe before any text that would run as a formula."""
     table = table.rename(columns=lambda name: re.sub(_FORMULA, r"'\g<0>", str(name)))
     for name in table.select_dtypes(exclude=["number", "bool"]):
-        text = table[name].astype("str")
-        risky = text.str.contains(_FORMULA)
-        if risky.any():
-            table[name] = text.mask(risky, "'" + text)
+        # Millions of rows have only a few different names.
+        if table[name].drop_duplicates().astype("str").str.contains(_FORMULA).any():
+            text = table[name].astype("str")
+            table[name] = text.mask(text.str.contains(_FORMULA), "'" + text)
     return table
 
 

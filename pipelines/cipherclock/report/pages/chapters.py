@@ -17,7 +17,7 @@ from cipherstats import read_csv
 from cipherstats.keys import ENDS, own_first
 from cipherstats.studies.outputs import OUTPUTS
 
-REMEDY = "Run `dvc repro` to make it again. dvc.yaml must list each notebook under `notebook`."
+REMEDY = "Run `dvc repro` to make it. A notebook is run only if dvc.yaml lists it."
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 # Something to show: a `role`, and what the template needs for that role.
