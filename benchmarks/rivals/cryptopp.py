@@ -17,13 +17,13 @@ def _build(tree: Path, out: Path) -> None:
     tools.run([*MAKE, "cryptest.exe"], tree, {"CXXFLAGS": "-DNDEBUG -O3 -g0"})
     shutil.copy(tree / "cryptest.exe", out)
     shutil.copytree(tree / "TestData", out / "TestData")
+    # Its own key has the exponent 17, which makes blinding and checking a result cheaper.
+    key = keys.pair(catalogue.ALGORITHMS[_RSA]).export_key("DER", pkcs=8)
+    (out / "TestData/rsa2048.dat").write_text(key.hex())
 
 
 def contests() -> list[Contest]:
     program = built("cryptopp", _build) / "cryptest.exe"
-    # Its own key has the exponent 17, which makes blinding and checking a result cheaper.
-    key = keys.pair(catalogue.ALGORITHMS[_RSA]).export_key("DER", pkcs=8)
-    (program.parent / "TestData/rsa2048.dat").write_text(key.hex())
 
     def bulk(algorithm: str, operation: str, group: str, label: str) -> Contest:
         return Contest(

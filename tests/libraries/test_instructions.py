@@ -5,6 +5,7 @@ import re
 import pytest
 
 import needs
+from cipherclock.build import native, sources, toolchain
 from cipherclock.common.abi import host_abi
 from payloads import NATIVE, command, failures, measure, select
 
@@ -152,3 +153,11 @@ def test_x86_does_not_rotate_by_the_slow_double_shift(tmp_path):
     measure([*emulator, *command("mbedtls")], select("mbedtls", "sha-256", sizes=[64]))
     mnemonics = re.findall(r"\b(ro[lr]|sh[lr]d)[lq]?\b", log.read_text())
     assert sum(name.startswith("ro") for name in mnemonics) > 0.9 * len(mnemonics) > 50
+
+
+@pytest.mark.skipif(host_abi() != "x86_64", reason="needs the x86-64 payloads")
+def test_x86_openssl_has_its_avx_512_code_for_chacha20_poly1305():
+    """QEMU cannot run it, so this looks for its names."""
+    built = native.library("openssl", toolchain.zig("x86_64"), sources.pinned("openssl"))
+    archive = (built / "library.a").read_bytes()
+    assert b"ChaCha20_16x" in archive and b"poly1305_blocks_vpmadd52" in archive

@@ -12,6 +12,7 @@ _UNUSED = (
 )
 # As on Android. Under musl it would probe by SIGILL, and never learn the core's model.
 _ASK_THE_KERNEL = "#include <sys/auxv.h>\n#define OSSL_IMPLEMENT_GETAUXVAL\n"
+_LEVEL_FOR_CLANG = "$avx = ($2>=3.0) + ($2>3.0);"
 _TARGETS = {
     "arm64-v8a": ("linux-aarch64", "enable-ec_nistp_64_gcc_128"),
     "armeabi-v7a": ("linux-armv4", "-D__ARM_MAX_ARCH__=8"),
@@ -26,6 +27,11 @@ def flags(abi: str) -> tuple[str, ...]:
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
     asks = tree / "crypto/armcap.c"
     asks.write_text(_ASK_THE_KERNEL + asks.read_text())
+    # Its scripts offer AVX-512 only to GNU's assembler, and without it ChaCha20-Poly1305 has half
+    # the rate. This is the most that each of them offers.
+    for name, level in (("chacha", 3), ("poly1305", 4)):
+        script = tree / f"crypto/{name}/asm/{name}-x86_64.pl"
+        script.write_text(script.read_text().replace(_LEVEL_FOR_CLANG, f"$avx = {level};"))
     env = toolchain.environment(tree)
     programs = ("CC=payload-cc", "AR=payload-ar", "RANLIB=payload-ar s")
     options = (*flags(toolchain.abi), *_STATIC, *_UNUSED, *programs)

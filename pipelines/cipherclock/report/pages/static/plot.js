@@ -14,13 +14,13 @@ function plot(place, rows, column) {
   const known = rows.filter((row) => row[column] !== null);
   const sized = known.filter((row) => row.size_bytes > 0);
   const isAgainstSize = known[0]?.size_bytes > 0 && sized.some((row) => row.size_bytes !== sized[0].size_bytes);
-  const series = new Map();
+  const series = new Map(), most = isAgainstSize ? MOST_SERIES : MOST_DOTS;
   for (const row of isAgainstSize ? sized : known) {
     const key = isAgainstSize ? row.series : row.id;
-    if (!series.has(key)) series.set(key, []);
-    series.get(key).push(row);
+    if (series.size < most && !series.has(key)) series.set(key, []);
+    series.get(key)?.push(row);
   }
-  const groups = [...series.values()].slice(0, isAgainstSize ? MOST_SERIES : MOST_DOTS);
+  const groups = [...series.values()];
   const drawn = groups.flat();
   const naming = isAgainstSize ? NAMING : [...NAMING, "size"];
   const differing = naming.filter((name) => drawn.some((row) => row[name] !== drawn[0][name]));
