@@ -13,6 +13,8 @@ CHEAP_TO_BUILD = ("openssl", "mbedtls", "wolfcrypt")
 LIBRARIES = [
     pytest.param(name, marks=[] if name in CHEAP_TO_BUILD else [pytest.mark.exhaustive])
     for name in NATIVE
+    # It has one AES mode, no switch and no instructions for hashes, and so a test of its own.
+    if name != "libsodium"
 ]
 MODES = ["aes-128-gcm", "aes-256-cbc", "aes-128-ctr"]
 # Mask and bits of each encoding. The mnemonic of PMULL is also that of plain NEON's 8-bit form.
@@ -82,6 +84,12 @@ def test_arm64_wolfcrypt_uses_later_extensions_in_gcm_and_ml_kem(cpu, expected, 
     later = {"eor3": (0xFFE08000, 0xCE000000), "sqrdmlsh": (0xBF00F400, 0x2F00F000)}
     plans = select("wolfcrypt", ["aes-128-gcm", "ml-kem-768"], sizes=[1024])
     assert among(later, traced("wolfcrypt", plans, tmp_path / "log", cpu)) == expected
+
+
+@pytest.mark.exhaustive
+def test_arm64_libsodium_uses_the_instructions_for_gcm(tmp_path):
+    trace = traced("libsodium", select("libsodium", "aes-256-gcm", sizes=[1024]), tmp_path / "log")
+    assert among(ARM64, trace) == {"aese", "pmull"}
 
 
 def test_arm64_openssl_reads_the_cores_model(tmp_path):
