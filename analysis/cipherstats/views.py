@@ -131,7 +131,7 @@ def by_library(summary: pd.DataFrame, size_bytes: int = 1024) -> pd.DataFrame:
     Each ordinary task is at the measured size that is nearest to this one.
     """
     rows = as_text(summary)
-    rows = rows[[not labels.interest(row)[0] for row in rows[TASK].to_dict("records")]]
+    rows = rows.loc[[not labels.interest(row)[0] for row in rows[TASK].to_dict("records")]]
     distance = np.abs(np.log((rows["size_bytes"] + 1) / (size_bytes + 1)))
     rows = rows[distance == distance.groupby([rows[name] for name in TASK]).transform("min")]
     found: list[dict[str, object]] = []

@@ -14,7 +14,8 @@ Style = Literal["screen", "column", "page"]
 def _is_notebook(name: str) -> str:
     known = sorted(path.stem for path in Path("notebooks").glob("*.py"))
     if name not in known:
-        raise ValueError(f'there is no notebook "{name}". Choose from {", ".join(known)}.')
+        names = ", ".join(known) or "none"
+        raise ValueError(f'there is no notebook "{name}". This study has: {names}.')
     return name
 
 
