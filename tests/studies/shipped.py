@@ -31,6 +31,7 @@ def outputs_without_data(name, folder, monkeypatch):
     monkeypatch.setattr(Page, "figures", figures)
     monkeypatch.chdir(folder)
     for notebook in sorted({each.notebook for each in wanted}):
+        monkeypatch.setenv("CIPHERSTATS_NOTEBOOK", notebook)
         runpy.run_path(f"notebooks/{notebook}.py")
     for path in folder.glob("results/tables/*/*.csv"):
         if (pd.read_csv(path).get("kind", pd.Series()) != "published").any():

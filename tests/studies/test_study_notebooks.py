@@ -42,6 +42,7 @@ def run_all(study, monkeypatch, studies_printed=()):
     pd.read_parquet(path).query("study in @studies_printed").to_parquet(path)
     monkeypatch.chdir(study)
     for name in ["audit", *STUDIES]:
+        monkeypatch.setenv("CIPHERSTATS_NOTEBOOK", name)
         runpy.run_path(f"notebooks/{name}.py")
     tables = study / "results" / "tables"
     return pd.concat(pd.read_csv(tables / name / "claims.csv") for name in STUDIES)
