@@ -8,11 +8,11 @@ from cipherclock.common.errors import CipherclockError
 
 
 class TurnTaker:
-    def __init__(self, command: Sequence[str], line: str | None = None) -> None:
+    def __init__(self, command: Sequence[str], line: str | None = None, cases: int = 0) -> None:
         """Returns once the process has warmed up and waits for its first turn."""
         self.printed: list[str] = []
         self.is_waiting = False
-        self._name = command[0]
+        self._name, self._cases = command[0], cases
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
         )
@@ -25,7 +25,7 @@ class TurnTaker:
         self._listen()
 
     def _listen(self) -> None:
-        assert self._process.stdout
+        assert self._process.stdin and self._process.stdout
         for line in self._process.stdout:
             if line == "turn?\n":
                 self.is_waiting = True
@@ -35,6 +35,9 @@ class TurnTaker:
                 os.sched_setaffinity(int(line.partition("=")[2]), {max(os.sched_getaffinity(0))})
             else:
                 self.printed.append(line)
+                # Our JVM would wait for another launch line.
+                if len(self.printed) == self._cases:
+                    self._process.stdin.close()
         self.is_waiting = False
         if self._process.wait():
             raise CipherclockError(self._name, "it failed", "".join(self.printed)[-2000:])

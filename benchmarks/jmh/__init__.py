@@ -76,7 +76,7 @@ def _in_turns(
     series = replace(series, timing=series.timing.model_copy(update=turns))
     sizes_bytes = random.sample(series.sizes_bytes, len(series.sizes_bytes))
     line = launch_line.line(series, sizes_bytes, str(random.random()))
-    ours = TurnTaker(launches.command(series), f"seat=1 {line}")
+    ours = TurnTaker(launches.command(series), f"seat=1 {line}", len(sizes_bytes))
     jmh_ns = {}
     for size_bytes in sizes_bytes:
         # The first turn of a case only prepares it.

@@ -48,6 +48,6 @@ def test_init_and_repro_end_with_the_report_and_a_dataset(tmp_path, source):
     if source == "wheel":
         checkout.keep_notebooks(outside.folder, "overview", "ometov2021")
     outside.run("dvc", "repro")
-    assert "md5" in text_of(outside.folder / "results/report/index.html")
+    assert "MD5" in text_of(outside.folder / "results/report/index.html")
     outside.run("cipherclock", "verify", "results/dataset/dataset.zip")
     assert "Running stage 'tidy'" not in outside.run("dvc", "repro")

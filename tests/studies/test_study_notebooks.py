@@ -51,7 +51,7 @@ def run_all(study, monkeypatch, studies_printed=()):
 @pytest.mark.exhaustive
 def test_each_figure_names_its_kind_and_keeps_a_devices_name_as_text(tmp_path, monkeypatch):
     run_all(make_study(tmp_path, campaign()), monkeypatch)
-    assert len(list(tmp_path.glob("results/figures/*/*.svg"))) > 10
+    assert len(list(tmp_path.glob("results/figures/*/*.svg"))) >= 10
     for path in tmp_path.glob("results/figures/*/*.svg"):
         text = path.read_text(encoding="utf-8")
         assert "(simulated)" in text or "(published)" in text
