@@ -86,7 +86,7 @@ def test_names_stay_text_in_latex_and_html():
     table = tables.readable(pd.DataFrame({"library": [r"[\input{a}$&_%<b>"]}), "50%", 10)
     assert (
         r"{[}\textbackslash{}input\textbraceleft{}a\textbraceright{}\$\&\_\%\ensuremath{<}b"
-        in latex.floats(table, "names")
+        in latex.floats(table, "names").replace(r"\allowbreak{}", "")
     )
     assert r"\caption{50\%}" in latex.floats(table, "names")
     assert "<span>$</span>&amp;_%&lt;b&gt;" in tables.to_html(table)

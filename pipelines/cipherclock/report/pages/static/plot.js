@@ -2,6 +2,7 @@
 "use strict";
 
 const MOST_SERIES = 12, MOST_DOTS = 30;
+const MARGIN = { t: 10, r: 10, b: 45, l: 70 };
 // Okabe and Ito's, as in the figures.
 const COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"];
 const NAMING = ["contender", "algorithm", "operation", "setting", "place"];
@@ -29,7 +30,7 @@ function plot(place, rows, column) {
 
   const values = valueAxis(drawn, column);
   const [traces, layout] = (isAgainstSize ? againstSize : dots)(groups, column, label, values, place.clientWidth);
-  const shared = { margin: { t: 10, r: 10, b: 45, l: 70 }, font: { size: 12 }, hovermode: "closest" };
+  const shared = { margin: MARGIN, font: { size: 12 }, hovermode: "closest" };
   place.style.height = `${layout.height}px`;
   Plotly.react(place, traces, { ...shared, ...layout }, { displayModeBar: false, responsive: true });
 
@@ -51,10 +52,10 @@ function againstSize(groups, column, label, values, widthPixels) {
     };
   });
   const sizes = thinned([...new Set(traces.flatMap((trace) => trace.x))].sort((a, b) => a - b), widthPixels / 90);
-  const isNarrow = widthPixels < 700;
+  const isNarrow = widthPixels < 700, legendPixels = isNarrow ? 15 + 20 * groups.length : 0;
   return [traces, {
     xaxis: { type: "log", title: { text: "message size" }, tickvals: sizes, ticktext: sizes.map(size) },
-    yaxis: values, showlegend: true, height: 360 + (isNarrow ? 20 * groups.length : 0),
+    yaxis: values, showlegend: true, height: 360 + legendPixels, margin: { ...MARGIN, b: MARGIN.b + legendPixels },
     legend: isNarrow ? { orientation: "h", yref: "container", y: 0, yanchor: "bottom" } : {},
   }];
 }
