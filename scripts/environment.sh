@@ -102,3 +102,5 @@ install_tools
 install_packages
 VIRTUAL_ENV="$PWD/.venv" PATH="$PWD/.venv/bin:$PATH"
 export VIRTUAL_ENV PATH
+# The command is started many times, and some systems tell Python to cache nothing.
+python -m compileall -q analysis pipelines >/dev/null || true

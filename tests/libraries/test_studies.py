@@ -104,7 +104,7 @@ def test_quick_stays_quick():
 
 def test_planning_loads_neither_numpy_nor_the_reference_code():
     code = (
-        "import sys; from cipherclock import cli; "
+        "import sys; from cipherclock import cli; cli._application(); "
         "from cipherclock.plan import plan, suite_file;"
         "plan.for_device(suite_file.load('quick'), None);"
         "sys.exit(bool({'numpy', 'Crypto', 'cipherclock.reference'} & set(sys.modules)))"

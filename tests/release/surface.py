@@ -25,7 +25,7 @@ PUBLIC_MODULES = (
 
 
 def commands(command=None, name="cipherclock"):
-    command = command or typer.main.get_command(cli._app)
+    command = command or typer.main.get_command(cli._application())
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     required = [each.opts[0] for each in command.params if each.required and each not in arguments]
     # An argument may become optional, so every count that is accepted keeps the promise.

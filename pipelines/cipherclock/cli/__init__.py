@@ -3,59 +3,57 @@
 Modules that need pandas are imported where they are used, so that a run with no work is quick.
 """
 
+import gc
+import importlib
 import os
 import sys
-from importlib import metadata
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
-from cipherclock.cli import (
-    analyze,
-    bundle,
-    compare,
-    devices,
-    gate,
-    init,
-    lab,
-    listing,
-    plan,
-    recommend,
-    run,
-    skeleton,
-    stages,
-    verify,
-)
 from cipherclock.common.console import console, tolerate_any_locale
 from cipherclock.common.errors import CipherclockError
+from cipherclock.common.garbage import OBJECTS_PER_COLLECTION
 
 __all__ = ["main"]
 
 _INTERRUPTED = 130
-
-_app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+_COMMANDS = (
+    *("init", "devices", "skeleton", "plan", "run", "gate", "bundle"),
+    *("analyze", "compare", "recommend", "verify", "lab", "list", "stage"),
 )
-for _command in (
-    *(init.init, devices.devices, skeleton.skeleton, plan.plan, run.run, gate.gate, bundle.bundle),
-    *(analyze.analyze, compare.compare, recommend.recommend, verify.verify),
-):
-    _app.command()(_command)
-_app.command(context_settings={"ignore_unknown_options": True})(lab.lab)
-_app.command("list")(listing.list_names)
-_app.add_typer(stages.app, name="stage", hidden=True)
+
+
+def _application(names: Iterable[str] = _COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_options)
+    for name in names:
+        file = {"list": "listing", "stage": "stages"}.get(name, name)
+        module = importlib.import_module(f"{__name__}.{file}")
+        if name == "stage":
+            app.add_typer(module.app, name=name, hidden=True)
+        elif name == "list":
+            app.command(name)(module.list_names)
+        else:
+            passes_on = {"ignore_unknown_options": name == "lab"}
+            app.command(context_settings=passes_on)(getattr(module, name))
+    return app
 
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib import metadata
+
         print(metadata.version("cipherclock"))
         raise typer.Exit
 
 
-@_app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -69,8 +67,11 @@ def main() -> None:
     tolerate_any_locale()
     # Its threads would take 80 MB for each core, and spin on cores that are being measured.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    # Loading every command takes half a second, and the pipeline starts twenty.
+    asked = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
-        _app(prog_name="cipherclock")
+        _application(asked or _COMMANDS)(prog_name="cipherclock")
     except CipherclockError as error:
         console.print(str(error), style="red")
         sys.exit(error.exit_status)

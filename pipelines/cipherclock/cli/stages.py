@@ -1,4 +1,7 @@
-"""The commands in dvc.yaml. Each works on the study in the current folder."""
+"""The commands in dvc.yaml. Each works on the study in the current folder.
+
+Each imports what it needs, since every notebook's stage would wait for all of it.
+"""
 
 import sys
 from pathlib import Path
@@ -6,26 +9,26 @@ from typing import Annotated
 
 import typer
 
-from cipherclock import params
 from cipherclock.common import files
 from cipherclock.common.console import say
-from cipherclock.dataset.about import About
-from cipherclock.measure import stages
-from cipherclock.raw import origins
-from cipherclock.tidy import reaches
 
-app = typer.Typer(help=__doc__)
+app = typer.Typer(help="The commands in dvc.yaml.")
 
 
 @app.command("params")
 def check_params() -> None:
     """Check params.yaml and its suite."""
+    from cipherclock import params
+
     params.load().load_suite()
 
 
 @app.command()
 def build() -> None:
     """Build what the suite needs for the targets, into build/payload."""
+    from cipherclock import params
+    from cipherclock.measure import stages
+
     chosen = params.load()
     stages.build(chosen.campaign, chosen.payload)
 
@@ -33,6 +36,11 @@ def build() -> None:
 @app.command("measure")
 def measure_missing() -> None:
     """Measure what the store lacks, and export the campaign to data/raw."""
+    from cipherclock import params
+    from cipherclock.measure import stages
+    from cipherclock.raw import origins
+    from cipherclock.tidy import reaches
+
     chosen = params.load()
     imports = chosen.find_imports()
     stages.measure_missing(
@@ -44,6 +52,7 @@ def measure_missing() -> None:
 @app.command("tidy")
 def write_tidy() -> None:
     """Write data/tidy from data/raw and data/published."""
+    from cipherclock import params
     from cipherclock.tidy import algorithms, labels, tidy
     from cipherstats import paper
 
@@ -74,6 +83,8 @@ def write_report(
     ] = None,
 ) -> None:
     """Join the executed notebooks into results/report."""
+    from cipherclock import params
+    from cipherclock.dataset.about import About
     from cipherclock.report import report
     from cipherclock.report.pages.campaign import Citation
 
@@ -87,6 +98,7 @@ def write_report(
 @app.command("dataset")
 def write_dataset() -> None:
     """Pack the campaign into results/dataset."""
+    from cipherclock import params
     from cipherclock.dataset import contents
 
     say(f"The dataset is {contents.write(Path(), params.load().dataset)}")

@@ -22,6 +22,7 @@ from cipherclock.common import text
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.common.files import write_atomically
+from cipherclock.common.garbage import OBJECTS_PER_COLLECTION
 from cipherclock.common.unchanged import unchanged
 
 # Found without importing it, which would load pandas.
@@ -34,7 +35,9 @@ class _ThisInterpreter(KernelSpecManager):
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        return KernelSpec(argv=[*launch, "--HistoryManager.enabled=False"], language="python")
+        first = f"__import__('gc').set_threshold({OBJECTS_PER_COLLECTION})"
+        options = ["--HistoryManager.enabled=False", f"--IPKernelApp.exec_lines={first}"]
+        return KernelSpec(argv=[*launch, *options], language="python")
 
 
 def execute(name: str, study: Path) -> Path:
