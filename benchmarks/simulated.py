@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-_DEVICES = 17
 _LIBRARIES = ("openssl", "boringssl", "mbedtls", "wolfcrypt", "cryptopp", "bouncycastle")
 _MODES = ("gcm", "cbc", "cfb", "ctr", "ecb", "ofb")
 _CIPHERS = ("aes", "twofish", "lea")
@@ -18,19 +17,19 @@ _SIZES_BYTES = (16, 256, 1024, 16384, 131072, 1048576)
 _LAUNCHES = 5
 
 
-def write(path: Path, series_count: int, count: int) -> None:
-    """`count` samples in all, of so many series on each of 17 devices."""
+def write(path: Path, series_count: int, count: int, devices: int = 17) -> None:
+    """`count` samples in all, of so many series on each device."""
     rng = np.random.default_rng(0)
     every = list(itertools.product(_ALGORITHMS, ("encrypt", "decrypt"), _LIBRARIES))
     series = every[:series_count]
     launches = list(itertools.product(series, _SIZES_BYTES, range(1, _LAUNCHES + 1)))
-    launch_of = np.arange(-(-count // _DEVICES)) * len(launches) // -(-count // _DEVICES)
+    launch_of = np.arange(-(-count // devices)) * len(launches) // -(-count // devices)
     names = ("algorithm", "operation", "library", "size_bytes", "launch")
     table = pa.Table.from_pylist(
         [dict(zip(names, (*each, *rest), strict=True)) for each, *rest in launches]
     ).take(launch_of)
     with path.open("wb") as file:
-        for device in range(_DEVICES):
+        for device in range(devices):
             per_byte_ns = np.repeat(
                 rng.lognormal(0, 0.5, len(series)), len(launches) // len(series)
             )

@@ -1,6 +1,7 @@
 """Figures and tables as files. The same data gives the same bytes."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,10 +32,25 @@ def save_charts(charts: Iterable["Chart"], stem: Path) -> Iterator[tuple[Path, s
                 text.set_fontsize(max(float(text.get_fontsize()), LEAST_PAPER_POINTS))
         with house_style():
             figure.savefig(svg, metadata={"Date": None})
-            # Laying out is half the work, and the PDF can reuse it.
+            # The PDF can reuse the layout.
             figure.set_layout_engine(None)
-            figure.savefig(svg.with_suffix(".pdf"), metadata={"CreationDate": None})
+            with _bare_fonts():
+                figure.savefig(svg.with_suffix(".pdf"), metadata={"CreationDate": None})
         yield svg, caption
+
+
+@contextmanager
+def _bare_fonts() -> Iterator[None]:
+    """A PDF places each glyph itself, so a font's rules for that are dropped, not slowly trimmed."""
+    from fontTools.subset import Options
+
+    # matplotlib has no setting for these options.
+    usual = Options().drop_tables
+    Options._drop_tables_default = [*usual, "GDEF", "GPOS", "GSUB", "MATH"]
+    try:
+        yield
+    finally:
+        Options._drop_tables_default = usual
 
 
 def save_csv(table: pd.DataFrame, path: Path) -> None:
