@@ -57,7 +57,7 @@ def steadiness(launches: pd.DataFrame) -> str:
     )
 
 
-@_per_device("No sample was measured.")
+@_per_device("No sample says whether it changed core or spanned a sleep.")
 def disturbances(counts: pd.DataFrame) -> str:
     """From `views.disturbances`."""
     samples, moved, slept = counts[["samples", "moved", "slept"]].sum()

@@ -41,7 +41,7 @@ def save_charts(charts: Iterable["Chart"], stem: Path) -> Iterator[tuple[Path, s
 
 @contextmanager
 def _bare_fonts() -> Iterator[None]:
-    """A PDF places each glyph itself, so a font's rules for that are dropped, not slowly trimmed."""
+    """A PDF places each glyph itself, so a font's rules for that are dropped and not trimmed."""
     from fontTools.subset import Options
 
     # matplotlib has no setting for these options.

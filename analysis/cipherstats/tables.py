@@ -74,6 +74,8 @@ def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
             name for name in table.columns if (table[name].isna() | table[name].isin([""])).all()
         }
     columns = [name for name in table.columns if name not in hidden]
+    # An imported device is known by its name alone.
+    columns = columns or list(table.columns[:1])
     numeric = [name in table.select_dtypes("number") for name in columns]
     rows = [[_cell(row, name) for name in columns] for row in records]
     return Readable(labels.printable(caption), [*map(heading, columns)], numeric, rows, columns)

@@ -73,8 +73,9 @@ def software(cases: pd.DataFrame) -> pd.DataFrame:
 
 
 def disturbances(samples: pd.DataFrame) -> pd.DataFrame:
-    """Per device, how many samples there are and how many changed core or spanned a sleep."""
-    counts = samples.groupby(DEVICE, observed=True).agg(
+    """Per device, how many samples changed core or spanned a sleep. Imported ones do not say."""
+    known = samples.reindex(columns=[*DEVICE, "moved", "slept"]).dropna()
+    counts = known.groupby(DEVICE, observed=True).agg(
         samples=("moved", "size"), moved=("moved", "sum"), slept=("slept", "sum")
     )
     return as_text(counts.reset_index())
@@ -106,10 +107,13 @@ def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
     counts = cold.groupby(launch, observed=True)["is_cold"].sum()
     worst = counts.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
     chosen = as_text(worst.groupby(DEVICE, observed=True).head(_WARM_UP_SERIES)[launch])
+    # Beside an imported file, the samples' launches have names and not numbers.
+    chosen = chosen.astype({"launch": "str"})
 
     def rows_of(table: pd.DataFrame) -> pd.DataFrame:
-        likely = np.logical_and.reduce([table[name].isin(chosen[name]) for name in launch])
-        return as_text(table.loc[likely, columns]).merge(chosen)
+        likely = np.logical_and.reduce([table[name].isin(chosen[name]) for name in KEY])
+        rows = as_text(table[likely].reindex(columns=columns))
+        return rows.astype({"launch": "str"}).merge(chosen)
 
     measured = rows_of(samples)
     medians = measured.groupby([*CASE, "launch"])["time_ns"].median().rename("median_ns")

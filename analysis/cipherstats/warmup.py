@@ -28,10 +28,11 @@ _FEWEST_SIBLINGS = 4
 def warmup_labels(samples: pd.DataFrame, warmup: pd.DataFrame | None = None) -> pd.DataFrame:
     """One row per series and launch, with the `label` `steady`, `warming` or `slowing`.
 
-    Both tables need the column `sample`, which orders their batches. A launch is unsteady if, at
-    some size, a changepoint lies among its measured batches. `change` is then the median time after
-    it over that before it, at that `size_bytes`. A launch with too few batches is `unknown`.
-    `unlike` says that at some size its time is far from that of the series' other launches.
+    Batches are in the order of the column `sample`, or without it in that of their rows. A launch
+    is unsteady if, at some size, a changepoint lies among its measured batches. `change` is then
+    the median time after it over that before it, at that `size_bytes`. A launch with too few
+    batches is `unknown`. `unlike` says that at some size its time is far from that of the series'
+    other launches.
     """
     history = _history(samples, warmup)
     labels = pd.concat(
@@ -45,7 +46,7 @@ def warmup_labels(samples: pd.DataFrame, warmup: pd.DataFrame | None = None) -> 
 def _history(samples: pd.DataFrame, warmup: pd.DataFrame | None) -> pd.DataFrame:
     columns = [*CASE, "launch", "sample", "time_ns"]
     # A slow spell of the core is not the launch's own doing.
-    history = samples[columns].assign(measured=True, calm=conditions.used(samples))
+    history = samples.reindex(columns=columns).assign(measured=True, calm=conditions.used(samples))
     if warmup is None:
         return history
     batch_ns = warmup["time_ns"] * warmup.get("calls", 1)

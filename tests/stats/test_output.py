@@ -1,9 +1,14 @@
 import csv
+import io
+import re
+import zlib
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+from fontTools.subset import Options
+from fontTools.ttLib import TTFont
 
 from cipherstats import (
     compare,
@@ -133,3 +138,21 @@ def test_a_signature_has_no_throughput_and_an_agreement_no_size():
         ("ecdsa-p256-sha256", "128 B", False),
         ("sha-256", "128 B", True),
     ]
+
+
+def test_a_table_of_one_device_and_nothing_else_still_has_a_column(tmp_path):
+    bare = pd.DataFrame({"device": ["theirs"], "kind": "imported", "model": None})
+    assert tables.readable(bare, "Devices.", 10).rows == [["theirs"]]
+    output.save_latex(bare, tmp_path / "devices.tex", "Devices.")
+
+
+def test_a_pdf_embeds_its_fonts_without_their_rules_of_layout(tmp_path):
+    usual = Options().drop_tables
+    [(svg, _)] = output.save_charts(plots.throughput(summarize(simulate(1))), tmp_path / "rate")
+    content = svg.with_suffix(".pdf").read_bytes()
+    fonts = re.findall(rb"/Length1 \d+[^>]*>>\s*stream\n(.*?)\nendstream", content, re.DOTALL)
+    assert fonts
+    for font in fonts:
+        kept = TTFont(io.BytesIO(zlib.decompress(font)))
+        assert "glyf" in kept and "GPOS" not in kept
+    assert Options().drop_tables == usual

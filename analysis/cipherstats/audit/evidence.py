@@ -63,7 +63,8 @@ def gather(samples: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 def finding(
     rows: pd.DataFrame, rule: str, effect: str, message: Callable[[labels.Row], str]
 ) -> pd.DataFrame:
-    messages = [message(row) for row in rows.to_dict("records")]
+    # Most rules find nothing, and even no rows take milliseconds to convert.
+    messages = [message(row) for row in rows.to_dict("records")] if len(rows) else []
     return rows.assign(rule=rule, effect=effect, message=messages)[COLUMNS]
 
 
