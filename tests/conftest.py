@@ -7,21 +7,32 @@ import phones.lab
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the slow tests")
+    parser.addoption("--slow", action="store_true", help="also run the slow tests, as CI does")
+    parser.addoption("--all", action="store_true", help="run every test")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "exhaustive: slow; runs only with --all")
+    config.addinivalue_line("markers", "slow: runs only with --slow or --all")
+    config.addinivalue_line("markers", "exhaustive: runs only with --all")
+
+
+def pytest_itemcollected(item):
+    if item.path.parent.name in ("art", "phones") or "lab" in item.fixturenames:
+        item.add_marker("slow")
 
 
 def pytest_collection_modifyitems(config, items):
     # The release's pipeline takes longest. Begun last, it would leave the other workers idle.
     items.sort(key=lambda each: each.path.parent.name != "release")
-    if not config.getoption("--all"):
-        config.hook.pytest_deselected(
-            items=[each for each in items if "exhaustive" in each.keywords]
-        )
-        items[:] = [each for each in items if "exhaustive" not in each.keywords]
+    if config.getoption("--all"):
+        return
+    left_out = {"exhaustive"} if config.getoption("--slow") else {"exhaustive", "slow"}
+
+    def is_wanted(item):
+        return left_out.isdisjoint(mark.name for mark in item.iter_markers())
+
+    config.hook.pytest_deselected(items=[each for each in items if not is_wanted(each)])
+    items[:] = filter(is_wanted, items)
 
 
 def pytest_unconfigure(config):

@@ -16,6 +16,8 @@ from cipherstats.experiments.simulated import SERIES
 from payloads import NATIVE, command, measure, select
 from study import Study
 
+pytestmark = pytest.mark.slow
+
 MIB = 1 << 20
 THREADS = {"experiment": "threads", "threads": {"most": 2, "window_s": 0.002}}
 SUITE = """\

@@ -56,6 +56,7 @@ def test_every_supported_pair_passes_on_the_host(library):
     ("library", "abi"),
     [("openssl", "arm64-v8a"), *itertools.product(["mbedtls", "wolfcrypt"], EMULATORS)],
 )
+@pytest.mark.slow
 def test_the_tuned_code_passes_under_qemu(library, abi):
     cases = run_all(library, SAMPLE_OF_PAIRS, abi)
     assert failures(cases) == []

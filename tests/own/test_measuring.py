@@ -16,6 +16,8 @@ from cipherclock.plan import plan, suite_file
 from own import acme
 from study import CIPHERCLOCK
 
+pytestmark = pytest.mark.slow
+
 OLD_BC_SHA256 = "e8ad209f8c58d291a37ca9750e9e9fac60596956c983e49dd8282381dd8b3249"
 IN_RUST = """#![no_std]
 #[panic_handler]

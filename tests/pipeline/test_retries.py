@@ -10,6 +10,8 @@ import pytest
 
 from study import CASES, CIPHERCLOCK, SUITE, Study, finish, wait_until
 
+pytestmark = pytest.mark.slow
+
 FILES = """\
 rounds: 2
 storage: {card: FOLDER}

@@ -26,7 +26,7 @@ FAULTS = [
 ]
 
 
-@pytest.fixture(params=["native", "jvm", "art"])
+@pytest.fixture(params=["native", "jvm", pytest.param("art", marks=pytest.mark.slow)])
 def measure(request, tmp_path):
     def native(fault, algorithm, operation, size_bytes):
         (tmp_path / "fault").write_text(fault)

@@ -55,7 +55,9 @@ MISTAKES = [
 ]
 
 
-@pytest.fixture(scope="module", params=["native", "jvm", "art"])
+@pytest.fixture(
+    scope="module", params=["native", "jvm", pytest.param("art", marks=pytest.mark.slow)]
+)
 def outcome(request, tmp_path_factory):
     library = "openssl" if request.param == "native" else "bouncycastle"
     folder = tmp_path_factory.mktemp("mistakes")

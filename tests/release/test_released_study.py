@@ -14,6 +14,8 @@ from release import surface
 from release.fixtures import FOLDER
 from study import CIPHERCLOCK, SUITE, Faults
 
+pytestmark = pytest.mark.slow
+
 DATASET = "results/dataset/dataset.zip"
 # What later versions corrected: labels of warm-up, lines, JNI's means, advice and verdicts. And
 # the audit has two more rules, and a key or a signature no throughput.

@@ -21,6 +21,8 @@ from cipherstats.page import Page
 from report.study import NOTEBOOKS, campaign, make_study
 from stats.simulation import simulate
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def study(tmp_path, monkeypatch):

@@ -18,6 +18,8 @@ from cipherstats import read_csv, summarize
 from report.study import AWKWARD, campaign, make_study
 from stats.simulation import join, simulate
 
+pytestmark = pytest.mark.slow
+
 TAG = '<img src=x onerror="console.error(1)"><a href="x">y</a>'
 LONG_TABLE = """\
 # %%

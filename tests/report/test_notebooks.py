@@ -15,6 +15,8 @@ from cipherclock.report import notebook, report
 from report.study import AWKWARD, NAMES, NOTEBOOKS, campaign, make_study, text_of
 from stats.simulation import simulate
 
+pytestmark = pytest.mark.slow
+
 
 def run_all(study):
     for name in NAMES:
