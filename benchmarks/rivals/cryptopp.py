@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -6,14 +7,25 @@ from cipherclock import catalogue
 from cipherclock.build import tools
 from cipherclock.reference import keys
 
-# It cannot choose a case, so each run passes through dozens. This is still longer than our samples.
-_SECONDS_PER_CASE = "0.04"
+_SECONDS_PER_CASE = "0.05"
+# It has no option to choose a case, so a function of each file is made to skip all but one.
+_ONLY = {
+    "bench1.cpp": ("BenchMarkByNameKeyLess", "factoryName", "SHA-256"),
+    "bench2.cpp": ("BenchMarkByName2", 'displayName ? displayName : ""', "AES/GCM"),
+    "bench3.cpp": ("BenchMarkCrypto", "name", "RSA 2048"),
+}
 # It has no messages, but feeds one endless stream 2 KiB at a time. Ours adds a nonce and a tag.
 _SIZE_BYTES = 16384
 _RSA, _RSA_MESSAGE_BYTES = "rsa-2048-oaep-sha1", 16
 
 
 def _build(tree: Path, out: Path) -> None:
+    for file, (function, name, wanted) in _ONLY.items():
+        skip = f'if (std::string({name}) != "{wanted}") return;'
+        start = rf"(?m)^void {function}\(.*\n\{{"
+        code, found = re.subn(start, rf"\g<0>{skip}", (tree / file).read_text())
+        assert found == 1, f"{file} no longer has {function}"
+        (tree / file).write_text(code)
     tools.run([*MAKE, "cryptest.exe"], tree, {"CXXFLAGS": "-DNDEBUG -O3 -g0"})
     shutil.copy(tree / "cryptest.exe", out)
     shutil.copytree(tree / "TestData", out / "TestData")
