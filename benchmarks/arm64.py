@@ -44,7 +44,7 @@ def _keep(out: Path, headers: Path, archive: Path, below: str = "") -> None:
 def _openssl(tree: Path, out: Path) -> None:
     static = ("no-shared", "no-module", "no-dso", "no-tests", "no-docs", "no-apps")
     cross = f"--cross-compile-prefix={_HOST}-"
-    tools.run(["perl", "Configure", *openssl.flags(_ABI), *static, cross], tree)
+    tools.run(["perl", "Configure", *openssl.configuration(_ABI), *static, cross], tree)
     for target in ("build_generated", "libcrypto.a"):
         tools.run([*MAKE, target], tree)
     _keep(out, tree / "include", tree / "libcrypto.a")

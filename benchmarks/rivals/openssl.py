@@ -16,7 +16,7 @@ _SIGNED_BYTES = 36
 
 
 def _build(tree: Path, out: Path) -> None:
-    options = (*recipe.flags(host_abi()), "no-shared", "no-module", "no-tests", "no-docs")
+    options = (*recipe.configuration(host_abi()), "no-shared", "no-module", "no-tests", "no-docs")
     tools.run(["perl", "Configure", *options], tree)
     tools.run([*MAKE, "build_generated"], tree)
     tools.run([*MAKE, "apps/openssl"], tree)

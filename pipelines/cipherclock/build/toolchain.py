@@ -14,6 +14,8 @@ from cipherclock.common import folders
 # Android 15 can run with 16 KiB pages, and then refuses anything aligned to less.
 _LINK_FLAGS = ("-pie", "-s", "-Wl,--gc-sections", "-Wl,-z,max-page-size=16384")
 COMPILE_FLAGS = ("-g0", "-fPIE", "-ffunction-sections", "-fdata-sections")
+# zig turns -O3 into -O2, but passes on what is addressed to the clang within it.
+INSIST_ON_O3 = ("-Xclang", "-O3")
 
 # Each is the least that Android's ABI guarantees. Libraries find the rest at run time.
 _CPU_FLAGS = {

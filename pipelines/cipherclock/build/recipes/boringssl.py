@@ -2,7 +2,7 @@ import re
 import shutil
 from pathlib import Path
 
-from cipherclock.build.toolchain import Toolchain
+from cipherclock.build.toolchain import INSIST_ON_O3, Toolchain
 
 # Certificates, file formats and protocols: they take time to build and no case calls them.
 _UNUSED = re.compile(
@@ -13,7 +13,7 @@ _LEGACY = ("decrepit/blowfish/blowfish.cc", "decrepit/cfb/cfb.cc")
 
 
 def flags(abi: str) -> tuple[str, ...]:
-    return ("-O3", "-DNDEBUG", "-fno-strict-aliasing")
+    return ("-O3", *INSIST_ON_O3, "-DNDEBUG", "-fno-strict-aliasing")
 
 
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:

@@ -1,7 +1,7 @@
 import shutil
 from pathlib import Path
 
-from cipherclock.build.toolchain import Toolchain
+from cipherclock.build.toolchain import INSIST_ON_O3, Toolchain
 
 _PORTABLE = (
     *("cryptlib", "cpu", "integer", "algebra", "algparam", "allocate", "arc4", "asn", "authenc"),
@@ -36,7 +36,7 @@ _FILE_FLAGS: dict[str, dict[str, tuple[str, ...]]] = {
 
 def flags(abi: str) -> tuple[str, ...]:
     # Without the last one it does not find PMULL on musl, and says nothing.
-    return ("-O3", "-DNDEBUG", "-DCRYPTOPP_GETAUXV_AVAILABLE=1")
+    return ("-O3", *INSIST_ON_O3, "-DNDEBUG", "-DCRYPTOPP_GETAUXV_AVAILABLE=1")
 
 
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:

@@ -2,7 +2,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from cipherclock.build.toolchain import Toolchain
+from cipherclock.build.toolchain import INSIST_ON_O3, Toolchain
 
 # What its configure script finds on Android and Linux. Running that would take a minute.
 _SYSTEM = (
@@ -23,7 +23,7 @@ _OF_ABI = {
 
 
 def flags(abi: str) -> tuple[str, ...]:
-    return ("-O3", "-fno-strict-aliasing", "-fno-strict-overflow")
+    return ("-O3", *INSIST_ON_O3, "-fno-strict-aliasing", "-fno-strict-overflow")
 
 
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:

@@ -2,7 +2,7 @@ import shutil
 from pathlib import Path
 
 from cipherclock.build import tools
-from cipherclock.build.toolchain import Toolchain
+from cipherclock.build.toolchain import INSIST_ON_O3, Toolchain
 
 _STATIC = ("no-shared", "no-module", "no-dso", "no-engine", "no-autoload-config")
 # Protocols and file formats: they take time to build and no case calls them.
@@ -20,8 +20,13 @@ _TARGETS = {
 }
 
 
+def configuration(abi: str) -> tuple[str, ...]:
+    """For any compiler."""
+    return (*_TARGETS[abi], "enable-legacy", "-O3")
+
+
 def flags(abi: str) -> tuple[str, ...]:
-    return (*_TARGETS[abi], "-O3", "enable-legacy")
+    return (*configuration(abi), *INSIST_ON_O3)
 
 
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
