@@ -25,7 +25,8 @@ def _build(tree: Path, out: Path) -> None:
         start = rf"(?m)^void {function}\(.*\n\{{"
         code, found = re.subn(start, rf"\g<0>{skip}", (tree / file).read_text())
         assert found == 1, f"{file} no longer has {function}"
-        (tree / file).write_text(code)
+        # A case that is skipped would throw, for leaving its parameters unused.
+        (tree / file).write_text(re.sub(r"BenchMarkByName.*MakeParameters.*", ";", code))
     tools.run([*MAKE, "cryptest.exe"], tree, {"CXXFLAGS": "-DNDEBUG -O3 -g0"})
     shutil.copy(tree / "cryptest.exe", out)
     shutil.copytree(tree / "TestData", out / "TestData")
