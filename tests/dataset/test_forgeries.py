@@ -15,6 +15,8 @@ from cipherclock.raw import archive
 from dataset.fixtures import FORMAT_1
 from dataset.tampering import at_random, in_frame, in_rows, replace, reseal
 
+pytestmark = pytest.mark.slow
+
 SUMMARY, SAMPLES = "results/tables/summary.csv", "data/tidy/samples.parquet"
 
 

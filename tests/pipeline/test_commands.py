@@ -12,6 +12,8 @@ from cipherclock.raw import schema
 from dataset.fixtures import GOOGLE_BENCHMARK
 from study import CIPHERCLOCK, ROOT, SUITE, Study
 
+pytestmark = pytest.mark.slow
+
 
 def cipherclock_json(study, *arguments):
     process = study.start(*CIPHERCLOCK, *arguments, "--json")

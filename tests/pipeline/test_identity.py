@@ -9,6 +9,8 @@ import pytest
 from cipherclock.tidy import runs
 from study import CASES
 
+pytestmark = pytest.mark.slow
+
 
 def rewrite(path, *changes, to=None):
     content = path.read_text()

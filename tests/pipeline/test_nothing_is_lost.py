@@ -9,6 +9,8 @@ import pytest
 
 from study import CASES, CIPHERCLOCK, SUITE, Study, finish, wait_until
 
+pytestmark = pytest.mark.slow
+
 # Within the second launch, so that a launch is left half done.
 GATE = 4
 
