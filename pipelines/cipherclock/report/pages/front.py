@@ -19,6 +19,7 @@ from cipherstats.names import prominence
 
 _MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
 _USUAL_BYTES = 16384
+_TOLERATED_SHARE_DISTURBED = 0.1
 # Those that most people ask about come first.
 _JOBS = ("encrypt", "hash", "sign", "agree", "encapsulate", "mac")
 
@@ -97,10 +98,15 @@ def _precision(summary: pd.DataFrame, comparison: pd.DataFrame) -> str:
     text += (
         f", and that of a ratio between libraries {ratios.median():.1%}." if len(ratios) else "."
     )
-    excluded = int((summary["audit"] == "excluded").sum())
-    return text + f" The audit excludes {labels.count(excluded, 'case')} from rankings." * bool(
-        excluded
-    )
+    disturbed = summary["marks"].str.contains("disturbed", na=False)
+    if disturbed.mean() > _TOLERATED_SHARE_DISTURBED:
+        text += (
+            f" In {labels.count(int(disturbed.sum()), 'case')} the core was seldom at its best, "
+            "which widens the intervals. Stop other work on the device, or add rounds."
+        )
+    if excluded := int((summary["audit"] == "excluded").sum()):
+        text += f" The audit excludes {labels.count(excluded, 'case')} from rankings."
+    return text
 
 
 def _advice(campaign: Campaign, lead: labels.Row) -> wording.Advice | None:
