@@ -95,8 +95,8 @@ def after_measure_rows(runs: int) -> Iterator[Row]:
             params["campaign"]["suite"] = suite
             (folder / "params.yaml").write_text(yaml.safe_dump(params))
             commands.run(["dvc", "repro", "measure"], folder)
-            again = ["dvc", "repro", "--force", "--downstream", "tidy"]
-            commands.run(["dvc", "repro"], folder)
+            # The last two do not depend on `tidy`.
+            again = ["dvc", "repro", "--force", "--downstream", "tidy", "validation", "dataset"]
             times_s = [commands.run(again, folder).wall_s for _ in range(runs)]
         yield median_row("the stages after measure, s", name, times_s, Target(most=most_s))
 
