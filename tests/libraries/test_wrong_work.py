@@ -50,6 +50,10 @@ def test_a_provider_that_ignores_the_mode_or_padding_is_caught(asked, swap, oper
     assert "Exception" not in case["reason"]
 
 
+def test_a_cipher_gets_no_large_output_array_for_its_provider_to_copy():
+    assert outcome("platform", "minds-room", "aes-128-ctr", "encrypt") == ""
+
+
 @pytest.mark.parametrize("library", ["openssl", "platform"])
 class TestBothHarnesses:
     def test_the_wrapper_alone_passes(self, library):

@@ -19,7 +19,11 @@ final class Workload {
   /** The challenge is the third input, and takes the place of the second. */
   static final int CHALLENGE = 2, CHALLENGE_SLOT = 1;
 
-  private static final int OUTPUT_SLACK_BYTES = 1024;
+  /**
+   * Providers ask for more room than they fill. A cipher gets little, since a provider in native
+   * code may copy the whole array in and out, and that would count as the cipher's time.
+   */
+  private static final int OUTPUT_SLACK_BYTES = 1024, CIPHER_SLACK_BYTES = 48;
 
   /** More than any signature or encapsulation adds to a message, and than a stream's tags do. */
   private static final int APART_SLACK_BYTES = 32 << 10, BYTES_PER_ADDED_BYTE = 128;
@@ -71,7 +75,9 @@ final class Workload {
     challenge = input(CHALLENGE);
     outputMinBytes = caseWords.count("output_min_bytes");
     outputBytes = caseWords.count("output_bytes");
-    output = new byte[Math.max(outputBytes, challenge.data.length) + OUTPUT_SLACK_BYTES];
+    boolean isCipher = header.is("family", "aead") || header.is("family", "cipher");
+    int slackBytes = isCipher ? CIPHER_SLACK_BYTES : OUTPUT_SLACK_BYTES;
+    output = new byte[Math.max(outputBytes, challenge.data.length) + slackBytes];
   }
 
   /** Copies the challenge into its slot's own arrays, and stops the stamping. */

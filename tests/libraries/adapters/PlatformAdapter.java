@@ -16,11 +16,13 @@ final class PlatformAdapter implements Adapter {
       return new Constant((Generator) real);
     boolean trusts = FAULT.equals("trusting") && operation.equals("verify");
     boolean idles = FAULT.equals("idle");
-    if (!trusts && !idles)
+    if (!trusts && !idles && !FAULT.equals("minds-room"))
       return real;
     return new Instance() {
       @Override
-      public int once(Message input, byte[] output) {
+      public int once(Message input, byte[] output) throws Exception {
+        if (FAULT.equals("minds-room"))
+          return output.length > input.data.length + 64 ? REFUSED : real.once(input, output);
         return FAULT.equals("idle") ? Jca.copy(input.data, output) : 0;
       }
 
