@@ -52,7 +52,7 @@ def planned(
 def command(series: Planned) -> list[str]:
     library, route = series.series.library, series.series.route
     program = _PROGRAMS.program(host_abi(), library, route)
-    return routes.command(route, [str(each.path) for each in program.files])
+    return routes.command(route, [str(each.path) for each in program.files], series.jvm_options)
 
 
 def launch(series: Planned, program: Sequence[str] = (), seed: str = "") -> dict[int, Case]:

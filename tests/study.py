@@ -1,5 +1,6 @@
 """A small study folder, driven through the real commands."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -109,6 +110,16 @@ def finish(process, status=0):
     assert process.returncode == status, printed
     assert "Traceback" not in printed
     return printed
+
+
+def of_java_threads(read):
+    """What `read` makes of the folder in /proc of each thread of the host's running JVMs."""
+    found, root = [], Path(Host().open())
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (folder / "cwd").resolve() == root and (folder / "comm").read_text() == "java\n":
+                found += [read(thread) for thread in folder.glob("task/*")]
+    return found
 
 
 class Faults:

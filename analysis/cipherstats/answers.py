@@ -36,7 +36,7 @@ def devices(rows: pd.DataFrame) -> str:
     return f"{', '.join(dict.fromkeys(facts)) or 'no description'}.{warning}"
 
 
-@_per_device("No case was planned.")
+@_per_device("No case was planned. Samples imported from a table have no plan.")
 def status(counts: pd.DataFrame) -> str:
     """From `views.status_counts`."""
     return (

@@ -96,7 +96,8 @@ def _jmh_ns(
     with tempfile.NamedTemporaryFile() as result:
         jmh = TurnTaker(
             [
-                *("java", f"-Dcipherclock.jni={jni.library(host_abi())}"),
+                # A fork inherits these options.
+                *("java", *series.jvm_options, f"-Dcipherclock.jni={jni.library(host_abi())}"),
                 *("-cp", class_path, "org.openjdk.jmh.Main", f"Cases.{method}$"),
                 *(*_PROTOCOL.split(), "-i", str(_TURNS), "-r", f"{_TURN_MS}ms"),
                 *("-p", f"library={series.series.library}", "-p", f"sizeBytes={size_bytes}"),

@@ -1,11 +1,9 @@
 """Rivals take turns on one CPU, and one's mishap costs no other."""
 
-import contextlib
 import itertools
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +15,7 @@ from cipherclock.plan.suite import Suite
 from cipherclock.raw import facts, lines
 from cipherclock.raw.schema import Case, Launch
 from cipherclock.tidy import runs
-from study import Faults, Study, finish, wait_until
+from study import Study, finish, of_java_threads, wait_until
 
 BRIEF = "{samples: 6, batch_ms: 0.2, warmup_ms: 0, deadline_s: 600}"
 PROTOCOL = f"rounds: 1\nprotocol: {{native: {BRIEF}, java: {BRIEF}}}\n"
@@ -59,20 +57,10 @@ def test_only_the_measuring_thread_of_a_jvm_has_the_cpu(tmp_path):
         "rounds: 1\nprotocol: {java: {warmup_ms: 600000}}\n"
         "cases: {libraries: platform, algorithms: sha-256, sizes: 16}"
     )
-    process, root = study.start(), Faults().root
-
-    def masks():
-        found = []
-        for folder in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                if (folder / "cwd").resolve() == root and (folder / "comm").read_text() == "java\n":
-                    found += [
-                        os.sched_getaffinity(int(each.name)) for each in folder.glob("task/*")
-                    ]
-        return found
+    process = study.start()
 
     def is_apart():
-        own = masks()
+        own = of_java_threads(lambda thread: os.sched_getaffinity(int(thread.name)))
         alone = [mask for mask in own if len(mask) == 1 and sum(mask <= each for each in own) == 1]
         return len(own) > 5 and bool(alone)
 

@@ -9,6 +9,9 @@ from cipherclock.plan import protocol
 from cipherclock.raw.results import Key, Result
 from cipherclock.raw.schema import Launch
 
+# A launch's record keeps only the hash of these.
+_OTHER_CHANGES = "their experiment, folder, files or JVM options changed"
+
 
 def of(left: Sequence[Step], results: Sequence[Result]) -> tuple[Counter[str], set[Key]]:
     """How many measurements each reason brings back, and the results that they replace."""
@@ -27,7 +30,7 @@ def of(left: Sequence[Step], results: Sequence[Result]) -> tuple[Counter[str], s
                 changes = _changes(
                     step, key, earlier.run.version, launch, sizes_bytes[launch.protocol]
                 )
-                counts[", and ".join(changes) or "their experiment, folder or files changed"] += 1
+                counts[", and ".join(changes) or _OTHER_CHANGES] += 1
                 replaced.add(earlier.key)
     return counts, replaced
 

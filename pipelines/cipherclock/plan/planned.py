@@ -29,6 +29,9 @@ _SLOW_CALL_S = {
 _ITERATION_S = 0.5e-6
 _JAVA_START_S = 0.6
 _CASE_SETUP_S = 0.003
+# A warm-up is too short to fill the heap once, so code that allocates would be timed with the
+# kernel's page faults. The size is fixed because the default grows with the machine's memory.
+TOUCHED_HEAP = ("-Xms128m", "-XX:+AlwaysPreTouch")
 
 
 class Experiment(Settings):
@@ -37,6 +40,8 @@ class Experiment(Settings):
     name: ClassVar[str]
     keyed: ClassVar[tuple[str, ...]]
     """The settings that could change a result, so that changing one measures again."""
+    is_cold: ClassVar[bool] = False
+    """Whether it measures what a fresh process pays, page faults included."""
 
     def arms(self, planned: "Planned") -> Iterator["Planned"]:
         """The launches that take the place of an ordinary one."""
@@ -91,6 +96,11 @@ class Planned:
     @property
     def is_java(self) -> bool:
         return self.series.route != Route.NATIVE
+
+    @property
+    def jvm_options(self) -> tuple[str, ...]:
+        is_cold = self.experiment is not None and self.experiment.is_cold
+        return TOUCHED_HEAP if self.series.route == Route.JVM and not is_cold else ()
 
     @property
     def load_window_s(self) -> float:

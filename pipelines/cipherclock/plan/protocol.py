@@ -28,6 +28,8 @@ def id_of(planned: Planned) -> str:
             for name, value in _settings(planned).items()
         },
     }
+    if planned.jvm_options:
+        fields["jvm_options"] = planned.jvm_options
     return _hash(json.dumps(fields, sort_keys=True))
 
 

@@ -183,7 +183,10 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
     )
     yield launch_line.line(planned, step.sizes_bytes, f"{seed} {step.round}", program.line_version)
     yield from environment(planned)
-    yield from routes.command(planned.series.route, [each.on_device for each in program.files])
+    # The results of 0.1.0's payloads are reused, so those start as they did then.
+    options = planned.jvm_options if program.line_version > 1 else ()
+    paths = [each.on_device for each in program.files]
+    yield from routes.command(planned.series.route, paths, options)
 
 
 def _part_in_experiment(planned: Planned) -> dict[str, object]:

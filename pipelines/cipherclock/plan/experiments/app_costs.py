@@ -42,6 +42,7 @@ def _briefly(planned: Planned) -> Planned:
 class FirstCall(_Cost):
     name = "first-call"
     keyed = ()
+    is_cold = True
 
     def launches(self, planned: Planned) -> Iterator[Planned]:
         """A process has only one first call."""
