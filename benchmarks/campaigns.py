@@ -11,17 +11,17 @@ import yaml
 
 from benchmarks import commands
 from benchmarks.rows import Row, Target, alternate, median_row
-from cipherclock import study
 from cipherclock.build import payload
+from cipherclock.commands import init
 from cipherclock.common import resources
 from cipherclock.common.abi import host_abi
-from cipherclock.measure import support
+from cipherclock.device import support
 from cipherclock.plan import plan, suite_file
 from cipherclock.plan.planned import Planned
 from cipherclock.raw import lines, listing
 from cipherclock.raw.schema import Exit
 from cipherclock.tidy import runs
-from cipherstats.keys import CASE
+from cipherstats.core.keys import CASE
 
 # A tenth of `openssl speed`'s default, and a fiftieth of JMH's.
 _NATIVE_CASE_S, _JAVA_CASE_S = 0.3, 10
@@ -68,7 +68,7 @@ def adb_rows(_: int) -> Iterator[Row]:
 def repro_rows(pairs: int) -> Iterator[Row]:
     with commands.scratch() as parent:
         folder = parent / "study"
-        study.create(folder)
+        init.create(folder)
 
         def repro_s() -> float:
             return commands.run(["dvc", "repro"], folder).wall_s
@@ -89,7 +89,7 @@ def after_measure_rows(runs: int) -> Iterator[Row]:
     for name, suite, most_s in (("quick", "quick", 60), ("one algorithm", "one.yaml", 30)):
         with commands.scratch() as parent:
             folder = parent / "study"
-            study.create(folder)
+            init.create(folder)
             (folder / "one.yaml").write_text(yaml.safe_dump(one_algorithm))
             params = yaml.safe_load((folder / "params.yaml").read_text())
             params["campaign"]["suite"] = suite

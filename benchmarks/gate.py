@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks import commands
 from benchmarks.rows import Row, Target
-from cipherclock.plan import skeleton
+from cipherclock.commands import skeleton
 from cipherclock.raw import lines
 from cipherclock.raw.schema import Launch
 

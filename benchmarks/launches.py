@@ -13,7 +13,7 @@ from cipherclock.build import payload
 from cipherclock.common import sizes
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import CipherclockError
-from cipherclock.measure.job import launch_line, routes
+from cipherclock.device.job import launch_line, routes
 from cipherclock.plan import plan
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import Suite

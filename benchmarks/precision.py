@@ -10,8 +10,9 @@ import pandas as pd
 from benchmarks import commands
 from benchmarks.rows import Row, Target
 from cipherclock.tidy import inputs, tidy
-from cipherstats import choice, compare, launch_medians, summarize
-from cipherstats.keys import CASE, TASK, as_text
+from cipherstats import compare, launch_medians, summarize
+from cipherstats.comparisons import choice
+from cipherstats.core.keys import CASE, TASK, as_text
 
 _CAMPAIGNS, _SPAN_S = 6, 3600
 # 54 cases.

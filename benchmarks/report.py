@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks import commands, simulated
 from benchmarks.rows import Row, Target, median_row
-from cipherclock import study
+from cipherclock.commands import init
 from cipherclock.common import resources
 
 _CASE = "17 devices by 3,000 cases"
@@ -71,7 +71,7 @@ def _explore(browser: Any, report: Path) -> tuple[float, float]:
 
 def _study(parent: Path) -> Path:
     folder = parent / "study"
-    study.create(folder)
+    init.create(folder)
     simulated.write(folder / "samples.csv", _SERIES, _SAMPLES)
     params = {"campaign": {"name": "large", "targets": []}, "imports": ["samples.csv"]}
     (folder / "params.yaml").write_text(json.dumps(params))

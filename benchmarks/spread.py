@@ -9,7 +9,7 @@ from benchmarks import launches
 from benchmarks.rivals import openssl
 from benchmarks.rows import Row, Target
 from cipherclock.plan import rounds
-from cipherstats.keys import Floats
+from cipherstats.core.keys import Floats
 
 _DEFAULT_S = 3
 # As many as there are rounds, so that a run of speed separates each round from the next.

@@ -22,8 +22,8 @@
 
 # %%
 from cipherstats.experiments import app_costs, app_plots
-from cipherstats.experiments.wording import absent
 from cipherstats.page import Page
+from cipherstats.present.wording import absent
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}

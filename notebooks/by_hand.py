@@ -32,8 +32,8 @@ import seaborn as sns
 import statsmodels.api as sm
 from scipy import stats
 
-from cipherstats import Thresholds, size_model, worked
-from cipherstats.experiments import jni, soak
+from cipherstats import Thresholds, size_model
+from cipherstats.experiments import jni, soak, worked
 from cipherstats.page import Page
 
 # Values to keep, such as "library": ["boringssl"]. The first series that fits is worked through.

@@ -26,8 +26,8 @@
 # %%
 from cipherstats import Thresholds, audit, launch_medians
 from cipherstats.experiments import jni, jni_answers, plots
-from cipherstats.experiments.wording import absent
 from cipherstats.page import Page
+from cipherstats.present.wording import absent
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}

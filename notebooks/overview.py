@@ -19,8 +19,9 @@
 # What this campaign ran on, what it could measure, and how calm the measurements were.
 
 # %%
-from cipherstats import Thresholds, answers, plots, views, warmup_labels
+from cipherstats import Thresholds, plots, warmup_labels
 from cipherstats.page import Page
+from cipherstats.present import answers, views
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}

@@ -23,20 +23,9 @@
 # `log ratio = pair + round`. The notebook `by_hand` works one case through.
 
 # %%
-from cipherstats import (
-    Thresholds,
-    answers,
-    audit,
-    compare,
-    exchanges,
-    fastest,
-    fleet,
-    launch_medians,
-    plots,
-    summarize,
-    views,
-)
+from cipherstats import Thresholds, audit, compare, fastest, fleet, launch_medians, plots, summarize
 from cipherstats.page import Page
+from cipherstats.present import answers, exchanges, views
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}

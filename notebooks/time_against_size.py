@@ -24,7 +24,6 @@
 from cipherstats import (
     KEY,
     Thresholds,
-    answers,
     audit,
     crossovers,
     launch_medians,
@@ -33,6 +32,7 @@ from cipherstats import (
     summarize,
 )
 from cipherstats.page import Page
+from cipherstats.present import answers
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}

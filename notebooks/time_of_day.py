@@ -23,8 +23,8 @@
 # %%
 from cipherstats import Thresholds
 from cipherstats.experiments import answers, plots, simulated, time_of_day
-from cipherstats.experiments.wording import absent
 from cipherstats.page import Page
+from cipherstats.present.wording import absent
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}

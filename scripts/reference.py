@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cipherclock import study
+from cipherclock.commands import init
 
 ROOT = Path(__file__).resolve().parents[1]
 RAW, TABLES = ROOT / "data/reference/raw", ROOT / "data/reference/tables"
@@ -24,7 +24,7 @@ _PART_BYTES = 900_000
 
 def regenerate(folder: Path) -> Path:
     """Runs the pipeline on the reference campaign alone, and returns its results."""
-    study.create(folder)
+    init.create(folder)
     params = {"campaign": {"name": "reference", "targets": []}, "imports": [str(RAW)]}
     (folder / "params.yaml").write_text(json.dumps(params))
     subprocess.run(

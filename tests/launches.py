@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from cipherclock.measure.job import launch_line
+from cipherclock.device.job import launch_line
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.timing import Timing
 from cipherclock.raw.schema import Series

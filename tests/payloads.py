@@ -10,7 +10,7 @@ from cipherclock.build import java
 from cipherclock.build.cache import cached
 from cipherclock.build.programs import Builder
 from cipherclock.common.abi import host_abi
-from cipherclock.measure.job import launch_line, routes, steps
+from cipherclock.device.job import launch_line, routes, steps
 from cipherclock.plan import plan
 from cipherclock.plan.suite import Group, Suite
 

@@ -6,17 +6,17 @@ Figures are in `cipherstats.plots`, which is imported apart because matplotlib i
 """
 
 from cipherstats import size_model
-from cipherstats.across_devices import fleet
-from cipherstats.changes import changes
-from cipherstats.comparison import compare, fastest
-from cipherstats.crossover import crossovers
-from cipherstats.csv_file import read_csv
-from cipherstats.dataset_file import load_dataset
-from cipherstats.factor_ratios import ratios
-from cipherstats.keys import KEY
-from cipherstats.summary import launch_medians, summarize
-from cipherstats.thresholds import Thresholds
-from cipherstats.warmup import warmup_labels
+from cipherstats.comparisons.changes import changes
+from cipherstats.comparisons.comparison import compare, fastest
+from cipherstats.comparisons.factor_ratios import ratios
+from cipherstats.comparisons.fleet import fleet
+from cipherstats.core.keys import KEY
+from cipherstats.core.thresholds import Thresholds
+from cipherstats.io.csv_file import read_csv
+from cipherstats.io.dataset_file import load_dataset
+from cipherstats.size_model.crossover import crossovers
+from cipherstats.timing.summary import launch_medians, summarize
+from cipherstats.timing.warmup import warmup_labels
 
 __all__ = [
     "KEY",

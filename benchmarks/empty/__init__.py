@@ -8,7 +8,7 @@ from benchmarks import launches
 from benchmarks.rows import Row, Target, median_row
 from cipherclock.build import java, native, toolchain
 from cipherclock.common.abi import host_abi
-from cipherclock.measure.job import routes
+from cipherclock.device.job import routes
 from cipherclock.raw.schema import Route
 
 _HERE = Path(__file__).parent

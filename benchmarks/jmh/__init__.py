@@ -14,7 +14,7 @@ from cipherclock.build import java, jni, sources, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.sources import Source
 from cipherclock.common.abi import host_abi
-from cipherclock.measure.job import launch_line
+from cipherclock.device.job import launch_line
 from cipherclock.plan import plan, suite_file
 from cipherclock.plan.planned import Planned
 

@@ -26,8 +26,9 @@ from cipherclock.raw.schema import Launch, Route
 from cipherclock.raw.store import Store
 from cipherclock.targets.host import Host
 from cipherclock.tidy import tidy
-from cipherstats import compare, yardstick
-from cipherstats.intervals import ALPHA
+from cipherstats import compare
+from cipherstats.stats.intervals import ALPHA
+from cipherstats.timing import calibration
 
 # As many as two launches at one size fit into three seconds.
 _PAIR_ROUNDS = 80
@@ -92,7 +93,7 @@ def alone_rows(pairs: int) -> Iterator[Row]:
     # One level for all, as a run this short can lie wholly within a slow spell.
     readings = every["before_ns"].to_numpy(), every["after_ns"].to_numpy()
     calm = every[
-        yardstick.relative(*readings, np.zeros(len(every), np.intp)) <= yardstick.TOLERANCE
+        calibration.relative(*readings, np.zeros(len(every), np.intp)) <= calibration.TOLERANCE
     ]
     times_ns = calm.groupby(["turns", "size_bytes", "pair", "library"])["time_ns"].median()
     ratios = (times_ns.xs(True) / times_ns.xs(False)).groupby(["size_bytes", "pair"]).median()

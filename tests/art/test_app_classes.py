@@ -10,7 +10,7 @@ from art.downloads import JARS
 from cipherclock.build import android, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.sources import Source
-from cipherclock.measure.job import launch_line
+from cipherclock.device.job import launch_line
 from payloads import select
 
 HERE = Path(__file__).with_name("robolectric")

@@ -4,7 +4,7 @@ import pytest
 
 from art import runtime
 from cipherclock.common.errors import InputError
-from cipherclock.measure.job import launch_line
+from cipherclock.device.job import launch_line
 from libraries.test_every_pair import BULK, ODD_SIZES_BYTES, PAIRS
 from payloads import failures, measure, measured
 

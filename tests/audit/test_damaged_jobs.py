@@ -13,7 +13,7 @@ import pytest
 from cipherclock import reference
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
-from cipherclock.measure.job import launch_line, routes
+from cipherclock.device.job import launch_line, routes
 from launches import planned
 from study import ROOT
 

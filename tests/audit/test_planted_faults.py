@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from cipherclock import catalogue, importers
-from cipherclock.report.analyze import write_results
+from cipherclock.results.analyze import write_results
 from cipherstats import audit
-from cipherstats.names import traits
+from cipherstats.core.names import traits
 from stats.simulation import join, scaled, simulate
 
 NARROW = (128, 256, 512, 1024)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cipherclock.report.compare import compare
+from cipherclock.commands.compare import compare
 from cipherstats import load_dataset, summarize
-from cipherstats.changes import changes
-from cipherstats.keys import CASE
+from cipherstats.comparisons.changes import changes
+from cipherstats.core.keys import CASE
 from dataset.fixtures import FORMAT_1
 from study import CASES, CIPHERCLOCK, ROOT, Study
 

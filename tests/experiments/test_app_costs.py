@@ -8,11 +8,11 @@ from art import runtime
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import InputError
-from cipherclock.measure.job import code_size
+from cipherclock.device.job import code_size
 from cipherclock.tidy import algorithms
-from cipherstats import exchanges
 from cipherstats.experiments import app_costs
 from cipherstats.experiments.simulated import SERIES
+from cipherstats.present import exchanges
 from payloads import NATIVE, command, measure, select
 from study import Study
 

@@ -10,7 +10,7 @@ import needs
 from cipherclock.build import android, java, jni
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import ABIS, host_abi
-from cipherclock.measure.job import routes
+from cipherclock.device.job import routes
 from cipherclock.plan import plan, suite_file
 from launches import launch
 

@@ -10,7 +10,6 @@ from statsmodels.tsa.ardl import ARDL
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.tidy import published
 from cipherstats.experiments import (
-    ardl,
     energy,
     jni,
     jni_answers,
@@ -21,6 +20,7 @@ from cipherstats.experiments import (
     validation,
 )
 from cipherstats.experiments.noise import wander
+from cipherstats.stats import ardl
 
 
 def covers(row, column, truth):

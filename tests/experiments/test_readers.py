@@ -14,7 +14,7 @@ import pytest
 
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
-from cipherclock.measure.job import feeds
+from cipherclock.device.job import feeds
 from cipherclock.plan.sampling import Sampling
 from cipherclock.raw import dumpsys, lines
 from cipherclock.raw.results import Joiner

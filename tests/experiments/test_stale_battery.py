@@ -8,7 +8,7 @@ from cipherclock.raw.schema import Facts, Feed, Reading, Run, Sensors
 from cipherclock.tidy import experiments
 from cipherclock.tidy.conditions import DeviceName
 from cipherclock.tidy.sensors.readings import Readings
-from cipherstats.keys import CASE
+from cipherstats.core.keys import CASE
 
 RUN, S_NS = "0" * 16, 10**9
 IDLE_MA, LOAD_MA, LOAD_FROM_S, LOAD_TO_S = 120, 480, 65, 345

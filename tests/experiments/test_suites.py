@@ -8,7 +8,7 @@ import pytest
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import InputError
-from cipherclock.measure.job import steps
+from cipherclock.device.job import steps
 from cipherclock.plan import plan, rounds, suite_file
 from cipherclock.plan.protocol import id_of
 

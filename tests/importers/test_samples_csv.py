@@ -4,7 +4,7 @@ import pytest
 
 from cipherclock import importers
 from cipherclock.common.errors import InputError
-from cipherclock.importers import csv_rows
+from cipherclock.importers.csv import csv_rows
 
 HEADER = "device,library,algorithm,operation,size_bytes,launch,time_ns"
 

@@ -9,7 +9,7 @@ import pytest
 from cipherclock.build import native, toolchain
 from cipherclock.catalogue import ALGORITHMS, known_answers
 from cipherclock.common.abi import host_abi
-from cipherclock.measure.job import launch_line
+from cipherclock.device.job import launch_line
 from cipherclock.reference import ciphers, data
 from launches import planned
 

@@ -8,7 +8,7 @@ from cipherclock import catalogue
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import InputError
-from cipherclock.measure.job import steps
+from cipherclock.device.job import steps
 from cipherclock.plan import plan, protocol, rounds, suite_file
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import faulty
 from cipherclock.build import java
-from cipherclock.measure.job import launch_line
+from cipherclock.device.job import launch_line
 from payloads import measure, select
 
 ADAPTERS = Path(__file__).with_name("adapters")

@@ -3,7 +3,7 @@
 import subprocess
 import zipfile
 
-from cipherclock.plan import skeleton
+from cipherclock.commands import skeleton
 
 BRIEF = """rounds: 2
 protocol:

@@ -5,9 +5,10 @@ import zipfile
 import pytest
 
 from cipherclock.build.payload import Payload
+from cipherclock.commands import skeleton
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import InputError
-from cipherclock.plan import plan, skeleton, suite_file
+from cipherclock.plan import plan, suite_file
 from own import acme
 
 HASH = "0" * 64

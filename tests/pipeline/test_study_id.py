@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from cipherclock import study as new_study
+from cipherclock.commands import init as new_study
 from cipherclock.common import folders
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.raw.study_id import store_of

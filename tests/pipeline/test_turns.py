@@ -9,7 +9,7 @@ import pytest
 
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
-from cipherclock.measure.job import steps
+from cipherclock.device.job import steps
 from cipherclock.plan import plan, rivals, rounds, suite_file
 from cipherclock.plan.suite import Suite
 from cipherclock.raw import facts, lines

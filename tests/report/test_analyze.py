@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from cipherclock.common.errors import CipherclockError
-from cipherclock.report.analyze import write_results
+from cipherclock.results.analyze import write_results
 from cipherstats import KEY
 from stats.simulation import join, simulate
 

@@ -1,7 +1,7 @@
 import pytest
 
-from cipherclock.report import analyze
 from cipherclock.report.pages import front
+from cipherclock.results import analyze
 from cipherstats import compare
 from stats.simulation import judged, simulate
 

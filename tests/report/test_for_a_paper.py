@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 
 import needs
-from cipherclock.report import analyze
-from cipherstats import output, paper, plots, summarize, written
+from cipherclock.results import analyze
+from cipherstats import plots, summarize
+from cipherstats.page import output
 from cipherstats.plots import devices
 from cipherstats.plots.style import house_style
+from cipherstats.present import paper, written
 from report.paper_document import compile_all
 from report.study import campaign
 from stats.simulation import join, simulate

@@ -16,8 +16,10 @@ from cipherclock.common.errors import InputError
 from cipherclock.common.resources import ROOT
 from cipherclock.report import notebook, pipeline_file, report
 from cipherclock.report.pages.campaign import Citation
-from cipherstats import Thresholds, compare, load_dataset, paper, thresholds
+from cipherstats import Thresholds, compare, load_dataset
+from cipherstats.core import thresholds
 from cipherstats.page import Page
+from cipherstats.present import paper
 from report.study import NOTEBOOKS, campaign, make_study
 from stats.simulation import simulate
 

@@ -1,7 +1,7 @@
 import pandas as pd
 
-from cipherclock.report import present
-from cipherstats.keys import CASE
+from cipherclock.commands import present
+from cipherstats.core.keys import CASE
 
 
 def test_a_warning_says_which_cases_of_an_algorithm_are_unsupported(capsys):

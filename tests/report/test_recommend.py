@@ -11,8 +11,8 @@ from cipherclock.catalogue import purposes
 from cipherclock.cli.recommend import recommend as command
 from cipherclock.common.errors import InputError
 from cipherclock.common.resources import PUBLISHED
-from cipherclock.report import recommend
-from cipherclock.report.advice import by_energy, wording
+from cipherclock.results import recommend
+from cipherclock.results.advice import by_energy, wording
 from cipherstats import audit, launch_medians
 from cipherstats.experiments import energy, simulated
 from stats.simulation import join, simulate

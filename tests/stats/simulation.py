@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cipherstats import yardstick
+from cipherstats.timing import calibration
 
 # Real batches of a shared x86-64 host, whose core has two speeds. `time` is relative to the case's
 # undisturbed time, and `rival` is the same for another library in the same lap.
@@ -101,4 +101,4 @@ def judged(samples, **given):
     usual = {"cpu_ns": samples["time_ns"], "calls": 100, "cycles": np.nan, "pinned": True}
     usual |= dict.fromkeys(["moved", "slept", "throttled", "added"], False)
     samples = samples.assign(**usual | given)
-    return samples.assign(undisturbed=yardstick.undisturbed(samples))
+    return samples.assign(undisturbed=calibration.undisturbed(samples))

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cipherstats import gate
+from cipherstats.comparisons import gate
 
 TASK = {"device": "d", "kind": "simulated", "operation": "hash", "scope": "message"}
 TASK |= {"hardware": "auto", "core": "fastest", "route": "native", "variant": "", "size_bytes": 64}

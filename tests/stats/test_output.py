@@ -10,19 +10,11 @@ import pytest
 from fontTools.subset import Options
 from fontTools.ttLib import TTFont
 
-from cipherstats import (
-    compare,
-    fastest,
-    labels,
-    latex,
-    output,
-    plots,
-    size_model,
-    summarize,
-    tables,
-    views,
-)
+from cipherstats import compare, fastest, plots, size_model, summarize
+from cipherstats.core import labels
+from cipherstats.page import output
 from cipherstats.plots import layout, style
+from cipherstats.present import latex, tables, views
 from stats.simulation import join, simulate
 
 

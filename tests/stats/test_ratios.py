@@ -4,7 +4,7 @@ import pytest
 
 from cipherclock import catalogue
 from cipherstats import compare, fleet, ratios
-from cipherstats.factors import FACTORS
+from cipherstats.comparisons.factors import FACTORS
 from stats.simulation import SERIES, coverage, join, simulate, with_host_noise
 
 ONE_SIZE = {"sizes": [1024], "samples": 1}

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from cipherstats import answers, crossovers, gamma, size_model, summarize
+from cipherstats import crossovers, size_model, summarize
+from cipherstats.present import answers
+from cipherstats.stats import gamma
 from stats.simulation import SIZES, coverage, join, scaled, simulate
 
 MIB = 2**20

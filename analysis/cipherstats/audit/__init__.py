@@ -7,11 +7,11 @@ A finding is evidence about a number and never changes or deletes it. Its `effec
 import numpy as np
 import pandas as pd
 
-from cipherstats import conditions
 from cipherstats.audit import growth, marks, repeats, speed, spread
 from cipherstats.audit.evidence import COLUMNS, EXCLUDED, WARNING, Rule, gather
-from cipherstats.keys import CASE, KEY
-from cipherstats.summary import checked_parts, summarize
+from cipherstats.core.keys import CASE, KEY
+from cipherstats.timing import conditions
+from cipherstats.timing.summary import checked_parts, summarize
 
 __all__ = ["findings", "mark", "summary", "trusted"]
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from cipherstats import labels
-from cipherstats.intervals import divide, totals
-from cipherstats.keys import CASE, KEY, Floats, Ids, group_ids
-from cipherstats.names import with_traits
-from cipherstats.summary import summarize
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, KEY, Floats, Ids, group_ids
+from cipherstats.core.names import with_traits
+from cipherstats.stats.intervals import divide, totals
+from cipherstats.timing.summary import summarize
 
 EXCLUDED, WARNING, SET_ASIDE = "excluded", "warning", "set aside"
 COLUMNS = [*CASE, "rule", "message", "effect", "time_ns", "source"]

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats import labels
 from cipherstats.audit.evidence import EXCLUDED, WARNING, finding, time
 from cipherstats.audit.spread import in_order
-from cipherstats.keys import DEVICE, KEY, group_ids
+from cipherstats.core import labels
+from cipherstats.core.keys import DEVICE, KEY, group_ids
 
 _LEAST_RANGE = 8
 # Vector code handles this much in one pass, so smaller messages can truly take the same time.

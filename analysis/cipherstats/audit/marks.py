@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from cipherstats import conditions
 from cipherstats.audit.evidence import WARNING, finding
-from cipherstats.summary import launch_medians, summarize, with_conditions
+from cipherstats.timing import conditions
+from cipherstats.timing.summary import launch_medians, summarize, with_conditions
 
 
 def of(samples: pd.DataFrame) -> pd.DataFrame:

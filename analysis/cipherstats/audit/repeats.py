@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from cipherstats import labels
 from cipherstats.audit.evidence import EXCLUDED, SET_ASIDE, WARNING, finding, time
-from cipherstats.keys import CASE, DEVICE, KEY, group_ids
-from cipherstats.names import BLOCK_MODES
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE, KEY, group_ids
+from cipherstats.core.names import BLOCK_MODES
 
 _FEWEST_SIZES = 3
 # With four digits or more, two true measurements rarely agree even once.

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 
-from cipherstats import labels, thresholds
 from cipherstats.audit.evidence import EXCLUDED, finding, pace, time
-from cipherstats.keys import CASE, TASK, group_ids
-from cipherstats.names import STREAM_CIPHERS, traits
+from cipherstats.core import labels, thresholds
+from cipherstats.core.keys import CASE, TASK, group_ids
+from cipherstats.core.names import STREAM_CIPHERS, traits
 
 # Limits for one core, set well above what desktop processors with wide vector units reach, so
 # that a true measurement never meets them. One byte per nanosecond is 1 GB/s.

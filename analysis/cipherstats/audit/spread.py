@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from cipherstats import labels
 from cipherstats.audit.evidence import EXCLUDED, WARNING, finding, pace
+from cipherstats.core import labels
 
 # Throttling and a move between clusters each cost a phone about a factor of three.
 _WIDE = 10

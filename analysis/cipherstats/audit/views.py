@@ -3,8 +3,8 @@
 import pandas as pd
 
 from cipherstats.audit.evidence import EXCLUDED, SET_ASIDE, WARNING
-from cipherstats.keys import CASE, DEVICE, TASK, by_device
-from cipherstats.labels import count
+from cipherstats.core.keys import CASE, DEVICE, TASK, by_device
+from cipherstats.core.labels import count
 
 BARS = (
     "Printed values with a finding, by study, rule and effect. One value can break several rules."

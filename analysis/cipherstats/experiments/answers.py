@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from cipherstats import labels, thresholds
-from cipherstats.answers import sentences
+from cipherstats.core import labels, thresholds
+from cipherstats.core.keys import CASE
+from cipherstats.core.labels import count, number
 from cipherstats.experiments import energy
-from cipherstats.experiments.wording import absent, listed, series_name, with_unit
-from cipherstats.keys import CASE
-from cipherstats.labels import count, number
+from cipherstats.present.answers import sentences
+from cipherstats.present.wording import absent, listed, series_name, with_unit
 
 _ON_A_PHONE = "A phone attached by adb shows more of these than Termux or a virtual machine does."
 

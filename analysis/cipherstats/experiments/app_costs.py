@@ -6,11 +6,11 @@ meets that too.
 
 import pandas as pd
 
-from cipherstats import labels
-from cipherstats.answers import sentences
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE
 from cipherstats.experiments import groups
-from cipherstats.experiments.wording import absent, series_name
-from cipherstats.keys import CASE, DEVICE
+from cipherstats.present.answers import sentences
+from cipherstats.present.wording import absent, series_name
 
 __all__ = ["answer", "code_sizes", "first_calls", "memory", "single_calls", "threads"]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cipherstats import labels
-from cipherstats.keys import TASK
+from cipherstats.core import labels
+from cipherstats.core.keys import TASK
 from cipherstats.plots import Chart, layout, style
 from cipherstats.plots.dots import dots
 from cipherstats.plots.panels import panels

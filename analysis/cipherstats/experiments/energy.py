@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cipherstats import thresholds
+from cipherstats.core import thresholds
+from cipherstats.core.keys import CASE, DEVICE, ENDS, Floats, as_text
 from cipherstats.experiments import groups
-from cipherstats.keys import CASE, DEVICE, ENDS, Floats, as_text
 
 RAILS = "power rails (the CPU alone)"
 MEASURED = ["charge counter", "current", RAILS]

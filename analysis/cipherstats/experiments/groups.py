@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cipherstats.intervals import Estimate, means
-from cipherstats.keys import Floats, as_text, group_ids, group_names
+from cipherstats.core.keys import Floats, as_text, group_ids, group_names
+from cipherstats.stats.intervals import Estimate, means
 
 
 def of(samples: pd.DataFrame, experiment: str) -> pd.DataFrame:

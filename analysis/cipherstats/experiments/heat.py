@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cipherstats.keys import CASE, DEVICE, as_text
+from cipherstats.core.keys import CASE, DEVICE, as_text
 
 THERMAL = ["CPU temperature", "thermal status", "CPU frequency", "battery temperature"]
 ELECTRIC = ["battery level", "battery voltage", "battery current", "battery charge"]

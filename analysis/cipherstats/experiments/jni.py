@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats import crossovers, launch_medians, summarize, thresholds
+from cipherstats import crossovers, launch_medians, summarize
+from cipherstats.core import thresholds
+from cipherstats.core.keys import CASE, DEVICE, KEY, as_text, group_ids
 from cipherstats.experiments import groups
-from cipherstats.keys import CASE, DEVICE, KEY, as_text, group_ids
-from cipherstats.lines import across_launches
+from cipherstats.size_model.lines import across_launches
 
 RUNGS = ["empty", "direct", "critical", "region", "string", "cipher"]
 CLAIMED_PERCENT = 0.01

@@ -4,11 +4,11 @@ import math
 
 import pandas as pd
 
-from cipherstats import labels
-from cipherstats.answers import sentences
+from cipherstats.core import labels
+from cipherstats.core.labels import count, number, quantity
 from cipherstats.experiments import jni
-from cipherstats.experiments.wording import absent, listed, with_unit
-from cipherstats.labels import count, number, quantity
+from cipherstats.present.answers import sentences
+from cipherstats.present.wording import absent, listed, with_unit
 
 
 def _place(row: labels.Row, rows: pd.DataFrame) -> str:

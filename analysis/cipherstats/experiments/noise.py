@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from numpy.random import Generator
 
-from cipherstats.keys import Floats
+from cipherstats.core.keys import Floats
 
 
 def wander(random: Generator, count: int, memory: float, spread: float) -> Floats:

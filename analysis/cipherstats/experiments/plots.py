@@ -8,11 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from cipherstats import labels, paper
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE
 from cipherstats.experiments import jni
-from cipherstats.experiments.wording import series_name
-from cipherstats.keys import CASE, DEVICE
 from cipherstats.plots import Chart, layout, style
+from cipherstats.present import paper
+from cipherstats.present.wording import series_name
 
 _COLOURS = style.COLOURS
 _MARKERS = "osD^PX"

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats import thresholds
+from cipherstats.core import thresholds
+from cipherstats.core.keys import CASE
 from cipherstats.experiments import groups
-from cipherstats.keys import CASE
 
 
 def effect(samples: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from cipherstats import output
 from cipherstats.experiments import (
     app_costs,
     app_plots,
@@ -16,6 +15,7 @@ from cipherstats.experiments import (
     soak,
     time_of_day,
 )
+from cipherstats.page import output
 
 
 def write(tidy: Mapping[str, pd.DataFrame], out: Path) -> None:

@@ -5,10 +5,11 @@ import math
 import numpy as np
 import pandas as pd
 
-from cipherstats import thresholds
-from cipherstats.experiments import ardl, groups
-from cipherstats.intervals import ALPHA
-from cipherstats.keys import CASE, ENDS
+from cipherstats.core import thresholds
+from cipherstats.core.keys import CASE, ENDS
+from cipherstats.experiments import groups
+from cipherstats.stats import ardl
+from cipherstats.stats.intervals import ALPHA
 
 # A launch has slowed once this many windows in a row, and most later ones, are slow.
 _SLOWED_WINDOWS = 3

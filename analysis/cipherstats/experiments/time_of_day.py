@@ -5,12 +5,12 @@ import math
 import numpy as np
 import pandas as pd
 
-from cipherstats import thresholds
-from cipherstats.anova import blocked
-from cipherstats.comparison import holm
+from cipherstats.comparisons.comparison import holm
+from cipherstats.core import thresholds
+from cipherstats.core.keys import CASE, DEVICE, group_ids
 from cipherstats.experiments import groups
-from cipherstats.intervals import ALPHA, Estimate
-from cipherstats.keys import CASE, DEVICE, group_ids
+from cipherstats.stats.anova import blocked
+from cipherstats.stats.intervals import ALPHA, Estimate
 
 
 def cells(samples: pd.DataFrame) -> pd.DataFrame:

@@ -12,12 +12,13 @@ from numpy.random import Generator
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from cipherstats import thresholds
-from cipherstats.anova import blocked
-from cipherstats.experiments import ardl, energy, groups
+from cipherstats.core import thresholds
+from cipherstats.core.keys import Floats
+from cipherstats.experiments import energy, groups
 from cipherstats.experiments.noise import wander
-from cipherstats.intervals import ALPHA
-from cipherstats.keys import Floats
+from cipherstats.stats import ardl
+from cipherstats.stats.anova import blocked
+from cipherstats.stats.intervals import ALPHA
 
 MOST_FALSE_PERCENT = 7.5
 

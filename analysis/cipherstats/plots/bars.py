@@ -11,11 +11,12 @@ from matplotlib.colors import LogNorm, to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from cipherstats import labels, paper
-from cipherstats.keys import DEVICE, by_device, own_first
+from cipherstats.core import labels
+from cipherstats.core.keys import DEVICE, by_device, own_first
 from cipherstats.plots import layout, style
 from cipherstats.plots.dots import dots
 from cipherstats.plots.layout import Chart
+from cipherstats.present import paper
 
 _MOST_PANELS = 4
 _MOST_GROUPS = 8

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cipherstats import labels, paper
-from cipherstats.across_devices import PAIR
-from cipherstats.keys import TASK, as_text
+from cipherstats.comparisons.fleet import PAIR
+from cipherstats.core import labels
+from cipherstats.core.keys import TASK, as_text
 from cipherstats.plots import layout, style
 from cipherstats.plots.layout import Chart
 from cipherstats.plots.panels import panels
+from cipherstats.present import paper
 
 _MOST_LEVEL_NAMES = 4
 _MOST_NAME_INCHES = 0.9

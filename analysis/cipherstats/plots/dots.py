@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cipherstats import labels, paper, views
-from cipherstats.keys import KEY, TASK
+from cipherstats.core import labels
+from cipherstats.core.keys import KEY, TASK
 from cipherstats.plots import layout, style
 from cipherstats.plots.layout import Chart
+from cipherstats.present import paper, views
 
 
 def time_per_operation(summary: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:

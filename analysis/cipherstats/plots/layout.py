@@ -16,9 +16,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike
 
-from cipherstats import labels, paper, written
-from cipherstats.keys import CONTENDER, DEVICE, Floats, by_device, group_ids
+from cipherstats.core import labels
+from cipherstats.core.keys import CONTENDER, DEVICE, Floats, by_device, group_ids
 from cipherstats.plots import style
+from cipherstats.present import paper, written
 
 MOST_DEVICES = 20
 MOST_CONTENDERS = 12

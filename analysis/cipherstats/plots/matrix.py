@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex, to_rgb
 
-from cipherstats import labels, paper, thresholds, views
-from cipherstats.keys import TASK
+from cipherstats.core import labels, thresholds
+from cipherstats.core.keys import TASK
 from cipherstats.plots import layout, style
 from cipherstats.plots.layout import Chart
+from cipherstats.present import paper, views
 
 _GREY, _TIE = "#e4e4e4", "#fff3c4"
 _STATUS_COLOURS = {

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cipherstats import labels, paper, thresholds, views
-from cipherstats.keys import ENDS, KEY, TASK
+from cipherstats.core import labels, thresholds
+from cipherstats.core.keys import ENDS, KEY, TASK
 from cipherstats.plots import layout, style
 from cipherstats.plots.layout import Chart
+from cipherstats.present import paper, views
 
 
 def throughput(summary: pd.DataFrame, *, limit: int = 60) -> Iterator[Chart]:

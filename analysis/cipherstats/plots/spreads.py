@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cipherstats import labels
-from cipherstats.keys import TASK
+from cipherstats.core import labels
+from cipherstats.core.keys import TASK
 from cipherstats.plots import devices, layout, style
 from cipherstats.plots.layout import Chart
 from cipherstats.plots.panels import panels

@@ -10,8 +10,9 @@ import matplotlib.style
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cipherstats import labels, paper, written
-from cipherstats.keys import CONTENDER
+from cipherstats.core import labels
+from cipherstats.core.keys import CONTENDER
+from cipherstats.present import paper, written
 
 BARS = "Bars are 95% intervals, where the data gives any."
 

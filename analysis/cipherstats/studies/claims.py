@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cipherstats import labels
-from cipherstats.keys import DEVICE, NO_PHONES
+from cipherstats.core import labels
+from cipherstats.core.keys import DEVICE, NO_PHONES
 
 SUPPORTS, CONTRADICTS, UNDECIDED = "supports", "contradicts", "cannot decide"
 CAPTION = "The study's claims. A verdict holds for its device and kind only."

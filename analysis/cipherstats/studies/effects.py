@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from cipherstats import audit, labels, launch_medians, ratios
-from cipherstats.answers import sentences
-from cipherstats.keys import CASE, DEVICE, as_text
-from cipherstats.names import with_traits
+from cipherstats import audit, launch_medians, ratios
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE, as_text
+from cipherstats.core.names import with_traits
+from cipherstats.present.answers import sentences
 
 CAPTION = "Ratio is the time at level a over that at level b, and the verdict describes a."
 _EFFECT = ["factor", "primitive", "operation", "a", "b"]

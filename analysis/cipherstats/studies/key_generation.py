@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from cipherstats import labels
-from cipherstats.keys import KEY, as_text, by_device
+from cipherstats.core import labels
+from cipherstats.core.keys import KEY, as_text, by_device
 from cipherstats.studies import shared
 
 _FIGURES = {

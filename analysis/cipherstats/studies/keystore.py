@@ -2,9 +2,11 @@
 
 import pandas as pd
 
-from cipherstats import labels, ratios, views
-from cipherstats.answers import sentences
-from cipherstats.keys import CASE, DEVICE, as_text
+from cipherstats import ratios
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE, as_text
+from cipherstats.present import views
+from cipherstats.present.answers import sentences
 
 _SUITE = "The suite ometov2021 measures it on a phone."
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats import labels
-from cipherstats.factors import FACTORS
-from cipherstats.keys import KEY, as_text
-from cipherstats.names import with_traits
+from cipherstats.comparisons.factors import FACTORS
+from cipherstats.core import labels
+from cipherstats.core.keys import KEY, as_text
+from cipherstats.core.names import with_traits
 from cipherstats.studies import predictors, shared
 from cipherstats.studies.claims import (
     Claim,

@@ -5,13 +5,14 @@ import math
 import numpy as np
 import pandas as pd
 
-from cipherstats import labels, summarize, thresholds
-from cipherstats.anova import blocked
-from cipherstats.answers import sentences
+from cipherstats import summarize
+from cipherstats.core import labels, thresholds
+from cipherstats.core.keys import CASE, KEY, TASK, as_text, by_device
 from cipherstats.experiments import groups
-from cipherstats.experiments.wording import listed
-from cipherstats.intervals import ALPHA
-from cipherstats.keys import CASE, KEY, TASK, as_text, by_device
+from cipherstats.present.answers import sentences
+from cipherstats.present.wording import listed
+from cipherstats.stats.anova import blocked
+from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import shared
 from cipherstats.studies.claims import (
     CONTRADICTS,

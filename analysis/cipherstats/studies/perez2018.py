@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from cipherstats import audit, labels, ratios, summarize, thresholds
-from cipherstats.answers import sentences
+from cipherstats import audit, ratios, summarize
+from cipherstats.core import labels, thresholds
+from cipherstats.core.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text
+from cipherstats.core.names import with_traits
 from cipherstats.experiments import groups, jni, preheat, time_of_day
-from cipherstats.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text
-from cipherstats.names import with_traits
+from cipherstats.present.answers import sentences
 from cipherstats.studies import shared
 from cipherstats.studies.claims import (
     CONTRADICTS,
@@ -18,7 +19,7 @@ from cipherstats.studies.claims import (
     judge,
 )
 from cipherstats.studies.ranking import Ranking
-from cipherstats.summary import first_reports
+from cipherstats.timing.summary import first_reports
 
 _LIBRARIES = {
     "boringssl": "BoringSSL",

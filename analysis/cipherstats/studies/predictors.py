@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from cipherstats import labels
-from cipherstats.intervals import ALPHA
-from cipherstats.keys import CASE, DEVICE, as_text
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE, as_text
+from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import claims as verdicts
 from cipherstats.studies.claims import CONTRADICTS, SUPPORTS, UNDECIDED, Claim, Verdict
 

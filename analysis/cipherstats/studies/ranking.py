@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cipherstats import labels, thresholds
+from cipherstats.core import labels, thresholds
 from cipherstats.studies.claims import CONTRADICTS, SUPPORTS, UNDECIDED, Claim, Hearing, Verdict
 
 # A paper's value is a mean of many runs. One launch of ours can be off by far more.

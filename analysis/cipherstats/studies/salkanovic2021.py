@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from cipherstats import audit, labels
-from cipherstats.answers import sentences
-from cipherstats.keys import CASE, DEVICE, as_text, by_device
-from cipherstats.names import BLOCK_MODES, with_traits
+from cipherstats import audit
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE, as_text, by_device
+from cipherstats.core.names import BLOCK_MODES, with_traits
+from cipherstats.present.answers import sentences
 from cipherstats.studies import effects, salkanovic2021_claims, shared
 from cipherstats.studies.claims import judge
 

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from cipherstats.keys import DEVICE, ENDS
-from cipherstats.names import BLOCK_MODES
+from cipherstats.core.keys import DEVICE, ENDS
+from cipherstats.core.names import BLOCK_MODES
 from cipherstats.studies import ranking, shared
 from cipherstats.studies.claims import Claim, Hearing
 from cipherstats.studies.ranking import Ranking

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from cipherstats import labels, views
-from cipherstats.answers import sentences
+from cipherstats.core import labels
+from cipherstats.core.keys import DEVICE, ENDS, as_text
+from cipherstats.core.names import with_traits
 from cipherstats.experiments import energy
-from cipherstats.experiments.wording import absent, listed, with_unit
-from cipherstats.keys import DEVICE, ENDS, as_text
-from cipherstats.names import with_traits
+from cipherstats.present import views
+from cipherstats.present.answers import sentences
+from cipherstats.present.wording import absent, listed, with_unit
 from cipherstats.studies import ranking, shared
 from cipherstats.studies.claims import Claim, Hearing, Verdict, judge
 from cipherstats.studies.ranking import Ranking

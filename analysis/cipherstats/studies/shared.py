@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from cipherstats import audit, conditions, labels
-from cipherstats.keys import CASE, DEVICE, ENDS, as_text, by_device
-from cipherstats.summary import first_reports
+from cipherstats import audit
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE, ENDS, as_text, by_device
+from cipherstats.timing import conditions
+from cipherstats.timing.summary import first_reports
 
 # As the studies describe them.
 _PHONES = {

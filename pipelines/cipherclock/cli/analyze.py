@@ -22,8 +22,8 @@ def analyze(
 
     loaded = tidy.load_results(paths, mapping)
     # Loading the figures' libraries takes seconds, which a refusal should not wait for.
-    from cipherclock.report import present
-    from cipherstats import paper
+    from cipherclock.commands import present
+    from cipherstats.present import paper
 
     with paper.using(style):
         present.results(loaded, files.output_folder(out), as_json=False)

@@ -4,10 +4,10 @@ from typing import Annotated
 import typer
 
 from cipherclock.cli import payloads, selection
+from cipherclock.commands.bundle import write
 from cipherclock.common.abi import ABIS, require_abi
 from cipherclock.common.console import say
 from cipherclock.common.errors import InputError
-from cipherclock.measure.bundle import write
 
 
 def bundle(

@@ -20,7 +20,7 @@ def compare(
     ] = None,
 ) -> None:
     """Show what got faster or slower, began to fail or vanished, between two campaigns."""
-    from cipherclock.report import compare as campaigns
+    from cipherclock.commands import compare as campaigns
 
     is_named = params.FILE.exists() and not (before.exists() and after.exists())
     campaigns.compare(before, after, out, study_id.store_of(Path.cwd()) if is_named else None)

@@ -5,11 +5,11 @@ import typer
 
 from cipherclock import targets
 from cipherclock.cli import payloads, selection
+from cipherclock.commands.devices import bug_report, checkup
+from cipherclock.commands.devices.checkup import Checkup, State
 from cipherclock.common import terminal
 from cipherclock.common.console import say
 from cipherclock.common.errors import InputError
-from cipherclock.measure import bug_report, checkup
-from cipherclock.measure.checkup import Checkup, State
 
 
 def devices(

@@ -41,7 +41,7 @@ def gate(
     [share] = selection.parsed("--within", lambda text: suites.share(text, "limit"), [within])
     [target] = selection.parsed("--target", targets.check, [target])
     chosen = selection.narrowed(whole.between(baseline, candidate), [], algorithm, operation, size)
-    from cipherclock.report.gate import decide, verdict
+    from cipherclock.commands.gate import decide, verdict
 
     terms = verdict.Terms(baseline, candidate, share)
     if budget_s is not None:

@@ -8,7 +8,7 @@ from cipherclock.common.console import say
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="New or empty.")]) -> None:
     """Make a study folder in which `dvc repro` works."""
-    from cipherclock import study
+    from cipherclock.commands.init import create
 
-    study.create(folder)
+    create(folder)
     say(f"Made {folder}. Go there, look at params.yaml, and run `dvc repro`.")

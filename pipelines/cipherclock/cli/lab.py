@@ -10,6 +10,6 @@ def lab(
     ] = None,
 ) -> None:
     """Open this study's notebooks in JupyterLab. What they save goes to scratch/."""
-    from cipherclock.report import lab
+    from cipherclock.commands import lab
 
     lab.start(options or [])

@@ -7,8 +7,7 @@ import typer
 from cipherclock.build.payload import Payload
 from cipherclock.cli import selection
 from cipherclock.common import abi, sizes, terminal
-from cipherclock.common.console import say, warn
-from cipherclock.measure import progress
+from cipherclock.common.console import duration, say, warn
 from cipherclock.plan import rounds as planned_rounds
 from cipherclock.plan.plan import for_device
 from cipherclock.plan.planned import Planned
@@ -27,7 +26,7 @@ def plan(
     ] = False,
 ) -> None:
     """List the cases, what this machine's payloads do not support, and the time they take."""
-    from cipherclock.measure import support
+    from cipherclock.device import support
 
     chosen = selection.choose(suite, library, algorithm, operation, size, rounds)
     whole = for_device(chosen, None)
@@ -56,7 +55,7 @@ def plan(
     estimate_s = planned_rounds.estimate_s(launched)
     say(
         f"Cases: {len(cases)} supported, {sum(len(each.sizes_bytes) for each in unsupported)} "
-        f"unsupported. Rounds: {counts}. Estimate: {progress.duration(estimate_s)} per "
+        f"unsupported. Rounds: {counts}. Estimate: {duration(estimate_s)} per "
         "device."
     )
 

@@ -48,8 +48,8 @@ def recommend(
     ] = False,
 ) -> None:
     """Name the fastest safe library and algorithm for a device, a purpose and a message size."""
-    from cipherclock.report import ask
-    from cipherclock.report.advice import needs
+    from cipherclock.commands import ask
+    from cipherclock.results.advice import needs
 
     sizes_bytes = selection.parsed("--size", sizes.parse, size)
     purposes = selection.parsed(

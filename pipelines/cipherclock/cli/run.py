@@ -27,6 +27,6 @@ def run(
     """Measure now, always afresh, outside DVC. Writes DIR/raw, DIR/tables and DIR/figures."""
     chosen = selection.choose(suite, library, algorithm, operation, size, rounds)
     names = selection.parsed("--target", targets.check, target or ["host"])
-    from cipherclock.report import run as afresh
+    from cipherclock.commands import run as afresh
 
     afresh.run(chosen, payloads.choose(compiler, prebuilt), names, out, as_json)

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 from cipherclock.cli import selection
+from cipherclock.commands import skeleton as skeletons
 from cipherclock.common.console import say
 from cipherclock.plan import own_libraries
-from cipherclock.plan import skeleton as skeletons
 
 
 def skeleton(

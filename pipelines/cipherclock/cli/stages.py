@@ -27,7 +27,7 @@ def check_params() -> None:
 def build() -> None:
     """Build what the suite needs for the targets, into build/payload."""
     from cipherclock import params
-    from cipherclock.measure import stages
+    from cipherclock.commands import stages
 
     chosen = params.load()
     stages.build(chosen.campaign, chosen.payload)
@@ -37,9 +37,9 @@ def build() -> None:
 def measure_missing() -> None:
     """Measure what the store lacks, and export the campaign to data/raw."""
     from cipherclock import params
-    from cipherclock.measure import stages
+    from cipherclock.commands import stages
+    from cipherclock.measure import reaches
     from cipherclock.raw import origins
-    from cipherclock.tidy import reaches
 
     chosen = params.load()
     imports = chosen.find_imports()
@@ -54,7 +54,7 @@ def write_tidy() -> None:
     """Write data/tidy from data/raw and data/published."""
     from cipherclock import params
     from cipherclock.tidy import algorithms, labels, tidy
-    from cipherstats import paper
+    from cipherstats.present import paper
 
     tidy.write(Path())
     algorithms.write(tidy.FOLDER)

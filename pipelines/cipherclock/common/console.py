@@ -43,3 +43,9 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     console.print(f"warning: {message}", style="yellow")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

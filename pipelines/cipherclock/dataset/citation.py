@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from cipherclock.dataset.about import About, Author
-from cipherstats import markup
+from cipherstats.present import markup
 
 # What the Citation File Format advises where there is no name to give.
 _NOBODY = Author(name="anonymous")

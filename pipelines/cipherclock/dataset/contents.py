@@ -21,8 +21,8 @@ from cipherclock.dataset.edition import IMPORTED_COLUMNS, TABLES, Edition
 from cipherclock.raw import archive, lines, listing
 from cipherclock.raw.listing import Listing
 from cipherclock.tidy import inputs, published, tidy
-from cipherstats import output
-from cipherstats.tables import for_spreadsheets
+from cipherstats.page import output
+from cipherstats.present.tables import for_spreadsheets
 
 FOLDER = Path("results/dataset")
 DESCRIPTION = "dataset.json"

@@ -13,9 +13,9 @@ from cipherclock.common import files, resources
 from cipherclock.dataset import methods, package
 from cipherclock.dataset.about import About, Description
 from cipherclock.dataset.citation import Citation
-from cipherclock.report import analyze
+from cipherclock.results import analyze
 from cipherclock.tidy import dates, published, tidy
-from cipherstats.keys import CASE
+from cipherstats.core.keys import CASE
 
 TABLES = Path("results/tables")
 IMPORTED_COLUMNS = [*CASE, "launch", "time_ns"]

@@ -11,8 +11,10 @@ from cipherclock.dataset.about import Description
 from cipherclock.raw import lines
 from cipherclock.raw.schema import Launch, Status
 from cipherclock.tidy import dates
-from cipherstats import conditions, labels, views
-from cipherstats.keys import CASE
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE
+from cipherstats.present import views
+from cipherstats.timing import conditions
 
 TEMPLATE = Path(__file__).with_name("METHODS.md.jinja")
 

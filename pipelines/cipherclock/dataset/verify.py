@@ -18,7 +18,8 @@ from cipherclock.dataset.about import FORMAT, Description
 from cipherclock.dataset.edition import IMPORTED_COLUMNS, TABLES, Edition
 from cipherclock.raw import archive, lines, listing
 from cipherclock.tidy import inputs, published, tidy
-from cipherstats import KEY, labels
+from cipherstats import KEY
+from cipherstats.core import labels
 
 # Relative, and above what CPUs differ by. Tidy tables are plain arithmetic; results are fitted.
 _TOLERANCES = {tidy.FOLDER.name: 2e-9, TABLES.name: 1e-6}

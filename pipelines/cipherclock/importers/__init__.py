@@ -12,20 +12,12 @@ from numpy.typing import NDArray
 
 from cipherclock.common import text
 from cipherclock.common.console import warn
-from cipherclock.importers import (
-    columns,
-    csv_rows,
-    formats,
-    json_tree,
-    published_csv,
-    rules,
-    samples_csv,
-    settings,
-    tabulate,
-    understood,
-)
+from cipherclock.importers import columns, json_tree, settings, tabulate
+from cipherclock.importers.csv import csv_rows, published_csv, samples_csv
+from cipherclock.importers.naming import rules, understood
 from cipherclock.importers.settings import apart
-from cipherstats.keys import KEY
+from cipherclock.importers.tools import formats
+from cipherstats.core.keys import KEY
 
 __all__ = ["apart", "combine", "read"]
 

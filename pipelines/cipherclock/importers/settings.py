@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from cipherstats.keys import KEY
+from cipherstats.core.keys import KEY
 
 COLUMN = "settings"
 """Holds words such as `bits=32`, for the results in a log."""

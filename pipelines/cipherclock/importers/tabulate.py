@@ -11,10 +11,11 @@ import pandas as pd
 
 from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
-from cipherclock.importers import columns, names, quantities, settings
+from cipherclock.importers import columns, quantities, settings
 from cipherclock.importers.benchmark import Benchmark, Parameter, check_count
-from cipherclock.importers.rules import Rule
-from cipherstats.keys import KEY
+from cipherclock.importers.naming import names
+from cipherclock.importers.naming.rules import Rule
+from cipherstats.core.keys import KEY
 
 
 @dataclass

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cipherclock.build.payload import Payload
-from cipherclock.measure.job import steps
-from cipherclock.measure.station import Station
+from cipherclock.device.job import steps
+from cipherclock.device.station import Station
 from cipherclock.plan import plan, rounds
 from cipherclock.plan.suite import Suite
 from cipherclock.raw.schema import Series

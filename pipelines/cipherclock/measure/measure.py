@@ -13,22 +13,14 @@ from filelock import FileLock, Timeout
 from rich.progress import Progress
 
 from cipherclock.common import folders
-from cipherclock.common.console import console, say, warn
+from cipherclock.common.console import console, duration, say, warn
 from cipherclock.common.errors import CipherclockError
-from cipherclock.measure import (
-    gauge,
-    history,
-    notices,
-    precision,
-    preparation,
-    progress,
-    reasons,
-    unfinished,
-)
+from cipherclock.device import gauge, notices, preparation
+from cipherclock.device.collect import Collector
+from cipherclock.device.job import steps
+from cipherclock.device.station import Station
+from cipherclock.measure import history, precision, progress, reasons, unfinished
 from cipherclock.measure.campaign import Campaign
-from cipherclock.measure.collect import Collector
-from cipherclock.measure.job import steps
-from cipherclock.measure.station import Station
 from cipherclock.plan.experiments.energy import Energy
 from cipherclock.raw.kept_plans import KeptPlan
 from cipherclock.raw.results import Key
@@ -262,7 +254,7 @@ class _Measurer:
         if left:
             parts.append(
                 f"taking {len(estimates_s)} measurements in about "
-                f"{progress.duration(sum(estimates_s.values()))}"
+                f"{duration(sum(estimates_s.values()))}"
             )
         device = self._station.device
         hint = self._campaign.afresh if reused else ""

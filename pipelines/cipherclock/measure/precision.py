@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cipherclock.common.console import warn
+from cipherclock.device.job import steps
+from cipherclock.device.job.steps import Step
+from cipherclock.device.station import Station
 from cipherclock.measure import history
 from cipherclock.measure.campaign import Campaign, Reach
-from cipherclock.measure.job import steps
-from cipherclock.measure.job.steps import Step
-from cipherclock.measure.station import Station
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import MAX_ROUNDS
 from cipherclock.raw.lines import Line

@@ -6,18 +6,12 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, Progress, TextColumn
 
-from cipherclock.common.console import console, say
+from cipherclock.common.console import console, duration, say
 from cipherclock.raw.results import Key
 
 _PLAIN_LINE_EVERY_S = 20
 # The estimate follows the device's real pace once this much estimated time is done.
 _PACE_KNOWN_AFTER_S = 10
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from importlib import metadata
 
-from cipherclock.measure.job.steps import Step
+from cipherclock.device.job.steps import Step
 from cipherclock.plan import protocol
 from cipherclock.raw.results import Key, Result
 from cipherclock.raw.schema import Launch

@@ -8,15 +8,16 @@ import pandas as pd
 
 from cipherclock.build import payload
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.report import pipeline_file, recommend
-from cipherclock.report.advice import by_energy, for_all
-from cipherclock.report.analyze import write_audited
+from cipherclock.report import pipeline_file
 from cipherclock.report.pages import chapters, explorer, front, site
 from cipherclock.report.pages.campaign import Campaign, Citation
+from cipherclock.results import recommend
+from cipherclock.results.advice import by_energy, for_all
+from cipherclock.results.analyze import write_audited
 from cipherstats import audit, launch_medians
 from cipherstats.experiments import energy
-from cipherstats.output import save_csv
-from cipherstats.parquet import Folder, reduce_devices
+from cipherstats.io.parquet import Folder, reduce_devices
+from cipherstats.page.output import save_csv
 
 
 def write(

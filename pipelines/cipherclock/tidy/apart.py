@@ -11,7 +11,7 @@ from cipherclock.raw.schema import Status
 from cipherclock.tidy import case_rows
 from cipherclock.tidy.case_rows import DeviceRow
 from cipherclock.tidy.rows import table
-from cipherstats.keys import KEY
+from cipherstats.core.keys import KEY
 
 
 def keep_apart(

@@ -11,7 +11,7 @@ import pandas as pd
 from cipherclock.raw.results import Result
 from cipherclock.raw.schema import Launch, Status
 from cipherclock.tidy.rows import table
-from cipherstats.keys import CASE
+from cipherstats.core.keys import CASE
 
 # With fewer calls, under five lie above the 99th percentile.
 _CALLS_FOR_P99 = 500

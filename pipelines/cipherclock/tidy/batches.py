@@ -8,8 +8,8 @@ import pandas as pd
 
 from cipherclock.raw.results import Result
 from cipherclock.raw.schema import Batch, Launch, Status
-from cipherstats import yardstick
-from cipherstats.keys import KEY, group_ids
+from cipherstats.core.keys import KEY, group_ids
+from cipherstats.timing import calibration
 
 
 class Batches:
@@ -73,7 +73,7 @@ class Batches:
                 moved=field["moved"].astype(bool),
                 slept=field["slept"].astype(bool),
                 start_ns=field["start_ns"],
-                yardstick=yardstick.relative(
+                yardstick=calibration.relative(
                     field["before_ns"], field["after_ns"], pool[field["case"]]
                 ),
                 cycles=np.where(counted, field["counted"] / field["calls"], np.nan),

@@ -16,7 +16,7 @@ from cipherclock.tidy.conditions import DeviceName, marks
 from cipherclock.tidy.rows import table
 from cipherclock.tidy.sensors import channels
 from cipherclock.tidy.sensors.readings import Readings
-from cipherstats.keys import CASE, KEY, Floats
+from cipherstats.core.keys import CASE, KEY, Floats
 
 _LAUNCH = [*CASE, "launch"]
 # A suspend lasts far longer than this.

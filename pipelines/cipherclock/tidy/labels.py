@@ -8,7 +8,7 @@ import pandas as pd
 
 from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
-from cipherstats.parquet import LABELS
+from cipherstats.io.parquet import LABELS
 
 _PLACE = "params.yaml: labels"
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from cipherclock.common import text
 from cipherclock.common.errors import InputError
-from cipherclock.importers import csv_rows, published_csv
+from cipherclock.importers.csv import csv_rows, published_csv
 from cipherstats import audit
-from cipherstats.keys import CASE, KEY
+from cipherstats.core.keys import CASE, KEY
 
 FOLDER = Path("data/published")
 NAMES = ("README.md", *(f"{name}.csv" for name in published_csv.LAYOUTS))

@@ -19,8 +19,8 @@ from cipherclock.tidy.conditions import DeviceName
 from cipherclock.tidy.rows import table
 from cipherclock.tidy.sensors import zones
 from cipherclock.tidy.sensors.readings import Readings
-from cipherstats import yardstick
-from cipherstats.keys import KEY
+from cipherstats.core.keys import KEY
+from cipherstats.timing import calibration
 
 # More than the rounds of any campaign.
 _LAUNCHES_PER_REPEAT = 1000
@@ -84,7 +84,7 @@ def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
     return Tables(
         described,
         cases[~is_retried].drop(columns=list(Place._fields)).reset_index(drop=True),
-        timed.assign(undisturbed=yardstick.undisturbed(timed)),
+        timed.assign(undisturbed=calibration.undisturbed(timed)),
         warmup.table(cases).drop(columns="cycles"),
         of_experiments | {"app_costs": app_costs.joined(costs, cases)},
     )

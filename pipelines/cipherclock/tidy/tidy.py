@@ -14,7 +14,7 @@ from cipherclock.common import files
 from cipherclock.common.errors import InputError
 from cipherclock.raw import lines, listing
 from cipherclock.tidy import inputs, published, runs
-from cipherstats import csv_file
+from cipherstats.io import csv_file
 
 FOLDER = Path("data/tidy")
 _LONG_INTEGER = re.compile(rb"[:,\[] *-?([0-9]{19,20})")

@@ -5,9 +5,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from cipherstats import audit, gamma, lines, size_model
-from cipherstats.intervals import means
-from cipherstats.keys import group_ids
+from cipherstats import audit, size_model
+from cipherstats.core.keys import group_ids
+from cipherstats.size_model import lines
+from cipherstats.stats import gamma
+from cipherstats.stats.intervals import means
 
 _LATER_RULES = ("copied-block", "steep-growth")
 
@@ -19,7 +21,9 @@ def findings(samples: pd.DataFrame) -> pd.DataFrame:
 
 def segments(launches: pd.DataFrame) -> pd.DataFrame:
     """Every intercept was called a fixed cost."""
-    return size_model.model(launches, partial(lines.fit_segments, across=_mean_lines)).segments
+    return size_model.model.model(
+        launches, partial(lines.fit_segments, across=_mean_lines)
+    ).segments
 
 
 def _mean_lines(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

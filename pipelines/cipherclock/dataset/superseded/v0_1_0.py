@@ -22,12 +22,12 @@ from cipherclock.dataset.superseded import analysis_0_1_0 as analysis
 from cipherclock.raw import lines
 from cipherclock.raw.facts import CORE_NAMES, Device
 from cipherclock.raw.schema import Run
-from cipherclock.report import analyze
+from cipherclock.results import analyze
 from cipherclock.tidy import apart, dates, published, runs, tidy
 from cipherclock.tidy.sensors import zones
 from cipherclock.tidy.sensors.channels import Channel
 from cipherstats import launch_medians
-from cipherstats.keys import KEY
+from cipherstats.core.keys import KEY
 
 _FILES = Path(__file__).with_name("0.1.0")
 _LAYOUT = tomllib.loads((_FILES / "layout.toml").read_text("utf-8"))

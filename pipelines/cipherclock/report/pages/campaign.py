@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cipherstats.parquet import Folder
+from cipherstats.io.parquet import Folder
 
 
 @dataclass(frozen=True)

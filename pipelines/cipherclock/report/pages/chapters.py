@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from cipherclock.common.errors import CipherclockError
 from cipherclock.report.pages import packed
 from cipherstats import read_csv
-from cipherstats.keys import ENDS, own_first
+from cipherstats.core.keys import ENDS, own_first
 from cipherstats.studies.outputs import OUTPUTS
 
 REMEDY = "Run `dvc repro` to make it. A notebook is run only if dvc.yaml lists it."

@@ -9,8 +9,10 @@ import pandas as pd
 from cipherclock.raw import listing
 from cipherclock.report.pages import packed
 from cipherclock.report.pages.campaign import Campaign
-from cipherstats import labels, raw_lines, views
-from cipherstats.keys import CASE, ENDS, KEY, TASK, as_text
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, ENDS, KEY, TASK, as_text
+from cipherstats.io import raw_lines
+from cipherstats.present import views
 
 # Found without importing it, since only its script is needed.
 _PLOTLY = Path(str(getattr(find_spec("plotly"), "origin", ""))).parent / "package_data"

@@ -8,14 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cipherclock.report.advice import wording
 from cipherclock.report.pages.campaign import Campaign
+from cipherclock.results.advice import wording
 from cipherclock.tidy import dates
-from cipherstats import labels, output, paper, plots, written
+from cipherstats import plots
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE
+from cipherstats.core.names import prominence
 from cipherstats.experiments import jni, soak
 from cipherstats.experiments import plots as experiment_plots
-from cipherstats.keys import CASE
-from cipherstats.names import prominence
+from cipherstats.page import output
+from cipherstats.present import paper, written
 
 _MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
 _USUAL_BYTES = 16384

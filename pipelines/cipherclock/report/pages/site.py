@@ -11,11 +11,11 @@ import jinja2
 import pandas as pd
 
 from cipherclock.common.files import write_atomically
-from cipherclock.report.advice import wording
 from cipherclock.report.pages.campaign import Campaign, Citation
 from cipherclock.report.pages.chapters import Chapter
 from cipherclock.report.pages.front import Front
-from cipherstats import methods_text
+from cipherclock.results.advice import wording
+from cipherstats.present import methods_text
 
 _HERE = Path(__file__).parent
 _WORDS: dict[str, dict[str, str]] = tomllib.loads((_HERE / "words.toml").read_text("utf-8"))

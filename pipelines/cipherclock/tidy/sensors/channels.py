@@ -12,7 +12,7 @@ from cipherclock.raw import dumpsys, rails
 from cipherclock.raw.results import Context
 from cipherclock.raw.schema import Feed
 from cipherclock.raw.sensors import SENSORS
-from cipherstats.keys import Floats
+from cipherstats.core.keys import Floats
 
 CACHED = "dumpsys battery"
 """The source that repeats what Android last heard from the battery."""

@@ -13,7 +13,7 @@ from cipherclock.raw.results import Context
 from cipherclock.raw.sensors import SENSORS, Sensor
 from cipherclock.tidy.sensors import channels, units, zones
 from cipherclock.tidy.sensors.channels import Channel
-from cipherstats.keys import Floats
+from cipherstats.core.keys import Floats
 
 # Some phones never allow their top step, so a cap just below it is no sign of heat.
 _CAPPED_SHARE = 0.85

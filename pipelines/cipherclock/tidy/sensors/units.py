@@ -3,7 +3,7 @@
 import numpy as np
 
 from cipherclock.raw.sensors import RawUnit, Sensor
-from cipherstats.keys import Floats
+from cipherstats.core.keys import Floats
 
 
 def of(sensor: Sensor, values: Floats, plugged: Floats) -> RawUnit | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from cipherclock.raw.sensors import CPU_ZONE_NAMES
 from cipherclock.tidy.sensors.channels import Channel
-from cipherstats.keys import Floats
+from cipherstats.core.keys import Floats
 
 ROLES = ("zone", "hal_cpu_zone", "hal_zone", "hal_other")
 # Qualcomm lists its battery limiters as zones, in millivolts, milliamperes or per cent.

@@ -1,0 +1,1 @@
+"""Ratios between libraries, settings, devices and campaigns."""

@@ -1,0 +1,54 @@
+"""What got faster or slower between two campaigns."""
+
+import pandas as pd
+
+from cipherstats.comparisons.comparison import compare
+from cipherstats.core.keys import CASE, KEY
+from cipherstats.timing.summary import launch_medians
+
+_CONTENDER = ["library", "route", "variant"]
+
+
+def changes(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    """For each case in both tables of samples, `ratio` is the time after over the time before.
+
+    The two campaigns meet like two libraries in `compare`, except that no launches are paired.
+    """
+    launches = pd.concat(
+        [launch_medians(after).assign(when="after"), launch_medians(before).assign(when="before")]
+    ).astype(dict.fromkeys([*KEY, "launch"], "str"))
+    launches["contender"] = launches.groupby(_CONTENDER).ngroup().astype("str")
+    compared = compare(
+        launches.assign(
+            library=launches["when"],
+            route="",
+            variant=launches["contender"],
+            launch=launches["when"] + launches["launch"],
+        )
+    )
+    names = launches[["contender", *_CONTENDER]].drop_duplicates()
+    named = compared.rename(columns={"variant": "contender"}).merge(names, on="contender")
+    return named[[*KEY, "size_bytes", "ratio", "ratio_low", "ratio_high", "verdict"]]
+
+
+def outcomes(samples: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
+    """Each case once, with its `status` and `reason`. With any timing, it counts as measured."""
+    timed = samples[CASE].drop_duplicates().assign(status="measured", reason="")
+    # An experiment's cases are measured, and have no rows among the samples.
+    order = cases["status"].map({"measured": 0, "failed": 1, "unsupported": 2}).sort_values()
+    both = pd.concat([timed, cases.loc[order.index, [*CASE, "status", "reason"]]])
+    return both.astype(dict.fromkeys([*KEY, "status", "reason"], "str")).drop_duplicates(CASE)
+
+
+def changed_outcomes(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    """The cases of two tables of `outcomes` whose status changed, with the later `reason`."""
+    both = before.merge(after, on=CASE, suffixes=("_before", ""))
+    changed = both[both["status_before"] != both["status"]]
+    return changed.assign(verdict="now " + changed["status"])[[*CASE, "verdict", "reason"]]
+
+
+def vanished(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    """The measured cases that the later `outcomes` lack, though they have the device."""
+    measured = before[(before["status"] == "measured") & before["device"].isin(after["device"])]
+    both = measured[CASE].merge(after[CASE], how="left", indicator=True)
+    return both.loc[both["_merge"] == "left_only", CASE].assign(verdict="vanished", reason="")

@@ -1,0 +1,123 @@
+"""Which library is faster, where the honest answer may be neither or unknown."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cipherstats.core import thresholds
+from cipherstats.core.keys import CASE, CONTENDER, DEVICE, TASK, Floats, Ids, group_ids, group_names
+from cipherstats.stats.intervals import ALPHA, Estimate, divide, two_stage_means
+from cipherstats.stats.pairs import Pairs, of_rivals
+from cipherstats.timing import drift, laps
+from cipherstats.timing.summary import are_added, launch_medians, log_times
+
+# A whole campaign as one family would leave no power to find anything.
+_FAMILY = [*DEVICE, "algorithm", "operation", "size_bytes"]
+_CONTEST = [*TASK, "size_bytes"]
+
+
+def compare(samples: pd.DataFrame) -> pd.DataFrame:
+    """One row per pair of libraries that did the same task at one size on one device.
+
+    `ratio` is a's time over b's. `verdict` is `equivalent` if the ratio's interval lies within
+    5% of 1; else `faster` or `slower` if the test passes Holm's correction; else `undecided`.
+    """
+    names, log_ratio, paired = of_pairs(samples)
+    return names.assign(**judged(log_ratio, group_ids(names, _FAMILY)), paired=paired)
+
+
+def of_pairs(samples: pd.DataFrame) -> tuple[pd.DataFrame, Estimate, NDArray[np.bool_]]:
+    """The names of the pairs that `compare` judges, their log ratios, and which are paired."""
+    launches = launch_medians(samples)
+    case = group_ids(launches, CASE)
+    cases = group_names(launches, CASE, case)
+    pairs, names = of_rivals(cases, _CONTEST)
+    log_ratio, paired = log_ratios(launches, case, pairs)
+    by_lap = drift.widen_ratios(laps.log_ratios(launches, case, pairs), True, np.zeros(len(pairs)))
+    is_by_lap = laps.are_better(by_lap, log_ratio)
+    return names, Estimate(*np.where(is_by_lap, by_lap, log_ratio)), paired | is_by_lap
+
+
+def log_ratios(
+    launches: pd.DataFrame, case: Ids, pairs: Pairs
+) -> tuple[Estimate, NDArray[np.bool_]]:
+    """Of a's time over b's, for cases on one device; and whether it is from shared rounds."""
+    pair, row_a, row_b = pairs.shared_rounds(case, launches["launch"])
+    added = are_added(launches)
+    log_time = np.log(launches["time_ns"].to_numpy())
+    differences = log_time[row_a] - log_time[row_b]
+    by_round = two_stage_means(differences, pair, len(pairs), added[row_a] | added[row_b])
+    drifts = np.bincount(pair, drift.applies(launches)[row_a], len(pairs)) > 0
+    slowed = drift.log_slowdowns(launches, case)
+    by_round = drift.widen_ratios(by_round, drifts, slowed[pairs.a] - slowed[pairs.b])
+    by_case = log_times(launches, case)
+    # Pairing cancels drift, but is not worth throwing most launches away for.
+    fewest = np.minimum(by_case.degrees[pairs.a], by_case.degrees[pairs.b]) + 1
+    paired = (by_round.degrees >= 1) & (by_round.degrees + 1 > fewest / 2)
+    return Estimate(*np.where(paired, by_round, welch(by_case, pairs))), paired
+
+
+def judged(log_ratio: Estimate, family: Ids) -> dict[str, Any]:
+    """The columns of a ratio, with its `verdict` and `p_holm`."""
+    p_holm = holm(log_ratio.p_value(), family)
+    low, high = log_ratio.bounds()
+    margin = np.log(thresholds.now().equivalent_ratio)
+    differs = p_holm < ALPHA
+    verdicts = pd.array(["undecided", "equivalent", "faster", "slower"], dtype="str")
+    conditions = [(low > -margin) & (high < margin), differs & (log_ratio.value < 0), differs]
+    verdict = verdicts.take(np.select(conditions, [1, 2, 3]))
+    return {**log_ratio.exp_columns("ratio"), "verdict": verdict, "p_holm": p_holm}
+
+
+def fastest(summary: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:
+    """For each contest between libraries, the one with the least time and how sure that is.
+
+    `lead` is the runner-up's time over the leader's. `tied_with` lists the libraries that were
+    not shown to be slower: only where it is empty is there a winner.
+    """
+    ranked = summary.sort_values([*_CONTEST, "time_ns"], kind="stable")
+    columns = [*_CONTEST, *CONTENDER, "time_ns", "time_ns_low", "time_ns_high"]
+    leaders = ranked.drop_duplicates(_CONTEST)[columns]
+    as_a = comparison.rename(columns={"library_a": "library", "route_a": "route"}).assign(
+        runner_up=comparison["library_b"],
+        lead=1 / comparison["ratio"],
+        lead_low=1 / comparison["ratio_high"],
+        lead_high=1 / comparison["ratio_low"],
+        beaten=comparison["verdict"] == "faster",
+    )
+    as_b = comparison.rename(columns={"library_b": "library", "route_b": "route"}).assign(
+        runner_up=comparison["library_a"],
+        lead=comparison["ratio"],
+        lead_low=comparison["ratio_low"],
+        lead_high=comparison["ratio_high"],
+        beaten=comparison["verdict"] == "slower",
+    )
+    kept = [*_CONTEST, *CONTENDER, "runner_up", "lead", "lead_low", "lead_high", "beaten"]
+    duels = leaders.merge(pd.concat([as_a[kept], as_b[kept]]), on=[*_CONTEST, *CONTENDER])
+    duels = duels.sort_values([*_CONTEST, "lead"], kind="stable")
+    tied = (duels["runner_up"] + ", ").mask(duels["beaten"], "")
+    duels["tied_with"] = tied.groupby(group_ids(duels, _CONTEST)).transform("sum").str[:-2]
+    return duels.drop_duplicates(_CONTEST).drop(columns="beaten").reset_index(drop=True)
+
+
+def holm(p_values: Floats, family: Ids) -> Floats:
+    """Holm's step-down adjustment within each family. A NaN is not a test, and stays NaN.
+
+    statsmodels takes one family at a time and collects garbage in each call, and a campaign has
+    thousands of families. A test holds the two to the same results.
+    """
+    tests = pd.DataFrame({"family": family, "p": p_values}).dropna().sort_values(["family", "p"])
+    remaining = tests.groupby("family").cumcount(ascending=False) + 1
+    adjusted = (tests["p"] * remaining).groupby(tests["family"]).cummax().clip(upper=1)
+    return adjusted.reindex(range(len(p_values))).to_numpy(dtype=np.float64)
+
+
+def welch(cases: Estimate, pairs: Pairs) -> Estimate:
+    variance_a, variance_b = cases.error[pairs.a] ** 2, cases.error[pairs.b] ** 2
+    degrees_a, degrees_b = cases.degrees[pairs.a], cases.degrees[pairs.b]
+    variance = variance_a + variance_b
+    spread = divide(variance_a**2, degrees_a) + divide(variance_b**2, degrees_b)
+    degrees = np.where(variance == 0, degrees_a + degrees_b, divide(variance**2, spread))
+    return Estimate(cases.value[pairs.a] - cases.value[pairs.b], np.sqrt(variance), degrees)

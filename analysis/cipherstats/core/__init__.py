@@ -1,0 +1,1 @@
+"""The columns, names and thresholds that every part of the library shares."""

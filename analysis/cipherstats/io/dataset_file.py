@@ -1,0 +1,35 @@
+"""A published dataset as DataFrames."""
+
+import re
+import zipfile
+import zlib
+from io import BytesIO
+from os import PathLike
+
+import pandas as pd
+
+from cipherstats.io.csv_file import read_csv
+
+# A zip that was unpacked and packed again has a folder on top.
+_TABLE = re.compile(r"(?:^|/)(?:data/tidy/(\w+)\.parquet|results/tables/(\w+)\.csv)$")
+
+
+def load_dataset(path: str | PathLike[str]) -> dict[str, pd.DataFrame]:
+    """Every table of a dataset's zip by name, such as `samples`, `cases` and `summary`.
+
+    Nothing is checked. `cipherclock verify` does that.
+    """
+    tables = {}
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for name in archive.namelist():
+                if found := _TABLE.search(name):
+                    read = pd.read_parquet if found[1] else read_csv
+                    tables[found[1] or found[2]] = read(BytesIO(archive.read(name)))
+    except (zipfile.BadZipFile, zlib.error, IsADirectoryError):
+        raise ValueError(
+            f"{path}: not a whole zip. Name the dataset's zip, or download it again."
+        ) from None
+    if "samples" not in tables:
+        raise ValueError(f"{path}: it has no data/tidy/samples.parquet, so it is no dataset.")
+    return tables

@@ -1,0 +1,1 @@
+"""Results as sentences and as tables for people."""

@@ -1,0 +1,203 @@
+"""Sentences computed from result tables, one per device, so that devices are never ranked."""
+
+import functools
+from collections.abc import Callable
+
+import pandas as pd
+
+from cipherstats import size_model
+from cipherstats.core import labels, thresholds
+from cipherstats.core.keys import NO_PHONES, by_device
+from cipherstats.core.labels import count
+from cipherstats.present import views
+
+_Sentence = Callable[[pd.DataFrame], str]
+
+
+def sentences(table: pd.DataFrame, sentence: _Sentence, if_empty: str) -> list[str]:
+    """One for each device, under its name and kind."""
+    return [f"{title}: {sentence(rows)}" for title, rows in by_device(table)] or [if_empty]
+
+
+def _per_device(otherwise: str) -> Callable[[_Sentence], Callable[[pd.DataFrame], list[str]]]:
+    def decorate(sentence: _Sentence) -> Callable[[pd.DataFrame], list[str]]:
+        @functools.wraps(sentence)
+        def answer(table: pd.DataFrame) -> list[str]:
+            return sentences(table, sentence, otherwise)
+
+        return answer
+
+    return decorate
+
+
+@_per_device("No device took part.")
+def devices(rows: pd.DataFrame) -> str:
+    row = rows.iloc[0]
+    facts = [row[name] for name in ("model", "cpu", "system") if pd.notna(row[name]) and row[name]]
+    warning = "" if row["kind"] not in NO_PHONES else " Its results are not a phone's."
+    return f"{', '.join(dict.fromkeys(facts)) or 'no description'}.{warning}"
+
+
+@_per_device("No case was planned. Samples imported from a table have no plan.")
+def status(counts: pd.DataFrame) -> str:
+    """From `views.status_counts`."""
+    return (
+        f"{count(counts['measured'].sum(), 'case')} measured, {counts['unsupported'].sum():,} "
+        f"unsupported and {counts['failed'].sum():,} failed in at least one launch."
+    )
+
+
+@_per_device("No launch was measured.")
+def steadiness(launches: pd.DataFrame) -> str:
+    """From `warmup_labels`."""
+    found = launches["label"].value_counts().to_dict()
+    unknown = f"; {found['unknown']:,} had too few samples to tell" if "unknown" in found else ""
+    return (
+        f"{found.get('steady', 0):,} of {count(len(launches), 'launch', 'launches')} held steady, "
+        f"{found.get('warming', 0):,} sped up while measured and {found.get('slowing', 0):,} "
+        f"slowed down{unknown}. Unlike their siblings: {launches['unlike'].sum():,}."
+    )
+
+
+@_per_device("No sample says whether it changed core or spanned a sleep.")
+def disturbances(counts: pd.DataFrame) -> str:
+    """From `views.disturbances`."""
+    samples, moved, slept = counts[["samples", "moved", "slept"]].sum()
+    return f"of {count(samples, 'sample')}, {moved:,} changed core and {slept:,} spanned a sleep."
+
+
+@_per_device("No case was measured.")
+def conditions(summary: pd.DataFrame) -> str:
+    """From `views.conditions`."""
+    known = summary.dropna(subset="undisturbed")
+    if known.empty:
+        return "these runs have no yardstick, so every time is from all batches."
+    slower = (known["time_all_ns"] / known["time_ns"]).median() - 1
+    marks = known.loc[known["marks"] != "", "marks"].str.split(", ").explode().value_counts()
+    tally = ", ".join(f"{number:,} {mark}" for mark, number in marks.items())
+    return (
+        f"in the median case, {known['undisturbed'].median():.0%} of batches were undisturbed, and "
+        f"the time from all batches differs by {slower:+.1%}. Of {count(len(known), 'case')}, "
+        + (f"these are marked: {tally}." if tally else "none is marked.")
+    )
+
+
+@_per_device("No case was measured.")
+def peak_rate(rates: pd.DataFrame) -> str:
+    """From `views.rates`."""
+    if rates["rate_mb_per_s"].isna().all():
+        text = "no case is of a cipher, hash or MAC, so there is no throughput."
+    else:
+        rows = views.headline(rates.dropna(subset="rate_mb_per_s")).to_dict("records")
+        each = (f"{labels.contender(row)} {labels.quantity(row, 'rate_mb_per_s')}" for row in rows)
+        text = f"for {labels.case(rows[0])}, in MB/s: {'; '.join(each)}."
+    reach = (rates["time_ns_high"] / rates["time_ns"] - 1).dropna()
+    if reach.empty:
+        return f"{text} One launch gives no intervals."
+    return f"{text} The median interval reaches {reach.median():.1%} above its estimate."
+
+
+@_per_device("No two libraries did the same task on the same device.")
+def winners(leaders: pd.DataFrame) -> str:
+    """From `fastest`."""
+    wins = leaders.loc[leaders["tied_with"] == "", "library"].value_counts()
+    tally = ", ".join(f"{library} in {number:,}" for library, number in wins.head(9).items())
+    return (
+        f"libraries met in {count(len(leaders), 'contest')}, and {wins.sum():,} had a clear winner"
+        + (f": {tally}." if tally else ".")
+    )
+
+
+def fleet(table: pd.DataFrame) -> list[str]:
+    """From `fleet`, a sentence for each kind that has several devices."""
+    found = []
+    for kind, rows in table[table["devices"] > 1].groupby("kind"):
+        counts = rows["verdict"].value_counts().to_dict()
+        reversing = ((rows["ratio_least"] < 1) & (rows["ratio_most"] > 1)).sum()
+        found.append(
+            f"On up to {rows['devices'].max()} devices ({kind}), of {count(len(rows), 'pair')} of "
+            f"libraries at one task and size, one is faster in general in "
+            f"{counts.get('faster', 0) + counts.get('slower', 0):,}, the two are equivalent in "
+            f"{counts.get('equivalent', 0):,}, and {counts.get('undecided', 0):,} are undecided. "
+            f"The order of the estimates differs between devices in {reversing:,}."
+        )
+    return found or [
+        "It takes two or more devices of one kind to say anything of devices in general."
+    ]
+
+
+@_per_device("No series was measured at two or more sizes.")
+def costs(fits: pd.DataFrame) -> str:
+    """From `size_model.fit`."""
+    lines = fits[fits["sizes"] >= 2]
+    if lines.empty:
+        return "no series has two sizes that one line could join."
+    parts = [
+        f"the lowest {name} is {labels.quantity(row, column)}, by "
+        f"{labels.contender(row)} for {labels.task(row)} from {labels.size(row['size_min_bytes'])} "
+        f"to {labels.size(row['size_max_bytes'])}"
+        for name, column in [("fixed cost", "fixed_ns"), ("cost per byte", "per_byte_ns")]
+        for row in lines[lines[f"{column}_low"] > 0].nsmallest(1, column).to_dict("records")
+    ]
+    if not parts:
+        return "no cost is clearly above zero."
+    return f"among estimates clearly above zero, {'; '.join(parts)}."
+
+
+@_per_device("There is no line to check.")
+def linearity(segments: pd.DataFrame) -> str:
+    """From `size_model.segments`."""
+    fits = size_model.main_lines(segments)
+    checks = fits["lack_of_fit"]
+    close = fits.loc[checks == "none found", "part"]
+    others = {
+        "misses by more, though noise may explain it,": (checks == "inconclusive").sum(),
+        "fails": (checks == "found").sum(),
+        "cannot be tested": (checks == "untested").sum(),
+    }
+    rest = "; it ".join(f"{what} in {number:,}" for what, number in others.items() if number)
+    costly = (segments["part"] == "costly").sum()
+    misfit = thresholds.now().tolerated_misfit
+    return (
+        f"of {len(fits):,} series, a line comes within {misfit:.0%} at all sizes in "
+        f"{(close == 'whole').sum():,} and over a restricted range in {(close != 'whole').sum():,}."
+        + (f" It {rest}." if rest else "")
+        + (f" Some size is costly in {costly:,}." if costly else "")
+    )
+
+
+@_per_device("No two libraries have lines over the same sizes.")
+def crossings(pairs: pd.DataFrame) -> str:
+    """From `crossovers`."""
+    crossing = pairs[pairs["outcome"] == "crosses"]
+    apart, reversing = ((pairs["outcome"] == each).sum() for each in ("none in range", "reverses"))
+    unclear = len(pairs) - len(crossing) - reversing - apart
+    text = (
+        f"of {count(len(pairs), 'pair')} of libraries, the lines cross in {len(crossing):,}, and "
+        f"the lead changes at a size that they cannot place in {reversing:,}. One library leads at "
+        f"all sizes that both lines cover in {apart:,}, and the data cannot tell in {unclear:,}."
+    )
+    if crossing.empty:
+        return text
+    width = crossing["crossover_bytes_high"] / crossing["crossover_bytes_low"]
+    row = crossing.iloc[int(width.to_numpy().argmin())].to_dict()
+    loser = row["library_b" if row["faster_above"] == row["library_a"] else "library_a"]
+    return (
+        f"{text} The sharpest crossing is in {labels.task(row)}, where {row['faster_above']} "
+        f"overtakes {loser} at {labels.quantity(row, 'crossover_bytes')}."
+    )
+
+
+@_per_device("There are no published figures to fit.")
+def published_lines(fits: pd.DataFrame) -> str:
+    """From `size_model.fit` on data with one value per case."""
+    close = (
+        (fits["misfit"] <= thresholds.now().tolerated_misfit)
+        & (fits["sizes"] > 2)
+        & (fits["part"] == "whole")
+    )
+    return (
+        f"of {len(fits):,} series, {close.sum():,} lie within "
+        f"{thresholds.now().tolerated_misfit:.0%} of a line at "
+        f"every size, and {(fits['fixed_ns_low'] > 0).sum():,} show a fixed cost above zero."
+    )

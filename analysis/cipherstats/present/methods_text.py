@@ -1,0 +1,82 @@
+"""A paragraph for a paper's methods, made from what a campaign recorded."""
+
+import pandas as pd
+
+from cipherstats.core import labels
+from cipherstats.core.keys import NO_PHONES, as_text
+from cipherstats.present import written
+
+_MOST_NAMED = 6
+
+
+def paragraph(
+    devices: pd.DataFrame, cases: pd.DataFrame, summary: pd.DataFrame, version: str
+) -> str:
+    """Of the cases that cipherclock itself measured; empty if there are none."""
+    measured = as_text(
+        cases[cases["status"] == "measured"].drop_duplicates(
+            ["device", "library", "library_version"]
+        )
+    )
+    own = summary[summary["device"].isin(measured["device"])]
+    if own.empty:
+        return ""
+    fewest, most = own["launches"].agg(["min", "max"])
+    launches = fewest if fewest == most else f"{fewest} to {most}"
+    places = _devices(devices[devices["device"].isin(own["device"])])
+    sentences = [
+        f"We measured {labels.count(len(own), 'case')} with cipherclock {version} on {places}.",
+        f"The libraries were {_libraries(measured)}.",
+        f"A case is one library doing one operation at one size, and ran in {launches} fresh "
+        "processes, in random order.",
+        "Each process timed batches of calls after a warm-up, and then had the timed code answer a "
+        "challenge whose output was checked; a case that ever failed has no time.",
+        *_of_the_core(own),
+        "A time is the geometric mean of the processes' medians. Its 95% interval is a t interval "
+        "on their logarithms"
+        + ", widened for drift between campaigns." * _has_yardstick(own)
+        + "." * (not _has_yardstick(own)),
+        "Libraries were compared within rounds, with Holm's correction for each task and size.",
+    ]
+    return written.names(" ".join(sentences))
+
+
+def _has_yardstick(summary: pd.DataFrame) -> bool:
+    return bool(summary["undisturbed"].notna().any())
+
+
+def _of_the_core(summary: pd.DataFrame) -> list[str]:
+    if not _has_yardstick(summary):
+        return []
+    return [
+        "A fixed loop was timed around each batch, and times come from the batches in which it was "
+        f"within 10% of its usual best: {summary['undisturbed'].median():.0%} of them in the "
+        "median case. A case with too few of those used its calmest batches."
+    ]
+
+
+def _devices(devices: pd.DataFrame) -> str:
+    def described(row: labels.Row) -> str:
+        facts = [row[name] for name in ("cpu", "system") if pd.notna(row[name]) and row[name]]
+        warning = [f"{row['kind']}, not a phone"] * (row["kind"] in NO_PHONES)
+        name = row["model"] if row["kind"] == "phone" else row["device"]
+        return f"{name} ({'; '.join([*facts, *warning])})"
+
+    named = [described(row) for row in devices.to_dict("records")]
+    more = [labels.count(len(named) - _MOST_NAMED, "more device")] * (len(named) > _MOST_NAMED)
+    return _listed([*named[:_MOST_NAMED], *more])
+
+
+def _libraries(cases: pd.DataFrame) -> str:
+    versions = cases[cases["library"] != "jni"].groupby("library")["library_version"].unique()
+    names = {"platform": "the platform's providers"}
+    return _listed(
+        [
+            names.get(str(name), f"{name} {'/'.join(sorted(each))}".strip())
+            for name, each in versions.items()
+        ]
+    )
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,109 @@
+"""One table as CSV for programs, and as rows of text for people. Names stay text in each."""
+
+import re
+from typing import NamedTuple
+
+import pandas as pd
+
+from cipherstats.core import labels
+from cipherstats.core.keys import DEVICE, KEY, own_first
+from cipherstats.present import markup
+
+# A spreadsheet runs a cell that starts like this as a formula.
+_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
+_LONGEST_UNWRAPPED = 32
+_HEADINGS = {
+    "fixed_ns": "fixed cost",
+    "intercept_ns": "line at 0 B",
+    "per_byte_ns": "cost per byte",
+    "size_min_bytes": "from",
+    "size_max_bytes": "to",
+    "rate_mb_per_s": "MB/s",
+    "ram_mib": "RAM (MiB)",
+    "cpu": "CPU",
+    "abi": "ABI",
+    "drain_mah": "drain (mAh)",
+    "joules_per_mib": "J/MiB",
+    "android_version": "Android",
+    "android_sdk": "API level",
+    "power_w": "power (W)",
+    "rise_c": "rise (°C)",
+    "first_ns": "first call",
+    "setup_ns": "of that, set-up",
+    "p99_ns": "99th percentile",
+    "ops_per_s": "operations per second",
+    "sent_bytes": "sent",
+}
+
+
+class Readable(NamedTuple):
+    caption: str
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    columns: list[str]
+
+
+def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with an apostrophe before any text that would run as a formula."""
+    table = table.rename(columns=lambda name: re.sub(_FORMULA, r"'\g<0>", str(name)))
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        # Millions of rows have only a few different names.
+        if table[name].drop_duplicates().astype("str").str.contains(_FORMULA).any():
+            text = table[name].astype("str")
+            table[name] = text.mask(text.str.contains(_FORMULA), "'" + text)
+    return table
+
+
+def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
+    """Values joined with their intervals and units; a lone device moves to the caption."""
+    shared = {name for name in KEY if name in table and table[name].nunique() == 1}
+    hidden = {
+        name
+        for name in table.columns
+        if name.removesuffix("_low").removesuffix("_high") in set(table) - {name}
+        or (name in shared and table[name].iloc[0] in labels.DEFAULTS.get(name, ()))
+    }
+    if shared >= set(DEVICE):
+        caption = f"{caption} Device: {labels.device(table.iloc[0].to_dict())}."
+        hidden |= set(DEVICE)
+    if len(table) > most_rows:
+        caption = caption + cut_short(most_rows, len(table))
+    records = own_first(table).head(most_rows).to_dict("records")
+    if records:
+        hidden |= {
+            name for name in table.columns if (table[name].isna() | table[name].isin([""])).all()
+        }
+    columns = [name for name in table.columns if name not in hidden]
+    # An imported device is known by its name alone.
+    columns = columns or list(table.columns[:1])
+    numeric = [name in table.select_dtypes("number") for name in columns]
+    rows = [[_cell(row, name) for name in columns] for row in records]
+    return Readable(labels.printable(caption), [*map(heading, columns)], numeric, rows, columns)
+
+
+def cut_short(shown: int, rows: int) -> str:
+    return f" The first {shown:,} of {rows:,} rows; the CSV has all."
+
+
+def to_html(table: Readable) -> str:
+    return markup.html("table", table=table, longest=_LONGEST_UNWRAPPED)
+
+
+def heading(column: str) -> str:
+    plain = column.removesuffix("_ns").removesuffix("_bytes").replace("_", " ")
+    return labels.printable(_HEADINGS.get(column, plain))
+
+
+def _cell(row: labels.Row, column: str) -> str:
+    value = row[column]
+    if pd.isna(value):
+        return ""
+    if column == "size_bytes" and value == 0 and row.get("rung") is None:
+        # A key agreement has no message, whereas a JNI rung can pass one of no bytes.
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float) or (isinstance(value, int) and column.endswith("_bytes")):
+        return labels.quantity(row, column)
+    return f"{value:,}" if isinstance(value, int) else labels.printable(str(value))

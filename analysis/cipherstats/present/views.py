@@ -1,0 +1,171 @@
+"""Tables that are derived from others for showing, with no statistics of their own."""
+
+import numpy as np
+import pandas as pd
+
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE, KEY, TASK, as_text
+from cipherstats.core.names import prominence, with_traits
+from cipherstats.timing.summary import launch_medians, summarize, with_conditions
+
+BY_LIBRARY = (
+    "Time per operation in the row's unit, and how far its 95% interval reaches above it. A dagger "
+    "marks a value that the audit excludes."
+)
+_STATUSES = ["measured", "unsupported", "failed"]
+_WARM_UP_SERIES = 6
+_MOST_TRACE_POINTS = 1000
+
+
+def rates(summary: pd.DataFrame) -> pd.DataFrame:
+    """The summary with throughput in MB/s (10⁶ bytes), empty for keys and signatures."""
+    traits = with_traits(summary)
+    # A signature's time is not that of its bytes. ECIES encrypts them all.
+    is_bulk = ~traits["public_key"] | (traits["primitive"] == "ecies")
+    scaled_size = summary["size_bytes"].where(is_bulk & (summary["size_bytes"] > 0)) * 1000
+    return summary.assign(
+        rate_mb_per_s=scaled_size / summary["time_ns"],
+        rate_mb_per_s_low=scaled_size / summary["time_ns_high"],
+        rate_mb_per_s_high=scaled_size / summary["time_ns_low"],
+    )
+
+
+def with_several_sizes(summary: pd.DataFrame) -> pd.DataFrame:
+    sized = summary[summary["size_bytes"] > 0]
+    return sized[sized.duplicated(KEY, keep=False)].sort_values(CASE)
+
+
+def status_counts(cases: pd.DataFrame) -> pd.DataFrame:
+    """Cases per device and library. A case counts as failed if any of its launches failed."""
+    flags = _status_flags(cases, CASE)
+    flags["measured"] &= ~flags["failed"]
+    flags["unsupported"] &= ~flags["failed"] & ~flags["measured"]
+    return as_text(
+        flags.groupby([*DEVICE, "library"], observed=True)[_STATUSES].sum().reset_index()
+    )
+
+
+def support(cases: pd.DataFrame) -> pd.DataFrame:
+    """One `status` per series: `measured`, `partly`, `failed` or `unsupported`."""
+    flags = _status_flags(cases, KEY)
+    status = np.select(
+        [flags["measured"] & (flags["failed"] | flags["unsupported"]), flags["measured"]],
+        ["partly", "measured"],
+        np.where(flags["failed"], "failed", "unsupported"),
+    )
+    return as_text(flags[KEY]).assign(status=status)
+
+
+def reasons(cases: pd.DataFrame) -> pd.DataFrame:
+    """Why series went unmeasured, failures first."""
+    missing = cases[cases["status"] != "measured"]
+    groups = missing.groupby(["status", *KEY, "reason"], observed=True, dropna=False)
+    table = groups.agg(sizes=("size_bytes", "nunique"), launches=("launch", "nunique"))
+    return as_text(table.reset_index())[[*KEY, "status", "sizes", "launches", "reason"]]
+
+
+def software(cases: pd.DataFrame) -> pd.DataFrame:
+    """What did the measured work, and how that work was checked."""
+    facts = [*DEVICE, "library", "route", "library_version", "provider", "runtime", "check"]
+    measured = cases.loc[cases["status"] == "measured", [*facts, "algorithm"]]
+    groups = measured.groupby(facts, observed=True, dropna=False)
+    return as_text(groups.agg(algorithms=("algorithm", "nunique")).reset_index())
+
+
+def disturbances(samples: pd.DataFrame) -> pd.DataFrame:
+    """Per device, how many samples changed core or spanned a sleep. Imported ones do not say."""
+    known = samples.reindex(columns=[*DEVICE, "moved", "slept"]).dropna()
+    counts = known.groupby(DEVICE, observed=True).agg(
+        samples=("moved", "size"), moved=("moved", "sum"), slept=("slept", "sum")
+    )
+    return as_text(counts.reset_index())
+
+
+def conditions(samples: pd.DataFrame) -> pd.DataFrame:
+    """Each case's time, with the share of its batches that were undisturbed, and its marks."""
+    launches = launch_medians(samples)
+    return with_conditions(summarize(launches), launches)
+
+
+def counters(cases: pd.DataFrame) -> pd.DataFrame:
+    """Where cycles were counted, and elsewhere why not."""
+    known = as_text(cases.reindex(columns=[*DEVICE, "route", "counter"])).dropna()
+    known = known[known["counter"] != ""]
+    return known.drop_duplicates().reset_index(drop=True)
+
+
+def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
+    """Warm-up and measured samples of the launches that took longest to warm up on each device.
+
+    `relative` is a sample's time over the median measured for its case in that launch.
+    """
+    launch = [*KEY, "launch"]
+    columns = [*launch, "size_bytes", "start_ns", "time_ns"]
+    best_ns = warmup.groupby([*CASE, "launch"], observed=True)["time_ns"].transform("min")
+    # By count, since a launch's clock also runs while it waits for its rivals.
+    cold = warmup.assign(is_cold=warmup["time_ns"] > 2 * best_ns)
+    counts = cold.groupby(launch, observed=True)["is_cold"].sum()
+    worst = counts.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
+    chosen = as_text(worst.groupby(DEVICE, observed=True).head(_WARM_UP_SERIES)[launch])
+    # Beside an imported file, the samples' launches have names and not numbers.
+    chosen = chosen.astype({"launch": "str"})
+
+    def rows_of(table: pd.DataFrame) -> pd.DataFrame:
+        likely = np.logical_and.reduce([table[name].isin(chosen[name]) for name in KEY])
+        rows = as_text(table[likely].reindex(columns=columns))
+        return rows.astype({"launch": "str"}).merge(chosen)
+
+    measured = rows_of(samples)
+    medians = measured.groupby([*CASE, "launch"])["time_ns"].median().rename("median_ns")
+    traces = pd.concat([rows_of(warmup).assign(measured=False), measured.assign(measured=True)])
+    traces = traces.merge(medians.reset_index()).sort_values([*launch, "start_ns"])
+    phases = traces.groupby([*launch, "measured"])["time_ns"]
+    traces = traces[phases.cumcount() % (phases.transform("size") // _MOST_TRACE_POINTS + 1) == 0]
+    return traces.assign(relative=traces["time_ns"] / traces["median_ns"])
+
+
+def _status_flags(cases: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    flags = cases[by].assign(**{status: cases["status"] == status for status in _STATUSES})
+    return flags.groupby(by, observed=True).any().reset_index()
+
+
+def by_library(summary: pd.DataFrame, size_bytes: int = 1024) -> pd.DataFrame:
+    """For a paper: a row for each algorithm and a column for each library, as text.
+
+    Each ordinary task is at the measured size that is nearest to this one.
+    """
+    rows = as_text(summary)
+    rows = rows.loc[[not labels.interest(row)[0] for row in rows[TASK].to_dict("records")]]
+    distance = np.abs(np.log((rows["size_bytes"] + 1) / (size_bytes + 1)))
+    rows = rows[distance == distance.groupby([rows[name] for name in TASK]).transform("min")]
+    found: list[dict[str, object]] = []
+    for _, own in rows.groupby([*TASK, "size_bytes"]):
+        records = own.to_dict("records")
+        scale, unit = labels.time_unit(own["time_ns"].min())
+        named = {name: records[0][name] for name in (*DEVICE, "algorithm", "operation", "core")}
+        times = {labels.contender(row): _with_reach(row, scale) for row in records}
+        found.append({**named, "size_bytes": records[0]["size_bytes"], "unit": unit, **times})
+    found.sort(
+        key=lambda row: (
+            row["device"],
+            prominence(row["algorithm"]),
+            row["algorithm"],
+            labels.interest(row),
+        )
+    )
+    return pd.DataFrame(found) if found else pd.DataFrame(columns=[*DEVICE, "algorithm"])
+
+
+def _with_reach(row: labels.Row, scale: float) -> str:
+    reach = row["time_ns_high"] / row["time_ns"] - 1
+    mark = "†" * (row.get("audit") == "excluded")
+    return f"{labels.number(row['time_ns'] / scale)}{mark}" + f" ±{reach:.0%}" * bool(
+        np.isfinite(reach)
+    )
+
+
+def headline(summary: pd.DataFrame) -> pd.DataFrame:
+    """One device's rows for the task that most people want, at its largest size."""
+    first = min(summary[TASK].drop_duplicates().to_dict("records"), key=labels.interest)
+    own = as_text(summary).merge(as_text(pd.DataFrame([first])))
+    return own.nlargest(1, "size_bytes", keep="all").sort_values("time_ns")

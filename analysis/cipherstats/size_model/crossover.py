@@ -1,0 +1,93 @@
+"""The message size at which one library overtakes another."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cipherstats.comparisons.comparison import compare
+from cipherstats.core.keys import TASK
+from cipherstats.size_model import model
+from cipherstats.stats.intervals import critical_t, divide, means, totals
+from cipherstats.stats.pairs import of_rivals
+from cipherstats.timing.summary import launch_medians
+
+
+def crossovers(samples: pd.DataFrame) -> pd.DataFrame:
+    """One row per pair of libraries whose lines share a range of sizes.
+
+    `crossover_bytes` has Fieller's interval from the differences within rounds. `outcome` is:
+
+    - `crosses`: the interval lies inside the range, and `faster_above` names a library;
+    - `may cross`: the interval reaches past an end of the range;
+    - `none in range`: one library is faster at every size in the range;
+    - `reverses`: the lines place no crossing, but each library is faster at some measured size;
+    - `unbounded`: the costs per byte are too alike to place a crossing;
+    - `no interval`: the two share fewer than two rounds.
+    """
+    launches = launch_medians(samples)
+    segments, lines = model.model(launches)
+    fits = segments[model.is_main(segments) & (segments["sizes"] >= 2)]
+    lines = lines[lines["segment"].isin(fits.index)]
+    pairs, names = of_rivals(fits, TASK)
+    unit = fits.index.get_indexer(pd.Index(lines["segment"]))
+    pair, row_a, row_b = pairs.shared_rounds(unit, lines["launch"])
+
+    coefficients = lines[["fixed_ns", "per_byte_ns"]].to_numpy()
+    fixed_gaps, slope_gaps = (coefficients[row_a] - coefficients[row_b]).T
+    fixed, slope = means(fixed_gaps, pair, len(pairs)), means(slope_gaps, pair, len(pairs))
+    products = (fixed_gaps - fixed.value[pair]) * (slope_gaps - slope.value[pair])
+    covariance = divide(totals(products, pair, len(pairs)), fixed.degrees * (fixed.degrees + 1))
+
+    # The two lines cannot be told apart at the sizes x where a·x² + 2b·x + c ≤ 0.
+    t_squared = critical_t(fixed.degrees) ** 2
+    a = slope.value**2 - t_squared * slope.error**2
+    b = fixed.value * slope.value - t_squared * covariance
+    c = fixed.value**2 - t_squared * fixed.error**2
+    root = np.sqrt(np.maximum(b**2 - a * c, 0))
+    low, high = divide(-b - root, a), divide(-b + root, a)
+
+    starts, ends = fits[["size_min_bytes", "size_max_bytes"]].to_numpy().T
+    start = np.maximum(starts[pairs.a], starts[pairs.b])
+    end = np.minimum(ends[pairs.a], ends[pairs.b])
+    ends_differ = ((a * start + 2 * b) * start + c > 0) & ((a * end + 2 * b) * end + c > 0)
+    crosses = (low > start) & (high < end)
+    outcome = np.select(
+        [np.isnan(a), crosses, ends_differ, a <= 0],
+        ["no interval", "crosses", "none in range", "unbounded"],
+        "may cross",
+    )
+
+    outcome = np.where(~crosses & _reverses(names, compare(launches)), "reverses", outcome)
+
+    # Without shared rounds the two lines still meet somewhere, though with no interval.
+    overall = fits[["fixed_ns", "per_byte_ns"]].to_numpy()
+    gaps = np.where(
+        np.isnan(a), (overall[pairs.a] - overall[pairs.b]).T, [fixed.value, slope.value]
+    )
+    size = divide(-gaps[0] * np.sign(gaps[1]), np.abs(gaps[1]))
+    is_in_range = (size >= start) & (size <= end)
+    placed = np.isin(outcome, ["crosses", "may cross"]) & is_in_range
+    shown = placed | (np.isnan(a) & is_in_range)
+    cheaper = names["library_a"].where(gaps[1] < 0, names["library_b"])
+    table = names.assign(
+        crossover_bytes=np.where(shown, size, np.nan),
+        crossover_bytes_low=np.where(placed, np.maximum(low, 0), np.nan),
+        crossover_bytes_high=np.where(placed, high, np.nan),
+        outcome=pd.array(outcome, dtype="str"),
+        faster_above=cheaper.where(crosses, ""),
+        size_min_bytes=start,
+        size_max_bytes=end,
+    )
+    return table.query("size_min_bytes < size_max_bytes").reset_index(drop=True)
+
+
+def _reverses(names: pd.DataFrame, comparison: pd.DataFrame) -> NDArray[np.bool_]:
+    """Whether each side of a pair wins at some size, within the lines' range or outside it."""
+    pairs = pd.MultiIndex.from_frame(names)
+    wins, losses = (
+        pairs.isin(
+            pd.MultiIndex.from_frame(comparison[comparison["verdict"] == each][names.columns])
+        )
+        for each in ("faster", "slower")
+    )
+    return np.asarray(wins & losses)

@@ -1,0 +1,1 @@
+"""Estimators on arrays, which know nothing of benchmarks."""

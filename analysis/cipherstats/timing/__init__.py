@@ -1,0 +1,1 @@
+"""From batches to the time of a launch, and from launches to the time of a case."""

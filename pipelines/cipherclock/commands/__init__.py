@@ -1,0 +1,1 @@
+"""What each command and each stage of dvc.yaml does, once its options are read."""

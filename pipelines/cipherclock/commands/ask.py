@@ -1,0 +1,186 @@
+"""Answers a user's question from `recommend`'s table, or says why the results cannot."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from cipherclock import catalogue
+from cipherclock.build import payload
+from cipherclock.catalogue.purposes import JOBS
+from cipherclock.common import sizes, terminal
+from cipherclock.common.errors import InputError
+from cipherclock.results import recommend
+from cipherclock.results.advice import by_energy, for_all, wording
+from cipherclock.results.advice.needs import Needs
+from cipherclock.results.advice.wording import Advice
+from cipherclock.tidy import inputs, tidy
+from cipherstats import audit, launch_medians
+from cipherstats.experiments import energy
+from cipherstats.io import parquet
+
+_MOST_NAMED = 20
+_ALIASES = {
+    "encrypt": ("encryption", "aead", "authenticated-encryption"),
+    "decrypt": ("decryption",),
+    "hash": ("hashing", "digest"),
+    "sign": ("signing", "signature"),
+    "verify": ("verification",),
+    "agree": ("agreement", "key-agreement", "key-exchange"),
+}
+PURPOSES = catalogue.Spellings(
+    "purpose", {name: _ALIASES.get(name, ()) for name in recommend.PURPOSES}
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    device: str | None
+    purposes: list[str]
+    sizes_bytes: list[int]
+    needs: Needs
+    by_energy: bool
+    for_all: bool
+
+
+class _Results(NamedTuple):
+    launches: pd.DataFrame
+    findings: pd.DataFrame
+    devices: pd.DataFrame
+    windows: pd.DataFrame
+    costs: pd.DataFrame
+
+
+def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bool) -> None:
+    if asked.for_all and (asked.by_energy or asked.device is not None):
+        cause = "it goes with neither --device nor --by-energy"
+        raise InputError("--for-all", cause, "Leave one of them out.")
+    found = _load(paths, mapping, with_published=asked.device is not None)
+    rows, advice = (_by_energy if asked.by_energy else _by_time)(found, asked)
+    if as_json:
+        print(rows.to_json(orient="records", indent=1))
+        return
+    for title, caution, jobs in advice:
+        lines = [
+            [words["job"] * (at == 1), heading, text]
+            for words in jobs
+            for at, (heading, text) in enumerate(words.items())
+            if at
+        ]
+        terminal.show(f"{title}. {caution}".strip(), ["job", "", "answer (95% interval)"], lines)
+
+
+def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:
+    safe = recommend.candidates(_on_device(found.launches, asked.device), found.findings)
+    if safe.empty:
+        raise InputError(
+            "the results",
+            "they hold no safe algorithm whose timing passes the audit",
+            "Measure some, as with `cipherclock run --algorithm aes-256-gcm`.",
+        )
+    wanted = _wanted(safe, asked)
+    each = recommend.table(wanted, found.devices, payload.FOLDER, asked.sizes_bytes)
+    each = recommend.with_code(each, found.costs) if len(found.costs) else each
+    each = each[each["purpose"].isin(asked.purposes or recommend.PURPOSES)]
+    _require_sizes(wanted, each, asked.sizes_bytes)
+    common = for_all.table(wanted, asked.sizes_bytes)
+    if not asked.for_all:
+        return each, [*wording.for_all(common), *wording.by_time(each)]
+    if common.empty:
+        cause = "no safe choice was measured on every one of two or more devices of a kind"
+        raise InputError("--for-all", cause, "Measure the same suite on each, or leave it out.")
+    return common, list(wording.for_all(common))
+
+
+def _by_energy(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:
+    estimates = recommend.safe(energy.estimates(found.windows))
+    if not (estimates["outcome"] == "resolved").any():
+        cause = "the results resolve the energy of no safe algorithm"
+        raise InputError("--by-energy", cause, "Run the suite energy on a phone.")
+    wanted = _wanted(_on_device(estimates, asked.device), asked)
+    rows = by_energy.table(wanted, asked.sizes_bytes)
+    if rows.empty:
+        resolved = wanted.loc[wanted["outcome"] == "resolved", "size_bytes"]
+        there = ", ".join(map(sizes.show, sorted(set(resolved)))) or "none"
+        raise InputError(
+            "--by-energy", "no energy was resolved for this", f"Sizes that have any: {there}."
+        )
+    return rows, list(wording.by_energy(rows))
+
+
+def _on_device(rows: pd.DataFrame, device: str | None) -> pd.DataFrame:
+    return rows if device is None else rows[rows["device"] == _find(device, rows)]
+
+
+def _wanted(safe: pd.DataFrame, asked: Question) -> pd.DataFrame:
+    """The other direction of a purpose is wanted too, since one choice must serve both."""
+    purposes = asked.purposes or recommend.PURPOSES
+    if not safe["purpose"].isin(purposes).any():
+        there = ", ".join(sorted(safe["purpose"].unique()))
+        raise InputError("--purpose", "no safe choice was measured for it", f"Choose from {there}.")
+    rows = safe[
+        safe["purpose"].isin([each for job in JOBS if {*job} & {*purposes} for each in job])
+    ]
+    allowed = asked.needs.met_by(rows)
+    if not allowed["purpose"].isin(purposes).any():
+        algorithms, libraries = (
+            ", ".join(sorted(set(rows[name]))[:_MOST_NAMED]) for name in ("algorithm", "library")
+        )
+        raise InputError(
+            "the constraints",
+            f"they rule out all that was measured for this: {algorithms} in {libraries}",
+            "Loosen one, or measure a choice that meets them.",
+        )
+    return allowed
+
+
+def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Results:
+    if paths:
+        loaded = tidy.load(inputs.expand(paths), mapping)
+        launches, findings = launch_medians(loaded.samples), audit.findings(loaded.samples)
+        windows, costs = (loaded.experiments[name] for name in ("energy_windows", "app_costs"))
+        return _Results(launches, findings, loaded.devices, windows, costs)
+    try:
+        tables = parquet.Folder(tidy.FOLDER)
+        launches = tables.per_device(launch_medians, "samples")
+        if with_published:
+            printed = tables.read("published").query("sound and time_ns > 0")
+            printed = printed[~printed["device"].isin(launches["device"])]
+            launches = pd.concat([launches, launch_medians(printed)], ignore_index=True)
+        findings = tables.per_device(audit.findings, "samples")
+        # The tables of cipherclock 0.1.0 lack it.
+        has_costs = (tidy.FOLDER / "app_costs.parquet").exists()
+        costs = tables.read("app_costs") if has_costs else pd.DataFrame()
+        return _Results(
+            launches, findings, tables.read("devices"), tables.read("energy_windows"), costs
+        )
+    except (FileNotFoundError, ValueError):
+        remedy = "Run `dvc repro` in a study folder, or name results: cipherclock recommend PATH."
+        raise InputError(tidy.FOLDER, "there are no readable results here", remedy) from None
+
+
+def _find(wanted: str, launches: pd.DataFrame) -> str:
+    names = sorted(map(str, launches["device"].unique()))
+    text = " ".join(wanted.split()).casefold()
+    fitting = [name for name in names if text == name.casefold()] or [
+        name for name in names if text in name.casefold()
+    ]
+    if len(fitting) == 1:
+        return fitting[0]
+    cause = f'"{wanted}" fits {"several devices" if fitting else "no device"}'
+    listed = ", ".join((fitting or names)[:_MOST_NAMED]) or "none"
+    raise InputError("--device", cause, f"Choose from: {listed}.")
+
+
+def _require_sizes(wanted: pd.DataFrame, rows: pd.DataFrame, sizes_bytes: list[int]) -> None:
+    answered = set(rows["size_bytes"])
+    measured = wanted.loc[wanted["size_bytes"] > 0, "size_bytes"]
+    for size_bytes in sizes_bytes:
+        if size_bytes not in answered and (rows.empty or answered != {0}):
+            least, most = (sizes.show(int(each)) for each in measured.agg(["min", "max"]).fillna(0))
+            raise InputError(
+                "--size",
+                f"no series was measured at or around {sizes.show(size_bytes)}",
+                f"Choose from {least} to {most}, or measure that size.",
+            )

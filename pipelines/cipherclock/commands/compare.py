@@ -1,0 +1,117 @@
+"""What got faster or slower, or began to fail, between two campaigns."""
+
+import tempfile
+import unicodedata
+from pathlib import Path
+
+import pandas as pd
+
+from cipherclock.common import files, terminal
+from cipherclock.common.console import say, warn
+from cipherclock.common.errors import InputError
+from cipherclock.measure import history
+from cipherclock.raw.schema import Status
+from cipherclock.raw.store import Store
+from cipherclock.tidy import inputs, tidy
+from cipherclock.tidy.runs import Tables
+from cipherstats.comparisons.changes import changed_outcomes, changes, outcomes, vanished
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, as_text
+from cipherstats.page import output
+
+_MOST_VANISHED_SHOWN = 20
+
+
+def compare(before: Path, after: Path, out: Path | None, store: Store | None = None) -> None:
+    """With a `store`, a path that does not exist is the name of one of its campaigns."""
+    loaded = [_load(path, store) for path in (before, after)]
+    samples = [each.samples.astype({"device": "str"}) for each in loaded]
+    known = [outcomes(own, each.cases) for own, each in zip(samples, loaded, strict=True)]
+    names = [list(each["device"].unique()) for each in known]
+    if [len(each) for each in names] == [1, 1] and names[0] != names[1]:
+        warn(f"{names[0][0]} and {names[1][0]} are different devices, which may explain any change")
+        for table in (*samples, *known):
+            table["device"] = f"{names[0][0]} to {names[1][0]}"
+    timed, turned = changes(*samples), changed_outcomes(*known)
+    if timed.empty and turned.empty:
+        raise InputError(
+            f"{before} and {after}",
+            "they have no timed case in common on one device and of one kind",
+            "Compare two campaigns of the same suite.",
+        )
+    gone = vanished(*known)
+    _show_versions(*(each.cases for each in loaded))
+    _show_moved(timed)
+    _show_turned(pd.concat([turned, gone.head(_MOST_VANISHED_SHOWN)]))
+    if len(gone) > _MOST_VANISHED_SHOWN:
+        say(f"Only the first {_MOST_VANISHED_SHOWN} vanished cases are shown. --out gets all.")
+    found = pd.concat([timed, turned, gone], ignore_index=True).drop(columns="reason")
+    counts = found["verdict"].value_counts()
+    print(", ".join(f"{count} {verdict}" for verdict, count in counts.items()))
+    shared = len(known[0].merge(known[1], on=CASE))
+    for path, own in zip((before, after), known, strict=True):
+        if len(own) > shared:
+            say(f"Not compared: {labels.count(len(own) - shared, 'case')} that only {path} has.")
+    if len(timed):
+        say("A device's speed can drift between campaigns by more than these intervals show.")
+    if out:
+        output.save_csv(found, files.output_folder(out) / "tables/changes.csv")
+
+
+def _load(path: Path, store: Store | None) -> Tables:
+    if path.exists() or not store:
+        return tidy.load(inputs.expand([path]))
+    name = unicodedata.normalize("NFC", str(path))
+    if name not in store.campaigns():
+        remedy = "Check the path. `cipherclock list campaigns` has the names."
+        raise InputError(path, "there is no such file, and no such campaign in this study", remedy)
+    with tempfile.TemporaryDirectory() as folder:
+        copies = {Path(folder, log.path.name): history.current(log) for log in store.logs(name)}
+        for copy, content in copies.items():
+            copy.write_bytes(content)
+        return tidy.load([copy for copy, content in copies.items() if content])
+
+
+def _show_versions(*cases: pd.DataFrame) -> None:
+    """A version need not change with the code, so the programs' hashes are compared too."""
+    measured = [as_text(each[each["status"] == Status.MEASURED]) for each in cases]
+    rows = []
+    for name in sorted(set(measured[0]["library"]) & set(measured[1]["library"])):
+        sides = [each[each["library"] == name] for each in measured]
+        versions = [", ".join(filter(None, each["library_version"].unique())) for each in sides]
+        is_same = set(sides[0]["program_sha256"]) == set(sides[1]["program_sha256"])
+        rows.append([name, *map(labels.printable, versions), "the same" if is_same else "another"])
+    if rows:
+        terminal.show("Versions", ["library", "before", "after", "program"], rows)
+
+
+def _show_turned(turned: pd.DataFrame) -> None:
+    rows = (
+        [labels.device(row), labels.contender(row), labels.case(row), row["verdict"], row["reason"]]
+        for row in turned.sort_values("verdict", kind="stable").to_dict("records")
+    )
+    if len(turned):
+        terminal.show(
+            "Cases with another outcome",
+            ["device", "library", "case", "verdict", "reason"],
+            ([labels.printable(cell) for cell in row] for row in rows),
+        )
+
+
+def _show_moved(found: pd.DataFrame) -> None:
+    moved = found[found["verdict"].isin(["faster", "slower"])].sort_values("ratio")
+    rows = (
+        [
+            labels.device(row),
+            labels.contender(row),
+            labels.case(row),
+            labels.quantity(row, "ratio"),
+            row["verdict"],
+        ]
+        for row in moved.to_dict("records")
+    )
+    if len(moved):
+        headings = ["device", "library", "case", "time after ÷ before (95% interval)", "verdict"]
+        terminal.show(
+            "Changes", headings, ([labels.printable(cell) for cell in row] for row in rows)
+        )

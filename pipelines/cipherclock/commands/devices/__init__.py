@@ -1,0 +1,1 @@
+"""`cipherclock devices`."""

@@ -1,0 +1,145 @@
+"""Tries each route on a device, so that a phone can explain what is wrong with it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cipherclock.build.payload import Payload
+from cipherclock.commands.devices import trial
+from cipherclock.commands.devices.trial import Trial
+from cipherclock.common.errors import CipherclockError
+from cipherclock.device import gauge, notices
+from cipherclock.device.station import Station
+from cipherclock.plan.experiments.energy import Energy
+from cipherclock.raw import changes, dumpsys
+from cipherclock.raw.facts import Device
+from cipherclock.raw.schema import Launch, Route, Status
+from cipherclock.targets.base import Target
+
+WORKS = "works"
+# Room for every library's payload, and for a long campaign's journal.
+_ENOUGH_SPACE_BYTES = 200 << 20
+# Below about this, phones switch on their battery saver, which caps the clock.
+_LOW_BATTERY_PERCENT = 20
+_OFF_CORE = (
+    "the system kept {checks} off the fastest core, so such cases are marked unpinned. Unlock the "
+    "phone, switch off its battery saver, and keep Termux in front if you use it."
+)
+
+
+class State(NamedTuple):
+    """Where and how a check's case ran, as its payload and the sensors saw it."""
+
+    core: str
+    pinned: bool
+    clock: str
+    cycles: str
+    code: str
+
+
+@dataclass
+class Checkup:
+    label: str
+    device: Device | None = None
+    findings: dict[str, str] = field(default_factory=dict)
+    """For each route or resource: "works", or what is wrong and the fix."""
+    states: dict[str, State] = field(default_factory=dict)
+
+
+def examine(target: Target, programs: Payload, installs_app: bool = False) -> Checkup:
+    checkup = Checkup(target.label)
+    try:
+        with closing(target):
+            station = Station(target, programs)
+            checkup.device = station.device
+            checkup.findings |= _resources(station)
+            _try_routes(checkup, station, installs_app)
+            if unpinned := [name for name, each in checkup.states.items() if not each.pinned]:
+                checkup.findings["core"] = _OFF_CORE.format(checks=", ".join(unpinned))
+    except CipherclockError as problem:
+        checkup.findings["connection"] = f"{problem.cause}. {problem.remedy}"
+    return checkup
+
+
+def _resources(station: Station) -> Iterator[tuple[str, str]]:
+    free_bytes = station.poll("none", 0).free_bytes
+    if free_bytes < _ENOUGH_SPACE_BYTES:
+        yield (
+            "space",
+            f"only {free_bytes >> 20} MiB are free. Free at least {_ENOUGH_SPACE_BYTES >> 20}.",
+        )
+    percent = station.device.battery_percent
+    if percent is None and station.device.android_sdk:
+        level = re.search(
+            rb"^\s*level: (\d+)", station.target.run(["dumpsys", "battery"]).stdout, re.M
+        )
+        percent = int(level[1]) if level else None
+    if percent is not None and percent < _LOW_BATTERY_PERCENT:
+        yield "battery", f"at {percent}%, a battery saver may slow it. Charge it first."
+    if not station.device.android_sdk:
+        return
+    if station.target.run(["settings", "get", "global", "low_power"]).stdout.strip() == b"1":
+        yield "saver", "the battery saver is on, and may cap the clock. Switch it off."
+    found, window_s = gauge.of(station), Energy().window_s
+    yield (
+        "energy",
+        found.trouble(window_s) or f"can be read by {', '.join(found.methods(window_s))}",
+    )
+
+
+def _try_routes(checkup: Checkup, station: Station, installs_app: bool) -> None:
+    def attempt(name: str, library: str, route: Route, after: str = "") -> None:
+        if after and checkup.findings[after] != WORKS:
+            checkup.findings[name] = f"not tried, since it needs {after}"
+            return
+        try:
+            _note(checkup, name, trial.run(station, library, route), station.device)
+        except CipherclockError as problem:
+            checkup.findings[name] = f"{problem.cause}. {problem.remedy}"
+
+    java = Route.APP_PROCESS if station.device.android_sdk else Route.JVM
+    attempt(Route.NATIVE, "mbedtls", Route.NATIVE)
+    attempt(java, "platform", java)
+    for library in ("bouncycastle", "jni"):
+        attempt(library, library, java, after=java)
+    if installs_app and station.device.android_sdk:
+        attempt(Route.APK, "platform", Route.APK)
+        attempt("keystore", "keystore", Route.APK, after=Route.APK)
+    elif station.device.android_sdk:
+        for name in (Route.APK, "keystore"):
+            checkup.findings[name] = "not tried, since it needs an app: add --install-app"
+
+
+def _note(checkup: Checkup, name: str, tried: Trial, device: Device) -> None:
+    for wait in (each for each in tried.context.waits if each.purpose == changes.AWAKE):
+        held = ", ".join(changes.named("held", wait.output))
+        checkup.findings["awake"] = notices.about_sleep(wait.output, device) or f"held by {held}"
+    result = tried.result
+    if result.status != Status.MEASURED:
+        checkup.findings[name] = f"{result.status}: {result.reason}"
+        return
+    checkup.findings[name] = WORKS
+    case, launch = result.case, result.launch
+    assert case and isinstance(launch, Launch)
+    own = (each for each in device.clusters if each.core == device.cluster_of(case.cpu))
+    design = "".join(f" ({each.design})" for each in own if each.design)
+    confined = f" in {launch.cpuset}" if launch.cpuset.strip("/") else ""
+    checkup.states[name] = State(
+        core=f"cpu{case.cpu}{design}{confined}" if case.cpu >= 0 else "unknown",
+        pinned=launch.pinned and (case.cpu < 0 or not launch.cpus or case.cpu in launch.cpus),
+        clock=", ".join(_clock(tried, case.cpu)) or "unknown",
+        cycles="counted" if case.counter == "cycles" else "unavailable",
+        code=", ".join(filter(None, [case.runtime, case.compilation, case.provider])) or "native",
+    )
+
+
+def _clock(tried: Trial, cpu: int) -> Iterator[str]:
+    top_khz = dict(enumerate(tried.result.run.device.max_khz)).get(cpu, 0)
+    for feed in tried.context.sensors.sources if tried.context.sensors else ():
+        if feed.role == "frequency_cap" and f"/cpu{cpu}/" in feed.path and feed.value.isdecimal():
+            of_top = f" of {top_khz / 1e6:.2f}" if top_khz else ""
+            yield f"up to {int(feed.value) / 1e6:.2f}{of_top} GHz"
+        if feed.role == "thermalservice" and (status := dumpsys.thermal(feed.value).status) >= 0:
+            yield f"thermal status {status:.0f}"

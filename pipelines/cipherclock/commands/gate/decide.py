@@ -1,0 +1,120 @@
+"""Measures a baseline and a candidate, with more rounds until it can decide or time is up."""
+
+import dataclasses
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from cipherclock import targets
+from cipherclock.build.payload import Payload
+from cipherclock.commands.gate import verdict
+from cipherclock.commands.gate.verdict import Terms
+from cipherclock.common.errors import InputError
+from cipherclock.device.job import steps
+from cipherclock.device.station import Station
+from cipherclock.measure import measure, unfinished
+from cipherclock.measure.campaign import Campaign
+from cipherclock.plan import plan
+from cipherclock.plan.planned import Planned
+from cipherclock.plan.suite import MAX_ROUNDS, Suite
+from cipherclock.raw.schema import Launch
+from cipherclock.raw.store import Log
+from cipherclock.targets.base import Target
+from cipherclock.tidy import tidy
+from cipherstats.comparisons import gate
+from cipherstats.core.keys import DEVICE, TASK
+
+# Of the first look. Each later one doubles the rounds.
+_BRIEF_ROUNDS, _OTHER_ROUNDS = 20, 5
+_Task = tuple[str, ...]
+_WORK = [name for name in TASK if name not in DEVICE]
+
+
+@dataclass(frozen=True)
+class _Look(Campaign):
+    """The rounds of one look, for the tasks that are still open."""
+
+    times_first: tuple[float, float] = (0, 1)
+    """Where its rounds begin and end, in multiples of the first look's."""
+    open_tasks: set[_Task] = field(default_factory=set)
+    """Empty for all."""
+
+    def schedule(self, station: Station) -> list[steps.Step]:
+        planned = plan.for_device(self.suite.for_line(station.payload.line_version), station.device)
+        is_brief = all(each.is_brief or each.unsupported for each in planned)
+        first = _BRIEF_ROUNDS if is_brief else _OTHER_ROUNDS
+        done, last = (min(round(first * times), MAX_ROUNDS) for times in self.times_first)
+        rounds = {
+            each: range(done + 1, last + 1)
+            for each in planned
+            if not self.open_tasks or _task(each) in self.open_tasks
+        }
+        return steps.schedule(rounds, station.payload, station.device.abi, str(self.seed))
+
+
+def _task(planned: Planned) -> _Task:
+    return tuple(getattr(planned.series, name) for name in _WORK)
+
+
+def run(
+    suite: Suite, terms: Terms, programs: Payload, target: str, out: Path | None, as_json: bool
+) -> None:
+    # Never resumed: rounds from two sittings are not what the intervals assume.
+    with unfinished.begin_or_resume(secrets.token_hex(8), out) as begun:
+        out = out or Path("runs", begun.name)
+        first = _Look(begun.name, suite, begun.seed, programs, begun.store)
+        table = _decide(first, terms, target).drop(columns="is_settled")
+        begun.forget()
+    if table["verdict"].isin([gate.NEW, gate.UNSUPPORTED]).all():
+        cause = f"{terms.baseline} supports none of its cases"
+        raise InputError("the selection", cause, "`cipherclock plan` shows what it does support.")
+    verdict.give(table, terms, out, as_json)
+
+
+def _decide(look: _Look, terms: Terms, target: str) -> pd.DataFrame:
+    table, number, spent_s = pd.DataFrame(), 0, 0.0
+    while True:
+        number += 1
+        measure.measure(look, [_one(target)]).raise_errors()
+        [log] = look.store.logs(look.name)
+        loaded = tidy.load([log.path])
+        sides = (terms.baseline, terms.candidate)
+        judged = gate.judge(loaded.samples, loaded.cases, sides, terms.within, number)
+        # A task that got no more rounds keeps the interval of its last look.
+        table = pd.concat([table, _of_tasks(judged, look.open_tasks)], ignore_index=True)
+        table = table.drop_duplicates(gate.CONTEST, keep="last")
+        undecided = table[(table["verdict"] == gate.UNDECIDED) & table["is_settled"].ne(True)]
+        is_lost = not table["verdict"].isin([*verdict.ACCEPTED, gate.UNDECIDED]).all()
+        if is_lost or undecided.empty:
+            return table
+        earlier_s, spent_s = spent_s, _span_s(log)
+        begin, end = look.times_first
+        # The next look has no more tasks than this one, so it takes no longer for each round.
+        more = min(end, (look.suite.budget_s - spent_s) * (end - begin) / (spent_s - earlier_s))
+        if more < 1 or undecided["rounds_candidate"].max() >= MAX_ROUNDS:
+            return table
+        tasks = set(undecided[_WORK].itertuples(index=False, name=None))
+        look = dataclasses.replace(look, times_first=(end, end + more), open_tasks=tasks)
+
+
+def _span_s(log: Log) -> float:
+    """From the first launch to the last, by the device's clock, so that building is left out."""
+    records = (line.record for line in log.read()[0])
+    starts_ns = [each.start_ns for each in records if isinstance(each, Launch)]
+    return (max(starts_ns) - min(starts_ns)) / 1e9
+
+
+def _of_tasks(table: pd.DataFrame, tasks: set[_Task]) -> pd.DataFrame:
+    return table[pd.MultiIndex.from_frame(table[_WORK]).isin(tasks)] if tasks else table
+
+
+def _one(name: str) -> Target:
+    found, problems = targets.find([name])
+    if problems:
+        raise problems[0]
+    if len(found) > 1:
+        labels = ", ".join(each.label for each in found)
+        raise InputError("--target", f"{name} is several devices: {labels}", "Name one of them.")
+    return found[0]

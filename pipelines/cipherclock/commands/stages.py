@@ -1,0 +1,99 @@
+"""The stages `build` and `measure`, on the study in the current folder.
+
+Both follow the plan, which is why the first lies here and not below the plan in `build`.
+"""
+
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from importlib import metadata
+from pathlib import Path
+
+from cipherclock import targets
+from cipherclock.build import payload
+from cipherclock.build.settings import PayloadParams
+from cipherclock.common import files
+from cipherclock.common.abi import host_abi
+from cipherclock.common.console import say
+from cipherclock.common.errors import CipherclockError
+from cipherclock.device.job import steps
+from cipherclock.device.station import abi_on
+from cipherclock.measure import adopt, export, measure
+from cipherclock.measure.campaign import Campaign, Reaches
+from cipherclock.measure.settings import CampaignParams
+from cipherclock.plan import fixed_performance, plan
+from cipherclock.raw import facts, listing, study_id
+from cipherclock.raw.facts import Device
+from cipherclock.targets.base import NotAttached
+
+
+def build(wanted: CampaignParams, made_by: PayloadParams) -> None:
+    suite, programs = wanted.load_suite(), made_by.programs()
+    for device in [] if programs.is_built_on_devices else _expected_devices(wanted, made_by):
+        programs.runner(device.abi)
+        for planned in plan.for_device(suite, device):
+            steps.program_of(planned, programs, device.abi)
+    programs.write(payload.FOLDER)
+    payload.VERSION_FILE.write_text(metadata.version("cipherclock") + "\n")
+
+
+def _expected_devices(wanted: CampaignParams, made_by: PayloadParams) -> list[Device]:
+    """A phone that comes later gets its payload built when it is first measured."""
+    names = set(wanted.targets)
+    abis = made_by.abis or ([] if made_by.path else _attached_abis(sorted(names - {"host"})))
+    phones = [facts.expected(abi, fixed_performance.MIN_SDK) for abi in abis]
+    return [facts.expected(host_abi(), 0), *phones] if "host" in names else phones
+
+
+def _attached_abis(names: list[str]) -> list[str]:
+    abis = set()
+    for target in targets.find(names)[0]:
+        # The stage `measure` reports what is wrong with a phone.
+        with suppress(CipherclockError), closing(target):
+            target.open()
+            abis.add(abi_on(target))
+    if names and not abis:
+        say("No phone answers, so nothing is built for one. payload.abis names ABIs in advance.")
+    return sorted(abis)
+
+
+def measure_missing(
+    wanted: CampaignParams,
+    made_by: PayloadParams,
+    imports: Mapping[str, Path],
+    mapping: Path | None,
+    reaches: Reaches,
+) -> None:
+    campaign = Campaign(
+        name=wanted.name,
+        suite=wanted.load_suite(),
+        seed=wanted.seed,
+        payload=made_by.programs(payload.FOLDER),
+        store=study_id.store_of(Path.cwd()),
+        patience_s=wanted.patience_s,
+        request=wanted.request(),
+        reaches=reaches,
+    )
+    adopt.adopt(listing.FOLDER, campaign.store)
+    found, problems = targets.find(wanted.targets)
+    try:
+        outcome = measure.measure(campaign, found)
+    except KeyboardInterrupt:
+        say("Interrupted. What was finished is stored; run again to resume.")
+        raise
+    outcome.errors = [each for each in (*problems, *outcome.errors) if not _excused(each, campaign)]
+    outcome.raise_errors()
+    export.export(campaign, wanted, outcome.attached, imports, listing.FOLDER)
+    if mapping:
+        files.write_atomically(listing.FOLDER / listing.MAPPING, mapping.read_bytes())
+    else:
+        (listing.FOLDER / listing.MAPPING).unlink(missing_ok=True)
+
+
+def _excused(error: Exception, campaign: Campaign) -> bool:
+    """A device that the campaign knows may be away. The export checks that it had finished."""
+    if not isinstance(error, NotAttached) or not campaign.store.device_ids(campaign.name):
+        return False
+    if error.place in ("adb", "termux") or campaign.store.remembers(campaign.name, error.place):
+        say(f"{error.place}: {error.cause}; using the stored results.")
+        return True
+    return False

@@ -1,0 +1,1 @@
+"""One device: starting a job on it, and collecting what it wrote."""

@@ -1,0 +1,200 @@
+"""Writes the list of steps that the runner executes. device_payloads/runner/job.c reads it."""
+
+import itertools
+import random
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from importlib import metadata
+
+import msgspec
+
+from cipherclock.build.payload import Payload, Program
+from cipherclock.common.files import File
+from cipherclock.device.job import code_size, routes, waits
+from cipherclock.plan import protocol, rivals
+from cipherclock.plan.experiments.app_costs import CodeSize
+from cipherclock.plan.planned import Planned
+from cipherclock.plan.suite import Suite
+from cipherclock.raw.results import Key
+from cipherclock.raw.schema import FORMAT, Route
+
+# Old phones, slow ciphers and emulators can be this much slower per byte than the estimate.
+_DEADLINE_FACTOR = 400
+
+
+@dataclass(frozen=True)
+class Step:
+    """One launch of a series, or the record that the plan ruled it out."""
+
+    planned: Planned
+    program: Program | None
+    round: int
+    order: int
+    """Its place in the round. Rivals that take turns share theirs."""
+    sizes_bytes: tuple[int, ...]
+    protocol_id: str
+    added: bool = False
+    """Whether its round was added to reach the suite's `precision`."""
+    code: code_size.Code | None = None
+
+    @property
+    def keys(self) -> list[Key]:
+        program = self.program.sha256 if self.program else ""
+        named = (self.planned.series, program, self.protocol_id, self.round)
+        return [Key(*named, size_bytes) for size_bytes in self.sizes_bytes]
+
+
+def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: str) -> list[Step]:
+    """Each round launches its series once, and shuffles both the series and their sizes."""
+    is_first = payload.line_version == 1
+    ids = {each: (protocol.first_id_of if is_first else protocol.id_of)(each) for each in rounds}
+    steps = []
+    for round_number in sorted(set().union(*rounds.values())):
+        shuffler = random.Random(f"{seed} {round_number}")
+        due = [planned for planned, own in rounds.items() if round_number in own]
+        shuffler.shuffle(due)
+        groups = [[each] for each in due] if is_first else list(rivals.together(due))
+        # Otherwise large groups would tend to come first.
+        shuffler.shuffle(groups)
+        for order, group in enumerate(groups):
+            sizes_bytes = tuple(shuffler.sample(group[0].sizes_bytes, len(group[0].sizes_bytes)))
+            steps += [
+                Step(
+                    each,
+                    program_of(each, payload, abi),
+                    round_number,
+                    order,
+                    sizes_bytes,
+                    ids[each],
+                    code=_code(each, payload, abi),
+                )
+                for each in group
+            ]
+    return steps
+
+
+def _code(planned: Planned, payload: Payload, abi: str) -> code_size.Code | None:
+    is_asked = planned.arm == CodeSize.name and not planned.unsupported
+    return code_size.of(planned, payload, abi) if is_asked else None
+
+
+def program_of(planned: Planned, payload: Payload, abi: str) -> Program | None:
+    series = planned.series
+    if planned.unsupported:
+        return None
+    return payload.program(abi, series.library, series.route, planned.own)
+
+
+def remaining(steps: list[Step], finished: Collection[Key]) -> list[Step]:
+    left = []
+    for step in steps:
+        if sizes_bytes := tuple(key.size_bytes for key in step.keys if key not in finished):
+            left.append(replace(step, sizes_bytes=sizes_bytes))
+    return left
+
+
+def ruled_out(steps: list[Step], finished: Collection[Key], why: Mapping[File, str]) -> list[Step]:
+    """The same steps, but what is unfinished and needs one of these files is unsupported."""
+    kept = []
+    for step in steps:
+        files = step.program.files if step.program else ()
+        if not (reason := next((why[each] for each in files if each in why), "")):
+            kept.append(step)
+            continue
+        if done_bytes := tuple(key.size_bytes for key in step.keys if key in finished):
+            kept.append(replace(step, sizes_bytes=done_bytes))
+        for left in remaining([step], finished):
+            planned = replace(step.planned, unsupported=reason)
+            kept.append(replace(left, planned=planned, program=None))
+    return kept
+
+
+def needed_files(steps: list[Step]) -> set[File]:
+    launched = [(step.program, step.planned.variant) for step in steps if step.program]
+    own = {each.file for _, variant in launched for each in variant.files}
+    return own | {each for program, _ in launched for each in program.files}
+
+
+def environment(planned: Planned) -> tuple[str, ...]:
+    """The `NAME=value` words that a launch of this series needs before its command."""
+    series = planned.series
+    if series.hardware != "off" or series.route not in (Route.NATIVE, Route.JVM):
+        return ()
+    return planned.library.aes_off
+
+
+def render(
+    steps: list[Step], suite: Suite, campaign: str, seed: int, is_android: bool = False
+) -> bytes:
+    version = metadata.version("cipherclock")
+    is_first = any(step.program and step.program.line_version == 1 for step in steps)
+    about = _members(
+        format=1 if is_first else FORMAT, campaign=campaign, version=version, seed=seed
+    )
+    lines, launches = [["job", about]], []
+    for place, group in itertools.groupby(steps, lambda step: (step.round, step.order)):
+        together = list(group)
+        own = [list(_fields(step, seed)) for step in together]
+        in_turns = rivals.takes_turns(together[0].planned) and not is_first
+        opening = [["turns", str(len(own))]] if in_turns else []
+        launches.append(waits.Launch(together[0].planned, *place, [*opening, *own]))
+    lines += (waits.on_android if is_android else waits.around)(
+        launches, suite, f"{seed} {campaign}"
+    )
+    return "".join("\t".join(fields) + "\n" for fields in lines).encode()
+
+
+def _fields(step: Step, seed: int) -> Iterator[str]:
+    # Imported late: a run with nothing to measure need not load the reference code.
+    from cipherclock.device.job import launch_line
+
+    planned, program = step.planned, step.program
+    note = _members(
+        series=planned.series,
+        round=step.round,
+        sizes_bytes=step.sizes_bytes,
+        protocol=step.protocol_id,
+    )
+    if program is None:
+        yield from ("unsupported", f"{note},{_members(reason=planned.unsupported)}")
+        return
+    timing = planned.timing
+    more = _members(
+        order=step.order,
+        timing={name: float(value) for name, value in timing},
+        program_sha256=program.sha256,
+        build=program.build,
+        **({"added": True} if step.added else {}),
+        **_part_in_experiment(planned),
+        **(step.code._asdict() if step.code else {}),
+    )
+    expected_s = sum(map(planned.estimate_s, step.sizes_bytes))
+    work_s = _DEADLINE_FACTOR * planned.work_s(max(step.sizes_bytes))
+    deadline_ms = round(1000 * (timing.deadline_s + 2 * expected_s + work_s))
+    has_threads = (
+        planned.series.route in (Route.JVM, Route.APP_PROCESS) and program.line_version > 1
+    )
+    yield from (
+        "launch-thread" if has_threads else "launch",
+        f"{note},{more}",
+        str(len(step.sizes_bytes)),
+        str(deadline_ms),
+        planned.series.core,
+    )
+    yield launch_line.line(planned, step.sizes_bytes, f"{seed} {step.round}", program.line_version)
+    yield from environment(planned)
+    # The results of 0.1.0's payloads are reused, so those start as they did then.
+    options = planned.jvm_options if program.line_version > 1 else ()
+    paths = [each.on_device for each in program.files]
+    yield from routes.command(planned.series.route, paths, options)
+
+
+def _part_in_experiment(planned: Planned) -> dict[str, object]:
+    if not planned.experiment:
+        return {}
+    name, window_s = planned.experiment.name, planned.load_window_s
+    return {"experiment": name, "arm": planned.arm, "window_s": window_s}
+
+
+def _members(**members: object) -> str:
+    return msgspec.json.encode(members).decode()[1:-1]

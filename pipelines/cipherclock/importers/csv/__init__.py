@@ -1,0 +1,1 @@
+"""Tables of samples or of printed figures."""

@@ -1,0 +1,1 @@
+"""From a benchmark's name to the case that it measured."""

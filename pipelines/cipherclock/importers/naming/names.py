@@ -1,0 +1,222 @@
+"""Reads library, algorithm, operation and size out of a benchmark's name and parameters."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from cipherclock import catalogue
+from cipherclock.importers.benchmark import Parameter
+from cipherclock.importers.naming import name_sizes
+
+UNKNOWN = "unknown"
+
+_MAX_WORDS_IN_NAME = 8
+# A longer name is kept as it is, because searching it would be slow.
+_MAX_WORDS_READ = 40
+_WORD = re.compile(r"[0-9]+|[KMG]iB|kB|AES|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]+")
+_FILLER = re.compile(
+    r"bm|bench|benchmarks?|speed|tests?|perf|measure|crypto|ciphers?|aead|evp|jmh|with|message"
+    r"|digests|hashes"
+)
+# One of these beside a known algorithm makes it another: AES-128-GCM-SIV, RSA-OAEP with SHA-512.
+_PRIMITIVE = re.compile(
+    r"aes|des|rsa|dsa|ec|ecdsa|ecdh|ecies|dh|p|secp|x|ed|curve|brainpool|sha|md|blake|poly|[hcgk]mac"
+    r"|hkdf|pbkdf|pbe|siv|ecb|cbc|cfb|ctr|ofb|gcm|ccm|xts|eax|ocb|pkcs|iso|oaep|pss|mgf|tls"
+    r"|ascon|kem|xof"
+)
+_MORE_OPERATIONS = {
+    "sign": r"sign|signing",
+    "verify": r"verify|verification",
+    "keygen": r"keygen|keygeneration|generatekey(pair)?",
+    "encapsulate": r"encaps?|encapsulate",
+    "decapsulate": r"decaps?|decapsulate",
+}
+# These are operations only where the name is about cryptography.
+_EVERYDAY_OPERATIONS = ("open", "seal", "enc", "dec", "derive", "hash", "sign")
+_SIZE_KEYS = (
+    r"(input|data|message|msg|payload|plaintext|text|file)?(size|len|length|bytes)((in)?bytes)?",
+    r"(buffer|buf|chunk|block|array|num)(size|len|length|bytes)((in)?bytes)?",
+)
+_NAMING_KEYS = (
+    r"|(\w*(algorithm|algo)|alg|cipher|transformation|transform|digest|digester|hash|hasher|mac|mode"
+    r"|padding|curve|operation|op)(name|type)?"
+)
+_LIBRARY_KEYS = r"(provider|library|lib|impl|implementation)(name)?"
+_KEY_SIZE_KEYS = r"key(size|len|length|bits)|bits"
+
+
+@dataclass(frozen=True)
+class Reading:
+    library: str | None
+    algorithm: str | None
+    operation: str
+    size_bytes: int
+    rest: list[str]
+    """What the above leave unexplained, and so tells this benchmark from its neighbours."""
+
+
+def library_in(text: str) -> str | None:
+    return _take(_words(text), _library)
+
+
+def states_size(stem: str, parameters: Sequence[Parameter]) -> bool:
+    """Whether a parameter's key or a unit says what the size is."""
+    text = " ".join([stem, *(each.value for each in parameters if not each.key)])
+    return size_parameter(parameters) is not None or bool(name_sizes.take_with_unit(text)[1])
+
+
+def size_parameter(parameters: Sequence[Parameter]) -> int | None:
+    """The position of the one parameter whose key says that it is the message's size."""
+    for keys in _SIZE_KEYS:
+        keyed = [index for index, each in enumerate(parameters) if _is(keys, each)]
+        found = [index for index in keyed if name_sizes.parse(parameters[index].value) is not None]
+        if found:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
+def read(stem: str, parameters: Sequence[Parameter], size_bytes: int | None) -> Reading:
+    """The size is looked for only if it is not given."""
+    others = [each for each in parameters if each.value]
+    if (position := size_parameter(others)) is not None:
+        named_size = name_sizes.parse(others.pop(position).value) or 0
+        size_bytes = named_size if size_bytes is None else size_bytes
+    providers = [each for each in others if _is(_LIBRARY_KEYS, each)]
+    provider = others.pop(others.index(providers[0])).value if providers else None
+    naming = [each for each in others if _is_naming(each)]
+    key_sizes = [each.value for each in naming if _is(_KEY_SIZE_KEYS, each)]
+    text = " ".join([stem, *(each.value for each in naming)])
+    shorter, written_size = name_sizes.take_with_unit(text)
+    if size_bytes in (None, written_size):
+        text, size_bytes = shorter, written_size
+    words = _words(text)
+    if len(words) > _MAX_WORDS_READ:
+        words.clear()
+    library = _take(words, _library)
+    is_crypto = any(_PRIMITIVE.fullmatch(word) for word in words) or bool(_algorithm_in(words[:]))
+    operation = _take_operation(words, is_crypto)
+    algorithm = _algorithm_in(words) or _algorithm_with_key(words, key_sizes)
+    if not algorithm:
+        unnamed = [each for each in others if not each.key and written_size]
+        sized = [each for each in unnamed if name_sizes.parse(each.value) == written_size]
+        rest = [str(each) for each in others if each not in sized[:1]]
+        return Reading(provider or library, None, operation or UNKNOWN, size_bytes or 0, rest)
+    facts = catalogue.ALGORITHMS[algorithm]
+    _drop_key_size(words, str(facts.key_bits), key_sizes)
+    if size_bytes is None and _takes_message(facts, operation):
+        size_bytes = name_sizes.take_bare(text, words, key_sizes)
+    only_operation = facts.operations[0] if len(facts.operations) == 1 else UNKNOWN
+    rest = words + [str(each) for each in others if each not in naming]
+    return Reading(
+        provider or library, algorithm, operation or only_operation, size_bytes or 0, rest
+    )
+
+
+def _words(text: str) -> list[str]:
+    # JCA spells out that there is no padding, and calls RSA's lack of a mode ECB.
+    text = re.sub(r"(?i)(no)?_?padding|(?<=rsa)/(ecb|none)|andmgf1", " ", text)
+    words = [word.lower() for word in _WORD.findall(text)]
+    return [word for word in words if not _FILLER.fullmatch(word)]
+
+
+def _is(keys: str, parameter: Parameter) -> bool:
+    # Android's style begins a field's name with m: mDataSize.
+    return bool(re.fullmatch(keys, re.sub(r"^m(?=[A-Z])|[\s_-]", "", parameter.key).lower()))
+
+
+def _is_naming(parameter: Parameter) -> bool:
+    is_algorithm = catalogue.algorithms.find(parameter.value) is not None
+    return is_algorithm or _is(_NAMING_KEYS, parameter) or _is(_KEY_SIZE_KEYS, parameter)
+
+
+def _drop_key_size(words: list[str], key_bits: str, key_sizes: list[str]) -> None:
+    """The algorithm's name says it, whether it came as a parameter or as `k256`."""
+    for at, word in enumerate(words):
+        is_tagged = at > 0 and words[at - 1] in ("k", "key")
+        if word == key_bits and (is_tagged or word in key_sizes):
+            del words[at - is_tagged : at + 1]
+            return
+
+
+def _take(words: list[str], find: Callable[[list[str]], str | None]) -> str | None:
+    """Removes the longest run of words that names something, wherever it is repeated."""
+    for length in range(min(len(words), _MAX_WORDS_IN_NAME), 0, -1):
+        for start in reversed(range(len(words) - length + 1)):
+            run = words[start : start + length]
+            if found := find(run):
+                for at in reversed(range(start + 1)):
+                    if words[at : at + length] == run:
+                        del words[at : at + length]
+                return found
+    return None
+
+
+def _library(run: list[str]) -> str | None:
+    return None if run == ["default"] else catalogue.libraries.find("".join(run))
+
+
+def _take_operation(words: list[str], is_crypto: bool) -> str | None:
+    def operation(run: list[str]) -> str | None:
+        text = "".join(run)
+        if text in _EVERYDAY_OPERATIONS and not is_crypto:
+            return None
+        more = (name for name, spelt in _MORE_OPERATIONS.items() if re.fullmatch(spelt, text))
+        return catalogue.operations.find(text) or next(more, None)
+
+    # Two operations in one name may be a round trip, which is neither of them.
+    trial = words[:]
+    found = _take(trial, operation)
+    second = _take(trial[:], operation)
+    if second and second != found:
+        return None
+    words[:] = trial
+    return found
+
+
+def _algorithm_with_key(words: list[str], key_sizes: list[str]) -> str | None:
+    """For a key size that a parameter gives, far from the cipher: AesGcmOneShot, keyBits=256."""
+    if len(key_sizes) != 1 or key_sizes[0] not in words:
+        return None
+    rest = words[:]
+    rest.remove(key_sizes[0])
+    for at in range(1, len(rest) + 1):
+        trial = [*rest[:at], *key_sizes, *rest[at:]]
+        if found := _algorithm_in(trial):
+            words[:] = trial
+            return found
+    return None
+
+
+def _algorithm_in(words: list[str]) -> str | None:
+    """Removes the words of a catalogued algorithm, unless others make it a different one."""
+    rest = words[:]
+    found = _take(rest, _algorithm)
+    if not found:
+        return None
+    # A class is often named after part of its methods' algorithm: AesBenchmark.aes128Gcm.
+    before = next((i for i, word in enumerate(rest) if word != words[i]), len(rest))
+    own = _words(found)
+    if all(word in own for word in rest[:before] if word.isdecimal()):
+        rest[:before] = [word for word in rest[:before] if word not in own]
+    if any(_PRIMITIVE.fullmatch(word) for word in rest):
+        return None
+    if found == "sha-512" and {"224", "256"} & set(rest):
+        return None
+    words[:] = rest
+    return found
+
+
+def _algorithm(run: list[str]) -> str | None:
+    # JCA gives the key size apart from the transformation: AES/GCM, 128.
+    for order in (run, [run[0], run[-1], *run[1:-1]] if len(run) > 2 else run):
+        if found := catalogue.algorithms.find("-".join(order)):
+            # A short alias such as "ecdh" implies our key size or digest, perhaps not theirs.
+            facts = catalogue.ALGORITHMS[found]
+            numbers = {str(facts.key_bits), *re.findall(r"\d+", facts.digest)}
+            if numbers & set(_words(found)) <= set(run):
+                return found
+    return None
+
+
+def _takes_message(facts: catalogue.Algorithm, operation: str | None) -> bool:
+    return facts.family in ("aead", "cipher", "hash", "mac") and operation != "keygen"

@@ -1,0 +1,117 @@
+"""The mapping file: rules that say what other tools' benchmarks measured."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from cipherclock.common import text
+from cipherclock.common.errors import InputError
+from cipherclock.importers import columns, quantities
+from cipherclock.importers.columns import quoted
+from cipherstats.core.keys import KEY
+
+MAX_BYTES = 256 << 10
+_MAX_DEPTH = 3
+
+_KEYS = ("file", "benchmark", *KEY, "size_bytes")
+_SIZE = r"(?<![0-9])(?P<size>[0-9]++(?:,[0-9]{3})*(?: ?[kmg]i?b?)??)(?![0-9])"
+_EXAMPLE = 'Write each rule like: - {benchmark: "*seal*", operation: encrypt}'
+
+
+@dataclass(frozen=True)
+class Rule:
+    place: str
+    file: re.Pattern[str]
+    benchmark: re.Pattern[str]
+    """Its group `size`, if it has one, is the size."""
+    labels: dict[str, str]
+    size_bytes: int | None
+
+
+def load(path: Path) -> list[Rule]:
+    root = _compose(path, text.read(path, MAX_BYTES))
+    if root is None or not root.value:
+        raise InputError(path, "the mapping file has no rules", _EXAMPLE)
+    entries = root.value if isinstance(root, yaml.SequenceNode) else [root]
+    return [_rule(path, entry) for entry in entries]
+
+
+def _compose(path: Path, content: str) -> yaml.Node | None:
+    """Nodes, not values: they know their lines, and `hardware: off` stays a word."""
+    try:
+        depth = 0
+        for event in yaml.parse(content, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_DEPTH and event.start_mark:
+                place = f"{path}:{event.start_mark.line + 1}"
+                raise InputError(place, "a rule cannot hold nested lists or rules", _EXAMPLE)
+        root: yaml.Node | None = yaml.compose(content, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        remedy = "Indent with spaces, and put quotes around a pattern."
+        raise InputError(f"{path}:{line}", f"not valid YAML ({error.problem})", remedy) from None
+    except yaml.reader.ReaderError as error:
+        line = content.count("\n", 0, error.position) + 1
+        raise InputError(f"{path}:{line}", "there is a control character", "Delete it.") from None
+    except (ValueError, OverflowError):
+        cause = "an escape after a backslash names no character"
+        raise InputError(path, cause, "Use single quotes.") from None
+    return root
+
+
+def _rule(path: Path, node: yaml.Node) -> Rule:
+    place = f"{path}:{node.start_mark.line + 1}"
+    if not isinstance(node, yaml.MappingNode):
+        raise InputError(place, "this is not a rule", _EXAMPLE)
+    patterns = {"file": _pattern("*"), "benchmark": _pattern("*")}
+    labels: dict[str, str] = {}
+    size_bytes = None
+    seen: set[str] = set()
+    for key_node, value_node in node.value:
+        at = f"{path}:{key_node.start_mark.line + 1}"
+        key = _key(at, key_node, seen)
+        if not isinstance(value_node, yaml.ScalarNode):
+            raise InputError(at, f"{key} must be one value", "Put quotes around a pattern.")
+        try:
+            if key in patterns:
+                patterns[key] = _pattern(columns.tidy(value_node.value))
+            elif key == "size_bytes":
+                size_bytes = quantities.size_bytes(value_node.value)
+            else:
+                labels[key] = columns.spell(key, value_node.value)
+        except ValueError as error:
+            raise InputError(at, str(error), "Correct the value.") from None
+    if not labels and size_bytes is None and not patterns["benchmark"].groups:
+        raise InputError(place, "the rule sets nothing", _EXAMPLE)
+    return Rule(place, patterns["file"], patterns["benchmark"], labels, size_bytes)
+
+
+def _key(place: str, node: yaml.Node, seen: set[str]) -> str:
+    written = node.value if isinstance(node, yaml.ScalarNode) else ""
+    key = re.sub(r"[ -]", "_", columns.tidy(written).lower())
+    key = "size_bytes" if key == "size" else key
+    if key not in _KEYS:
+        near = difflib.get_close_matches(key, _KEYS, n=1)
+        remedy = f'Did you mean "{near[0]}"?' if near else f"Choose from {', '.join(_KEYS)}."
+        raise InputError(place, f"unknown key {quoted(written)}", remedy)
+    if key in seen:
+        raise InputError(place, f"{key} is given twice", 'Start each rule with "- ".')
+    seen.add(key)
+    return key
+
+
+def _pattern(wildcards: str) -> re.Pattern[str]:
+    """`*` is any text and `{size}` a size. All else is literal, as names are full of brackets."""
+    wildcards = wildcards.lower()
+    if not wildcards or wildcards.count("{size}") > 1:
+        raise ValueError("a pattern cannot be empty or hold {size} twice")
+    first, *later = (
+        _SIZE.join(map(re.escape, piece.split("{size}"))) for piece in wildcards.split("*")
+    )
+    # Each star but the last commits to its first fit, so that no pattern takes long.
+    middle = "".join(f"(?>.*?{piece})" for piece in later[:-1])
+    return re.compile(first + middle + (f".*{later[-1]}" if later else ""), re.IGNORECASE)

@@ -1,0 +1,66 @@
+"""Tells the user what was read from a file, and what a mapping would have to add."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from cipherclock import catalogue
+from cipherclock.common import sizes
+from cipherclock.common.console import say, warn
+from cipherclock.importers.columns import quoted, tidy
+from cipherclock.importers.naming.names import UNKNOWN
+
+_MOST_NAMES_SHOWN = 8
+_SHOWN = ("device", "library", "algorithm", "operation", "core", "variant")
+
+
+def described(path: Path, form: str, table: pd.DataFrame) -> pd.DataFrame:
+    """The table, after a few lines about it."""
+    if table.empty:
+        return table
+    launches = _count(len(table["launch"].cat.categories), "launch", "launches")
+    lines = [f"{tidy(str(path))}: read as {form}, {_count(len(table), 'sample')} in {launches}"]
+    for column in _SHOWN:
+        names = [name or "none" for name in table[column].cat.categories]
+        if names not in (["none"], ["fastest"]):
+            lines.append(f"  {column}: {_some(names)}")
+    found = sorted(table["size_bytes"].unique().tolist())
+    lines.append(f"  size: {_some(sizes.show(size) if size else 'none' for size in found)}")
+    say("\n".join(lines))
+    return table
+
+
+def say_what_is_unknown(path: Path, table: pd.DataFrame, unsized: set[str]) -> None:
+    """`unsized` has the benchmarks whose byte counters fit none of their arguments."""
+    rows = table.drop_duplicates(["benchmark", "operation"])
+    facts = [catalogue.ALGORITHMS.get(name) for name in rows["algorithm"]]
+    is_bulk = pd.Series([bool(each and each.is_bulk) for each in facts], index=rows.index)
+    needs_size = (is_bulk & (rows["operation"] != "keygen")) | rows["benchmark"].isin(unsized)
+    if len(lacking := rows[needs_size & (rows["size_bytes"] == 0)]):
+        place = f"{path}:{lacking['line'].iloc[0]}"
+        warn(f"{place}: the size is unknown for {_remedy(lacking, 'size_bytes: BYTES')}")
+    uncatalogued = rows[[each is None for each in facts]]
+    if len(uncatalogued):
+        say(f"  No algorithm of the catalogue fits {_remedy(uncatalogued, 'algorithm: NAME')}")
+    for column in ("library", "operation"):
+        if len(lacking := rows[rows[column] == UNKNOWN]):
+            say(f"  The {column} is unknown for {_remedy(lacking, f'{column}: NAME')}")
+
+
+def _remedy(rows: pd.DataFrame, setting: str) -> str:
+    names = rows["benchmark"].unique()
+    others = f" and {len(names) - 1} more" if len(names) > 1 else ""
+    rule = f"- {{benchmark: {json.dumps(names[0], ensure_ascii=False)}, {setting}}}"
+    return f"{quoted(names[0])}{others}. To set it, give a --mapping file with: {rule}"
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = [name[:80] for name in names]
+    more = len(listed) - _MOST_NAMES_SHOWN
+    return ", ".join(listed[:_MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _count(number: int, one: str, several: str = "") -> str:
+    return f"{number:,} {one if number == 1 else several or one + 's'}"

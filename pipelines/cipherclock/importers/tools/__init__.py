@@ -1,0 +1,1 @@
+"""Other tools' output, with a module for each tool."""

@@ -1,0 +1,1 @@
+"""The results stage: a campaign's result tables and the advice that follows from them."""

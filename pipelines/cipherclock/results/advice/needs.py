@@ -1,0 +1,78 @@
+"""What a user demands of a choice, and which of several equally fast ones is least trouble."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from cipherclock import catalogue
+from cipherclock.catalogue import purposes
+from cipherclock.raw.schema import Route
+from cipherstats.comparisons.choice import CHOICE
+from cipherstats.core import labels
+
+_OF_THE_SYSTEM = ("platform", "keystore")
+_LICENCES = {
+    each.licence for name, each in catalogue.LIBRARIES.items() if name not in _OF_THE_SYSTEM
+}
+_PERMISSIVE = {each for each in _LICENCES if "GPL" not in each}
+LICENCES = catalogue.Spellings("licence", dict.fromkeys(sorted({*_LICENCES, "permissive"}), ()))
+# Few launches tie with anything, so a choice that looks much slower is not preferred.
+_MOST_GIVEN_UP = 1.1
+
+
+@dataclass(frozen=True)
+class Needs:
+    licences: tuple[str, ...] = ()
+    strength_bits: int = 0
+    post_quantum: bool = False
+    no_native_code: bool = False
+
+    def met_by(self, rows: pd.DataFrame) -> pd.DataFrame:
+        choices = rows[CHOICE].drop_duplicates()
+        return rows.merge(choices.loc[[self._allow(row) for row in choices.to_dict("records")]])
+
+    def _allow(self, row: labels.Row) -> bool:
+        algorithm = catalogue.ALGORITHMS[row["algorithm"]]
+        if purposes.strength_bits(algorithm) < self.strength_bits:
+            return False
+        if self.post_quantum and not purposes.is_post_quantum(algorithm):
+            return False
+        if is_built_in(row):
+            return True
+        library = catalogue.LIBRARIES.get(row["library"])
+        # Off Android, Conscrypt's jar brings a native library.
+        is_pure_java = library and library.is_java and not library.part_of_android
+        allowed = {*self.licences, *(_PERMISSIVE if "permissive" in self.licences else ())}
+        is_licensed = not self.licences or licence(row) in allowed
+        return is_licensed and bool(is_pure_java or not self.no_native_code)
+
+
+def licence(row: labels.Row) -> str:
+    library = catalogue.LIBRARIES.get(row["library"])
+    return library.licence if library else "licence unknown"
+
+
+def is_built_in(row: labels.Row) -> bool:
+    library = catalogue.LIBRARIES.get(row["library"])
+    on_android = bool(library and library.part_of_android) and row["route"] != Route.JVM
+    return on_android or row["library"] in _OF_THE_SYSTEM
+
+
+def name(row: labels.Row) -> str:
+    return f"{row['algorithm']} in {labels.contender(row)}"
+
+
+def choose(tied: pd.DataFrame, cost: str) -> dict[Hashable, Any]:
+    """The row to advise, with the reason in `why` and the other rows in `ties`."""
+    rows = tied.sort_values(cost, kind="stable").to_dict("records")
+    near = [row for row in rows if row[cost] <= _MOST_GIVEN_UP * rows[0][cost]]
+    chosen = min(near, key=lambda row: (not is_built_in(row), licence(row) not in _PERMISSIVE))
+    why = "it has the best estimate"
+    if is_built_in(chosen):
+        why = "it needs no added library"
+    elif chosen is not rows[0]:
+        why = "its licence is permissive"
+    ties = "; ".join(name(row) for row in rows if row is not chosen)
+    return chosen | {"ties": ties, "why": why * bool(ties), "licence": licence(chosen)}
