@@ -1,5 +1,3 @@
-import shutil
-
 import msgspec
 import pytest
 
@@ -8,16 +6,13 @@ from cipherclock.dataset import contents
 from cipherclock.dataset.about import About
 from cipherclock.raw import listing
 from cipherclock.raw.listing import Listing
-from cipherclock.tidy import published
 from dataset.fixtures import ABOUT, FORMAT_1, GOOGLE_BENCHMARK
-from study import ROOT
 
 
 @pytest.fixture(scope="session")
 def made(tmp_path_factory):
     """A study that holds the stored raw runs and one imported file, with its dataset written."""
     study = tmp_path_factory.mktemp("made")
-    shutil.copytree(ROOT / published.FOLDER, study / published.FOLDER)
     raw = study / listing.FOLDER
     files.write_atomically(raw / "host.jsonl", (FORMAT_1 / "host.jsonl").read_bytes())
     files.write_atomically(raw / "imports/board.json", GOOGLE_BENCHMARK.encode())

@@ -1,7 +1,6 @@
-"""A study with stray files, awkward imports and a wrong clock still gets a true dataset."""
+"""A study with awkward imports and a wrong clock still gets a true dataset."""
 
 import re
-import shutil
 
 import pandas as pd
 import pytest
@@ -14,9 +13,8 @@ from cipherclock.dataset.about import About
 from cipherclock.dataset.citation import Citation
 from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive, listing
-from cipherclock.tidy import dates, published
+from cipherclock.tidy import dates
 from dataset.fixtures import FORMAT_1
-from study import ROOT
 
 HEADER = "device,library,algorithm,operation,size_bytes,launch,time_ns\n"
 IMPORTS = {"pi": "first", "pi.csv": "second", "PI.csv": "=third", "again.csv": "first"}
@@ -26,9 +24,6 @@ DAY_S, NOON_S = 86_400, 1_800_014_400
 @pytest.fixture(scope="module")
 def unzipped(tmp_path_factory):
     study = tmp_path_factory.mktemp("awkward")
-    shutil.copytree(ROOT / published.FOLDER, study / published.FOLDER)
-    for name in (".DS_Store", "mine.csv"):
-        (study / published.FOLDER / name).write_text("a,b\n1,2\n")
     runs = (FORMAT_1 / "host.jsonl").read_text()
     in_2100 = re.sub(r'("launch".*?"unix_time_s":)\d+', r"\g<1>4102444800", runs, count=1)
     raw = {"host.jsonl": in_2100} | {

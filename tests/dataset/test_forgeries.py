@@ -30,13 +30,13 @@ def derive_once(derived_before, monkeypatch):
     """Deriving takes most of the time, and the same sources always give the same files."""
     derive = contents.derive
 
-    def remembered(folder, description, edition):
+    def remembered(folder, description):
         sources = [(name, files.sha256(folder / name)) for name in archive.names_in(folder)]
         kept = derived_before / str(hash((*sources, description.model_dump_json())))
         if kept.exists():
             shutil.copytree(kept, folder, dirs_exist_ok=True)
         else:
-            derive(folder, description, edition)
+            derive(folder, description)
             shutil.copytree(folder, kept)
 
     monkeypatch.setattr(contents, "derive", remembered)

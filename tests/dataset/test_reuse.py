@@ -9,15 +9,13 @@ from cipherstats import load_dataset, summarize
 from cipherstats.comparisons.changes import changes
 from cipherstats.core.keys import CASE
 from dataset.fixtures import FORMAT_1
-from study import CASES, CIPHERCLOCK, ROOT, Study
+from study import CASES, CIPHERCLOCK, Study
 
 
 @pytest.mark.parametrize("targets", [[], pytest.param(["host"], marks=pytest.mark.exhaustive)])
 def test_a_dataset_is_the_input_of_another_study(made, tmp_path, targets):
     study = Study(tmp_path / "study", targets)
     study.env["CIPHERCLOCK_CACHE"] = str(tmp_path / "cache") if not targets else ""
-    (study.folder / "data").mkdir()
-    (study.folder / "data/published").symlink_to(ROOT / "data/published")
     study.params["imports"] = [str(made)]
     study.configure()
     study.run()

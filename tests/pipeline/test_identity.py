@@ -84,7 +84,7 @@ def test_unlike_runs_are_kept_apart(raw, tmp_path, capsys, change, warning, camp
 @pytest.mark.parametrize(("pools", "devices", "fate"), [(True, 1, "pooled"), (False, 2, "kept")])
 def test_campaigns_are_never_pooled_in_silence(raw, tmp_path, capsys, pools, devices, fate):
     other = rewrite(raw, OTHER_RUN, OTHER_CAMPAIGN, to=tmp_path / "other.jsonl")
-    read = runs.read([raw, other], runs.CAMPAIGNS_POOLED if pools else runs.CAMPAIGNS_APART)
+    read = runs.read([raw, other], pool_campaigns=pools)
     assert f"(test, later), which are {fate}" in capsys.readouterr().err
     assert len(read.devices) == devices
     assert read.samples["campaign"].value_counts().to_dict() == {"test": 54, "later": 54}

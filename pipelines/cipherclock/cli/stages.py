@@ -51,7 +51,7 @@ def measure_missing() -> None:
 
 @app.command("tidy")
 def write_tidy() -> None:
-    """Write data/tidy from data/raw and data/published."""
+    """Write data/tidy from data/raw."""
     from cipherclock import params
     from cipherclock.tidy import algorithms, labels, tidy
     from cipherstats.present import paper

@@ -41,7 +41,7 @@ class Citation:
             "message": "If you use this dataset, please cite it.",
             "type": "dataset",
             "title": about.title,
-            "authors": [_cff_author(author, self.person(author)) for author in self.authors],
+            "authors": [_cff_author(author) for author in self.authors],
             "abstract": self.abstract,
             "keywords": _KEYWORDS,
             "license": about.licence,
@@ -54,42 +54,15 @@ class Citation:
     def bibtex(self) -> str:
         about = self.about
         fields = {
-            "author": " and ".join(map(self.bibtex_name, self.authors)),
-            "title": f"{{{self.latex(about.title)}}}",
+            "author": " and ".join(map(_bibtex_name, self.authors)),
+            "title": f"{{{markup.latex(about.title)}}}",
             "year": self.date[:4],
-            "note": f"Dataset, version {self.latex(about.version)}",
+            "note": f"Dataset, version {markup.latex(about.version)}",
             "doi": about.doi,
         }
         body = "".join(f"  {name} = {{{value}}},\n" for name, value in _filled(fields).items())
-        return f"{self.bibtex_comment(body)}@misc{{{slug(about.title)},\n{body}}}\n"
-
-    def bibtex_comment(self, body: str) -> str:
-        return "" if body.isascii() else f"% {markup.ENGINES}\n"
-
-    def bibtex_name(self, author: Author) -> str:
-        person = self.person(author)
-        if not person:
-            return f"{{{self.latex(author.name)}}}"
-        # BibTeX wants the suffix in the middle, and parts names at "and" in any letter case.
-        return ", ".join(
-            f"{{{self.latex(part)}}}" if "and" in part.lower().split() else self.latex(part)
-            for part in (person.family, person.suffix, person.given)
-            if part
-        )
-
-    def latex(self, text: str) -> str:
-        return markup.latex(text)
-
-    def person(self, author: Author) -> Person | None:
-        """None for a group, and for any name whose commas do not tell its parts."""
-        parts = [part.strip() for part in author.name.split(",")]
-        suffixes = [part for part in parts[1:] if len(parts) == 3 and _SUFFIX.fullmatch(part)]
-        names = [part for part in parts if part not in suffixes]
-        return (
-            Person(names[0], names[1], "".join(suffixes))
-            if len(names) == 2 and all(names)
-            else None
-        )
+        comment = "" if body.isascii() else f"% {markup.ENGINES}\n"
+        return f"{comment}@misc{{{slug(about.title)},\n{body}}}\n"
 
     def zenodo(self) -> str:
         about = self.about
@@ -111,9 +84,28 @@ def slug(title: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", title.lower())[:60].strip("-") or "dataset"
 
 
-def _cff_author(author: Author, person: Person | None) -> dict[str, Any]:
+def _person(author: Author) -> Person | None:
+    """The parts of a name. None for a group, and for any name whose commas do not tell them."""
+    parts = [part.strip() for part in author.name.split(",")]
+    suffixes = [part for part in parts[1:] if len(parts) == 3 and _SUFFIX.fullmatch(part)]
+    names = [part for part in parts if part not in suffixes]
+    return Person(names[0], names[1], "".join(suffixes)) if len(names) == 2 and all(names) else None
+
+
+def _bibtex_name(author: Author) -> str:
+    if not (person := _person(author)):
+        return f"{{{markup.latex(author.name)}}}"
+    # BibTeX wants the suffix in the middle, and parts names at "and" in any letter case.
+    return ", ".join(
+        f"{{{markup.latex(part)}}}" if "and" in part.lower().split() else markup.latex(part)
+        for part in (person.family, person.suffix, person.given)
+        if part
+    )
+
+
+def _cff_author(author: Author) -> dict[str, Any]:
     fields = {"name": author.name}
-    if person:
+    if person := _person(author):
         fields = {
             "family-names": person.family,
             "given-names": person.given,

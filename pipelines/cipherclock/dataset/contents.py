@@ -15,17 +15,23 @@ from cipherclock.common import files, resources
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError
 from cipherclock.common.unchanged import unchanged
-from cipherclock.dataset import package
+from cipherclock.dataset import methods, package
 from cipherclock.dataset.about import FORMAT, About, Description
-from cipherclock.dataset.edition import IMPORTED_COLUMNS, TABLES, Edition
+from cipherclock.dataset.citation import Citation
 from cipherclock.raw import archive, lines, listing
 from cipherclock.raw.listing import Listing
-from cipherclock.tidy import inputs, published, tidy
+from cipherclock.results import analyze
+from cipherclock.tidy import dates, inputs, published, tidy
+from cipherstats.core.keys import CASE
 from cipherstats.page import output
 from cipherstats.present.tables import for_spreadsheets
 
 FOLDER = Path("results/dataset")
 DESCRIPTION = "dataset.json"
+TABLES = Path("results/tables")
+PUBLISHED = Path("data/published")
+IMPORTED_COLUMNS = [*CASE, "launch", "time_ns"]
+"""All that a dataset keeps of an imported file."""
 _BESIDE_THE_ZIP = ("CITATION.cff", "citation.bib", "zenodo.json", "METHODS.md")
 
 
@@ -39,15 +45,11 @@ def write(study: Path, about: About) -> Path:
     description = Description(
         format=FORMAT, software_version=metadata.version("cipherclock"), about=about
     )
-    _warn_of_own_figures(study / published.FOLDER)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with unchanged(study / "params.yaml"):
-            (folder / published.FOLDER).mkdir(parents=True)
-            for name in published.NAMES:
-                shutil.copyfile(resources.PUBLISHED / name, folder / published.FOLDER / name)
             _copy_raw(study / listing.FOLDER, listed, folder / listing.FOLDER)
-            derive(folder, description, Edition())
+            derive(folder, description)
         (study / FOLDER).mkdir(parents=True, exist_ok=True)
         for name in _BESIDE_THE_ZIP:
             shutil.copyfile(folder / name, study / FOLDER / name)
@@ -55,41 +57,36 @@ def write(study: Path, about: About) -> Path:
     return study / FOLDER / "dataset.zip"
 
 
-def derive(folder: Path, description: Description, edition: Edition) -> None:
+def derive(folder: Path, description: Description) -> None:
     """Adds all that follows from the raw runs, the published figures and the description."""
-    tables = derive_tables(folder, edition)
-    edition.trim(folder)
+    (folder / PUBLISHED).mkdir(parents=True)
+    for name in published.NAMES:
+        shutil.copyfile(resources.PUBLISHED / name, folder / PUBLISHED / name)
+    tables = _derive_tables(folder)
     raw = [path for path in inputs.listed_in(folder / listing.FOLDER) if lines.is_raw(path)]
-    citation = edition.citation(description.about, tables)
+    citation = Citation(
+        description.about, methods.abstract(tables), "".join(dates.span(tables["cases"])[1:])
+    )
     texts = {
         DESCRIPTION: description.model_dump_json(indent=2) + "\n",
         "CITATION.cff": citation.cff(),
         "citation.bib": citation.bibtex(),
         "zenodo.json": citation.zenodo(),
-        "METHODS.md": edition.methods(description, tables, raw),
-        package.NAME: package.write(folder, citation, edition.glossary),
+        "METHODS.md": methods.render(description, tables, raw),
+        package.NAME: package.write(folder, citation),
     }
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
     archive.write_sums(folder)
 
 
-def derive_tables(folder: Path, edition: Edition) -> dict[str, pd.DataFrame]:
-    tidy.write(folder, edition.readers)
+def _derive_tables(folder: Path) -> dict[str, pd.DataFrame]:
+    tidy.write(folder)
     tables = {path.stem: pd.read_parquet(path) for path in (folder / tidy.FOLDER).glob("*.parquet")}
     for name, table in tables.items():
         output.save_csv(table, folder / tidy.FOLDER / f"{name}.csv")
-    tables["summary"] = edition.write_results(tables["samples"], folder / TABLES)
+    tables["summary"] = analyze.write_tables(tables["samples"], folder / TABLES)[0]
     return tables
-
-
-def _warn_of_own_figures(folder: Path) -> None:
-    """`verify` holds the published figures to those that come with cipherclock."""
-    for path in sorted(folder.glob("[!.]*")):
-        if path.name not in published.NAMES:
-            warn(f"{path}: left out of the dataset. To include results, list them under imports.")
-        elif files.sha256(path) != files.sha256(resources.PUBLISHED / path.name):
-            warn(f"{path}: the dataset has this file as cipherclock ships it, and not your copy.")
 
 
 def _copy_raw(source: Path, listed: Listing, out: Path) -> None:

@@ -1,7 +1,7 @@
 """METHODS.md: how the dataset was made, from its own raw runs."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import jinja2
@@ -16,15 +16,14 @@ from cipherstats.core.keys import CASE
 from cipherstats.present import views
 from cipherstats.timing import conditions
 
-TEMPLATE = Path(__file__).with_name("METHODS.md.jinja")
+_TEMPLATE = Path(__file__).with_name("METHODS.md.jinja")
 
 
-def experiment_cases(cases: pd.DataFrame) -> pd.DataFrame:
+def abstract(tables: Mapping[str, pd.DataFrame]) -> str:
+    """One or two sentences that say what the dataset holds."""
+    cases = tables["cases"]
     measured = cases[(cases["status"] == Status.MEASURED) & (cases["experiment"] != "")]
-    return measured.drop_duplicates(CASE)
-
-
-def abstract(tables: Mapping[str, pd.DataFrame], in_experiments: int = 0) -> str:
+    in_experiments = len(measured.drop_duplicates(CASE))
     kinds = tables["devices"]["kind"].value_counts().sort_index()
     devices = ", ".join(
         f"{labels.count(count, 'device')} of kind {kind}" for kind, count in kinds.items()
@@ -38,13 +37,16 @@ def abstract(tables: Mapping[str, pd.DataFrame], in_experiments: int = 0) -> str
     )
 
 
-def render(template: Path, values: Mapping[str, object]) -> str:
+def render(description: Description, tables: Mapping[str, pd.DataFrame], raw: list[Path]) -> str:
+    """The text of METHODS.md."""
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     environment.filters |= {"text": _text, "table": _table}
-    return environment.from_string(template.read_text("utf-8")).render(values)
+    return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
+        _values(description, tables, raw)
+    )
 
 
-def values(
+def _values(
     description: Description, tables: Mapping[str, pd.DataFrame], raw: list[Path]
 ) -> dict[str, object]:
     """What the template is filled with."""
@@ -59,12 +61,12 @@ def values(
     return {
         "about": description.about,
         "software_version": description.software_version,
-        "abstract": abstract(tables, len(experiment_cases(cases))),
+        "abstract": abstract(tables),
         "dates": dates.span(cases),
         "doubted_readings": dates.count_doubted(cases),
         "devices": tables["devices"].drop(columns="battery_design_mah"),
         "builds": built.drop_duplicates().sort_values(list(built.columns)),
-        "protocols": protocols(raw, len),
+        "protocols": _protocols(raw),
         "counts": _counts(cases, tables["summary"]),
         "checks": measured.drop_duplicates(CASE).groupby("check").size().reset_index(name="cases"),
         "calm": _calm(tables["summary"]),
@@ -74,7 +76,7 @@ def values(
     }
 
 
-def protocols(raw: list[Path], count: Callable[[set[int]], int]) -> pd.DataFrame:
+def _protocols(raw: list[Path]) -> pd.DataFrame:
     rounds: dict[tuple[str, str, str], set[int]] = {}
     for path in raw:
         for line in lines.read(path):
@@ -82,7 +84,7 @@ def protocols(raw: list[Path], count: Callable[[set[int]], int]) -> pd.DataFrame
                 timing = ", ".join(f"{name} {value:g}" for name, value in launch.timing.items())
                 setting = (launch.series.route, launch.series.variant, timing)
                 rounds.setdefault(setting, set()).add(launch.round)
-    rows = [(*setting, count(own)) for setting, own in sorted(rounds.items())]
+    rows = [(*setting, len(own)) for setting, own in sorted(rounds.items())]
     return pd.DataFrame(rows, columns=["route", "variant", "timing", "rounds"])
 
 

@@ -14,13 +14,12 @@ from cipherclock.raw import archive
 from cipherclock.raw.sensors import SENSORS
 
 NAME = "datapackage.json"
-Glossary = dict[str, dict[str, Any]]
-GLOSSARY: Glossary = tomllib.loads(Path(__file__).with_name("columns.toml").read_text("utf-8"))
-GLOSSARY["all"] |= {each.column: [each.meaning, each.unit] for each in SENSORS}
+_COLUMNS = tomllib.loads(Path(__file__).with_name("columns.toml").read_text("utf-8"))
+_COLUMNS["all"] |= {each.column: [each.meaning, each.unit] for each in SENSORS}
 _INTERVAL_ENDS = {"_low": "Lower", "_high": "Upper"}
 
 
-def write(folder: Path, citation: Citation, glossary: Glossary) -> str:
+def write(folder: Path, citation: Citation) -> str:
     about = citation.about
     package = {
         "name": slug(about.title),
@@ -31,7 +30,7 @@ def write(folder: Path, citation: Citation, glossary: Glossary) -> str:
         "licenses": [{"name": about.licence}],
         "contributors": [{"title": author.name, "role": "author"} for author in citation.authors],
         "resources": [
-            _resource(folder, name, number, glossary)
+            _resource(folder, name, number)
             for number, name in enumerate(archive.names_in(folder))
             if name.startswith(("data/", "results/"))
         ],
@@ -50,7 +49,7 @@ def fractional_columns(folder: Path, name: str) -> set[str]:
     return {field["name"] for field in schema["fields"] if field["type"] == "number"}
 
 
-def _resource(folder: Path, name: str, number: int, glossary: Glossary) -> dict[str, Any]:
+def _resource(folder: Path, name: str, number: int) -> dict[str, Any]:
     path = folder / name
     # Raw files have users' names, which may differ only in what a resource's name cannot hold.
     is_raw = name.startswith("data/raw/")
@@ -73,13 +72,13 @@ def _resource(folder: Path, name: str, number: int, glossary: Glossary) -> dict[
             "format": "csv",
             "encoding": "utf-8",
             "dialect": {"csv": {"delimiter": ","}},
-            "schema": {"fields": [_field(path.stem, table[column], glossary) for column in table]},
+            "schema": {"fields": [_field(path.stem, table[column]) for column in table]},
         }
     return resource
 
 
-def _field(table: str, column: "pd.Series[Any]", glossary: Glossary) -> dict[str, str]:
-    description, unit = describe(table, str(column.name), glossary)
+def _field(table: str, column: "pd.Series[Any]") -> dict[str, str]:
+    description, unit = describe(table, str(column.name))
     kind = "string"
     if types.is_bool_dtype(column):
         kind = "boolean"
@@ -93,14 +92,14 @@ def _field(table: str, column: "pd.Series[Any]", glossary: Glossary) -> dict[str
     }
 
 
-def describe(table: str, column: str, glossary: Glossary = GLOSSARY) -> tuple[str, str]:
+def describe(table: str, column: str) -> tuple[str, str]:
     """A column's meaning, and its unit if it holds numbers."""
-    entry = glossary.get(table, {}).get(column) or glossary["all"].get(column)
+    entry = _COLUMNS.get(table, {}).get(column) or _COLUMNS["all"].get(column)
     if entry:
         return (entry, "") if isinstance(entry, str) else (entry[0], entry[1])
     for ending, end in _INTERVAL_ENDS.items():
         if column.endswith(ending):
             estimate = column.removesuffix(ending)
             meaning = f"{end} end of the 95% interval of {estimate}; empty if the data give none."
-            return meaning, describe(table, estimate, glossary)[1]
+            return meaning, describe(table, estimate)[1]
     raise KeyError(f"columns.toml does not describe {column} of {table}")

@@ -1,4 +1,4 @@
-"""Checks a dataset by deriving its files again from its raw runs, as its version derived them."""
+"""Checks a dataset by deriving its files again from its raw runs."""
 
 import json
 import shutil
@@ -13,11 +13,11 @@ import pydantic
 
 from cipherclock.common import files, text
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.dataset import cells, contents, package, superseded
+from cipherclock.dataset import cells, contents, package
 from cipherclock.dataset.about import FORMAT, Description
-from cipherclock.dataset.edition import IMPORTED_COLUMNS, TABLES, Edition
+from cipherclock.dataset.contents import IMPORTED_COLUMNS, TABLES
 from cipherclock.raw import archive, lines, listing
-from cipherclock.tidy import inputs, published, tidy
+from cipherclock.tidy import inputs, tidy
 from cipherstats import KEY
 from cipherstats.core import labels
 
@@ -33,11 +33,9 @@ def verify(path: Path) -> str:
         stated, litter = archive.extract(path, Path(scratch, "stated"))
         derived = Path(scratch, "derived")
         description = _description(path, stated)
-        made_by = description.software_version
-        edition = _edition(path, made_by)
         try:
-            _copy_sources(stated, derived, edition)
-            contents.derive(derived, description, edition)
+            _copy_sources(stated, derived)
+            contents.derive(derived, description)
         except (CipherclockError, OSError) as error:
             detail = str(error).replace(f"{derived}/", "").replace(f"{stated}/", "")
             cause = detail.removesuffix(getattr(error, "remedy", "")).strip()
@@ -55,11 +53,6 @@ def verify(path: Path) -> str:
         said = [
             f"{path}: {len(names) - 1} hashes match, and {tables} tables follow from the raw runs."
         ]
-        if made_by in superseded.EDITIONS:
-            said.append(f"It was held to the files and methods of cipherclock {made_by}.")
-            said += _corrections(derived, Path(scratch, "today"), edition)
-        if along := _packed_along(stated, edition):
-            said.append(f"Only their hashes vouch for these files of its makers:{_listed(along)}")
         if litter:
             said.append(f"These files of macOS are no part of it:{_listed(litter)}")
     return "\n".join(said)
@@ -79,7 +72,7 @@ def _description(path: Path, folder: Path) -> Description:
             cause = f"its format is {fields['format']}, and this version reads up to {FORMAT}"
             raise InputError(path, cause, "Upgrade cipherclock.")
         # Before the rest, to which a later version may have added.
-        _edition(path, fields["software_version"])
+        _require_known(path, fields["software_version"])
         return Description.model_validate(fields | {"format": FORMAT})
     except (OSError, ValueError, KeyError, TypeError, RecursionError, pydantic.ValidationError):
         raise CipherclockError(
@@ -87,8 +80,8 @@ def _description(path: Path, folder: Path) -> Description:
         ) from None
 
 
-def _edition(path: Path, made_by: str) -> Edition:
-    known = superseded.EDITIONS | {metadata.version("cipherclock"): Edition()}
+def _require_known(path: Path, made_by: str) -> None:
+    known = [metadata.version("cipherclock")]
     if made_by not in known:
         raise InputError(
             path,
@@ -96,19 +89,14 @@ def _edition(path: Path, made_by: str) -> Edition:
             f"datasets of {' and '.join(known)}",
             "Upgrade cipherclock. If there is no such version, do not rely on the dataset.",
         )
-    return known[made_by]
 
 
-def _copy_sources(stated: Path, derived: Path, edition: Edition) -> None:
+def _copy_sources(stated: Path, derived: Path) -> None:
     raw = stated / listing.FOLDER
     sources = inputs.listed_in(raw)
     for path in sources:
         _require_run_or_samples(path)
-    for name, sha256 in edition.published_sha256().items():
-        sources.append(path := stated / published.FOLDER / name)
-        if path.is_file() and files.sha256(path) != sha256:
-            raise InputError(path, "not the file that came with cipherclock", "")
-    for path in (*sources, *(stated / name for name in _packed_along(stated, edition))):
+    for path in sources:
         if not path.is_file():
             raise InputError(path, "missing", "")
         copy = derived / path.relative_to(stated)
@@ -124,27 +112,6 @@ def _require_run_or_samples(path: Path) -> None:
         with path.open("rb") as file:
             if file.read(len(header)) != header:
                 raise InputError(path, "neither a raw run nor the samples of an import", "")
-
-
-def _packed_along(folder: Path, edition: Edition) -> list[str]:
-    further = set(archive.names_in(folder / published.FOLDER)) - set(edition.published_sha256())
-    return [f"{published.FOLDER}/{name}" for name in sorted(further) if edition.packed_along(name)]
-
-
-def _corrections(then: Path, today: Path, edition: Edition) -> list[str]:
-    """Where today's methods give other cells, in the columns that the dataset has."""
-    remedy = "`cipherclock analyze` on the dataset gives today's results."
-    _copy_sources(then, today, edition)
-    try:
-        contents.derive_tables(today, Edition())
-    except CipherclockError as error:
-        return [f"This version would refuse its input: {str(error).replace(f'{today}/', '')}"]
-    edition.trim(today)
-    tables = (name for name in archive.names_in(then) if name.startswith(_TABLE_FOLDERS))
-    corrected = [name for name in tables if any(_table_differences(name, today, then))]
-    if not corrected:
-        return []
-    return [f"A later version has corrected these tables. {remedy}{_listed(corrected)}"]
 
 
 def _differences(stated: Path, derived: Path) -> Iterator[str]:

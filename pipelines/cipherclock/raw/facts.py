@@ -3,7 +3,6 @@
 import dataclasses
 import itertools
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cipherclock.raw.schema import Facts
@@ -32,8 +31,7 @@ _OTHER_CORES = {
     },
     0x53: {0x001: "Exynos M1", 0x002: "Exynos M3", 0x003: "Exynos M4", 0x004: "Exynos M5"},
 }
-CoreNames = Mapping[tuple[int, int], str]
-CORE_NAMES: CoreNames = {
+_CORE_NAMES = {
     **{(0x41, part): f"Cortex-{name}" for part, name in _ARM_CORES.items()},
     **{(maker, part): name for maker, own in _OTHER_CORES.items() for part, name in own.items()},
 }
@@ -97,7 +95,7 @@ class Device:
         return next(own, f"cpu{cpu}" if cpu >= 0 else "")
 
 
-def describe(facts: Facts, core_names: CoreNames = CORE_NAMES) -> Device:
+def describe(facts: Facts) -> Device:
     properties = dict(
         re.findall(r"^\[(.*?)\]: \[(.*?)\]?$", "\n".join(map(_text, facts.properties)), re.M)
     )
@@ -122,7 +120,7 @@ def describe(facts: Facts, core_names: CoreNames = CORE_NAMES) -> Device:
         model=properties.get("ro.product.model", ""),
         cpu=soc or chip or first.get("model name") or first.get("Processor", ""),
         abi=facts.abi,
-        clusters=_clusters(cpuinfo, facts.max_khz, facts.capacity, core_names),
+        clusters=_clusters(cpuinfo, facts.max_khz, facts.capacity),
         crypto_features=tuple(name for name in _CRYPTO_FEATURES if name in features),
         ram_mib=facts.ram_bytes >> 20,
         system=f"Android {android_version}" if android_version else f"Linux {facts.kernel}",
@@ -165,7 +163,7 @@ def _kind(facts: Facts, properties: dict[str, str], is_x86: bool) -> str:
 
 
 def _clusters(
-    cpuinfo: list[tuple[str, str]], max_khz: list[int], capacities: list[int], names: CoreNames
+    cpuinfo: list[tuple[str, str]], max_khz: list[int], capacities: list[int]
 ) -> tuple[Cluster, ...]:
     designs: dict[int, str] = {}
     implementer = ""
@@ -176,7 +174,7 @@ def _clusters(
             implementer = value
         elif name == "CPU part":
             # Old kernels list all processors first, then one part for them all.
-            design = _design(implementer, value, names)
+            design = _design(implementer, value)
             designs = {cpu: known or design for cpu, known in designs.items()}
     cpus: list[tuple[str, int, int]] = []
     khz_of, capacity_of = dict(enumerate(max_khz)), dict(enumerate(capacities))
@@ -193,8 +191,8 @@ def _clusters(
     return tuple(clusters)
 
 
-def _design(implementer: str, part: str, names: CoreNames) -> str:
+def _design(implementer: str, part: str) -> str:
     try:
-        return names[int(implementer, 16), int(part, 16)]
+        return _CORE_NAMES[int(implementer, 16), int(part, 16)]
     except (KeyError, ValueError):
         return f"part {implementer}:{part}"

@@ -25,14 +25,11 @@ def keep_apart(
     }
     cases["device"] = cases["run"].map(by_run).astype("str")
     _split_systems(cases, device_of_run)
-    split_unlike(cases, "programs or protocols", programs(cases))
+    programs = cases["program_sha256"].str[:6] + "-" + cases["protocol"].str[:6]
+    _split_unlike(cases, "programs or protocols", programs)
     # An update of Android or the JDK changes a library without changing our program.
-    split_unlike(cases, "library versions", cases["library_version"] + " " + cases["runtime"])
+    _split_unlike(cases, "library versions", cases["library_version"] + " " + cases["runtime"])
     _split_campaigns(cases, pools_campaigns)
-    return devices(cases, device_of_run)
-
-
-def devices(cases: pd.DataFrame, device_of_run: Mapping[str, Device]) -> pd.DataFrame:
     firsts = cases.drop_duplicates("device")[["device", "run"]].to_numpy()
     rows = (
         (case_rows.of_device(device_of_run[run])._replace(device=name),) for name, run in firsts
@@ -40,11 +37,7 @@ def devices(cases: pd.DataFrame, device_of_run: Mapping[str, Device]) -> pd.Data
     return table(rows, DeviceRow)
 
 
-def programs(cases: pd.DataFrame) -> pd.Series:
-    return cases["program_sha256"].str[:6] + "-" + cases["protocol"].str[:6]
-
-
-def split_unlike(cases: pd.DataFrame, what: str, mark: pd.Series) -> None:
+def _split_unlike(cases: pd.DataFrame, what: str, mark: pd.Series) -> None:
     # These have a launch, and so a protocol, for each size.
     by_size = (cases["window_s"] > 0) | cases["experiment"].isin(["first-call", "memory"])
     own_size = cases["size_bytes"].where(by_size, 0)

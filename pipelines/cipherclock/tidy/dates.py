@@ -16,19 +16,16 @@ _LONGEST_CAMPAIGN_S, _LONGEST_GAP_S = 366 * _DAY_S, 2 * _DAY_S
 
 def span(cases: pd.DataFrame) -> list[str]:
     """The days of the first and last launch whose time can be believed."""
-    return first_and_last(_believed(cases))
-
-
-def count_doubted(cases: pd.DataFrame) -> int:
-    return cases["unix_time_s"].nunique() - _believed(cases).nunique()
-
-
-def first_and_last(times_s: "pd.Series[int]") -> list[str]:
+    times_s = _believed(cases)
     ends_s = [times_s.min(), times_s.max()] if len(times_s) else []
     return [
         datetime.datetime.fromtimestamp(int(each), datetime.UTC).date().isoformat()
         for each in ends_s
     ]
+
+
+def count_doubted(cases: pd.DataFrame) -> int:
+    return cases["unix_time_s"].nunique() - _believed(cases).nunique()
 
 
 def _believed(cases: pd.DataFrame) -> "pd.Series[int]":

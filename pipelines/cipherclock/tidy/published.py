@@ -1,23 +1,19 @@
 """The figures that three studies printed, as one tidy table."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
-from cipherclock.common import text
+from cipherclock.common import resources, text
 from cipherclock.common.errors import InputError
 from cipherclock.importers.csv import csv_rows, published_csv
 from cipherstats import audit
 from cipherstats.core.keys import CASE, KEY
 
-FOLDER = Path("data/published")
 NAMES = ("README.md", *(f"{name}.csv" for name in published_csv.LAYOUTS))
 
 
-def read(
-    folder: Path, find: Callable[[pd.DataFrame], pd.DataFrame] = audit.findings
-) -> pd.DataFrame:
+def read(folder: Path = resources.PUBLISHED) -> pd.DataFrame:
     """One row per printed value. `caveat` names the audit's rules that it breaks.
 
     A value that is not `sound` is no evidence. Battery rows have `drain_mah` and no `time_ns`.
@@ -26,7 +22,7 @@ def read(
         [_read(folder / f"{name}.csv") for name in published_csv.LAYOUTS], ignore_index=True
     )
     table = table.astype(dict.fromkeys(KEY, "str")).assign(launch=0).drop(columns="file")
-    found = find(table.dropna(subset="time_ns"))
+    found = audit.findings(table.dropna(subset="time_ns"))
     rules = found.drop_duplicates([*CASE, "rule"]).groupby(CASE)["rule"].agg(", ".join)
     return table.assign(
         sound=table.index.isin(audit.trusted(table, found).index) & ~table["repeat"],

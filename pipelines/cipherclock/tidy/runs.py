@@ -1,10 +1,8 @@
 """Raw runs as tables: devices, cases, samples, warm-up batches, sensors and experiments."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -17,7 +15,6 @@ from cipherclock.tidy.batches import Batches
 from cipherclock.tidy.case_rows import CaseRow, Place
 from cipherclock.tidy.conditions import DeviceName
 from cipherclock.tidy.rows import table
-from cipherclock.tidy.sensors import zones
 from cipherclock.tidy.sensors.readings import Readings
 from cipherstats.core.keys import KEY
 from cipherstats.timing import calibration
@@ -36,19 +33,7 @@ class Tables:
     """Those of sensors, waits and experiments, by name."""
 
 
-class Rules(NamedTuple):
-    """The steps that depend on who reads: a command, the pipeline, or an earlier version."""
-
-    keep_apart: Callable[[pd.DataFrame, Mapping[str, Device]], pd.DataFrame]
-    choose_zone: zones.Chooser = zones.choose
-    core_names: facts.CoreNames = facts.CORE_NAMES
-
-
-CAMPAIGNS_POOLED = Rules(partial(apart.keep_apart, pools_campaigns=True))
-CAMPAIGNS_APART = Rules(partial(apart.keep_apart, pools_campaigns=False))
-
-
-def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
+def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
     devices: dict[str, Device] = {}
     rows: list[tuple[CaseRow, Place]] = []
     samples, warmup, joiner = Batches(), Batches(), Joiner()
@@ -57,7 +42,7 @@ def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
     for path in paths:
         for result in joiner.add(lines.read(path)):
             if not (device := devices.get(result.run.run)):
-                device = devices[result.run.run] = _describe(result.run, devices, rules)
+                device = devices[result.run.run] = _describe(result.run, devices)
             if case := result.case:
                 samples.add(len(rows), case.samples, result)
                 warmup.add(len(rows), case.warmup, result)
@@ -69,7 +54,7 @@ def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
                     in_experiments.add(len(rows), case.samples, result)
             rows.append((case_rows.of_case(result, device, path), case_rows.place(result, device)))
     cases = table(rows, CaseRow, Place)
-    described = rules.keep_apart(cases, devices)
+    described = apart.keep_apart(cases, devices, pool_campaigns)
     is_retried = _are_retried(cases)
     _number_launches(cases, is_retried)
     _distrust_what_failed_once(cases, is_retried)
@@ -78,7 +63,7 @@ def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
     # Experiments study the disturbance, or pair their own batches, and so keep them all.
     batches = batches.drop(columns="yardstick")
     located = cases.assign(cpu=cases["cpu"].fillna(-1).astype("int64"))
-    marks, of_experiments = _join_sensors(located, batches, joiner.contexts, rules)
+    marks, of_experiments = _join_sensors(located, batches, joiner.contexts)
     cases = cases.join(marks[["cpu_c", "throttled"]])
     timed = samples.table(cases, "pinned", "throttled", "added", "campaign")
     return Tables(
@@ -91,12 +76,12 @@ def read(paths: Sequence[Path], rules: Rules = CAMPAIGNS_POOLED) -> Tables:
 
 
 def _join_sensors(
-    cases: pd.DataFrame, batches: pd.DataFrame, contexts: Mapping[str, Context], rules: Rules
+    cases: pd.DataFrame, batches: pd.DataFrame, contexts: Mapping[str, Context]
 ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
     runs: dict[DeviceName, list[Context]] = {}
     for device, kind, run in cases[["device", "kind", "run"]].drop_duplicates().to_numpy():
         runs.setdefault(DeviceName(device, kind), []).append(contexts[run])
-    readings = {device: Readings(own, rules.choose_zone) for device, own in runs.items()}
+    readings = {device: Readings(own) for device, own in runs.items()}
     measured = cases[cases["status"] == Status.MEASURED]
     experiment = measured["experiment"].mask(measured["arm"] == "soak", "soak")
     special = measured.assign(experiment=experiment)[experiment != ""]
@@ -107,9 +92,9 @@ def _join_sensors(
     }
 
 
-def _describe(run: Run, earlier: Mapping[str, Device], rules: Rules) -> Device:
+def _describe(run: Run, earlier: Mapping[str, Device]) -> Device:
     """A device's first description stands for its later runs, in which cores may be offline."""
-    new = facts.describe(run.device, rules.core_names)
+    new = facts.describe(run.device)
     alike = (each for each in earlier.values() if (each.id, each.setting) == (new.id, new.setting))
     return next(alike, new)
 

@@ -2,10 +2,8 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -25,27 +23,15 @@ def read_import(path: Path, mapping: Path | None) -> pd.DataFrame:
     return csv_file.unguarded(importers.read(path, mapping))
 
 
-class Readers(NamedTuple):
-    """Today's, unless a dataset of an earlier version is derived again."""
-
-    of_runs: Callable[[Sequence[Path]], runs.Tables] = runs.read
-    of_import: Callable[[Path, Path | None], pd.DataFrame] = read_import
-    of_published: Callable[[Path], pd.DataFrame] = published.read
-
-
-OF_COMMANDS = Readers()
-OF_PIPELINE = Readers(partial(runs.read, rules=runs.CAMPAIGNS_APART))
-
-
 def load(
-    paths: Sequence[Path], mapping: Path | None = None, by: Readers = OF_COMMANDS
+    paths: Sequence[Path], mapping: Path | None = None, *, pool_campaigns: bool = True
 ) -> runs.Tables:
     """Files of any supported format, as one set of tables."""
     raw = [path for path in paths if lines.is_raw(path)]
     # First, so that a refusal comes before Arrow has set its memory aside.
-    imported = [by.of_import(path, mapping) for path in paths if path not in raw]
+    imported = [read_import(path, mapping) for path in paths if path not in raw]
     try:
-        read = by.of_runs(raw)
+        read = runs.read(raw, pool_campaigns=pool_campaigns)
     except OverflowError:
         cause = "damaged raw run: a number is too large for any clock or counter"
         raise InputError(_place_of_overflow(raw), cause, lines.RESTORE) from None
@@ -72,9 +58,11 @@ def load_results(paths: Sequence[Path], mapping: Path | None) -> runs.Tables:
     return loaded
 
 
-def write(study: Path, by: Readers = OF_PIPELINE) -> None:
+def write(study: Path) -> None:
     folder = study / listing.FOLDER
-    loaded = load(inputs.expand(inputs.listed_in(folder)), inputs.mapping_in(folder), by)
+    loaded = load(
+        inputs.expand(inputs.listed_in(folder)), inputs.mapping_in(folder), pool_campaigns=False
+    )
     # After reading, which can name the damaged line. This catches damage that still parses.
     for name, sha256 in listing.read(folder).sha256.items():
         if files.sha256(folder / name) != sha256:
@@ -89,7 +77,7 @@ def write(study: Path, by: Readers = OF_PIPELINE) -> None:
         "cases": loaded.cases,
         "samples": loaded.samples,
         "warmup": loaded.warmup,
-        "published": by.of_published(study / published.FOLDER),
+        "published": published.read(),
         **loaded.experiments,
     }
     for name, table in named.items():

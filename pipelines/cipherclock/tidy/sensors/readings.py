@@ -30,9 +30,7 @@ class Availability(NamedTuple):
 
 
 class Readings:
-    def __init__(
-        self, contexts: Sequence[Context], choose_zone: zones.Chooser = zones.choose
-    ) -> None:
+    def __init__(self, contexts: Sequence[Context]) -> None:
         taken = [each for context in contexts for each in context.readings]
         self.at_ns = np.array([each.at_ns for each in taken], dtype=np.int64)
         self.asleep_ns = np.array([each.boot_ns - each.at_ns for each in taken], dtype=np.int64)
@@ -49,7 +47,7 @@ class Readings:
             for wait in context.waits
             if wait.purpose in ("probe", "preheat")
         ]
-        self._zone, self.verdicts = choose_zone(self._of(*zones.ROLES), loads)
+        self._zone, self.verdicts = zones.choose(self._of(*zones.ROLES), loads)
         self._fixed_runs = {
             each.run.run for each in contexts if changes.has_fixed_performance(each.waits)
         }

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,9 +29,6 @@ class Verdict(NamedTuple):
     rise_c: float
     chosen: bool
     reason: str
-
-
-Chooser = Callable[[Sequence[Channel], Sequence[slice]], tuple[Channel | None, list[Verdict]]]
 
 
 def celsius(values: Floats) -> Floats:
