@@ -3,8 +3,6 @@
 import pytest
 
 from art import runtime
-from cipherclock.common.errors import InputError
-from cipherclock.device.job import launch_line
 from libraries.test_every_pair import BULK, ODD_SIZES_BYTES, PAIRS
 from payloads import failures, measure, measured
 
@@ -66,12 +64,6 @@ def test_strongbox_is_a_variant_that_holds_its_keys_there():
         ("StrongBox", "(key in StrongBox)"),
     ] * 2
     assert runtime.select("platform", "aes-256-gcm", strongbox=True) == []
-
-
-def test_a_payload_that_cannot_ask_for_strongbox_is_not_taken_to():
-    planned = runtime.select("keystore", "aes-256-gcm", strongbox=True)[0]
-    with pytest.raises(InputError, match="cannot ask for StrongBox"):
-        launch_line.line(planned, [16], "test", version=1)
 
 
 @pytest.mark.parametrize(

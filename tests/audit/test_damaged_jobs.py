@@ -6,11 +6,9 @@ import random
 import re
 import shutil
 import subprocess
-from dataclasses import replace
 
 import pytest
 
-from cipherclock import reference
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.device.job import launch_line, routes
@@ -126,7 +124,7 @@ def test_a_missing_unknown_or_repeated_word_is_refused_by_name(library, route):
             "check=digest", "check=digest+magic"
         ): "unknown check in the launch line: magic",
         line.replace("line=2", "line=3"): "of another version",
-        launch_line.line(plan, plan.sizes_bytes, "test", 1): "of another version",
+        line.replace("line=2 ", ""): "of another version",
     }
     words = line.split(" ")
     # A JVM is slow to start, so it is tried on fewer.
@@ -152,14 +150,6 @@ def test_the_manual_names_every_word_and_no_other():
     sent = {name for part in sections(launch_line.line(plan, [64], "test")) for name in part}
     rows = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs/launch-line.md").read_text())
     assert set(re.findall("`(.*?)`", " ".join(rows))) == sent | {"skip", "seat", "compilation"}
-
-
-def test_the_old_line_claims_no_check_that_came_later(monkeypatch):
-    plan = planned("mbedtls", "sha-256", "hash", [64])
-    proof = reference.proof(plan.algorithm, "hash", 64, 1)
-    later = replace(proof, launch={**proof.launch, "check": "digest+later"})
-    monkeypatch.setattr(reference, "proof", lambda *_, **__: later)
-    assert sections(launch_line.line(plan, [64], "test", 1))[0]["check"] == "digest"
 
 
 @pytest.mark.exhaustive

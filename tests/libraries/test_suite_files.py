@@ -174,19 +174,3 @@ def test_a_damaged_suite_is_planned_or_refused(planned):
             assert error.remedy
             refused += 1
     assert 0 < refused < 500
-
-
-def test_a_released_payload_is_not_asked_for_what_came_later(tmp_path):
-    (tmp_path / "mine.yaml").write_text("cases: {algorithms: ['aes-256-gcm*'], sizes: 64}")
-    suite = suite_file.load(str(tmp_path / "mine.yaml"))
-
-    def names(line_version):
-        found = plan.for_device(suite.for_line(line_version), None)
-        return {name for each in found for name in (each.series.library, each.series.algorithm)}
-
-    assert names(2) - names(1) == {
-        "libsodium",
-        "tink",
-        "aes-256-gcm-siv",
-        "aes-256-gcm-hkdf-stream",
-    }

@@ -10,8 +10,7 @@ from pathlib import Path
 from cipherclock.plan import plan, protocol, suite_file
 from study import CASES, SUITE, finish, wait_until
 
-FIRST = ["e2997187d09de794", "0488733314f61e10", "35ebf0b7c4c40868", "841a094ceea679eb"]
-SECOND = ["6e5863020c99da93", "56992b1e2b606c85", "828dfa4421127bcb", "4c88281877970e98"]
+IDS = ["6e5863020c99da93", "56992b1e2b606c85", "828dfa4421127bcb", "4c88281877970e98"]
 # Stands for a version whose built-in suites are different.
 UPGRADED = """
 import pathlib, sys
@@ -92,6 +91,5 @@ def test_ids_of_protocols_never_change(tmp_path):
         "  - {algorithms: md5, sizes: 16, experiment: time-of-day}\n"
     )
     planned = plan.for_device(suite_file.load(str(tmp_path / "suite.yaml")), None)
-    assert [protocol.first_id_of(each) for each in planned] == FIRST
-    assert [protocol.id_of(each) for each in planned] == SECOND
-    assert protocol.id_of(replace(planned[1], unsupported="in other words")) == SECOND[1]
+    assert [protocol.id_of(each) for each in planned] == IDS
+    assert protocol.id_of(replace(planned[1], unsupported="in other words")) == IDS[1]

@@ -1,6 +1,10 @@
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 
-from study import CASES, SUITE
+from study import CASES, CIPHERCLOCK, SUITE
 
 
 @pytest.mark.parametrize(
@@ -54,3 +58,25 @@ def test_a_prebuilt_payload_that_was_changed_is_refused(study, faults):
     program.write_bytes(program.read_bytes() + b"\0")
     assert f"{program}: missing, or not the file" in study.run(status=2)
     assert faults.cases_begun() == 0
+
+
+@pytest.mark.parametrize(("stated", "line"), [({}, 1), ({"line_version": 3}, 3)])
+def test_a_payload_of_another_launch_line_is_refused_before_measuring(study, stated, line):
+    prebuilt = Path(study.use_faulty_payload().params["payload"]["path"])
+    manifest = json.loads((prebuilt / "manifest.json").read_text())
+    for entry in manifest.values():
+        del entry["line_version"]
+        entry.update(stated)
+    (prebuilt / "manifest.json").write_text(json.dumps(manifest))
+    for command in (["stage", "measure"], ["run", "--payload", prebuilt]):
+        printed = study.run(*CIPHERCLOCK, *command, status=2)
+        assert f"it reads launch line {line}, and this version writes line 2" in printed
+        assert "To build a new one, empty payload.path" in printed
+    assert not list(study.folder.parent.rglob("*.jsonl"))
+
+    # What the study built for itself is built again.
+    shutil.copytree(prebuilt, study.folder / "build/payload")
+    study.params["payload"] = {}
+    study.configure()
+    study.run()
+    study.assert_complete()

@@ -2,13 +2,12 @@
 
 import pytest
 
-from cipherclock.measure.campaign import Reach
-from cipherclock.measure.precision import FirstStage, further_rounds
+from cipherclock.measure.precision import FirstStage, Margin, further_rounds
 from study import CIPHERCLOCK, SUITE
 
 FIRST = {
-    name: FirstStage(10, Reach(reach, 0), 1)
-    for name, reach in {"wide": 0.04, "wider": 0.08, "narrow": 0.01}.items()
+    name: FirstStage(10, Margin(margin, 0), 1)
+    for name, margin in {"wide": 0.04, "wider": 0.08, "narrow": 0.01}.items()
 }
 
 
@@ -17,8 +16,8 @@ def test_only_wide_series_get_rounds_by_the_square_of_their_excess():
 
 
 def test_no_rounds_are_spent_on_the_drift_which_they_cannot_narrow():
-    assert FirstStage(10, Reach(0.005, 0.013), 1).further_rounds(0.001) == 0
-    assert FirstStage(10, Reach(0.019, 0.013), 1).further_rounds(0.02) == 7
+    assert FirstStage(10, Margin(0.005, 0.013), 1).further_rounds(0.001) == 0
+    assert FirstStage(10, Margin(0.019, 0.013), 1).further_rounds(0.02) == 7
 
 
 @pytest.mark.parametrize(("left_s", "most"), [(50, 900), (1000, 40), (-5, 900)])

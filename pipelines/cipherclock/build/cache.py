@@ -5,7 +5,6 @@ import json
 import shutil
 import stat
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -23,7 +22,7 @@ def cached(name: str, inputs: Iterable[object], make: Callable[[Path, Path], Non
     A Path among the inputs stands for the content of that file, anything else for its text.
     A product whose files have changed since, as after a full disk or a power cut, is made again.
     """
-    product = folder_of(name, inputs)
+    product = _folder_of(name, inputs)
     if _is_whole(product):
         return product
     work = folders.cache() / "work" / product.name
@@ -44,7 +43,7 @@ def cached(name: str, inputs: Iterable[object], make: Callable[[Path, Path], Non
     return product
 
 
-def folder_of(name: str, inputs: Iterable[object]) -> Path:
+def _folder_of(name: str, inputs: Iterable[object]) -> Path:
     digest = hashlib.sha256()
     for item in inputs:
         content = item.read_bytes() if isinstance(item, Path) else repr(item).encode()
@@ -53,13 +52,6 @@ def folder_of(name: str, inputs: Iterable[object]) -> Path:
 
 
 def _is_whole(product: Path) -> bool:
-    if not product.is_dir():
-        return False
-    if not (product / _SEAL).exists():
-        # cipherclock 0.1.0 made it. Building every library again would take long.
-        with suppress(OSError):
-            _seal(product)
-        return True
     try:
         sealed = json.loads((product / _SEAL).read_bytes())
         return all(_state(product / name) == state for name, state in sealed.items())
@@ -69,9 +61,7 @@ def _is_whole(product: Path) -> bool:
 
 def _seal(folder: Path) -> None:
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    # Another process may be writing the seal too.
-    names = [str(path.relative_to(folder)) for path in paths if _SEAL not in path.name]
-    sealed = {name: _state(folder / name) for name in names}
+    sealed = {str(path.relative_to(folder)): _state(path) for path in paths}
     files.write_atomically(folder / _SEAL, json.dumps(sealed).encode())
 
 

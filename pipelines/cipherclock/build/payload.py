@@ -31,7 +31,6 @@ _REBUILD = "Copy the payload again, or empty payload.path in params.yaml to buil
 class Program:
     files: tuple[File, ...]
     build: str
-    line_version: int
 
     @property
     def sha256(self) -> str:
@@ -44,7 +43,7 @@ class _Entry(msgspec.Struct):
     build: str
     sha256: dict[str, str]
     line_version: int = 1
-    """The payloads of cipherclock 0.1.0 do not say."""
+    """A manifest that names no version is of the first."""
 
 
 class Payload:
@@ -56,7 +55,17 @@ class Payload:
     def __init__(self, folder: Path | None = None, builder: Builder | None = _WITH_ZIG) -> None:
         self._folder = folder or Path()
         self._builder = builder
-        self._listed = _read_manifest(folder) if folder and (not builder or folder.exists()) else {}
+        listed = _read_manifest(folder) if folder and (not builder or folder.exists()) else {}
+        other_lines = {each.line_version for each in listed.values()} - {LINE_VERSION}
+        if other_lines and not builder:
+            raise InputError(
+                self._folder / _MANIFEST,
+                "another version of cipherclock built this payload: it reads launch line "
+                f"{min(other_lines)}, and this version writes line {LINE_VERSION}",
+                "To build a new one, empty payload.path in params.yaml or leave out --payload. Or "
+                "copy build/payload from a study that this version has built.",
+            )
+        self._listed = {} if other_lines else listed
         self._used: dict[str, Program] = {}
         self._lock = threading.Lock()
 
@@ -68,10 +77,6 @@ class Payload:
     def builder(self) -> Builder | None:
         """None for a prebuilt payload."""
         return self._builder
-
-    @property
-    def line_version(self) -> int:
-        return min((each.line_version for each in self._listed.values()), default=LINE_VERSION)
 
     def on(self, target: Target, root: str) -> "Payload":
         """The payload of one device, which is this one unless devices compile their own."""
@@ -100,9 +105,7 @@ class Payload:
             shutil.copy(each.path, folder / each.name)
         manifest = {
             key: _Entry(
-                program.build,
-                {each.name: each.sha256 for each in program.files},
-                program.line_version,
+                program.build, {each.name: each.sha256 for each in program.files}, LINE_VERSION
             )
             for key, program in sorted(self._used.items())
         }
@@ -130,7 +133,7 @@ class Payload:
                 raise InputError(
                     each.path, f"missing, or not the file that {_MANIFEST} lists", _REBUILD
                 )
-        return Program(found, entry.build, entry.line_version)
+        return Program(found, entry.build)
 
     def _build(self, abi: str, library: str, route: Route, own: OwnLibrary | None) -> Program:
         assert self._builder
@@ -138,11 +141,8 @@ class Payload:
             paths, build = self._builder.build_own(abi, library, own, route)
         else:
             paths, build = self._builder.build(abi, library, route)
-        return Program(
-            tuple(File(name, path, files.sha256(path)) for name, path in paths.items()),
-            build,
-            LINE_VERSION,
-        )
+        found = tuple(File(name, path, files.sha256(path)) for name, path in paths.items())
+        return Program(found, build)
 
 
 def program_bytes(folder: Path) -> dict[str, int]:
@@ -163,9 +163,6 @@ def _read_manifest(folder: Path) -> dict[str, _Entry]:
     except (OSError, msgspec.DecodeError) as error:
         raise InputError(path, f"not a payload's manifest ({error})", _REBUILD) from None
     for key, entry in listed.items():
-        if entry.line_version > LINE_VERSION:
-            cause = f"a newer cipherclock built it, for launch line {entry.line_version}"
-            raise InputError(path, cause, "Upgrade cipherclock, or build a payload with this one.")
         if not entry.sha256 or not all(_is_plain(name) for name in entry.sha256):
             raise InputError(path, f"{key} does not list files within the payload", _REBUILD)
     return listed

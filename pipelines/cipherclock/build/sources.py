@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from cipherclock.build import tools
-from cipherclock.build.cache import cached, folder_of
+from cipherclock.build.cache import cached
 from cipherclock.common import files, folders, resources
 from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError, InputError
@@ -45,6 +45,8 @@ class Source:
         if files.sha256(path) != self.sha256:
             cause = f"its SHA-256 is not the one that {self.pinned_by or _PINS.name} pins"
             raise CipherclockError(path, cause, "Delete its folder, and run again.")
+        if not self._note.exists():
+            files.write_atomically(self._note, self._identity.encode())
         return path
 
     def require_own_hash(self) -> None:
@@ -55,10 +57,6 @@ class Source:
                 f"it names {self._identity}, but its sha256 is that of {known}",
                 f"Give the new archive's sha256. If it is the same archive, delete {self._note}.",
             )
-        if not self._note.exists() and folder_of(f"source-{self.name}", [self.sha256]).is_dir():
-            # cipherclock 0.1.0 fetched it, and left no note.
-            with suppress(OSError):
-                files.write_atomically(self._note, self._identity.encode())
 
     @property
     def _identity(self) -> str:
@@ -87,7 +85,6 @@ class Source:
                 "change the pin too.",
             )
         shutil.copyfile(download, out / self._file_name)
-        files.write_atomically(self._note, self._identity.encode())
 
     def _from_registry(self, scratch: Path) -> Path:
         if self.crate:

@@ -48,7 +48,6 @@ class Algorithm:
     """Where the three do not follow from `key_bits`. `wire.sizes` has them for every algorithm."""
     category: int = 0
     """NIST's category of strength against a quantum computer; 0 for none."""
-    since_line: int = 1
     jca: str = ""
     """Its names in Java, between commas, where they do not follow from the other traits."""
     tried_with: str = ""
@@ -114,7 +113,6 @@ class Library:
     part_of_android: bool = False
     picks_nonces: bool = False
     """Its AEADs take no nonce, and put a random one before the ciphertext."""
-    since_line: int = 1
 
     @property
     def is_java(self) -> bool:

@@ -38,14 +38,11 @@ def measure_missing() -> None:
     """Measure what the store lacks, and export the campaign to data/raw."""
     from cipherclock import params
     from cipherclock.commands import stages
-    from cipherclock.measure import reaches
     from cipherclock.raw import origins
 
     chosen = params.load()
     imports = chosen.find_imports()
-    stages.measure_missing(
-        chosen.campaign, chosen.payload, imports.files, imports.mapping, reaches.of
-    )
+    stages.measure_missing(chosen.campaign, chosen.payload, imports.files, imports.mapping)
     origins.keep(imports.origins)
 
 

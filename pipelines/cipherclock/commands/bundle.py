@@ -35,9 +35,7 @@ def write(suite: Suite, abi: str, programs: Payload, out: Path) -> None:
     runner = programs.runner(abi)
     needed, contents = {runner}, {}
     for system, android_sdk in _SYSTEMS.items():
-        planned = plan.for_device(
-            suite.for_line(programs.line_version), facts.expected(abi, android_sdk)
-        )
+        planned = plan.for_device(suite, facts.expected(abi, android_sdk))
         scheduled = steps.schedule(rounds.of(planned, suite.rounds), programs, abi, str(seed))
         needed |= steps.needed_files(scheduled)
         contents[f"steps/{system}"] = steps.render(

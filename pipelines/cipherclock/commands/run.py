@@ -7,7 +7,7 @@ from cipherclock import targets
 from cipherclock.build.payload import Payload
 from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.measure import measure, reaches, unfinished
+from cipherclock.measure import measure, unfinished
 from cipherclock.measure.campaign import Campaign
 from cipherclock.plan.suite import Suite
 from cipherclock.raw.schema import Status
@@ -21,9 +21,7 @@ def run(
         name, store = begun.name, begun.store
         out = out or Path("runs", name)
         afresh = "To measure afresh, give another --out."
-        campaign = Campaign(
-            name, suite, begun.seed, programs, store, reaches=reaches.of, afresh=afresh
-        )
+        campaign = Campaign(name, suite, begun.seed, programs, store, afresh=afresh)
         try:
             outcome = measure.measure(campaign, found)
         except KeyboardInterrupt:

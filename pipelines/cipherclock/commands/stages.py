@@ -18,7 +18,7 @@ from cipherclock.common.errors import CipherclockError
 from cipherclock.device.job import steps
 from cipherclock.device.station import abi_on
 from cipherclock.measure import adopt, export, measure
-from cipherclock.measure.campaign import Campaign, Reaches
+from cipherclock.measure.campaign import Campaign
 from cipherclock.measure.settings import CampaignParams
 from cipherclock.plan import fixed_performance, plan
 from cipherclock.raw import facts, listing, study_id
@@ -61,7 +61,6 @@ def measure_missing(
     made_by: PayloadParams,
     imports: Mapping[str, Path],
     mapping: Path | None,
-    reaches: Reaches,
 ) -> None:
     campaign = Campaign(
         name=wanted.name,
@@ -71,7 +70,6 @@ def measure_missing(
         store=study_id.store_of(Path.cwd()),
         patience_s=wanted.patience_s,
         request=wanted.request(),
-        reaches=reaches,
     )
     adopt.adopt(listing.FOLDER, campaign.store)
     found, problems = targets.find(wanted.targets)

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from pathlib import Path
 
-from cipherclock.build.payload import LINE_VERSION
 from cipherclock.common import files
 from cipherclock.common.console import say, warn
 from cipherclock.measure.campaign import Campaign
@@ -18,7 +17,7 @@ from cipherclock.raw.store import Log
 
 
 def plans(log: Log, stored: Sequence[Line], results: Sequence[Result]) -> list[KeptPlan]:
-    """Oldest first. cipherclock 0.1.0 kept none, so its last one is worked out and kept now."""
+    """A device's plans, oldest first. If none was kept, a finished one is worked out and kept."""
     ended = {line.record.run for line in stored if isinstance(line.record, End)}
     if not log.plans and results and results[-1].run.run in ended:
         log.keep(KeptPlan.of(_latest(results)))
@@ -76,9 +75,7 @@ def _asked_today(campaign: Campaign, device: Device, results: Sequence[Result]) 
     """Today's plan, with the last program that the device ran for each part of it."""
     keys = [each.key for each in results]
     programs = {(key.series, key.protocol_id): key.program_sha256 for key in keys}
-    is_first = results[-1].run.format == 1
-    id_of = protocol.first_id_of if is_first else protocol.id_of
-    planned = plan.for_device(campaign.suite.for_line(1 if is_first else LINE_VERSION), device)
+    planned = plan.for_device(campaign.suite, device)
     return {
         Key(
             each.series,
@@ -88,7 +85,7 @@ def _asked_today(campaign: Campaign, device: Device, results: Sequence[Result]) 
             size_bytes,
         )
         for each, own in rounds.of(planned, campaign.suite.rounds).items()
-        for protocol_id in [id_of(each)]
+        for protocol_id in [protocol.id_of(each)]
         for number in own
         for size_bytes in each.sizes_bytes
     }

@@ -17,7 +17,7 @@ from cipherclock.device.job import steps
 from cipherclock.device.job.steps import Step
 from cipherclock.device.station import Station
 from cipherclock.measure import history
-from cipherclock.measure.campaign import Campaign, Reach
+from cipherclock.measure.campaign import Campaign
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import MAX_ROUNDS
 from cipherclock.raw.lines import Line
@@ -29,35 +29,44 @@ from cipherclock.raw.store import Log
 _LOOSER = 1.05
 
 
+class Margin(NamedTuple):
+    """The two parts of a time's margin of error, on logarithms. They add as squares."""
+
+    of_launches: float
+    of_campaigns: float
+    """From the variance between campaigns, which no number of launches narrows."""
+
+
 class FirstStage(NamedTuple):
-    """Of one series."""
+    """What the planned rounds showed of one series."""
 
     rounds: int
-    reach: Reach
+    margin: Margin
     launch_s: float
 
     def further_rounds(self, aim: float) -> int:
-        of_launches, of_drift = self.reach
-        # Once the launches' part is half of the drift's, more of them gain next to nothing.
-        room = max(math.log1p(aim) ** 2 - of_drift**2, (of_drift / 2) ** 2)
+        of_launches, of_campaigns = self.margin
+        # Once the launches' part is half of the campaigns', more of them gain next to nothing.
+        room = max(math.log1p(aim) ** 2 - of_campaigns**2, (of_campaigns / 2) ** 2)
         return max(0, math.ceil(self.rounds * of_launches**2 / room) - self.rounds)
 
 
 def added_steps(
     campaign: Campaign, station: Station, log: Log, planned: Sequence[Step]
 ) -> list[Step]:
+    """The launches that narrow the intervals to the suite's `precision`, within its budget."""
     wanted, (stored, results) = campaign.suite.precision, log.read()
-    assert wanted and campaign.reaches
+    assert wanted
     keys = {key for step in planned for key in step.keys}
     results = [each for each in results if each.key in keys]
     with tempfile.NamedTemporaryFile(suffix=".jsonl") as copy:
         Path(copy.name).write_bytes(history.content_behind(results, stored))
-        reaches = campaign.reaches(Path(copy.name))
+        margins = _margins(Path(copy.name))
     spent_s, counts = _spent_s(results, stored), Counter(step.planned for step in planned)
     first = {
-        each: FirstStage(count, reaches[each.series], spent_s[each.series] / count)
+        each: FirstStage(count, margins[each.series], spent_s[each.series] / count)
         for each, count in counts.items()
-        if each.series in reaches and not each.unsupported
+        if each.series in margins and not each.unsupported
     }
     last = max(step.round for step in planned)
     left_s = campaign.suite.budget_s - sum(spent_s.values())
@@ -84,6 +93,34 @@ def further_rounds(
         if not more or (cost_s <= left_s and max(more.values()) <= most):
             return more, aim
         aim *= _LOOSER
+
+
+def _margins(raw: Path) -> dict[Series, Margin]:
+    """The margin of error of each series in a raw run, at the size where it is widest."""
+    # Imported late: only a suite that asks for a precision needs them while measuring.
+    import numpy as np
+
+    from cipherclock.tidy import tidy
+    from cipherstats import launch_medians
+    from cipherstats.core.keys import CASE, group_ids
+    from cipherstats.present import views
+    from cipherstats.stats import intervals
+    from cipherstats.timing import drift
+
+    launches = launch_medians(tidy.load([raw]).samples)
+    summary = views.conditions(launches)
+    whole = np.log(summary["time_ns_high"] / summary["time_ns"])
+    standard_error = drift.of_times(launches, group_ids(launches, CASE))
+    of_campaigns = standard_error * intervals.critical_t(summary["launches_used"].to_numpy() - 1.0)
+    rows = summary.assign(
+        of_launches=np.sqrt(np.maximum(whole**2 - of_campaigns**2, 0)), of_campaigns=of_campaigns
+    )
+    return {
+        Series(*(row[name] for name in Series.__struct_fields__)): Margin(
+            row["of_launches"], row["of_campaigns"]
+        )
+        for row in rows[np.isfinite(whole)].sort_values("of_launches").to_dict("records")
+    }
 
 
 def _spent_s(results: Sequence[Result], stored: Sequence[Line]) -> dict[Series, float]:

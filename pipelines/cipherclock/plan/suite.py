@@ -232,25 +232,6 @@ class Suite(Choices):
                 raise InputError("the suite", cause, _SMALLER)
         return count
 
-    def for_line(self, version: int) -> "Suite":
-        """A payload of the first launch line keeps the defaults that it was released with.
-
-        So `all`, a pattern or no list at all stands for what that release had.
-        """
-        if version > 1:
-            return self
-        libraries = [name for name, each in self.known_libraries.items() if each.since_line == 1]
-        cases = []
-        for group in self.groups():
-            had = [name for name in group.algorithms if catalogue.ALGORITHMS[name].since_line == 1]
-            defaults = {
-                "protocol": Timings(**dict(group.protocol)),
-                "libraries": group.libraries or libraries,
-                "algorithms": had or group.algorithms,
-            }
-            cases.append(group.model_copy(update=defaults))
-        return self.model_copy(update={"cases": cases, "precision": None})
-
     def between(self, *libraries: str) -> "Suite":
         """Its cases for just these libraries, each over one route, and without experiments."""
         cases = [

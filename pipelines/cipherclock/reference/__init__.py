@@ -48,14 +48,11 @@ def proof(
     variant: Variant = _PLAIN,
     *,
     sets_up: bool = False,
-    marks_end: bool = True,
     picks_nonce: bool = False,
 ) -> Proof:
     """With `sets_up`, each call sets the algorithm up anew, and two keys take turns."""
     rekeys = sets_up and not variant.new_key and algorithm.family not in _KEYLESS
-    request = Request(
-        algorithm, operation, size_bytes, seed, variant, rekeys, marks_end, picks_nonce
-    )
+    request = Request(algorithm, operation, size_bytes, seed, variant, rekeys, picks_nonce)
     if operation == "keygen":
         return _prove_keygen(request)
     # A round trip's ciphertext is checked too, or doing nothing twice would pass.
@@ -89,7 +86,6 @@ def _prove_keygen(request: Request) -> Proof:
         size_bytes=_TRIAL_BYTES,
         variant=Variant(new_key=True),
         rekeys=False,
-        marks_end=True,
     )
     host = _FAMILIES[algorithm.family](tried)
     check = "trial+varied" if _has_plain_key(algorithm) else "trial"

@@ -37,8 +37,6 @@ class Request:
     variant: Variant
     rekeys: bool = False
     """Input 0 has a key of its own, so that no set-up has the key of the one before."""
-    marks_end: bool = True
-    """The challenge ends with random bytes, whatever the content."""
     picks_nonce: bool = False
     """The library's AEAD takes no nonce from its caller."""
 
@@ -58,7 +56,8 @@ class Request:
             return noise
         # Whatever the content, its start sets the inputs apart.
         marked = noise[:_STAMP_BYTES] + body[_STAMP_BYTES:]
-        if index == CHALLENGE and self.marks_end:
+        if index == CHALLENGE:
+            # Its end is random too, so that skipping the end gives another output.
             return marked[:-_STAMP_BYTES] + noise[-_STAMP_BYTES:]
         return marked
 

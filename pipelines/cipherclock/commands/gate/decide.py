@@ -42,7 +42,7 @@ class _Look(Campaign):
     """Empty for all."""
 
     def schedule(self, station: Station) -> list[steps.Step]:
-        planned = plan.for_device(self.suite.for_line(station.payload.line_version), station.device)
+        planned = plan.for_device(self.suite, station.device)
         is_brief = all(each.is_brief or each.unsupported for each in planned)
         first = _BRIEF_ROUNDS if is_brief else _OTHER_ROUNDS
         done, last = (min(round(first * times), MAX_ROUNDS) for times in self.times_first)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from cipherclock import catalogue, reference
 from cipherclock.build.payload import LINE_VERSION
-from cipherclock.common.errors import InputError
 from cipherclock.plan.planned import Planned
 from cipherclock.reference.data import Proof, Words
 
@@ -13,10 +12,9 @@ from cipherclock.reference.data import Proof, Words
 _PRIMER_BYTES = 256
 # Sampling ends early if one call fills many batches, as at 64 MiB.
 _LIMIT_FACTOR = 3
-_LATER_TRAITS = ("secret_bytes", "passes", "memory_kib", "segment_bytes")
 _TRAITS = (
     *("family", "primitive", "key_bits", "mode", "padding", "digest", "mask_digest"),
-    *("nonce_bytes", "tag_bytes", "jca", *_LATER_TRAITS),
+    *("nonce_bytes", "tag_bytes", "jca", "secret_bytes", "passes", "memory_kib", "segment_bytes"),
 )
 
 # Only some launches have a value for these. They are sent all the same, so that a payload can
@@ -45,27 +43,10 @@ _BLANK_CASE = dict.fromkeys(
     ),
     "",
 )
-_LATER_SETTINGS = {
-    "strongbox": "StrongBox",
-    "key_moves": "a key to be imported or exported",
-    "experiment": "this experiment",
-}
-# A payload of line 1 repeats whatever `check` it is sent, made or not.
-_CHECKS_OF_LINE_1 = (
-    "digest",
-    "forgery",
-    "inverse",
-    "known-answer",
-    "padding",
-    "round-trip",
-    "trial",
-)
 
 
-def line(
-    planned: Planned, sizes_bytes: Sequence[int], seed: str, version: int = LINE_VERSION
-) -> str:
-    """`seed` decides the messages, so each round has a challenge of its own."""
+def line(planned: Planned, sizes_bytes: Sequence[int], seed: str) -> str:
+    """The line for one launch. `seed` decides the messages, so each round has its own challenge."""
     series, algorithm, variant = planned.series, planned.algorithm, planned.variant
     sections: list[Words] = []
     cases = [(size_bytes, False) for size_bytes in sizes_bytes]
@@ -75,28 +56,27 @@ def line(
         name = f"{seed} {algorithm.name} {series.operation} {size_bytes} {is_primer}"
         # Within a signed 64-bit integer, for Java.
         number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
-        proof = _proof(planned, size_bytes, number, version)
+        proof = _proof(planned, size_bytes, number)
         own = variant.own_file(size_bytes)
         case: Words = {"case": size_bytes, "primer": int(is_primer), "seed": number}
         sections.append({**case, "file": own.on_device if own else "", **proof.case})
-    return _join(_header(planned, proof), sections, version)
+    return _join(_header(planned, proof), sections)
 
 
-def question(planned: Planned, version: int = LINE_VERSION) -> str:
+def question(planned: Planned) -> str:
     """For a payload's `list` mode, where only the key matters and no message is needed."""
     size_bytes = min(planned.sizes_bytes[0], planned.algorithm.block_bytes)
-    return _join(_header(planned, _proof(planned, size_bytes, 0, version)), [], version)
+    return _join(_header(planned, _proof(planned, size_bytes, 0)), [])
 
 
-def _proof(planned: Planned, size_bytes: int, seed: int, version: int) -> Proof:
+def _proof(planned: Planned, size_bytes: int, seed: int) -> Proof:
     return reference.proof(
         planned.algorithm,
         planned.series.operation,
         size_bytes,
         seed,
         planned.variant,
-        sets_up=version > 1 and planned.series.scope != "message",
-        marks_end=version > 1,
+        sets_up=planned.series.scope != "message",
         picks_nonce=planned.library.picks_nonces,
     )
 
@@ -144,36 +124,12 @@ def _timing(planned: Planned) -> Words:
     return {"samples": timing.samples, "calls": timing.calls, **times_ns}
 
 
-def _join(header: Words, cases: Sequence[Words], version: int) -> str:
-    if version == 1:
-        sections = [_as_line_1(header), *cases]
-    else:
-        # `case` must stay first, since it opens its section.
-        whole = ({"case": each["case"], **_BLANK_CASE, **each} for each in cases)
-        sections = [{"line": version, **_BLANK_HEADER, **header}, *whole]
+def _join(header: Words, cases: Sequence[Words]) -> str:
+    # `case` must stay first, since it opens its section.
+    whole = ({"case": each["case"], **_BLANK_CASE, **each} for each in cases)
+    sections = [{"line": LINE_VERSION, **_BLANK_HEADER, **header}, *whole]
     return " ".join(
         f"{name}={value.hex() if isinstance(value, bytes) else value}"
         for section in sections
         for name, value in section.items()
     )
-
-
-def _as_line_1(header: Words) -> Words:
-    words = {
-        "source" if name == "inputs" else name: value
-        for name, value in header.items()
-        if name not in _LATER_TRAITS
-    }
-    later = {
-        "strongbox": words.pop("strongbox"),
-        "key_moves": words.pop("key_move") != "none",
-        "experiment": words.get("probe"),
-    }
-    for setting in filter(later.get, later):
-        raise InputError(
-            "the payload",
-            f"cipherclock 0.1.0 built it, and it cannot ask for {_LATER_SETTINGS[setting]}",
-            f"Remove `{setting}` from the suite, or empty payload.path in params.yaml.",
-        )
-    made = [each for each in str(header["check"]).split("+") if each in _CHECKS_OF_LINE_1]
-    return {**words, "check": "+".join(made)}

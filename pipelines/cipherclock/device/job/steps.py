@@ -46,14 +46,13 @@ class Step:
 
 def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: str) -> list[Step]:
     """Each round launches its series once, and shuffles both the series and their sizes."""
-    is_first = payload.line_version == 1
-    ids = {each: (protocol.first_id_of if is_first else protocol.id_of)(each) for each in rounds}
+    ids = {each: protocol.id_of(each) for each in rounds}
     steps = []
     for round_number in sorted(set().union(*rounds.values())):
         shuffler = random.Random(f"{seed} {round_number}")
         due = [planned for planned, own in rounds.items() if round_number in own]
         shuffler.shuffle(due)
-        groups = [[each] for each in due] if is_first else list(rivals.together(due))
+        groups = list(rivals.together(due))
         # Otherwise large groups would tend to come first.
         shuffler.shuffle(groups)
         for order, group in enumerate(groups):
@@ -127,15 +126,12 @@ def render(
     steps: list[Step], suite: Suite, campaign: str, seed: int, is_android: bool = False
 ) -> bytes:
     version = metadata.version("cipherclock")
-    is_first = any(step.program and step.program.line_version == 1 for step in steps)
-    about = _members(
-        format=1 if is_first else FORMAT, campaign=campaign, version=version, seed=seed
-    )
+    about = _members(format=FORMAT, campaign=campaign, version=version, seed=seed)
     lines, launches = [["job", about]], []
     for place, group in itertools.groupby(steps, lambda step: (step.round, step.order)):
         together = list(group)
         own = [list(_fields(step, seed)) for step in together]
-        in_turns = rivals.takes_turns(together[0].planned) and not is_first
+        in_turns = rivals.takes_turns(together[0].planned)
         opening = [["turns", str(len(own))]] if in_turns else []
         launches.append(waits.Launch(together[0].planned, *place, [*opening, *own]))
     lines += (waits.on_android if is_android else waits.around)(
@@ -171,9 +167,7 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
     expected_s = sum(map(planned.estimate_s, step.sizes_bytes))
     work_s = _DEADLINE_FACTOR * planned.work_s(max(step.sizes_bytes))
     deadline_ms = round(1000 * (timing.deadline_s + 2 * expected_s + work_s))
-    has_threads = (
-        planned.series.route in (Route.JVM, Route.APP_PROCESS) and program.line_version > 1
-    )
+    has_threads = planned.series.route in (Route.JVM, Route.APP_PROCESS)
     yield from (
         "launch-thread" if has_threads else "launch",
         f"{note},{more}",
@@ -181,12 +175,10 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
         str(deadline_ms),
         planned.series.core,
     )
-    yield launch_line.line(planned, step.sizes_bytes, f"{seed} {step.round}", program.line_version)
+    yield launch_line.line(planned, step.sizes_bytes, f"{seed} {step.round}")
     yield from environment(planned)
-    # The results of 0.1.0's payloads are reused, so those start as they did then.
-    options = planned.jvm_options if program.line_version > 1 else ()
     paths = [each.on_device for each in program.files]
-    yield from routes.command(planned.series.route, paths, options)
+    yield from routes.command(planned.series.route, paths, planned.jvm_options)
 
 
 def _part_in_experiment(planned: Planned) -> dict[str, object]:
