@@ -12,7 +12,7 @@ from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.dataset.about import About
 from cipherclock.measure.settings import CampaignParams
 from cipherclock.plan.suite import Suite
-from cipherclock.raw import listing, origins
+from cipherclock.raw import listing
 from cipherclock.report.settings import ReportParams
 from cipherclock.tidy import inputs
 
@@ -44,7 +44,7 @@ def _not_our_own(path: str) -> str:
 
 
 def _exists(path: str) -> str:
-    if not Path(path).expanduser().exists() and not origins.copies(path):
+    if not Path(path).expanduser().exists() and not listing.copies_of(path):
         raise ValueError(f'there is no "{path}". Give its path from the study\'s folder.')
     return path
 
@@ -53,7 +53,7 @@ def _found(path: str) -> list[Path]:
     if Path(path).expanduser().exists():
         return [Path(path).expanduser()]
     warn(f'{FILE}: there is no "{path}", so its copy in {listing.FOLDER} is used.')
-    return origins.copies(path)
+    return listing.copies_of(path)
 
 
 class Imports(NamedTuple):

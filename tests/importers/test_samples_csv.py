@@ -4,7 +4,7 @@ import pytest
 
 from cipherclock import importers
 from cipherclock.common.errors import InputError
-from cipherclock.importers.csv import csv_rows
+from cipherclock.importers.csv import blocks
 
 HEADER = "device,library,algorithm,operation,size_bytes,launch,time_ns"
 
@@ -63,13 +63,13 @@ SAVED_AS = {
 }
 
 
-@pytest.mark.parametrize("block_chars", [7, csv_rows.BLOCK_CHARS])
+@pytest.mark.parametrize("block_chars", [7, blocks.BLOCK_CHARS])
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_a_file_as_people_save_it_reads_like_the_clean_one(
     load, fixture, monkeypatch, way, block_chars
 ):
     clean = values(load(fixture("samples.csv")))
-    monkeypatch.setattr(csv_rows, "BLOCK_CHARS", block_chars)
+    monkeypatch.setattr(blocks, "BLOCK_CHARS", block_chars)
     assert values(load(SAVED_AS[way](fixture("samples.csv")))) == clean
 
 
@@ -86,7 +86,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(
     ],
 )
 def test_the_whole_column_decides_the_decimal_mark(load, monkeypatch, separator, written, meant):
-    monkeypatch.setattr(csv_rows, "BLOCK_CHARS", 7)
+    monkeypatch.setattr(blocks, "BLOCK_CHARS", 7)
     assert load(with_times(*written, separator=separator)).time_ns.tolist() == meant
 
 
@@ -153,7 +153,7 @@ def test_labels_stay_text_even_if_they_look_like_numbers_or_gaps(load):
 
 
 def test_many_launches_keep_their_own_labels(load, monkeypatch):
-    monkeypatch.setattr(csv_rows, "BLOCK_CHARS", 1000)
+    monkeypatch.setattr(blocks, "BLOCK_CHARS", 1000)
     table = load("\n".join([HEADER, *(f"d,l,a,o,1,r{n},{n}" for n in range(1, 400))]))
     assert table.launch.tolist() == [f"r{time:.0f}" for time in table.time_ns]
 

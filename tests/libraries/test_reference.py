@@ -17,14 +17,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from cipherclock.catalogue import ALGORITHMS, wire
 from cipherclock.reference import (
-    agreement,
     ciphers,
     hashes,
-    kem,
     keys,
-    public_encryption,
-    signatures,
-    streams,
+    public_key,
 )
 
 ROOT = Path(cryptography_vectors.__file__).parent
@@ -131,7 +127,7 @@ def test_rsa_signatures(padding, name):
         if padding == "pss" and len(salt) != algorithm.digest_bytes:
             continue
         key = RSA.construct([int(each[part], 16) for part in "ned"], consistency_check=False)
-        assert signatures.sign(algorithm, key, unhex(each["msg"]), BytesIO(salt).read) == unhex(
+        assert public_key.sign(algorithm, key, unhex(each["msg"]), BytesIO(salt).read) == unhex(
             each["s"]
         )
         checked += 1
@@ -146,13 +142,13 @@ def test_rsa_oaep():
 
     key = RSA.construct((int.from_bytes(first("Modulus")), int.from_bytes(first("Exponent"))))
     algorithm, noise = ALGORITHMS["rsa-1024-oaep-sha1"], BytesIO(first("Seed")).read
-    assert public_encryption.encrypt(algorithm, key, first("Message"), noise) == first("Encryption")
+    assert public_key.encrypt(algorithm, key, first("Message"), noise) == first("Encryption")
 
 
 @pytest.mark.parametrize("bits", [224, 256, 384, 521])
 def test_ecdsa_signatures_convince_another_library(bits):
     algorithm = ALGORITHMS[f"ecdsa-p{bits}-sha256"]
-    signature = signatures.sign(
+    signature = public_key.sign(
         algorithm, keys.pair(algorithm), b"text", random.Random(1).randbytes
     )
     public = serialization.load_der_public_key(keys.parts(algorithm)["key.public"])
@@ -167,13 +163,13 @@ def test_the_group_is_rfc_5114s():
 def test_curve_25519():
     for each in records("asymmetric/X25519/rfc7748.txt", "output_u"):
         own = import_x25519_private_key(unhex(each["input_scalar"]))
-        assert agreement.shared(own, import_x25519_public_key(unhex(each["input_u"]))) == unhex(
+        assert public_key.shared(own, import_x25519_public_key(unhex(each["input_u"]))) == unhex(
             each["output_u"]
         )
     for line in (ROOT / "asymmetric/Ed25519/sign.input").read_text().splitlines()[:20]:
         secret, _, message, signed = map(unhex, line.split(":")[:4])
         key = ECC.construct(curve="ed25519", seed=secret[:32])
-        assert signatures.sign(ALGORITHMS["ed25519"], key, message, None) == signed[:64]
+        assert public_key.sign(ALGORITHMS["ed25519"], key, message, None) == signed[:64]
 
 
 def test_nist_curves_agree():
@@ -190,7 +186,7 @@ def test_nist_curves_agree():
         peer = ECC.construct(
             curve=curve, point_x=int(each["qscavsx"], 16), point_y=int(each["qscavsy"], 16)
         )
-        assert agreement.shared(own, peer) == unhex(each["z"])
+        assert public_key.shared(own, peer) == unhex(each["z"])
 
 
 @pytest.mark.parametrize("size", [512, 768, 1024])
@@ -198,7 +194,10 @@ def test_ml_kem(size):
     for each in records(f"asymmetric/MLKEM/kat_MLKEM_{size}.rsp", "ss", 5):
         chosen = keys.pair(ALGORITHMS[f"ml-kem-{size}"]).param_set
         key = MLKEM.construct(param_set=chosen, seed=unhex(each["d"] + each["z"]))
-        assert kem.encapsulate(key, unhex(each["msg"])) == (unhex(each["ct"]), unhex(each["ss"]))
+        assert public_key.encapsulate(key, unhex(each["msg"])) == (
+            unhex(each["ct"]),
+            unhex(each["ss"]),
+        )
 
 
 @pytest.mark.parametrize("size", [44, 65, 87])
@@ -269,10 +268,10 @@ def test_hkdf_and_argon2id():
 @pytest.mark.parametrize("size_bytes", [1, 4040, 4041, 4096, 4097, 8120, 8121])
 def test_a_streams_length_is_foreseen(name, size_bytes):
     facts = ALGORITHMS[name]
-    sealed = streams.encrypt(
-        facts, bytes(32), bytes(streams.random_bytes(facts)), bytes(size_bytes), b""
+    sealed = ciphers.seal(
+        facts, bytes(32), bytes(ciphers.random_bytes(facts)), bytes(size_bytes), b""
     )
-    assert len(sealed) == streams.sealed_bytes(facts, size_bytes)
+    assert len(sealed) == ciphers.sealed_bytes(facts, size_bytes)
 
 
 @pytest.mark.parametrize(
@@ -284,7 +283,7 @@ def test_the_catalogues_sizes_are_those_of_real_keys_and_outputs(facts):
     key, sizes = keys.pair(facts), wire.sizes(facts)
     assert len(keys.parts(facts)["key.point"]) == sizes.public_key_bytes
     if facts.family == "kem":
-        made = kem.encapsulate(key, bytes(32))
+        made = public_key.encapsulate(key, bytes(32))
         assert [*map(len, made)] == [sizes.ciphertext_bytes, facts.secret_bytes]
     if facts.family == "signature":
-        assert len(signatures.sign(facts, key, b"text", None)) == sizes.signature_bytes
+        assert len(public_key.sign(facts, key, b"text", None)) == sizes.signature_bytes

@@ -7,8 +7,7 @@ from cipherclock import targets
 from cipherclock.cli import payloads, selection
 from cipherclock.commands.devices import bug_report, checkup
 from cipherclock.commands.devices.checkup import Checkup, State
-from cipherclock.common import terminal
-from cipherclock.common.console import say
+from cipherclock.common.console import say, show_table
 from cipherclock.common.errors import InputError
 
 
@@ -43,15 +42,15 @@ def devices(
         for each in problems
     ]
     headings = ["target", "device", "kind", "system", "ABI", "CPU", "clusters", "crypto", "RAM"]
-    terminal.show("Devices", headings, (_row(each) for each in checkups if each.device))
+    show_table("Devices", headings, (_row(each) for each in checkups if each.device))
     states = [
         [each.label, name, *_state(state)]
         for each in checkups
         for name, state in each.states.items()
     ]
-    terminal.show("Where each case ran", ["target", "check", *State._fields], states)
+    show_table("Where each case ran", ["target", "check", *State._fields], states)
     findings = [[each.label, *finding] for each in checkups for finding in each.findings.items()]
-    terminal.show("Checks", ["target", "check", "result"], findings)
+    show_table("Checks", ["target", "check", "result"], findings)
     if report:
         bug_report.write(checkups, report)
         say(f"Wrote {report}, without serials, addresses or paths. Attach it to a bug report.")

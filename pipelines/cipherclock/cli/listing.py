@@ -8,8 +8,8 @@ import typer
 from cipherclock import catalogue, params
 from cipherclock.build import sources
 from cipherclock.catalogue import wire
-from cipherclock.common import resources, terminal
-from cipherclock.common.console import say
+from cipherclock.common import resources
+from cipherclock.common.console import say, show_table
 from cipherclock.common.errors import InputError
 from cipherclock.plan import suite_file
 from cipherclock.raw import facts, study_id
@@ -30,7 +30,7 @@ def list_names(
         print(json.dumps(rows, indent=1))
     elif rows:
         headings = [name.replace("_", " ") for name in rows[0]]
-        terminal.show(what.capitalize(), headings, ([*map(_cell, row.values())] for row in rows))
+        show_table(what.capitalize(), headings, ([*map(_cell, row.values())] for row in rows))
     else:
         say("This study has no campaigns yet. `dvc repro` measures one.")
 

@@ -6,8 +6,8 @@ import typer
 
 from cipherclock.build.payload import Payload
 from cipherclock.cli import selection
-from cipherclock.common import abi, sizes, terminal
-from cipherclock.common.console import duration, say, warn
+from cipherclock.common import abi, sizes
+from cipherclock.common.console import duration, say, show_table, warn
 from cipherclock.plan import rounds as planned_rounds
 from cipherclock.plan.plan import for_device
 from cipherclock.plan.planned import Planned
@@ -42,9 +42,9 @@ def plan(
     else:
         headings = ["library", "algorithm", "operation", "sizes", "options"]
         if supported:
-            terminal.show("Supported", headings, map(_row, supported))
+            show_table("Supported", headings, map(_row, supported))
         if unsupported:
-            terminal.show(
+            show_table(
                 "Unsupported",
                 [*headings, "reason"],
                 ([*_row(each), each.unsupported] for each in unsupported),

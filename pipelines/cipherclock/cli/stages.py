@@ -38,12 +38,12 @@ def measure_missing() -> None:
     """Measure what the store lacks, and export the campaign to data/raw."""
     from cipherclock import params
     from cipherclock.commands import stages
-    from cipherclock.raw import origins
+    from cipherclock.raw import listing
 
     chosen = params.load()
     imports = chosen.find_imports()
     stages.measure_missing(chosen.campaign, chosen.payload, imports.files, imports.mapping)
-    origins.keep(imports.origins)
+    listing.keep_origins(imports.origins)
 
 
 @app.command("tidy")

@@ -9,7 +9,8 @@ import pandas as pd
 from cipherclock import catalogue
 from cipherclock.build import payload
 from cipherclock.catalogue.purposes import JOBS
-from cipherclock.common import sizes, terminal
+from cipherclock.common import sizes
+from cipherclock.common.console import show_table
 from cipherclock.common.errors import InputError
 from cipherclock.results import recommend
 from cipherclock.results.advice import by_energy, for_all, wording
@@ -68,7 +69,7 @@ def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bo
             for at, (heading, text) in enumerate(words.items())
             if at
         ]
-        terminal.show(f"{title}. {caution}".strip(), ["job", "", "answer (95% interval)"], lines)
+        show_table(f"{title}. {caution}".strip(), ["job", "", "answer (95% interval)"], lines)
 
 
 def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from cipherclock.common import files, terminal
-from cipherclock.common.console import say, warn
+from cipherclock.common import files
+from cipherclock.common.console import say, show_table, warn
 from cipherclock.common.errors import InputError
 from cipherclock.measure import history
 from cipherclock.raw.schema import Status
@@ -82,7 +82,7 @@ def _show_versions(*cases: pd.DataFrame) -> None:
         is_same = set(sides[0]["program_sha256"]) == set(sides[1]["program_sha256"])
         rows.append([name, *map(labels.printable, versions), "the same" if is_same else "another"])
     if rows:
-        terminal.show("Versions", ["library", "before", "after", "program"], rows)
+        show_table("Versions", ["library", "before", "after", "program"], rows)
 
 
 def _show_turned(turned: pd.DataFrame) -> None:
@@ -91,7 +91,7 @@ def _show_turned(turned: pd.DataFrame) -> None:
         for row in turned.sort_values("verdict", kind="stable").to_dict("records")
     )
     if len(turned):
-        terminal.show(
+        show_table(
             "Cases with another outcome",
             ["device", "library", "case", "verdict", "reason"],
             ([labels.printable(cell) for cell in row] for row in rows),
@@ -112,6 +112,4 @@ def _show_moved(found: pd.DataFrame) -> None:
     )
     if len(moved):
         headings = ["device", "library", "case", "time after ÷ before (95% interval)", "verdict"]
-        terminal.show(
-            "Changes", headings, ([labels.printable(cell) for cell in row] for row in rows)
-        )
+        show_table("Changes", headings, ([labels.printable(cell) for cell in row] for row in rows))

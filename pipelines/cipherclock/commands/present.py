@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from cipherclock.common import sizes, terminal
-from cipherclock.common.console import say, warn
+from cipherclock.common import sizes
+from cipherclock.common.console import say, show_table, warn
 from cipherclock.raw.schema import Status
 from cipherclock.results.analyze import write_results
 from cipherclock.tidy.runs import Tables
@@ -93,7 +93,7 @@ def _show(summary: pd.DataFrame) -> None:
             ]
             for row in rows
         )
-        terminal.show(
+        show_table(
             labels.printable(labels.device(rows[0])),
             ["case", "library", "time (95% interval)", "undisturbed", "marks", "audit"],
             ([labels.printable(cell) for cell in row] for row in cells),

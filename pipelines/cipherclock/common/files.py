@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from cipherclock.common.errors import InputError
+from cipherclock.common.errors import CipherclockError, InputError
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,21 @@ def sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def unchanged(*paths: Path) -> Iterator[None]:
+    """Fail if one of a stage's inputs is edited while the stage runs.
+
+    DVC hashes the inputs after the stage ends, and would take the edit for done.
+    """
+    before = [_content(path) for path in paths]
+    yield
+    for path, content in zip(paths, before, strict=True):
+        if _content(path) != content:
+            cause = "it was edited while its stage ran, so the result would lack the edit"
+            raise CipherclockError(path, cause, "Run `dvc repro` again.")
+
+
+def _content(path: Path) -> str | None:
+    return sha256(path) if path.is_file() else None

@@ -14,7 +14,7 @@ from cipherclock import importers
 from cipherclock.common import files, resources
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError
-from cipherclock.common.unchanged import unchanged
+from cipherclock.common.files import unchanged
 from cipherclock.dataset import methods, package
 from cipherclock.dataset.about import FORMAT, About, Description
 from cipherclock.dataset.citation import Citation

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cipherclock.device.job import feeds
 from cipherclock.device.station import Station
-from cipherclock.raw import dumpsys, rails
+from cipherclock.raw import dumpsys
 from cipherclock.raw.sensors import SENSORS
 
 # One busy core of a phone, roughly, and a cell's usual voltage.
@@ -87,7 +87,7 @@ def of(station: Station) -> Gauge:
     # MediaTek's driver multiplies the percentage by the capacity in mAh, and gives that in µAh.
     is_coarse = _MEDIATEK.search(station.device.cpu) and percent and counter % (10 * percent) == 0
     return Gauge(
-        has_rails=rails.energy_j(printed(*rails.COMMAND)) > 0,
+        has_rails=dumpsys.rails_energy_j(printed(*dumpsys.RAILS_COMMAND)) > 0,
         has_battery=not math.isnan(percent),
         # A full battery on its charger may well show a current of 0.
         has_current=has_voltage and not math.isnan(values["current_a"]),

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from cipherclock.common import text
 from cipherclock.common.console import warn
-from cipherclock.importers import columns, json_tree, settings, tabulate
-from cipherclock.importers.csv import csv_rows, published_csv, samples_csv
-from cipherclock.importers.naming import rules, understood
+from cipherclock.importers import columns, feedback, settings, tabulate
+from cipherclock.importers.csv import blocks, published, samples
+from cipherclock.importers.naming import mapping as mapping_file
 from cipherclock.importers.settings import apart
-from cipherclock.importers.tools import formats
+from cipherclock.importers.tools import formats, json_tree
 from cipherstats.core.keys import KEY
 
 __all__ = ["apart", "combine", "read"]
@@ -29,21 +29,21 @@ def read(path: Path, mapping: Path | None = None) -> pd.DataFrame:
 
     What was understood is printed on standard error.
     """
-    overrides = rules.load(mapping) if mapping else []
-    with text.opened(path, samples_csv.MAX_BYTES) as stream:
-        head = stream.read(csv_rows.HEAD_CHARS)
+    overrides = mapping_file.load(mapping) if mapping else []
+    with text.opened(path, samples.MAX_BYTES) as stream:
+        head = stream.read(blocks.HEAD_CHARS)
         stream.seek(0)
         is_json = json_tree.start(head) == 0
-        if not is_json and (found := published_csv.find_header(head)):
-            table = _timings(path, published_csv.read(path, stream, found))
-            return understood.described(path, "a study's printed figures", table)
-        if not is_json and (header := samples_csv.find_header(head)):
-            table = samples_csv.read(path, stream, header)
-            return understood.described(path, "a CSV of samples", table)
+        if not is_json and (found := published.find_header(head)):
+            table = _timings(path, published.read(path, stream, found))
+            return feedback.described(path, "a study's printed figures", table)
+        if not is_json and (header := samples.find_header(head)):
+            table = samples.read(path, stream, header)
+            return feedback.described(path, "a CSV of samples", table)
     form, benchmarks = formats.benchmarks(path, text.read(path))
-    table = understood.described(path, form, tabulate.samples(path, benchmarks, overrides))
+    table = feedback.described(path, form, tabulate.samples(path, benchmarks, overrides))
     unsized = {each.name for each in benchmarks if each.size_bytes == 0 and each.stem}
-    understood.say_what_is_unknown(path, table, unsized)
+    feedback.say_what_is_unknown(path, table, unsized)
     return table
 
 

@@ -32,7 +32,7 @@ class Benchmark:
     samples: list[Sample]
     parameters: list[Parameter] = field(default_factory=list)
     conditions: list[str] = field(default_factory=list)
-    """How it ran, where that makes it unlike our own series. Always part of the variant."""
+    """How it ran, where that sets it apart from our own series. Always part of the variant."""
     stated: dict[str, str] = field(default_factory=dict)
     """Columns of KEY that the file gives outright."""
     assumed: dict[str, str] = field(default_factory=dict)

@@ -17,7 +17,7 @@ _Run = tuple[tuple[str, ...], str]
 
 
 def apart(tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
-    """The tables, with enough settings in the variant to tell a series' unlike runs apart."""
+    """The tables, with enough settings in the variant to tell a series' differing runs apart."""
     runs = [_runs(table) for table in tables]
     settings_of = defaultdict(set)
     for series, settings in (run for of_table in runs for run in of_table):

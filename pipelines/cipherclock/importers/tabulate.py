@@ -14,7 +14,7 @@ from cipherclock.common.errors import InputError
 from cipherclock.importers import columns, quantities, settings
 from cipherclock.importers.benchmark import Benchmark, Parameter, check_count
 from cipherclock.importers.naming import names
-from cipherclock.importers.naming.rules import Rule
+from cipherclock.importers.naming.mapping import Rule
 from cipherstats.core.keys import KEY
 
 

@@ -12,7 +12,7 @@ from cipherclock.common.errors import CipherclockError
 from cipherclock.measure import history
 from cipherclock.measure.campaign import Campaign
 from cipherclock.measure.settings import CampaignParams
-from cipherclock.raw import facts, identity
+from cipherclock.raw import facts
 from cipherclock.raw.facts import Device
 from cipherclock.raw.listing import Listing
 from cipherclock.raw.results import Key, Result, without_retried
@@ -32,7 +32,7 @@ def export(
     if not logs:
         _require_results(campaign, has_imports=bool(imports))
     first_runs = (run for log in logs if (run := log.first_run()))
-    for device_id, device in identity.told_apart(
+    for device_id, device in facts.told_apart(
         facts.describe(run.device) for run in first_runs
     ).items():
         log = store.log(campaign.name, device_id)

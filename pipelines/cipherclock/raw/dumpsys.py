@@ -1,4 +1,4 @@
-"""Reads `dumpsys battery`, `thermalservice` and `batterystats`, whole or as the runner cut them.
+"""Reads what `dumpsys` prints of the battery, the temperatures and the power rails.
 
 The runner keeps only what the patterns here match, since the rest names apps and their use.
 """
@@ -27,6 +27,13 @@ BATTERYSTATS_LINES = (
     rf"^ +Capacity: {_NUMBER}(, (Rated|Typical): {_NUMBER})*, Computed drain: {_NUMBER}|"
     rf"^ +Uid 2000: {_NUMBER}| temp=[0-9]+"
 )
+
+# Pixels have energy meters on the CPU's power rails from the Pixel 6 on. The format is that of
+# `PowerStats::dumpEnergyMeter` in hardware/google/pixel.
+RAILS_ROLE = "rails"
+# Without `delta`, whose reference any other reader moves.
+RAILS_COMMAND = ("dumpsys", "android.hardware.power.stats.IPowerStats/default")
+RAILS_LINES = r"\[[A-Za-z0-9_]+]:CPU[^ ]* +([0-9]+[.][0-9]+) mWs"
 
 
 class Zone(NamedTuple):
@@ -97,3 +104,9 @@ def _battery_line(name: str, text: str) -> float:
 def _first(before: str, text: str) -> float:
     found = re.search(f"{before}(?P<value>{_NUMBER})", text, re.M | re.I)
     return number(found["value"]) if found else math.nan
+
+
+def rails_energy_j(text: str) -> float:
+    """The energy that all the CPU's rails have used since the phone started."""
+    found = re.findall(RAILS_LINES, text)
+    return sum(map(float, found)) / 1000 if found else math.nan

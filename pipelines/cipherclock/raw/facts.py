@@ -3,6 +3,8 @@
 import dataclasses
 import itertools
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cipherclock.raw.schema import Facts
@@ -196,3 +198,28 @@ def _design(implementer: str, part: str) -> str:
         return _CORE_NAMES[int(implementer, 16), int(part, 16)]
     except (KeyError, ValueError):
         return f"part {implementer}:{part}"
+
+
+def difference(earlier: Device, now: Device) -> str:
+    """Why two runs with one id cannot be of one device; empty if they can.
+
+    The id is a file, which a backup can carry to another device. An update may add an identifier,
+    but changes none.
+    """
+    known = dict(earlier.identifiers)
+    found = (
+        f'its {name} is "{value}" and was "{known[name]}"'
+        for name, value in now.identifiers
+        if known.get(name, value) != value
+    )
+    return next(found, "")
+
+
+def told_apart(devices: Iterable[Device]) -> dict[str, Device]:
+    """The devices by id. Those whose names would be the same get the whole id in theirs."""
+    by_id = {each.id: each for each in devices}
+    uses = Counter(each.name for each in by_id.values())
+    return {
+        own_id: dataclasses.replace(each, id_digits=len(own_id)) if uses[each.name] > 1 else each
+        for own_id, each in by_id.items()
+    }

@@ -100,10 +100,10 @@ class Launch(Record):
     unix_time_s: int
     experiment: str = ""
     arm: str = ""
-    """Its part in the experiment, such as `preheated` or a rung of the JNI ladder."""
+    """Its part in the experiment, such as `preheated` or a way of passing data in a JNI call."""
     window_s: float = 0
     seat: Count = 0
-    """Its number among the rivals with which it took turns; 0 if it took none."""
+    """Its number among the launches with which it was interleaved; 0 if it was not."""
     cpus: list[Count] = []
     """Those that its series' `core` stands for."""
     cpuset: str = ""
@@ -135,7 +135,7 @@ class Batch(Struct, array_like=True, gc=False):
     slept: bool
     before_ns: Count = 0
     after_ns: Count = 0
-    """The yardstick on either side."""
+    """The calibration loop on either side."""
     cpu: Annotated[int, Meta(ge=-1, le=2**31)] = -1
     counted: Count = 0
     """By the case's `counter`."""
@@ -183,7 +183,7 @@ class Case(Record):
     warmup: list[Batch] = []
     samples: list[Batch] = []
     baseline: list[Batch] = []
-    """Of a JNI rung: the same work without the crossing, in turns with the samples."""
+    """Of a JNI call: the same work without the call, interleaved with the samples."""
     probe: Probe | None = None
 
     def __post_init__(self) -> None:
@@ -195,7 +195,7 @@ class Case(Record):
 
 
 class Exit(Record):
-    """How a launch ended. `elapsed_ns` leaves out the turns of its rivals."""
+    """How a launch ended. `elapsed_ns` leaves out the time of the launches interleaved with it."""
 
     outcome: Literal["finished", "crashed", "hung", "killed", "unstarted", "skipped"]
     status: int

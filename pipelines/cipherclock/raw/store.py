@@ -18,7 +18,7 @@ from filelock import FileLock
 from cipherclock.common import files
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.raw import facts, identity, kept_plans, lines
+from cipherclock.raw import facts, kept_plans, lines
 from cipherclock.raw.facts import Device
 from cipherclock.raw.kept_plans import KeptPlan
 from cipherclock.raw.lines import Line
@@ -74,7 +74,7 @@ class Store:
         """Refuses a device that has the id of another, in any campaign."""
         for campaign in self.campaigns():
             first = self.log(campaign, device.id).first_run()
-            if first and (found := identity.difference(facts.describe(first.device), device)):
+            if first and (found := facts.difference(facts.describe(first.device), device)):
                 cause = f'it has the id of another device, from campaign "{campaign}": {found}'
                 raise CipherclockError(place, cause, remedy)
 
@@ -133,17 +133,17 @@ class Log:
         found.sort(key=lambda line: (first_seen[line.record.run], line.record.seq))
         broken: list[InputError] = []
         results: list[Result] = []
-        sound, joiner = [], Joiner(broken.append)
+        intact, joiner = [], Joiner(broken.append)
         for line in found:
             known_faults = len(broken)
             results += joiner.add([line])
             if len(broken) == known_faults:
-                sound.append(line)
+                intact.append(line)
         for each in (damage + broken)[:1]:
             warn(
                 f"{each.place}: {each.cause}. It is left out; delete the line to end this warning."
             )
-        return sound, results
+        return intact, results
 
     def append(self, new: Iterable[Line]) -> int:
         """Stores and counts the lines that are not yet here. Returns once they are on disk."""

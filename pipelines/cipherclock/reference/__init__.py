@@ -1,46 +1,24 @@
-"""The answers that payloads must reproduce, from code that no adapter calls.
-
-Each module serves some of the catalogue's families with one function, `prove`.
-"""
+"""The output check: the answers that payloads must reproduce, from code that no adapter calls."""
 
 from dataclasses import replace
 from functools import lru_cache
 
 from cipherclock.catalogue import ALGORITHMS, Algorithm
 from cipherclock.catalogue.variant import Variant
-from cipherclock.reference import (
-    agreement,
-    crossing,
-    hashes,
-    kem,
-    keys,
-    public_encryption,
-    signatures,
-    symmetric,
-)
-from cipherclock.reference.data import Proof, Request
+from cipherclock.reference import data, hashes, keys, public_key, symmetric
+from cipherclock.reference.data import OutputCheck, Request
 
-_FAMILIES = {
-    "aead": symmetric.prove,
-    "agreement": agreement.prove,
-    "cipher": symmetric.prove,
-    "crossing": crossing.prove,
-    "hash": hashes.prove,
-    "kdf": hashes.prove,
-    "kem": kem.prove,
-    "mac": hashes.prove,
-    "password-cipher": symmetric.prove,
-    "public-encryption": public_encryption.prove,
-    "signature": signatures.prove,
-}
 _KEYLESS = ("crossing", "hash")
 _TRIAL_BYTES = 32
 _PLAIN = Variant()
+# So that a call with no message still has an answer that only the challenge gives.
+_TOKEN_BYTES = 4
+_AS_TEXT = bytes(ord("0") + (byte & 63) for byte in range(256))
 
 
 # Every library, on every device, is set the same challenge.
 @lru_cache(maxsize=50_000)
-def proof(
+def output_check(
     algorithm: Algorithm,
     operation: str,
     size_bytes: int,
@@ -49,12 +27,15 @@ def proof(
     *,
     sets_up: bool = False,
     picks_nonce: bool = False,
-) -> Proof:
-    """With `sets_up`, each call sets the algorithm up anew, and two keys take turns."""
+) -> OutputCheck:
+    """The inputs of one case, and what its output must be.
+
+    With `sets_up`, each call sets the algorithm up anew, and two keys alternate.
+    """
     rekeys = sets_up and not variant.new_key and algorithm.family not in _KEYLESS
     request = Request(algorithm, operation, size_bytes, seed, variant, rekeys, picks_nonce)
     if operation == "keygen":
-        return _prove_keygen(request)
+        return _check_keygen(request)
     # A round trip's ciphertext is checked too, or doing nothing twice would pass.
     there = replace(request, operation=operation.replace("round-trip", "encrypt"))
     found = _FAMILIES[algorithm.family](there)
@@ -66,7 +47,7 @@ def proof(
     }
     checks = [str(found.launch["check"]), *(name for name in wanted if wanted[name])]
     other = keys.other_parts(algorithm, found.launch) if rekeys else {}
-    return Proof({**found.launch, **other, "check": "+".join(checks)}, found.case)
+    return OutputCheck({**found.launch, **other, "check": "+".join(checks)}, found.case)
 
 
 def _has_plain_key(algorithm: Algorithm) -> bool:
@@ -75,7 +56,7 @@ def _has_plain_key(algorithm: Algorithm) -> bool:
     return is_secret or algorithm.primitive in ("ed25519", "x25519")
 
 
-def _prove_keygen(request: Request) -> Proof:
+def _check_keygen(request: Request) -> OutputCheck:
     """A generated key must work in an operation whose inverse has passed the host's vector."""
     algorithm = ALGORITHMS[request.algorithm.tried_with]
     trial = algorithm.operations[0]
@@ -89,7 +70,7 @@ def _prove_keygen(request: Request) -> Proof:
     )
     host = _FAMILIES[algorithm.family](tried)
     check = "trial+varied" if _has_plain_key(algorithm) else "trial"
-    return Proof(
+    return OutputCheck(
         {**host.launch, "trial": trial, "inputs": "generated", "check": check},
         {
             **host.case,
@@ -97,3 +78,27 @@ def _prove_keygen(request: Request) -> Proof:
             **dict.fromkeys(("output_bytes", "output_min_bytes"), 0),
         },
     )
+
+
+def _check_jni_call(request: Request) -> OutputCheck:
+    """A JNI call that copies returns the message, then the nonce's first bytes inverted."""
+    message = data.message(request.size_bytes, request.seed)
+    if request.algorithm.mode == "text":
+        message = message.translate(_AS_TEXT)
+    token = bytes(byte ^ 255 for byte in data.nonce(_TOKEN_BYTES, request.seed))
+    return OutputCheck({"inputs": "generated", "check": "digest"}, data.expect(message + token))
+
+
+_FAMILIES = {
+    "aead": symmetric.check,
+    "agreement": public_key.check_agreement,
+    "cipher": symmetric.check,
+    "crossing": _check_jni_call,
+    "hash": hashes.check,
+    "kdf": hashes.check,
+    "kem": public_key.check_kem,
+    "mac": hashes.check,
+    "password-cipher": symmetric.check,
+    "public-encryption": public_key.check_encryption,
+    "signature": public_key.check_signature,
+}

@@ -19,7 +19,7 @@ Words = Mapping[str, str | int | bytes]
 
 
 @dataclass(frozen=True)
-class Proof:
+class OutputCheck:
     """What a payload is told, for the whole launch and for one case. See docs/launch-line.md."""
 
     launch: Words
@@ -28,7 +28,7 @@ class Proof:
 
 @dataclass(frozen=True)
 class Request:
-    """One case, for which a proof is wanted."""
+    """One case, for which an output check is wanted."""
 
     algorithm: Algorithm
     operation: str

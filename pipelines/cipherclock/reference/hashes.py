@@ -9,7 +9,7 @@ from Crypto.Protocol.KDF import HKDF, PBKDF2, Argon2Variant, argon2
 
 from cipherclock.catalogue import Algorithm
 from cipherclock.reference import data
-from cipherclock.reference.data import Proof, Request, Words
+from cipherclock.reference.data import OutputCheck, Request, Words
 
 
 def new(digest: str, content: bytes = b"") -> Any:
@@ -44,7 +44,7 @@ def derive_secret(algorithm: Algorithm, secret: bytes, salt: bytes) -> bytes:
     )
 
 
-def prove(request: Request) -> Proof:
+def check(request: Request) -> OutputCheck:
     algorithm = request.algorithm
     key: Words = {}
     if algorithm.family == "mac":
@@ -61,4 +61,4 @@ def prove(request: Request) -> Proof:
         output = derive(algorithm.digest, secret, request.nonce(), request.iterations)
     else:
         output = new(algorithm.digest, request.message()).digest()
-    return Proof({**key, "inputs": "generated", "check": "digest"}, data.expect(output))
+    return OutputCheck({**key, "inputs": "generated", "check": "digest"}, data.expect(output))

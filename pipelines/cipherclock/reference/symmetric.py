@@ -1,20 +1,20 @@
-"""What proves a cipher's work: the host's ciphertext where it has one, or else the inverse."""
+"""The output check of a cipher: the host's ciphertext where it has one, or else the inverse."""
 
 from dataclasses import replace
 
 from cipherclock.catalogue import Algorithm, known_answers
-from cipherclock.reference import ciphers, data, streams
-from cipherclock.reference.data import Proof, Request, Words
+from cipherclock.reference import ciphers, data
+from cipherclock.reference.data import OutputCheck, Request, Words
 
 # Three segments of a stream, the last of them a part of one.
 _VECTOR_BYTES = 9001
 
 
-def prove(request: Request) -> Proof:
+def check(request: Request) -> OutputCheck:
     algorithm = request.algorithm
     picks_nonce = request.picks_nonce and not known_answers.are_needed(algorithm)
     if algorithm.segment_bytes or (picks_nonce and algorithm.family == "aead"):
-        return _prove_with_own_nonce(request)
+        return _check_with_own_nonce(request)
     plaintext = request.message()
     sealed_bytes = request.size_bytes + algorithm.tag_bytes
     if algorithm.padding != "none":
@@ -31,35 +31,35 @@ def prove(request: Request) -> Proof:
     launch = {"key.secret": _secret(algorithm), "associated": _associated(request)}
     if request.operation == "encrypt":
         checks += ["digest"] * is_foreseen + ["inverse"] * (len(foreseen) < sealed_bytes)
-        return Proof(
+        return OutputCheck(
             {**launch, "inputs": "generated", "check": "+".join(checks)},
             {**samples, **data.expect(foreseen), **data.expect_length(sealed_bytes, sealed_bytes)},
         )
     # The device makes the ciphertext, which can be 64 MiB, and checks it against ours.
     checks += ["digest", "forgery"] if algorithm.tag_bytes else ["digest"]
     made = {"input_checked_bytes": len(foreseen), "input_digest": data.digest(foreseen)}
-    return Proof(
+    return OutputCheck(
         {**launch, "inputs": "inverse", "check": "+".join(checks)},
         {**samples, "input_bytes": sealed_bytes, **made, **data.expect(plaintext)},
     )
 
 
-def _prove_with_own_nonce(request: Request) -> Proof:
+def _check_with_own_nonce(request: Request) -> OutputCheck:
     """The output is random, so the payload decrypts it, after showing that it can decrypt ours."""
     algorithm, seed = request.algorithm, request.seed + 8
     key, associated = _secret(algorithm), _associated(request)
-    noise = data.nonce(streams.random_bytes(algorithm), seed)
-    ours = streams.encrypt(algorithm, key, noise, data.message(_VECTOR_BYTES, seed), associated)
+    noise = data.nonce(ciphers.random_bytes(algorithm), seed)
+    ours = ciphers.seal(algorithm, key, noise, data.message(_VECTOR_BYTES, seed), associated)
     launch = {"key.secret": key, "associated": associated}
     vector = data.vector(ours, _VECTOR_BYTES, seed)
-    sealed_bytes = streams.sealed_bytes(algorithm, request.size_bytes)
+    sealed_bytes = ciphers.sealed_bytes(algorithm, request.size_bytes)
     if request.operation == "encrypt":
-        return Proof(
+        return OutputCheck(
             {**launch, "inputs": "generated", "check": "inverse+random+scrambled"},
             {**vector, **data.expect_length(sealed_bytes, sealed_bytes)},
         )
     made = {"input_bytes": sealed_bytes, "input_checked_bytes": 0}
-    return Proof(
+    return OutputCheck(
         {**launch, "inputs": "inverse", "check": "digest+forgery+scrambled"},
         {**vector, **made, **data.expect(request.message())},
     )

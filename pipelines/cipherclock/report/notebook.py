@@ -21,9 +21,8 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from cipherclock.common import text
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.common.files import write_atomically
+from cipherclock.common.files import unchanged, write_atomically
 from cipherclock.common.garbage import OBJECTS_PER_COLLECTION
-from cipherclock.common.unchanged import unchanged
 
 # Found without importing it, which would load pandas.
 _LIBRARY = Path(str(getattr(find_spec("cipherstats"), "origin", ""))).parent

@@ -52,8 +52,7 @@ def find(names: Sequence[str]) -> tuple[list[Target], list[CipherclockError]]:
 def _expand(name: str) -> Sequence[Target]:
     if name == "host":
         return [Host()]
-    from cipherclock.targets.adb import Adb
-    from cipherclock.targets.adb_server import Server
+    from cipherclock.targets.adb import Adb, Server
     from cipherclock.targets.termux import SSHD_PORT, Termux
 
     if url := _URLS["termux"].fullmatch(name):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from cipherclock.common.console import warn
-from cipherclock.raw import identity
+from cipherclock.raw import facts
 from cipherclock.raw.facts import Device
 from cipherclock.raw.schema import Status
 from cipherclock.tidy import case_rows
@@ -18,7 +18,7 @@ def keep_apart(
     cases: pd.DataFrame, device_of_run: Mapping[str, Device], pools_campaigns: bool
 ) -> pd.DataFrame:
     """Renames devices and variants in `cases` where it must. Returns the table of devices."""
-    named = identity.told_apart(device_of_run.values())
+    named = facts.told_apart(device_of_run.values())
     by_run = {
         run: each.name.removesuffix(each.id[:6]) + each.id[: named[each.id].id_digits]
         for run, each in device_of_run.items()

@@ -6,7 +6,8 @@ import pandas as pd
 
 from cipherclock.common import resources, text
 from cipherclock.common.errors import InputError
-from cipherclock.importers.csv import csv_rows, published_csv
+from cipherclock.importers.csv import blocks
+from cipherclock.importers.csv import published as published_csv
 from cipherstats import audit
 from cipherstats.core.keys import CASE, KEY
 
@@ -32,7 +33,7 @@ def read(folder: Path = resources.PUBLISHED) -> pd.DataFrame:
 
 def _read(path: Path) -> pd.DataFrame:
     with text.opened(path) as stream:
-        found = published_csv.find_header(stream.read(csv_rows.HEAD_CHARS))
+        found = published_csv.find_header(stream.read(blocks.HEAD_CHARS))
         if not found or found.layout != path.stem:
             remedy = "Restore the file as cipherclock ships it."
             raise InputError(path, "the header lacks some of its columns", remedy)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cipherclock.plan.sampling import Sampling
-from cipherclock.raw import dumpsys, rails
+from cipherclock.raw import dumpsys
 from cipherclock.raw.sensors import CPU_ZONE_NAMES, SENSORS, SIGNS
 
 SYSFS = "/sys"
@@ -24,7 +24,7 @@ def lines(sampling: Sampling, for_energy: bool = False) -> Iterator[list[str]]:
             yield ["files", role, f"{SYSFS}/{folder}", pattern, name]
     if for_energy:
         yield from (["command", role, "^-?[0-9]+$", *words] for role, words in FRESH.items())
-        yield ["command", rails.ROLE, rails.LINES, *rails.COMMAND]
+        yield ["command", dumpsys.RAILS_ROLE, dumpsys.RAILS_LINES, *dumpsys.RAILS_COMMAND]
     yield ["command", "battery", dumpsys.BATTERY_LINES, "dumpsys", "battery"]
     yield ["command", "thermalservice", dumpsys.THERMAL_LINES, "dumpsys", "thermalservice"]
     yield [

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cipherclock import catalogue, reference
 from cipherclock.build.payload import LINE_VERSION
 from cipherclock.plan.planned import Planned
-from cipherclock.reference.data import Proof, Words
+from cipherclock.reference.data import OutputCheck, Words
 
 # A JIT counts calls, so Java warms up on this small size too. It is never reported.
 _PRIMER_BYTES = 256
@@ -69,8 +69,8 @@ def question(planned: Planned) -> str:
     return _join(_header(planned, _proof(planned, size_bytes, 0)), [])
 
 
-def _proof(planned: Planned, size_bytes: int, seed: int) -> Proof:
-    return reference.proof(
+def _proof(planned: Planned, size_bytes: int, seed: int) -> OutputCheck:
+    return reference.output_check(
         planned.algorithm,
         planned.series.operation,
         size_bytes,
@@ -81,7 +81,7 @@ def _proof(planned: Planned, size_bytes: int, seed: int) -> Proof:
     )
 
 
-def _header(planned: Planned, proof: Proof) -> Words:
+def _header(planned: Planned, proof: OutputCheck) -> Words:
     changes = planned.experiment.words(planned.arm) if planned.experiment else {}
     return {**_work(planned), **_timing(planned), **changes, **proof.launch}
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from cipherclock import catalogue
+from cipherclock.importers import quantities
 from cipherclock.importers.benchmark import Parameter
-from cipherclock.importers.naming import name_sizes
 
 UNKNOWN = "unknown"
 
@@ -44,6 +45,24 @@ _NAMING_KEYS = (
 _LIBRARY_KEYS = r"(provider|library|lib|impl|implementation)(name)?"
 _KEY_SIZE_KEYS = r"key(size|len|length|bits)|bits"
 
+# A unit of one letter must touch its number, or the k of `ChaCha20_k256` would be one.
+_WITH_UNIT = re.compile(
+    r"(?<![0-9])(?<![0-9][.,])(?P<number>[0-9]+(?:\.[0-9]+)?)"
+    r"(?:[ _-]?(?P<long>(?i:[kmg]i?b|bytes?))(?![a-z0-9])"
+    r"|(?P<short>[kKmMbB])(?![A-Za-z0-9]))"
+)
+# The number after one of these belongs to it: BLAKE2b, RSA-4K, AES_128b, key_32_bytes.
+_OWNS_NUMBER = re.compile(
+    r"(?i)(?:^|(?<=[\W_0-9])|(?-i:(?<=[a-z])(?=[A-Z])))"
+    r"(?:(?:key|tag|nonce|iv|aad|salt)(?:_?(?:size|len))?|aes|des|rsa|dsa|dh|sha|shake|md|blake|poly"
+    r"|x?chacha|salsa|secp|sect|ed|curve|kem)[ _-]?$"
+)
+_SIZE_WORDS = ("i", "in", "input", "size", "len", "length", "data", "msg", "of")
+_COUNTED = re.compile(
+    r"(thread|round|iter|iteration|block|lane|way|core|worker|bit|key|file|item|rep|time|level"
+    r"|chunk|op|run|call|batch|version|tag|nonce|aad)s?|x|v|parallel"
+)
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -62,14 +81,14 @@ def library_in(text: str) -> str | None:
 def states_size(stem: str, parameters: Sequence[Parameter]) -> bool:
     """Whether a parameter's key or a unit says what the size is."""
     text = " ".join([stem, *(each.value for each in parameters if not each.key)])
-    return size_parameter(parameters) is not None or bool(name_sizes.take_with_unit(text)[1])
+    return size_parameter(parameters) is not None or bool(_take_size_with_unit(text)[1])
 
 
 def size_parameter(parameters: Sequence[Parameter]) -> int | None:
     """The position of the one parameter whose key says that it is the message's size."""
     for keys in _SIZE_KEYS:
         keyed = [index for index, each in enumerate(parameters) if _is(keys, each)]
-        found = [index for index in keyed if name_sizes.parse(parameters[index].value) is not None]
+        found = [index for index in keyed if _parse_size(parameters[index].value) is not None]
         if found:
             return found[0] if len(found) == 1 else None
     return None
@@ -79,14 +98,14 @@ def read(stem: str, parameters: Sequence[Parameter], size_bytes: int | None) -> 
     """The size is looked for only if it is not given."""
     others = [each for each in parameters if each.value]
     if (position := size_parameter(others)) is not None:
-        named_size = name_sizes.parse(others.pop(position).value) or 0
+        named_size = _parse_size(others.pop(position).value) or 0
         size_bytes = named_size if size_bytes is None else size_bytes
     providers = [each for each in others if _is(_LIBRARY_KEYS, each)]
     provider = others.pop(others.index(providers[0])).value if providers else None
     naming = [each for each in others if _is_naming(each)]
     key_sizes = [each.value for each in naming if _is(_KEY_SIZE_KEYS, each)]
     text = " ".join([stem, *(each.value for each in naming)])
-    shorter, written_size = name_sizes.take_with_unit(text)
+    shorter, written_size = _take_size_with_unit(text)
     if size_bytes in (None, written_size):
         text, size_bytes = shorter, written_size
     words = _words(text)
@@ -98,13 +117,13 @@ def read(stem: str, parameters: Sequence[Parameter], size_bytes: int | None) -> 
     algorithm = _algorithm_in(words) or _algorithm_with_key(words, key_sizes)
     if not algorithm:
         unnamed = [each for each in others if not each.key and written_size]
-        sized = [each for each in unnamed if name_sizes.parse(each.value) == written_size]
+        sized = [each for each in unnamed if _parse_size(each.value) == written_size]
         rest = [str(each) for each in others if each not in sized[:1]]
         return Reading(provider or library, None, operation or UNKNOWN, size_bytes or 0, rest)
     facts = catalogue.ALGORITHMS[algorithm]
     _drop_key_size(words, str(facts.key_bits), key_sizes)
     if size_bytes is None and _takes_message(facts, operation):
-        size_bytes = name_sizes.take_bare(text, words, key_sizes)
+        size_bytes = _take_bare_size(text, words, key_sizes)
     only_operation = facts.operations[0] if len(facts.operations) == 1 else UNKNOWN
     rest = words + [str(each) for each in others if each not in naming]
     return Reading(
@@ -220,3 +239,41 @@ def _algorithm(run: list[str]) -> str | None:
 
 def _takes_message(facts: catalogue.Algorithm, operation: str | None) -> bool:
     return facts.family in ("aead", "cipher", "hash", "mac") and operation != "keygen"
+
+
+def _parse_size(text: str) -> int | None:
+    with suppress(ValueError):
+        return quantities.size_bytes(text)
+    return None
+
+
+def _take_size_with_unit(text: str) -> tuple[str, int | None]:
+    """The text without its one size that has a unit, and that size."""
+    found = [m for m in _WITH_UNIT.finditer(text) if not _OWNS_NUMBER.search(text[: m.start()])]
+    sizes = {_parse_size(m["number"] + (m["long"] or m["short"])) for m in found}
+    if len(sizes) != 1 or not (size_bytes := sizes.pop()):
+        return text, None
+    for match in reversed(found):
+        text = f"{text[: match.start()]} {text[match.end() :]}"
+    return text, size_bytes
+
+
+def _take_bare_size(text: str, words: list[str], not_sizes: Sequence[str]) -> int | None:
+    """Removes the one number among the unexplained words, unless it counts something else."""
+    numbers = [at for at, word in enumerate(words) if word.isdecimal() and word not in not_sizes]
+    if len(numbers) != 1:
+        return None
+    (at,) = numbers
+    before, after = "".join(words[at - 1 : at] if at else []), "".join(words[at + 1 : at + 2])
+    touching = [
+        *([] if before in ("", *_SIZE_WORDS) else [before + words[at]]),
+        *([words[at] + after] if after else []),
+    ]
+    # As in avx2, 4threads and rounds_20.
+    if any(each in text.lower() for each in touching) or any(
+        _COUNTED.fullmatch(word) for word in (before, after)
+    ):
+        return None
+    if size_bytes := _parse_size(words[at]):
+        del words[at - (before in _SIZE_WORDS) : at + 1]
+    return size_bytes or None

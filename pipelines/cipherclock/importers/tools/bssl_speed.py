@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TypeGuard
 
 from cipherclock.importers.benchmark import Benchmark
-from cipherclock.importers.json_tree import Node
 from cipherclock.importers.naming.names import UNKNOWN
 from cipherclock.importers.tools import labels
+from cipherclock.importers.tools.json_tree import Node
 from cipherclock.importers.tools.labels import Meaning
 from cipherclock.importers.tools.log import Log
 

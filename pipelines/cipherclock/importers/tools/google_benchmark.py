@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from cipherclock.common.console import warn
 from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
 from cipherclock.importers.columns import quoted
-from cipherclock.importers.json_tree import Node
 from cipherclock.importers.naming import names
 from cipherclock.importers.quantities import MAX_SIZE_BYTES
+from cipherclock.importers.tools.json_tree import Node
 
 # Parts of a name that say how the library ran it. `threads` is read from the row as well.
 _SETTING = re.compile(
@@ -132,7 +132,7 @@ def _find_sizes(family: list[_Run]) -> None:
     if not (counted := [run for run in family if run.processed_bytes]):
         return
     position = _size_position(counted)
-    is_in_doubt = _rivals_counter(counted)
+    is_in_doubt = _argument_could_be_size(counted)
     for run in family:
         if position is not None and 0 <= run.arguments[position] <= MAX_SIZE_BYTES:
             run.benchmark.size_bytes = round(run.arguments[position])
@@ -143,7 +143,7 @@ def _find_sizes(family: list[_Run]) -> None:
             run.benchmark.size_bytes = round(size) if abs(size - round(size)) < 1e-3 else None
 
 
-def _rivals_counter(family: list[_Run]) -> bool:
+def _argument_could_be_size(family: list[_Run]) -> bool:
     """Whether an unnamed argument is as likely a size as the counter, which may count twice."""
     if len(family) > 1 and all(run.processed(family[0].processed_bytes or 0) for run in family):
         return False

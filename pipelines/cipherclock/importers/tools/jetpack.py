@@ -6,7 +6,7 @@ from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
 from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
 from cipherclock.importers.columns import quoted, tidy
-from cipherclock.importers.json_tree import Node
+from cipherclock.importers.tools.json_tree import Node
 
 # The library puts these before each name when it was told to run despite them.
 _SUPPRESSED = re.compile(

@@ -5,7 +5,7 @@ from typing import TypeGuard
 
 from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
 from cipherclock.importers.columns import quoted, tidy
-from cipherclock.importers.json_tree import Node
+from cipherclock.importers.tools.json_tree import Node
 
 
 def recognises(root: list[object]) -> TypeGuard[list[Node]]:

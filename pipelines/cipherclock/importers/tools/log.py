@@ -1,17 +1,34 @@
-"""Collects the results of a tool that prints one to a line, and little about how it ran."""
+"""What the readers of logs share: bare lines, warnings, results and the numbers of launches."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from cipherclock.common.console import warn
 from cipherclock.importers import quantities
 from cipherclock.importers.benchmark import Benchmark, Sample, check_count
-from cipherclock.importers.columns import quoted
-from cipherclock.importers.tools import launches
-from cipherclock.importers.tools.doubts import Doubts
+from cipherclock.importers.columns import quoted, tidy
 from cipherclock.importers.tools.labels import Meaning
 from cipherclock.importers.tools.shell import Command, Shell
+
+MAX_LINES = 200_000
+# Only a compiler's flags make a longer line.
+_MAX_LINE_CHARS = 1000
+_TIME = r"\d\d:\d\d:\d\d(?:[.,]\d+)?"
+_PREFIXES = (
+    rf"\d\d-\d\d {_TIME} \d+ \d+ [VDIWEF] [^:]{{1,40}}:",  # logcat
+    rf"(?:\d\d-\d\d {_TIME} )?[VDIWEF]/[^(]{{1,40}}\( ?\d+\):",  # logcat -v brief or time
+    rf"\w{{3}} \d\d? {_TIME} \S+ [^ :]+:",  # syslog
+    rf"\[?(?:\d{{4}}-\d\d-\d\d[T ])?{_TIME}(?:Z|[+-]\d\d:?\d\d)?\]?:?",  # a CI service, or `ts`
+    r"\[ ?\d+\.\d+\]",  # dmesg
+    r"#\d+ \d+\.\d+",  # docker build
+    r"[>*-]",  # a quotation or a list
+)
+_PREFIX = re.compile(rf"(?:(?:{'|'.join(_PREFIXES)})(?: |$)){{1,4}}")
+_RULE_OR_FENCE = re.compile(r"[-=#*_+~:|,; ]*|```\w*")
+
+_MOST_SHOWN = 20
 
 BENCHMARK_PROGRAM = re.compile(r"(?:(?<=/)|(?<=\$ ))(benchmark)(?:\.exe)?(?= |$)")
 # A loop's counter, the date, or what `time` prints: none says that the next run is different.
@@ -20,8 +37,50 @@ _NO_HEADING = re.compile(
     r"|\w{3} \w+ \w+ (\d{4} )?\d\d:\d\d:\d\d.*|(real|user|sys) \d[\dm.,]*s?"
 )
 
+# A judgement: repeats on a busy device stay within this, and big and little cores seldom do.
+_MOST_SPREAD = 1.5
+
+
+def bare_lines(content: str) -> list[str]:
+    """The lines, without what a logger or Markdown put around each. Decoration becomes empty."""
+    return [_bare(text) for text in content.split("\n")]
+
+
+def _bare(text: str) -> str:
+    text = tidy(text[:_MAX_LINE_CHARS])
+    if prefix := _PREFIX.match(text):
+        text = text[prefix.end() :]
+    if _RULE_OR_FENCE.fullmatch(text):
+        return ""
+    if text.startswith("|"):
+        return " ".join(text.replace("|", " ").replace("`", " ").split())
+    return " ".join(text.replace("`", " ").split()) if "`" in text else text
+
+
+class Warnings:
+    """Warnings about one log, few enough to be read."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._kinds: set[str] = set()
+        self._count = 0
+
+    def once(self, line: int, message: str, kind: str = "") -> None:
+        if (kind or message) not in self._kinds:
+            self._kinds.add(kind or message)
+            warn(f"{self._path}:{line}: {message}")
+
+    def about_row(self, line: int, message: str) -> None:
+        self._count += 1
+        if self._count <= _MOST_SHOWN:
+            warn(f"{self._path}:{line}: {message}")
+        else:
+            self.once(line, "more rows from here on are left out or doubtful, and are not listed.")
+
 
 class Log:
+    """Collects the results of a tool that prints one to a line, and little about how it ran."""
+
     def __init__(self, path: Path, library: str, program: re.Pattern[str]) -> None:
         self.path = path
         self.library = library
@@ -34,7 +93,7 @@ class Log:
         self._heading: set[str] = set()
         self._text_above: set[str] = set()
         self._found: list[tuple[Benchmark, int]] = []
-        self._doubts = Doubts(path)
+        self._warnings = Warnings(path)
 
     def lines(self, lines: Sequence[str]) -> Iterator[str]:
         """Those that are neither empty nor the tool's command line."""
@@ -93,7 +152,7 @@ class Log:
         check_count(self.path, len(self._found))
 
     def leave_out(self, what: str, why: str) -> None:
-        self._doubts.about_row(self.line, f"{quoted(what)} {why} and is left out.")
+        self._warnings.about_row(self.line, f"{quoted(what)} {why} and is left out.")
 
     def retract(self, what: str) -> None:
         """For a failure that is reported on the line below its meaningless rate."""
@@ -102,15 +161,15 @@ class Log:
         self.leave_out(what, "failed")
 
     def warn_once(self, message: str) -> None:
-        self._doubts.once(self.line, message)
+        self._warnings.once(self.line, message)
 
     def finish(self) -> list[Benchmark]:
         sections = defaultdict(set)
         for each, section in self._found:
-            sections[launches.series(each), each.size_bytes, each.settings].add(section)
+            sections[series(each), each.size_bytes, each.settings].add(section)
         split = {case[0] for case, found in sections.items() if len(found) > 1}
         for each, section in self._found:
-            if launches.series(each) in split:
+            if series(each) in split:
                 each.conditions.append(f"section={section + 1}")
                 if section:
                     self.line = each.samples[0].line
@@ -119,8 +178,48 @@ class Log:
                         "so each section of the file is a variant. If they are repeats of one "
                         "run, delete the text between them."
                     )
-        return launches.number(self.path, [each for each, _ in self._found])
+        return number_launches(self.path, [each for each, _ in self._found])
 
     def _next_run(self) -> None:
         self._run += 1
         self.command = self._shell.next()
+
+
+def number_launches(path: Path, found: list[Benchmark]) -> list[Benchmark]:
+    """Number each case's runs from 1. A result's one sample comes with any number for its run."""
+    versions = {tuple(_version(each)) for each in found}
+    cases: dict[tuple[object, ...], list[Benchmark]] = defaultdict(list)
+    for each in found:
+        if len(versions) > 1:
+            each.conditions += _version(each)
+        cases[(each.size_bytes, *series(each), each.settings)].append(each)
+    for repeats in cases.values():
+        runs: dict[int, int] = {}
+        for each in repeats:
+            (sample,) = each.samples
+            each.samples = [sample._replace(launch=runs.setdefault(sample.launch, len(runs) + 1))]
+    _doubt_pooling(path, list(cases.values()))
+    return found
+
+
+def series(benchmark: Benchmark) -> tuple[str, ...]:
+    return (*benchmark.stated.values(), *benchmark.conditions)
+
+
+def _version(benchmark: Benchmark) -> list[str]:
+    return [each for each in benchmark.settings or () if each.startswith("version=")]
+
+
+def _doubt_pooling(path: Path, cases: list[list[Benchmark]]) -> None:
+    def spread(repeats: list[Benchmark]) -> float:
+        times_ns = [each.samples[0].time_ns for each in repeats]
+        return max(times_ns) / min(times_ns)
+
+    worst = max(cases, key=spread, default=[])
+    if worst and spread(worst) > _MOST_SPREAD:
+        fastest, *_, slowest = sorted((each.samples[0] for each in worst), key=lambda s: s.time_ns)
+        warn(
+            f"{path}:{slowest.line}: {quoted(worst[0].name)} takes {spread(worst):.1f} times as "
+            f"long as on line {fastest.line}, but the file shows no setting that differs, so "
+            "they are pooled. If they ran on other cores or builds, put them in separate files."
+        )

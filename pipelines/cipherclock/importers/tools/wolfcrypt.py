@@ -7,7 +7,8 @@ from pathlib import Path
 
 from cipherclock.common.errors import InputError
 from cipherclock.importers.benchmark import Benchmark
-from cipherclock.importers.tools import shell, wolfcrypt_names
+from cipherclock.importers.naming.names import UNKNOWN
+from cipherclock.importers.tools import labels, shell
 from cipherclock.importers.tools.labels import Meaning
 from cipherclock.importers.tools.log import BENCHMARK_PROGRAM, Log
 
@@ -39,6 +40,33 @@ _DERIVED_KEY_BYTES = 32
 _LAST_BINARY_MB, _FIRST_DECIMAL_MB = (5, 4, 0), (5, 5, 3)
 # Faster than any processor's clock, but not 1,024 times as fast as a microcontroller's.
 _IMPOSSIBLE_HZ = 15e9
+
+# What the rows mean, after wolfcrypt/benchmark/benchmark.c.
+_BULK_NAMES = {
+    "sha": "sha-1",
+    "hmac-sha": "hmac-sha1",
+    "chacha": "chacha20",
+    "cha-poly": "chacha20-poly1305",
+    "3des": "3des-192-cbc",
+}
+_DIRECTIONS = {"enc": "encrypt", "dec": "decrypt"}
+# Ways to call an algorithm, which come before or after the direction.
+_MANNER = re.compile(r"-(no-aad|custom|stream|ex|iv16|hw|sw)(?=-|$)")
+_OPERATIONS = {
+    "public": "encrypt",
+    "private": "decrypt",
+    "key gen": "keygen",
+    "key generation": "keygen",
+    "agree": "agree",
+    "sign": "sign",
+    "verify": "verify",
+    "encrypt": "encrypt",
+    "decrypt": "decrypt",
+    "encap": "encapsulate",
+    "decap": "decapsulate",
+}
+_PUBLIC_KEY_LABEL = re.compile(rf"(.+) (\d+) ({'|'.join(_OPERATIONS)})(?:[ -](.+))?")
+_CURVE_SCHEMES = {"ecc": "ec", "ecdhe": "ecdh", "ecdsa": "ecdsa"}
 
 
 def read(path: Path, lines: Sequence[str]) -> list[Benchmark]:
@@ -163,7 +191,7 @@ class _Reader:
                 "no line above this result of wolfCrypt's benchmark gives the size of its blocks",
                 'Keep the line "wolfCrypt Benchmark (block bytes ...)" from its output.',
             )
-        meaning = wolfcrypt_names.bulk(label)
+        meaning = _bulk_meaning(label)
         if "wrap" in meaning.algorithm:
             self.log.leave_out(label, "ran at a size that the benchmark does not print")
             return
@@ -174,7 +202,7 @@ class _Reader:
     def _public_key(self, label: str, mean_ms: float, calls_per_s: float) -> None:
         # Both have three decimals, so the larger is the more exact.
         time_ns = 1e9 / calls_per_s if calls_per_s > mean_ms else 1e6 * mean_ms
-        self._add(label, wolfcrypt_names.public_key(label), 0, time_ns)
+        self._add(label, _public_key_meaning(label), 0, time_ns)
 
     def _add(self, label: str, meaning: Meaning, size_bytes: int, time_ns: float) -> None:
         command = self.log.command
@@ -193,3 +221,33 @@ class _Reader:
 
 def _number(text: str) -> float:
     return float(text.replace(",", "."))
+
+
+def _bulk_meaning(label: str) -> Meaning:
+    name = labels.algorithm(label)
+    variant = " ".join(_MANNER.findall(name))
+    name = _MANNER.sub("", name)
+    stem, _, direction = name.rpartition("-")
+    if stem and direction in _DIRECTIONS:
+        return Meaning(_BULK_NAMES.get(stem, stem), _DIRECTIONS[direction], variant)
+    name = _BULK_NAMES.get(name, name)
+    operation = "derive-key" if name == "pbkdf2" else labels.cipher_operation(name)
+    return Meaning(name, operation, variant)
+
+
+def _public_key_meaning(label: str) -> Meaning:
+    """For a label of algorithm, strength and operation, such as `RSA 2048 public`."""
+    if not (parts := _PUBLIC_KEY_LABEL.fullmatch(label.lower())):
+        return Meaning(labels.algorithm(label), UNKNOWN)
+    return Meaning(_algorithm(parts[1], parts[2]), _OPERATIONS[parts[3]], parts[4] or "")
+
+
+def _algorithm(name: str, strength: str) -> str:
+    scheme, _, curve = (part.strip(" ]") for part in name.partition("["))
+    if scheme in _CURVE_SCHEMES:
+        # Old versions print only the bits, which several curves share.
+        return labels.algorithm(f"{_CURVE_SCHEMES[scheme]} {curve or strength}")
+    if name in ("curve", "ed"):
+        return f"{'x' if name == 'curve' else 'ed'}{strength}"
+    # After a parameter set, as in ML-KEM 768, the number is the level of security.
+    return labels.algorithm(name if re.search(r"\d", name) else f"{name} {strength}")

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from cipherclock.raw import dumpsys, rails
+from cipherclock.raw import dumpsys
 from cipherclock.raw.results import Context
 from cipherclock.raw.schema import Feed
 from cipherclock.raw.sensors import SENSORS
@@ -110,8 +110,8 @@ def _values(role: str, name: str, text: str | None) -> list[tuple[str, str, floa
         said = _STATUSES.get(text, math.nan)
         rests = math.isnan(said) and text not in ("", "Unknown")
         return [(role, name, said), ("battery_rests", name, 1 if rests else math.nan)]
-    if role == rails.ROLE:
-        return [(role, name, rails.energy_j(text))]
+    if role == dumpsys.RAILS_ROLE:
+        return [(role, name, dumpsys.rails_energy_j(text))]
     if name == "cmd":
         return [(role, "cmd battery get -f", dumpsys.number(text))]
     return [(role, name, dumpsys.number(text))]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cipherclock.raw import changes, rails
+from cipherclock.raw import changes, dumpsys
 from cipherclock.raw.results import Context
 from cipherclock.raw.sensors import SENSORS, Sensor
 from cipherclock.tidy.sensors import channels, units, zones
@@ -53,7 +53,7 @@ class Readings:
         }
         formats = [each.run.format for each in contexts for _ in each.readings]
         self.plugged = self._plugged(np.array(formats) > 1)
-        meters = (each.values for each in self._of(rails.ROLE))
+        meters = (each.values for each in self._of(dumpsys.RAILS_ROLE))
         self.rails_j = next(meters, np.full(len(taken), np.nan))
         self.sources: dict[str, Channel] = {}
         self.values: dict[str, Floats] = {}

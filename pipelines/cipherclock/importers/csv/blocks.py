@@ -53,7 +53,7 @@ def letters(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.lower())
 
 
-def blocks(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:
+def read(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:
     """The rows below the header."""
     for _ in range(header.line):
         stream.readline()

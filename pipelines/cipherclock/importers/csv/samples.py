@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from cipherclock.common.errors import InputError
 from cipherclock.importers import columns, quantities
-from cipherclock.importers.csv import csv_rows
-from cipherclock.importers.csv.csv_rows import Block, Header
-from cipherclock.importers.csv.csv_times import Times
+from cipherclock.importers.columns import quoted
+from cipherclock.importers.csv import blocks
+from cipherclock.importers.csv.blocks import Block, Header
+from cipherclock.importers.quantities import MAX_TIME_NS, MIN_TIME_NS
 from cipherstats.core.keys import KEY
 
 MAX_BYTES = 4 << 30
@@ -27,11 +28,17 @@ _BY_LETTERS = {name.replace("_", ""): name for name in _NAMES}
 
 _Value = TypeVar("_Value")
 
+# The mark in 1,234 or 1.234 is either the decimal one or groups the thousands.
+_AMBIGUOUS = r"^\+?[1-9]\d{0,2}[.,]\d{3}$"
+_SPACERS = "' \u00a0\u2009\u202f\u2019"
+_OTHER = {".": ",", ",": "."}
+_LINES_SHOWN = 5
+
 
 def find_header(head: str) -> Header | None:
     """The line, and the separator, that name the most columns. A title may come first."""
     best, most = None, 2
-    for header in csv_rows.possible_headers(head):
+    for header in blocks.possible_headers(head):
         named = len({_column(cell) for cell in header.cells} & set(_REQUIRED))
         if named > most:
             best, most = header, named
@@ -41,9 +48,9 @@ def find_header(head: str) -> Header | None:
 def read(path: Path, stream: TextIO, header: Header) -> pd.DataFrame:
     positions = _positions(f"{path}:{header.line}", header)
     labels = {name: _Labels(path, name) for name in positions if name != "time_ns"}
-    times = Times(path, header.separator)
+    times = _Times(path, header.separator)
     line_blocks = []
-    for block in csv_rows.blocks(path, stream, header):
+    for block in blocks.read(path, stream, header):
         cells, block_lines = _sample_rows(block, positions)
         times.add(cells["time_ns"], block_lines)
         for name, column in labels.items():
@@ -79,7 +86,7 @@ def read(path: Path, stream: TextIO, header: Header) -> pd.DataFrame:
 
 
 def _column(cell: str) -> str | None:
-    return _BY_LETTERS.get(csv_rows.letters(cell))
+    return _BY_LETTERS.get(blocks.letters(cell))
 
 
 def _positions(place: str, header: Header) -> dict[str, int]:
@@ -146,3 +153,94 @@ class _Labels:
                 line = lines[np.argmax(codes == code)]
                 raise InputError(f"{self._path}:{line}", str(error), remedy) from None
         return values, codes
+
+
+def _pattern(decimal: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}([{_OTHER[decimal]}{_SPACERS}]\d{{3}})+"
+    return rf"^[+-]?((\d+|{grouped})([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?$"
+
+
+class _Times:
+    """The column of times, whose decimal mark only the whole column can tell."""
+
+    def __init__(self, path: Path, separator: str) -> None:
+        self._path = path
+        self._separator = separator
+        self._values: list[NDArray[np.float64]] = []
+        self._ambiguous: dict[str, list[NDArray[np.bool_]]] = {".": [], ",": []}
+        self._first_ambiguous: dict[str, tuple[int, str]] = {}
+        self._decimal_marks: set[str] = set()
+        self._first_bad = ""
+        self._bad_lines: list[int] = []
+        self._bad_count = 0
+
+    def add(self, cells: pa.Array, lines: NDArray[np.int32]) -> None:
+        ambiguous = _mask(pc.match_substring_regex(cells, _AMBIGUOUS))
+        has = {mark: _mask(pc.match_substring(cells, mark)) for mark in _OTHER}
+        try:
+            values = pc.cast(cells, pa.float64()).to_numpy()
+            if (has["."] & ~ambiguous).any():
+                self._decimal_marks.add(".")
+        except pa.ArrowInvalid:
+            bare = pc.replace_substring_regex(cells, r"(?i)\s*ns$", "")
+            ambiguous = _mask(pc.match_substring_regex(bare, _AMBIGUOUS))
+            values = self._localised(bare, has)
+        for mark in _OTHER:
+            rows = ambiguous & has[mark]
+            self._ambiguous[mark].append(rows)
+            if rows.any():
+                first = int(rows.argmax())
+                self._first_ambiguous.setdefault(mark, (lines[first], cells[first].as_py()))
+        bad = np.flatnonzero(~((values >= MIN_TIME_NS) & (values <= MAX_TIME_NS)))
+        if len(bad) and not self._bad_count:
+            self._first_bad = cells[bad[0]].as_py()
+        self._bad_count += len(bad)
+        self._bad_lines += lines[bad[: _LINES_SHOWN - len(self._bad_lines)]].tolist()
+        self._values.append(values)
+
+    def finish(self) -> NDArray[np.float64]:
+        if self._bad_count:
+            raise self._bad_times()
+        values = np.concatenate(self._values)
+        self._values.clear()
+        # Where semicolons part the cells, a point is as likely to group thousands.
+        marks = self._decimal_marks or (set() if self._separator == ";" else {"."})
+        for mark, (line, cell) in self._first_ambiguous.items():
+            if len(marks) != 1 or (mark == "," and not self._decimal_marks):
+                raise InputError(
+                    f"{self._path}:{line}",
+                    f'time_ns {quoted(cell)} is ambiguous: "{mark}" may mark decimals or thousands',
+                    "Save the file with commas between cells, decimal points and no grouping.",
+                )
+            if mark not in marks:
+                rows = np.concatenate(self._ambiguous[mark])
+                values[rows] = np.round(values[rows] * 1000)
+        return values
+
+    def _localised(self, cells: pa.Array, has: dict[str, NDArray[np.bool_]]) -> NDArray[np.float64]:
+        """NaN for what is no number. An ambiguous mark counts as decimal until `finish`."""
+        values = np.full(len(cells), np.nan)
+        fits = {mark: _mask(pc.match_substring_regex(cells, _pattern(mark))) for mark in _OTHER}
+        for mark, other in _OTHER.items():
+            if (fits[mark] & ~fits[other]).any():
+                self._decimal_marks.add(mark)
+            rows = fits[mark] & ~(fits[other] & has[other])
+            digits = pc.replace_substring_regex(cells.filter(rows), f"[{other}{_SPACERS}]", "")
+            values[rows] = pc.cast(pc.replace_substring(digits, ",", "."), pa.float64()).to_numpy()
+        return values
+
+    def _bad_times(self) -> InputError:
+        first, *others = self._bad_lines
+        cause = "time_ns is missing"
+        if self._first_bad:
+            cause = f"time_ns {quoted(self._first_bad)} is not a positive, finite time"
+        if others:
+            more = self._bad_count - len(self._bad_lines)
+            cause += f"; also unusable: line {', '.join(map(str, others))}"
+            cause += f" and {more:,} more" if more else ""
+        remedy = "Give the nanoseconds that one operation took, or delete the row."
+        return InputError(f"{self._path}:{first}", cause, remedy)
+
+
+def _mask(flags: pa.Array) -> NDArray[np.bool_]:
+    return np.asarray(flags.to_numpy(zero_copy_only=False), np.bool_)

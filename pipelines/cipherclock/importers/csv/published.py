@@ -10,8 +10,8 @@ import pandas as pd
 
 from cipherclock.common.errors import InputError
 from cipherclock.importers import columns, quantities
-from cipherclock.importers.csv import csv_rows
-from cipherclock.importers.csv.csv_rows import Header, letters
+from cipherclock.importers.csv import blocks
+from cipherclock.importers.csv.blocks import Header, letters
 from cipherstats.core.keys import KEY
 
 MAX_ROWS = 200_000
@@ -73,7 +73,7 @@ class Found(NamedTuple):
 
 
 def find_header(head: str) -> Found | None:
-    for header in csv_rows.possible_headers(head):
+    for header in blocks.possible_headers(head):
         named = set(map(letters, header.cells))
         for layout, (needed, _) in LAYOUTS.items():
             if named >= set(map(letters, f"table device {needed}".split())):
@@ -105,7 +105,7 @@ def read(path: Path, stream: TextIO, found: Found) -> pd.DataFrame:
 def _cells(path: Path, stream: TextIO, header: Header, needed: list[str]) -> _Cells:
     heads = [letters(cell) for cell in header.cells]
     rows: dict[int, list[str]] = {}
-    for block in csv_rows.blocks(path, stream, header):
+    for block in blocks.read(path, stream, header):
         if len(rows) + len(block.lines) > MAX_ROWS:
             raise InputError(
                 path, f"there are more than the limit of {MAX_ROWS:,} rows", "Split it."

@@ -1,0 +1,234 @@
+"""Key agreement, key encapsulation, public-key encryption and signatures.
+
+The answers are PyCryptodome's, with three exceptions: Diffie-Hellman uses Python's integers, ECIES
+a recorded vector, and an RSA signature without a digest pyca/cryptography.
+"""
+
+import random
+from functools import cache
+from typing import Any
+
+from Crypto.Cipher import PKCS1_OAEP, PKCS1_v1_5
+from Crypto.Hash import SHA512
+from Crypto.Protocol.DH import import_x25519_private_key, key_agreement
+from Crypto.PublicKey.ECC import EccKey
+from Crypto.Signature import DSS, eddsa, mldsa, pkcs1_15, pss, slhdsa
+from Crypto.Signature.pss import MGF1
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import padding, utils
+
+from cipherclock.catalogue import Algorithm, known_answers
+from cipherclock.reference import data, hashes, keys
+from cipherclock.reference.data import OutputCheck, Request
+from cipherclock.reference.keys import G, P, Q
+
+# Two DER integers in a sequence take at least and at most this much beyond their digits.
+_DER_MIN_BYTES, _DER_MAX_OVERHEAD_BYTES = 8, 9
+
+
+def check_agreement(request: Request) -> OutputCheck:
+    algorithm = request.algorithm
+    peers = [data.message(66, request.seed, index) for index in range(data.CHALLENGE + 1)]
+    exchange = _finite_field if algorithm.primitive == "dh" else _curve
+    public_keys, secret = exchange(algorithm, peers)
+    inputs = {f"input{index}": public for index, public in enumerate(public_keys)}
+    return OutputCheck(
+        {**keys.parts(algorithm), "inputs": "given", "check": "digest"},
+        {**inputs, **data.expect(secret)},
+    )
+
+
+def _finite_field(algorithm: Algorithm, peers: list[bytes]) -> tuple[list[bytes], bytes]:
+    size_bytes, x = algorithm.key_bits // 8, keys.group_exponent()
+    public = [pow(G, int.from_bytes(peer) % (Q - 1) + 1, P) for peer in peers]
+    secret = pow(public[data.CHALLENGE], x, P)
+    return [each.to_bytes(size_bytes) for each in public], secret.to_bytes(size_bytes)
+
+
+def _curve(algorithm: Algorithm, peers: list[bytes]) -> tuple[list[bytes], bytes]:
+    if algorithm.primitive == "x25519":
+        pairs = [import_x25519_private_key(peer[:32]) for peer in peers]
+    else:
+        pairs = [keys.on_curve(algorithm.key_bits, int.from_bytes(peer)) for peer in peers]
+    public = [each.public_key() for each in pairs]
+    secret = shared(keys.pair(algorithm), public[data.CHALLENGE])
+    return [each.export_key(format="raw") for each in public], secret
+
+
+def shared(own: EccKey, peer: EccKey) -> bytes:
+    return key_agreement(static_priv=own, static_pub=peer, kdf=bytes)
+
+
+def encapsulate(key: Any, coins: bytes) -> tuple[bytes, bytes]:
+    """The ciphertext and the secret. PyCryptodome's public way to them is through HPKE alone."""
+    if isinstance(key, keys.Hybrid):
+        ciphertext, secret = encapsulate(key.lattice, coins)
+        own = import_x25519_private_key(coins[::-1])
+        sent = own.public_key().export_key(format="raw")
+        return ciphertext + sent, secret + shared(own, key.curve.public_key())
+    secret, ciphertext = key._encaps(coins)
+    return ciphertext, secret
+
+
+def check_kem(request: Request) -> OutputCheck:
+    algorithm, parts = request.algorithm, keys.parts(request.algorithm)
+    made = [
+        encapsulate(
+            keys.pair(algorithm, request.has_other_key(at)), data.message(32, request.seed, at)
+        )
+        for at in range(data.CHALLENGE + 1)
+    ]
+    if request.operation == "decapsulate":
+        inputs = {f"input{index}": ciphertext for index, (ciphertext, _) in enumerate(made)}
+        return OutputCheck(
+            {**parts, "inputs": "given", "check": "digest"},
+            {**inputs, **data.expect(made[data.CHALLENGE][1])},
+        )
+    both = b"".join(made[1])
+    return OutputCheck(
+        {**parts, "inputs": "generated", "check": "inverse+random"},
+        {**data.vector(both, 0, request.seed), **data.expect_length(len(both), len(both))},
+    )
+
+
+def encrypt(algorithm: Algorithm, key: Any, plaintext: bytes, noise: Any) -> bytes:
+    if algorithm.padding == "none":
+        return pow(int.from_bytes(plaintext), int(key.e), int(key.n)).to_bytes(key.size_in_bytes())
+    if algorithm.padding == "pkcs1":
+        return PKCS1_v1_5.new(key, noise).encrypt(plaintext)
+
+    def mask(seed: bytes, size_bytes: int) -> bytes:
+        return MGF1(seed, size_bytes, hashes.new(algorithm.mask_digest))
+
+    digest = hashes.new(algorithm.digest)
+    return PKCS1_OAEP.new(key, hashAlgo=digest, mgfunc=mask, randfunc=noise).encrypt(plaintext)
+
+
+def check_encryption(request: Request) -> OutputCheck:
+    algorithm = request.algorithm
+    if algorithm.primitive == "ecies":
+        return _check_ecies(request)
+    key, parts = keys.pair(algorithm), keys.parts(algorithm)
+    noise = random.Random(request.seed).randbytes
+    plaintexts = [request.message(index) for index in range(data.CHALLENGE + 1)]
+    sealed = [
+        encrypt(algorithm, keys.pair(algorithm, request.has_other_key(index)), each, noise)
+        for index, each in enumerate(plaintexts)
+    ]
+    is_raw, modulus_bytes = algorithm.padding == "none", key.size_in_bytes()
+    if request.operation == "decrypt":
+        # Without padding, the plaintext is a number as long as the modulus.
+        opened = plaintexts[data.CHALLENGE].rjust(modulus_bytes if is_raw else 0, b"\0")
+        inputs = {f"input{index}": each for index, each in enumerate(sealed)}
+        return OutputCheck(
+            {**parts, "inputs": "given", "check": "digest"}, {**inputs, **data.expect(opened)}
+        )
+    if is_raw and not request.variant.new_key:
+        return OutputCheck(
+            {**parts, "inputs": "generated", "check": "digest"}, data.expect(sealed[data.CHALLENGE])
+        )
+    # The output is random, so the payload decrypts it, after showing that it can decrypt ours.
+    other = data.message(request.size_bytes, request.seed + 8)
+    vector = data.vector(encrypt(algorithm, key, other, noise), len(other), request.seed + 8)
+    check = "inverse" if request.variant.new_key else "inverse+random"
+    return OutputCheck(
+        {**parts, "inputs": "generated", "check": check},
+        {**vector, **data.expect_length(modulus_bytes, modulus_bytes)},
+    )
+
+
+def _check_ecies(request: Request) -> OutputCheck:
+    known = known_answers.table()[request.algorithm.name]
+    parts = {f"key.{part}": bytes.fromhex(known[part]) for part in ("private", "public")}
+    ciphertext = bytes.fromhex(known["ciphertext"])
+    vector = data.vector(ciphertext, known["message_bytes"], known_answers.SEED)
+    sealed_bytes = request.size_bytes + len(ciphertext) - known["message_bytes"]
+    if request.operation == "encrypt":
+        return OutputCheck(
+            {**parts, "inputs": "generated", "check": "inverse+random+scrambled"},
+            {**vector, **data.expect_length(sealed_bytes, sealed_bytes)},
+        )
+    return OutputCheck(
+        {**parts, "inputs": "inverse", "check": "digest+forgery+scrambled"},
+        {
+            **vector,
+            "input_bytes": sealed_bytes,
+            "input_checked_bytes": 0,
+            **data.expect(request.message()),
+        },
+    )
+
+
+class _Digested:
+    """Hands DSS a finished digest, since it refuses MD5, SHA-1 and none at all."""
+
+    oid = SHA512.new().oid
+
+    def __init__(self, value: bytes) -> None:
+        self._value = value
+        self.digest_size = len(value)
+
+    def digest(self) -> bytes:
+        return self._value
+
+
+def sign(algorithm: Algorithm, key: Any, message: bytes, noise: Any) -> bytes:
+    hashed = hashes.new(algorithm.digest, message) if algorithm.digest else None
+    match algorithm.primitive, algorithm.padding:
+        case "ed25519", _:
+            return eddsa.new(key, "rfc8032").sign(message)
+        case name, _ if name.startswith("ml-dsa"):
+            return mldsa.new(key, deterministic=True).sign(message)
+        case name, _ if name.startswith("slh-dsa"):
+            return slhdsa.new(key, deterministic=True).sign(message)
+        case "rsa", "pss" if hashed:
+            return pss.new(key, rand_func=noise).sign(hashed)
+        case "rsa", "pkcs1" if hashed:
+            return pkcs1_15.new(key).sign(hashed)
+        case "rsa", "pkcs1":
+            signer = _in_pyca(key.export_key("DER"))
+            return bytes(signer.sign(message, padding.PKCS1v15(), utils.NoDigestInfo()))
+    digested: Any = _Digested(hashed.digest() if hashed else message)
+    return bytes(DSS.new(key, "fips-186-3", "der", noise).sign(digested))
+
+
+@cache
+def _in_pyca(private: bytes) -> Any:
+    return serialization.load_der_private_key(private, None, unsafe_skip_rsa_key_validation=True)
+
+
+def check_signature(request: Request) -> OutputCheck:
+    algorithm = request.algorithm
+    key, parts = keys.pair(algorithm), keys.parts(algorithm)
+    noise = random.Random(request.seed).randbytes
+    if request.operation == "verify":
+        signatures = {
+            f"input{index}": sign(
+                algorithm,
+                keys.pair(algorithm, request.has_other_key(index)),
+                request.message(index),
+                noise,
+            )
+            for index in range(data.CHALLENGE + 1)
+        }
+        return OutputCheck(
+            {**parts, "inputs": "signed", "check": "forgery"}, {**signatures, **data.expect(b"")}
+        )
+    is_fixed = algorithm.padding == "pkcs1" or algorithm.primitive == "ed25519"
+    if is_fixed and not request.variant.new_key:
+        signature = sign(algorithm, key, request.message(), noise)
+        return OutputCheck(
+            {**parts, "inputs": "generated", "check": "digest"}, data.expect(signature)
+        )
+    # The output is random, so the payload verifies it, after showing that it can verify ours.
+    size_bytes, seed = request.size_bytes, request.seed + 8
+    signature = sign(algorithm, key, data.message(size_bytes, seed), noise)
+    check, length = "inverse", data.expect_length(len(signature), len(signature))
+    if algorithm.primitive in ("dsa", "ec"):
+        check += "+nonce"
+        order_bytes = -(-(algorithm.key_bits if algorithm.primitive == "ec" else 256) // 8)
+        length = data.expect_length(_DER_MIN_BYTES, 2 * order_bytes + _DER_MAX_OVERHEAD_BYTES)
+    return OutputCheck(
+        {**parts, "inputs": "generated", "check": check},
+        {**data.vector(signature, size_bytes, seed), **length},
+    )
