@@ -73,6 +73,13 @@ def test_each_line_of_the_hashes_is_one_more_file(entries, tmp_path, line):
         extract(zipped(entries | {archive.SUMS: line + entries[archive.SUMS]}), tmp_path)
 
 
+def test_a_zip64_with_a_comment_is_read(entries, tmp_path, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
+    content = zipped(entries)[:-2] + b"\4\0note"
+    assert b"PK\6\6" in content
+    assert archive.names_in(extract(content, tmp_path).folder) == list(entries)
+
+
 def test_a_link_in_a_folder_is_refused(entries, tmp_path):
     (tmp_path / "small/more").symlink_to(tmp_path / "small/results")
     with pytest.raises(CipherclockError, match="'more' is a link"):

@@ -81,4 +81,5 @@ def test_an_ascii_locale_gets_the_table(tmp_path):
         capture_output=True,
     )
     assert done.returncode == 0, done.stderr
-    assert re.search(r"4\.21\d* us", done.stdout.decode("ascii"))
+    assert re.search(r"4\.21\d* µs", done.stdout.decode())
+    assert "device: Tél" in done.stderr.decode()

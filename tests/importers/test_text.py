@@ -6,11 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cipherclock import importers
 from cipherclock.common import text
 from cipherclock.common.errors import InputError
+from cipherclock.raw import lines
 from study import CIPHERCLOCK
 
 CLEAN = "device: Señor’s phone\nsize: 16\n"  # noqa: RUF001
+HEADER = b"device,library,algorithm,operation,size_bytes,launch,time_ns\n"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -28,11 +31,12 @@ def test_every_way_of_saving_gives_the_same_text(tmp_path, encoding, line_end):
     [
         (b"first\n\x7fELF\x02\x01\x00\x00", "a.txt: the file is binary"),
         (b"a" * 999 + b"\nb\0", "a.txt:2: the file is binary"),
-        (b"PK\x03\x04", "save the sheet as CSV"),
+        (b"PK\x03\x04", "application/zip.*sheet as CSV"),
         (b"\x1f\x8b\x08", "gzip"),
-        ("é\nb é".encode()[:-1], "a.txt: the file is binary or damaged"),
-        (b"a\n\x81", "a.txt: the file is binary or damaged"),
-        ("a\nb".encode("utf-16")[:-1], "a.txt: the file is binary or damaged"),
+        ("é\nb é".encode()[:-1], "a.txt:2: the file is binary or damaged"),
+        (b"\xef\xbb\xbfa\n\xe9\n", "a.txt:2: .* not UTF-8"),
+        (b"a\n\x81", "a.txt:2: the file is binary or damaged"),
+        ("a\nb".encode("utf-16")[:-1], "a.txt:2: the file is binary or damaged"),
     ],
 )
 def test_what_is_not_text_is_refused_with_its_place(tmp_path, content, message):
@@ -48,6 +52,56 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, name):
     path = tmp_path_factory.getbasetemp() / "utf8.txt"
     path.write_text(f"device: {name}\n", encoding="utf-8")
     assert text.read(path) == f"device: {name}\n"
+
+
+def samples_of(device, count=1, encoding="utf-8"):
+    return f"{device},openssl,md5,hash,16,1,42\n".encode(encoding) * count
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_accents_after_16_mib_of_ascii_are_read(tmp_path, encoding):
+    path = tmp_path / "late.csv"
+    path.write_bytes(HEADER + samples_of("p" * 200, 80_000) + samples_of("téléphone", 1, encoding))
+    assert path.stat().st_size > 16 * text.MIB
+    assert set(importers.read(path).device) == {"p" * 200, "téléphone"}
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 3), (3, 0), (20_000, 1)])
+@pytest.mark.parametrize("device", ["Café", "Телефон", "小米"])
+def test_one_windows_byte_in_utf8_is_refused_with_its_line(tmp_path, device, before, after):
+    path = tmp_path / "mixed.csv"
+    stray = samples_of("Café", 1, "cp1252")
+    path.write_bytes(HEADER + samples_of(device, before) + stray + samples_of(device, after))
+    with pytest.raises(InputError, match=rf"mixed.csv:{before + 2}: .* save .*UTF-8"):
+        importers.read(path)
+
+
+def test_a_huge_file_must_be_utf8(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "ONLY_UTF8_ABOVE_BYTES", 10)
+    path = tmp_path / "huge.csv"
+    path.write_bytes(b"\xef\xbb\xbf" + HEADER + samples_of("Café"))
+    assert set(importers.read(path).device) == {"Café"}
+    path.write_bytes(HEADER + samples_of("Café", 1, "cp1252"))
+    with pytest.raises(InputError, match=r"huge.csv:2: .* must be UTF-8"):
+        importers.read(path)
+
+
+def test_zero_bytes_in_a_csv_are_refused_with_their_line(tmp_path):
+    path = tmp_path / "cut.csv"
+    path.write_bytes(HEADER + samples_of("a", 50) + samples_of("\0\0b"))
+    with pytest.raises(InputError, match=r"cut.csv:52: .* zero byte"):
+        importers.read(path)
+
+
+def test_raw_runs_are_utf8_and_may_be_joined(tmp_path):
+    path = tmp_path / "run.jsonl"
+    line = '{"record":"wait","run":"0123456789abcdef","seq":1,"step":1,"purpose":"é","round":1,'
+    line += '"launch_in":1,"limit_s":1}\r\n'
+    path.write_bytes(line.encode("utf-8-sig") * 2)
+    assert [each.content for each in lines.read(path)] == [line.strip().encode()] * 2
+    path.write_bytes(line.encode() + line.encode("cp1252"))
+    with pytest.raises(InputError, match=r"run.jsonl:2: .*not UTF-8.* Save the file as UTF-8"):
+        list(lines.read(path))
 
 
 def test_a_missing_file_a_folder_and_a_pipe_are_each_named(tmp_path):

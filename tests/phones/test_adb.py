@@ -1,6 +1,7 @@
 """Campaigns over the real adb server and adbd."""
 
 import re
+import socket
 import sys
 
 import pandas as pd
@@ -8,6 +9,8 @@ import pytest
 
 import checkout
 from cipherclock.build.payload import Payload
+from cipherclock.targets.adb import Server
+from cipherclock.targets.base import Unreachable
 from payloads import emulator
 from phones.phone import can_emulate
 from report.study import text_of
@@ -145,6 +148,18 @@ def test_a_server_elsewhere_and_a_serial_are_targets_too(lab):
     study.configure(targets=[second.serial])
     study.run()
     study.assert_complete(devices=2)
+
+
+def test_a_silent_server_elsewhere_starts_none_here(tmp_path, monkeypatch):
+    adb = tmp_path / "adb"
+    adb.write_text(f"#!/bin/sh\ntouch '{tmp_path}/started'\n")
+    adb.chmod(0o755)
+    monkeypatch.setenv("ADBUTILS_ADB_PATH", str(adb))
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.2", 0))
+        with pytest.raises(Unreachable, match="`adb devices` works there"):
+            Server(*silent.getsockname()).states()
+    assert not (tmp_path / "started").exists()
 
 
 def test_an_awkward_serial_stays_text(lab):

@@ -1,6 +1,5 @@
 """What is printed for people: tables on standard output, and messages on standard error."""
 
-import codecs
 import io
 import sys
 from collections.abc import Iterable, Sequence
@@ -13,35 +12,17 @@ from rich.text import Text
 # Names of files and devices are text, never markup.
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
-# One character each, so that a table's columns stay in line.
-_STAND_INS = {
-    "\u00b5": "u",
-    "\u03bc": "u",
-    "\u00d7": "x",
-    "\u2013": "-",
-    "\u2212": "-",
-    "\u00b0": " ",
-}
 
 # Wide enough that a pipe gets one line per row.
 _PIPED_COLUMNS = 400
 
 
 def tolerate_any_locale() -> None:
-    """Print a stand-in for each character that the terminal's encoding lacks."""
-    codecs.register_error("stand-in", _stand_in)
+    """Print UTF-8 whatever the locale, since units such as µs fit few other encodings."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="stand-in")
-
-
-def _stand_in(error: UnicodeError) -> tuple[str | bytes, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    character = error.object[error.start]
-    if "\udc80" <= character <= "\udcff":
-        # A byte of a file's name that the locale could not decode goes out as it came in.
-        return character.encode("ascii", "surrogateescape"), error.start + 1
-    return _STAND_INS.get(character, "?"), error.start + 1
+            # A byte of a file's name that the locale could not decode goes out as it came in.
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
 
 
 def say(message: str) -> None:

@@ -1,5 +1,6 @@
-"""Reads text files as editors, spreadsheets and Windows shells save them."""
+"""Reads a user's text file as editors, spreadsheets and Windows shells save it."""
 
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,33 +13,56 @@ from cipherclock.common.errors import InputError
 
 MIB = 1 << 20
 MAX_BYTES = 64 * MIB
-_JUDGED_BYTES = 16 * MIB
+# chardet takes twice a file's size in memory. This is more than a spreadsheet's million rows.
+ONLY_UTF8_ABOVE_BYTES = 256 * MIB
 
-_SAVE_AS_UTF8 = "Save it as plain UTF-8 text."
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_NOT_TEXT = "the file is binary or damaged: it is no text in UTF-8, UTF-16, UTF-32 or Windows-1252"
-_PACKED = (
-    (b"PK\x03\x04", "a ZIP archive or a workbook", "Unpack it, or save the sheet as CSV."),
-    (b"\xd0\xcf\x11\xe0", "a workbook", "Save the sheet as CSV."),
-    (b"\x1f\x8b", "compressed with gzip", "Unpack it first."),
+_ENCODINGS = ["ascii", "cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UTF8_CHARACTER = re.compile(
+    rb"[\xc2-\xde][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
 )
+_SAVE_AS_UTF8 = "Save it as plain UTF-8 text."
 
 
 def read(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """The whole text, with no byte order mark and with LF line ends."""
     with opened(path, max_bytes) as stream:
-        return stream.read()
+        content = stream.read()
+    refuse_zero_bytes(path, content)
+    return content
 
 
 @contextmanager
 def opened(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[TextIO]:
     """The same text as `read` gives, as a stream, for files too large to hold."""
+    with reading(path, max_bytes) as size_bytes:
+        is_huge = size_bytes > ONLY_UTF8_ABOVE_BYTES
+        encoding = "utf-8-sig" if is_huge else _encoding(path)
+        try:
+            with path.open(encoding=encoding) as stream:
+                yield stream
+        except UnicodeError:
+            cause = (
+                f"the file is binary or damaged: this line is not {encoding.removesuffix('-sig')}"
+            )
+            if is_huge:
+                cause = f"a file of over {ONLY_UTF8_ABOVE_BYTES // MIB} MiB must be UTF-8"
+            place = _first_undecodable(path, encoding)
+            raise InputError(place, cause, _SAVE_AS_UTF8) from None
+
+
+@contextmanager
+def reading(path: Path, max_bytes: int) -> Iterator[int]:
+    """Give the size of a plain file within the limit, and a message if it cannot be read."""
     try:
-        _check_size(path, max_bytes)
-        with path.open(encoding=_encoding(path)) as stream:
-            yield stream
-    except UnicodeError:
-        raise InputError(path, _NOT_TEXT, _SAVE_AS_UTF8) from None
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise InputError(path, "this is a folder", "Name a file in it.")
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(path, "this is a pipe or a device", "Save its content to a file.")
+        if status.st_size > max_bytes:
+            cause = f"the file is larger than the limit of {max_bytes / MIB:g} MiB"
+            raise InputError(path, cause, "Check that it is the right file, or split it.")
+        yield status.st_size
     except FileNotFoundError:
         raise InputError(path, "no such file", "Check the path.") from None
     except OSError as error:
@@ -46,33 +70,41 @@ def opened(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[TextIO]:
         raise InputError(path, cause, "Check the path and its permissions.") from None
 
 
-def _check_size(path: Path, max_bytes: int) -> None:
-    status = path.stat()
-    if stat.S_ISDIR(status.st_mode):
-        raise InputError(path, "this is a folder", "Name a file in it.")
-    if not stat.S_ISREG(status.st_mode):
-        raise InputError(path, "this is a pipe or a device", "Save its content to a file.")
-    if status.st_size > max_bytes:
-        cause = f"the file is larger than the limit of {max_bytes / MIB:g} MiB"
-        raise InputError(path, cause, "Check that it is the right file, or split it.")
+def refuse_zero_bytes(path: Path, content: str, first_line: int = 1) -> None:
+    """Stop at a zero byte, which a write that was cut short leaves where text should be."""
+    if (zero := content.find("\0")) >= 0:
+        line = first_line + content.count("\n", 0, zero)
+        cause = "the file is binary or damaged: it holds a zero byte"
+        raise InputError(f"{path}:{line}", cause, _SAVE_AS_UTF8)
 
 
 def _encoding(path: Path) -> str:
-    with path.open("rb") as stream:
-        # A large file is judged by its start. `read` sets aside all that it is asked for.
-        head = stream.read(min(path.stat().st_size, _JUDGED_BYTES))
-    for magic, what, remedy in _PACKED:
-        if head.startswith(magic):
-            raise InputError(path, f"the file is {what}, not text", remedy)
-    encoding = chardet.detect(head, max_bytes=_JUDGED_BYTES, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
-    if encoding is None:
-        raise InputError(path, _NOT_TEXT, _SAVE_AS_UTF8)
-    before, zero, _ = head.decode(encoding, "replace").partition("\0")
-    if zero:
-        place = f"{path}:{1 + before.count(chr(10))}"
+    content = path.read_bytes()
+    found = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    if found["encoding"] is None:
         raise InputError(
-            place, "the file is binary or damaged: it holds a zero byte", _SAVE_AS_UTF8
+            _first_undecodable(path, "utf-8"),
+            f"the file is binary or damaged ({found['mime_type']}): it is no text in UTF-8, "
+            "UTF-16, UTF-32 or Windows-1252",
+            "Unpack an archive, save a workbook's sheet as CSV, or save it as plain UTF-8 text.",
         )
-    return encoding
+    # Read as Windows-1252, the accents that are UTF-8 would be garbled, and split one name in two.
+    if found["encoding"] == "cp1252" and _UTF8_CHARACTER.search(content):
+        raise InputError(
+            _first_undecodable(path, "utf-8"),
+            "this line is not UTF-8, and other text in the file is",
+            "Type the line's accented letters again, and save the file as UTF-8.",
+        )
+    return found["encoding"]
+
+
+def _first_undecodable(path: Path, encoding: str) -> str:
+    with path.open(encoding=encoding, errors="replace") as stream:
+        places = (f"{path}:{number}" for number, line in enumerate(stream, 1) if "\ufffd" in line)
+        return next(places, str(path))

@@ -1,6 +1,5 @@
 """The zip: packed so that equal content gives equal bytes, and unpacked with suspicion."""
 
-import io
 import os
 import re
 import shutil
@@ -10,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from cipherclock.common import files
 from cipherclock.common.errors import CipherclockError, InputError
@@ -24,6 +23,9 @@ MAX_RATIO, _SMALL_BYTES = 200, 1 << 20
 _MAX_LIST_BYTES = 500 * MAX_ENTRIES
 # An entry's header ends in the lengths of two fields. A descriptor may follow the entry's data.
 _HEADER, _HAS_DESCRIPTOR, _DESCRIPTOR_BYTES = struct.Struct("<26xHH"), 8, 24
+# The records that end a zip state the list's size. A large zip has both, and a comment may follow.
+_END, _END_64 = struct.Struct("<4s8xI6x"), struct.Struct("<4s36xQ28x")
+_MAX_TAIL_BYTES = _END_64.size + _END.size + (1 << 16)
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _AGAIN = "Download the dataset again, or ask its authors."
 _NO_DATASET = (
@@ -158,20 +160,31 @@ def _copy(path: Path, folder: Path) -> None:
         shutil.copyfile(source, copy)
 
 
-class _ZipStream(io.BufferedReader):
-    """zipfile takes the list of entries in one read, and parses it all before we can count them."""
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        if size and size > _MAX_LIST_BYTES:
-            raise InputError(self.name, _TOO_MANY, _AGAIN)
-        return super().read(size)
+def _list_offset(path: Path, stream: BinaryIO) -> int:
+    """Where the list of entries starts. zipfile parses all of it before we could count them."""
+    tail_offset = stream.seek(max(path.stat().st_size - _MAX_TAIL_BYTES, 0))
+    tail = stream.read()
+    end = tail.rfind(b"PK\5\6", 0, len(tail) - _END.size + 4)
+    if end < 0:
+        raise zipfile.BadZipFile("its end is missing")
+    _, list_bytes = _END.unpack_from(tail, end)
+    if tail[:end][-20:].startswith(b"PK\6\7"):
+        end -= _END_64.size
+        mark, list_bytes = _END_64.unpack_from(tail, end)
+        if mark != b"PK\6\6":
+            raise zipfile.BadZipFile("its end is damaged")
+    if list_bytes > _MAX_LIST_BYTES:
+        raise InputError(path, _TOO_MANY, _AGAIN)
+    return int(tail_offset + end - list_bytes)
 
 
 def _unzip(path: Path, folder: Path) -> None:
     try:
-        with _ZipStream(io.FileIO(str(path))) as stream, zipfile.ZipFile(stream) as archive:
+        with path.open("rb") as stream:
+            list_offset = _list_offset(path, stream)
+            archive = zipfile.ZipFile(stream)
             _check_entries(path, archive.infolist())
-            if any(_gaps(stream, archive)):
+            if any(_gaps(stream, archive, list_offset)):
                 raise InputError(path, "it holds data that belongs to none of its entries", _AGAIN)
             for entry in (each for each in archive.infolist() if not each.is_dir()):
                 (folder / entry.filename).parent.mkdir(parents=True, exist_ok=True)
@@ -184,7 +197,7 @@ def _unzip(path: Path, folder: Path) -> None:
         raise InputError(path, f"not a whole zip file ({error})", _AGAIN) from None
 
 
-def _gaps(stream: io.BufferedReader, archive: zipfile.ZipFile) -> Iterator[bool]:
+def _gaps(stream: BinaryIO, archive: zipfile.ZipFile, list_offset: int) -> Iterator[bool]:
     """A tool that reads a zip from its start would unpack an entry that the list leaves out."""
     end, slack_bytes = 0, 0
     for entry in sorted(archive.infolist(), key=lambda each: each.header_offset):
@@ -193,7 +206,7 @@ def _gaps(stream: io.BufferedReader, archive: zipfile.ZipFile) -> Iterator[bool]
         fields_bytes = sum(_HEADER.unpack(stream.read(_HEADER.size)))
         end = stream.tell() + fields_bytes + entry.compress_size
         slack_bytes = _DESCRIPTOR_BYTES if entry.flag_bits & _HAS_DESCRIPTOR else 0
-    yield not 0 <= archive.start_dir - end <= slack_bytes
+    yield not 0 <= list_offset - end <= slack_bytes
 
 
 def _check_entries(path: Path, entries: list[zipfile.ZipInfo]) -> None:

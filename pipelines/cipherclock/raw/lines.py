@@ -1,6 +1,5 @@
-"""Reads raw runs line by line."""
+"""Reads raw runs, which are UTF-8, line by line."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -14,7 +13,7 @@ from cipherclock.raw.schema import FORMAT, AnyRecord
 
 _MAX_FILE_BYTES = 8 << 30
 _DECODER: msgspec.json.Decoder[AnyRecord] = msgspec.json.Decoder(AnyRecord)
-_RECORD = re.compile(rb'\s*\{\s*"record"\s*:')
+_RECORD = re.compile(r'\s*\{\s*"record"\s*:')
 _FORMAT = re.compile(rb'"record"\s*:\s*"run".*?"format"\s*:\s*(\d{1,9})')
 RESTORE = (
     "Restore the file from a copy (`dvc repro` rewrites data/raw from the store), "
@@ -41,21 +40,29 @@ def refuse(damage: InputError) -> None:
 
 
 def is_raw(path: Path) -> bool:
+    """Whether a file is a raw run, by its extension or its first record."""
     if path.suffix.lower() == ".jsonl":
         return True
-    with text.opened(path, _MAX_FILE_BYTES) as stream:
-        return bool(_RECORD.match(stream.read(100).encode()))
+    with text.reading(path, _MAX_FILE_BYTES), path.open("rb") as file:
+        return bool(_RECORD.match(file.read(100).decode("utf-8-sig", "replace")))
 
 
 def read(path: Path) -> Iterator[Line]:
-    with text.opened(path, _MAX_FILE_BYTES) as stream:
-        yield from decode(map(str.encode, stream), str(path))
+    """The records of a file. A damaged line stops the reading with its place."""
+    with text.reading(path, _MAX_FILE_BYTES), path.open("rb") as file:
+        yield from decode((each for piece in file for each in piece.splitlines()), str(path))
 
 
 def decode(contents: Iterable[bytes], place: str, on_damage: OnDamage = refuse) -> Iterator[Line]:
-    for number, content in enumerate(contents, 1):
-        # Files that were joined end to end each bring their own mark.
-        content = content.removeprefix(codecs.BOM_UTF8).strip()
+    """The records of some lines, of this raw format or an earlier one."""
+    for number, written in enumerate(contents, 1):
+        try:
+            # Line by line, as files that were joined end to end each bring a byte order mark.
+            content = written.decode("utf-8-sig").encode().strip()
+        except UnicodeDecodeError:
+            remedy = "Save the file as UTF-8, or restore it from a copy."
+            on_damage(InputError(f"{place}:{number}", "damaged raw run (not UTF-8)", remedy))
+            continue
         if not content:
             continue
         version = _FORMAT.search(content, 0, 400)
@@ -67,7 +74,7 @@ def decode(contents: Iterable[bytes], place: str, on_damage: OnDamage = refuse) 
             )
         try:
             record = _DECODER.decode(content)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        except (msgspec.DecodeError, RecursionError) as error:
             on_damage(InputError(f"{place}:{number}", f"damaged raw run ({error})", RESTORE))
         else:
             yield Line(record, content, place, number)

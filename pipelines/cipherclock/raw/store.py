@@ -65,7 +65,7 @@ class Store:
         with writing(self.root), FileLock(self.root / ".lock"):
             if not path.exists():
                 files.write_atomically(path, secrets.token_hex(6).encode())
-        return path.read_text().strip()
+        return path.read_text("utf-8").strip()
 
     def campaigns(self) -> list[str]:
         return sorted({path.parent.name for path in self.root.glob("*/*.jsonl")})

@@ -3,12 +3,11 @@
 The two streaming AEADs are put together from its parts, as libsodium and Tink document them.
 """
 
+import struct
 from typing import Any
 
 from Crypto.Cipher import AES, ARC2, ARC4, DES, DES3, Ascon, Blowfish, ChaCha20, ChaCha20_Poly1305
-from Crypto.Hash import SHA256
-from Crypto.Hash.Poly1305 import Poly1305_MAC
-from Crypto.IO.PEM import _EVP_BytesToKey
+from Crypto.Hash import SHA256, Poly1305
 from Crypto.Protocol.KDF import HKDF, PBKDF1
 from Crypto.Util.Padding import pad
 from Crypto.Util.strxor import strxor
@@ -56,9 +55,12 @@ def derive(
     if algorithm.derivation == "pkcs5":
         both = PBKDF1(password, salt, wanted_bytes, iterations, hashed)
     else:
-        # OpenSSL's, as Bouncy Castle and so Android run it: once, whatever count is asked for.
-        both = _EVP_BytesToKey(password, salt, wanted_bytes)  # type: ignore[no-untyped-call]
-    return both[:key_bytes], both[key_bytes:]
+        # OpenSSL's EVP_BytesToKey, as Bouncy Castle and so Android run it: with one iteration.
+        both = block = b""
+        while len(both) < wanted_bytes:
+            block = hashes.new("md5", block + password + salt).digest()
+            both += block
+    return both[:key_bytes], both[key_bytes:wanted_bytes]
 
 
 def _cipher(algorithm: Algorithm, key: bytes, nonce: bytes) -> Any:
@@ -127,21 +129,34 @@ def seal(
 def _secretstream(
     segment_bytes: int, key: bytes, header: bytes, plaintext: bytes, associated: bytes
 ) -> bytes:
-    subkey = bytes(ChaCha20._HChaCha20(key, header[:16]))
+    subkey = _hchacha20(key, header[:16])
     sealed, chain = [header], header[16:]
     starts = range(0, max(len(plaintext), 1), segment_bytes)
     for count, start in enumerate(starts, 1):
-        cipher = ChaCha20.new(key=subkey, nonce=count.to_bytes(4, "little") + chain)
-        mac_key = cipher.encrypt(bytes(64))
+        nonce = count.to_bytes(4, "little") + chain
+        cipher = ChaCha20.new(key=subkey, nonce=nonce)
+        # The first block makes Poly1305's key.
+        cipher.seek(64)
         marked = cipher.encrypt(bytes([_SODIUM_FINAL * (start == starts[-1])]).ljust(64, b"\0"))
         body = cipher.encrypt(plaintext[start : start + segment_bytes])
         lengths = (size.to_bytes(8, "little") for size in (len(associated), 64 + len(body)))
         # The body's padding is as long as its last block, and not as what that block lacks.
         covered = [associated, bytes(-len(associated) % 16), marked, body, bytes(len(body) % 16)]
-        mac = Poly1305_MAC(mac_key[:16], mac_key[16:32], b"".join([*covered, *lengths])).digest()
+        poly1305 = Poly1305.new(key=subkey, cipher=ChaCha20, nonce=nonce)
+        mac = poly1305.update(b"".join([*covered, *lengths])).digest()
         sealed += [marked[:1], body, mac]
         chain = strxor(chain, mac[:8])
     return b"".join(sealed)
+
+
+def _hchacha20(key: bytes, nonce: bytes) -> bytes:
+    """The first and last rows of a ChaCha20 block, less the state that was added to them."""
+    cipher = ChaCha20.new(key=key, nonce=nonce[4:])
+    cipher.seek(64 * int.from_bytes(nonce[:4], "little"))
+    block = cipher.encrypt(bytes(64))
+    rows = struct.unpack("<8I", block[:16] + block[48:])
+    state = struct.unpack("<8I", b"expand 32-byte k" + nonce)
+    return struct.pack("<8I", *((a - b) % 2**32 for a, b in zip(rows, state, strict=True)))
 
 
 def _gcm_hkdf(

@@ -18,6 +18,8 @@ from cipherclock.common.errors import CipherclockError
 from cipherclock.targets.base import DEADLINE_S, NotAttached, Output, Unreachable
 
 _LOCAL_HOSTS = ("127.0.0.1", "localhost")
+# As long as adbutils itself waits.
+_CONNECT_S = 3
 # adbutils reports a cut connection in all of these ways.
 _FAILURES = (
     adbutils.AdbError,
@@ -43,12 +45,6 @@ _STATES = {
 }
 
 
-class _RemoteConnection(adbutils.AdbConnection):  # type: ignore[misc]
-    def _safe_connect(self) -> socket.socket:
-        """The original starts a server on this machine if the one asked for does not answer."""
-        return self._create_socket()  # type: ignore[no-any-return]
-
-
 class _Client(adbutils.AdbClient):  # type: ignore[misc]
     """Keeps its sockets, because adbutils' timeouts are per read, and file transfers have none."""
 
@@ -57,8 +53,12 @@ class _Client(adbutils.AdbClient):  # type: ignore[misc]
         self.sockets: list[socket.socket] = []
 
     def make_connection(self, timeout: float | None = None) -> adbutils.AdbConnection:
-        kind = adbutils.AdbConnection if self.host in _LOCAL_HOSTS else _RemoteConnection
-        connection = kind(self.host, self.port)
+        if self.host not in _LOCAL_HOSTS:
+            # adbutils would start a server on this machine if the one asked for did not answer.
+            with socket.socket() as probe:
+                probe.settimeout(_CONNECT_S)
+                probe.connect((self.host, self.port))
+        connection = adbutils.AdbConnection(self.host, self.port)
         self.sockets.append(connection.conn)
         return connection
 

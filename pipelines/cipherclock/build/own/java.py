@@ -7,6 +7,7 @@ from cipherclock.build import java, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.own import origins
 from cipherclock.build.own.library import OwnLibrary
+from cipherclock.common import text
 from cipherclock.common.errors import InputError
 
 _FLAGS = ("--release", "8", "-g:none", "-encoding", "UTF-8", "-nowarn", "-Xmaxerrs", "3")
@@ -63,10 +64,9 @@ def _harness(library: OwnLibrary, own: list[Path]) -> Path:
     adapter = library.adapter.name if library.adapter else "OwnAdapter.java"
 
     def make(out: Path, scratch: Path) -> None:
-        generated = _FOR_PROVIDER.format(provider=library.provider).encode()
-        content = library.adapter.read_bytes() if library.adapter else generated
-        # Editors on Windows write a mark that javac refuses.
-        (scratch / adapter).write_bytes(content.removeprefix("\ufeff".encode()))
+        generated = _FOR_PROVIDER.format(provider=library.provider)
+        source = text.read(library.adapter) if library.adapter else generated
+        (scratch / adapter).write_text(source, "utf-8")
         # Copies, since a class path cannot hold every name.
         copies = {f"{number}.jar": jar for number, jar in enumerate([bare, *own])}
         origins.copy(copies, scratch)

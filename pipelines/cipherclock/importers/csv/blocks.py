@@ -14,6 +14,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from cipherclock.common.errors import InputError
+from cipherclock.common.text import refuse_zero_bytes
 from cipherclock.importers.columns import quoted
 
 BLOCK_CHARS = 2 << 20
@@ -60,6 +61,7 @@ def read(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:
     line = header.line + 1
     while text := stream.read(BLOCK_CHARS):
         text += _rest_of_line(path, stream, line + text.count("\n"))
+        refuse_zero_bytes(path, text, line)
         if not text.endswith("\n"):
             text += "\n"
         block = _split_quickly(text, header, line)
