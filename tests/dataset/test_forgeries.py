@@ -1,4 +1,4 @@
-"""Changes whose hashes were made to fit, in today's datasets and in those of 0.1.0."""
+"""Changes whose hashes were made to fit."""
 
 import json
 import random
@@ -12,7 +12,6 @@ from cipherclock.common.errors import CipherclockError
 from cipherclock.dataset import contents
 from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive
-from dataset.fixtures import FORMAT_1
 from dataset.tampering import at_random, in_frame, in_rows, replace, reseal
 
 pytestmark = pytest.mark.slow
@@ -42,10 +41,9 @@ def derive_once(derived_before, monkeypatch):
     monkeypatch.setattr(contents, "derive", remembered)
 
 
-@pytest.fixture(params=["today", "0.1.0"])
-def folder(request, made, tmp_path):
-    zipped = made if request.param == "today" else FORMAT_1 / "dataset.zip"
-    return archive.unpack(zipped, tmp_path / "dataset")
+@pytest.fixture
+def folder(made, tmp_path):
+    return archive.unpack(made, tmp_path / "dataset")
 
 
 def test_resealing_alone_changes_nothing(folder):
@@ -97,8 +95,8 @@ def in_notes_for_pandas(old, new):
         (in_rows(SUMMARY, drop_an_interval), "summary.csv: the column time_ns_low is missing"),
         (in_rows(SUMMARY, lead_with_a_cell), r"summary.csv: row 1 has \d+ cells for"),
         (in_rows(SUMMARY, lambda rows: rows.pop()), r"summary.csv: it has \d+ rows, but"),
-        (in_rows("data/published/perez2018_jni.csv", lambda rows: rows.pop()), "jni.csv: not the"),
-        (replace("data/published/README.md", "e", "a"), "README.md: not the file that came"),
+        (in_rows("data/published/perez2018_jni.csv", lambda rows: rows.pop()), r"jni.csv:\d+: not"),
+        (replace("data/published/README.md", "e", "a"), "README.md:1: not what"),
         (replace("data/tidy/published.csv", ",7.2,", ",7.20,"), "table is 7.20, but"),
         (replace("dataset.json", "CC-BY-4.0", "MIT"), r"CITATION.cff:\d+: not what"),
         (replace("CITATION.cff", "CC-BY-4.0", "MIT"), r"CITATION.cff:\d+: not what"),

@@ -10,7 +10,6 @@ from cipherclock.common import files
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive
-from dataset.fixtures import FORMAT_1
 from dataset.tampering import replace, reseal
 from study import CIPHERCLOCK, Study
 
@@ -35,14 +34,7 @@ def change_a_parquet_cell(folder):
     devices.assign(kind="phone").to_parquet(folder / "data/tidy/devices.parquet")
 
 
-def pose_as_older(folder):
-    replace("dataset.json", metadata.version("cipherclock"), "0.1.0")(folder)
-    with zipfile.ZipFile(FORMAT_1 / "dataset.zip") as older:
-        older.extract("data/published/README.md", folder)
-
-
 CHANGES = [
-    (pose_as_older, "README.md", "cases.csv: the column cpu does not belong in it"),
     (
         change_a_sample,
         "data/raw/host.jsonl",
@@ -63,7 +55,7 @@ CHANGES = [
     (
         replace("data/published/perez2018_jni.csv", "6105", "6106"),
         "perez2018_jni.csv",
-        "perez2018_jni.csv: not the file that came with cipherclock",
+        r"perez2018_jni.csv:\d+: not what",
     ),
     (
         lambda folder: (folder / "results/tables/size_model.csv").unlink(),
@@ -154,7 +146,7 @@ def test_the_total_size_is_limited(made, monkeypatch):
         ),
         (
             replace("dataset.json", metadata.version("cipherclock"), "0.0.9"),
-            "cipherclock '0.0.9' made it, and this version can check only datasets of 0.1.0 and",
+            "cipherclock '0.0.9' made it, and this version can check only datasets of 0.1.0, 0.2.0",
         ),
         (replace("dataset.json", "{", "["), "dataset.json: missing or damaged"),
         (

@@ -58,7 +58,7 @@ def test_its_own_pipeline_and_notebooks_give_the_same_tables(released, tmp_path)
 
 
 def test_its_dataset_verifies(released):
-    assert "follow from the raw runs" in verify(released.folder / DATASET)
+    assert "every sample is as the raw runs" in verify(released.folder / DATASET)
 
 
 def test_every_command_option_setting_and_column_is_still_offered(released):

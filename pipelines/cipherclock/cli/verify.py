@@ -11,7 +11,10 @@ def verify(
         Path, typer.Argument(metavar="DATASET", help="A dataset's zip, or its unzipped folder.")
     ],
 ) -> None:
-    """Check every hash of a dataset, and recompute every table from its raw runs."""
+    """Check every hash of a dataset, and recompute every table from its raw runs.
+
+    Of an earlier release's dataset, only the hashes and the samples are checked.
+    """
     if not (dataset.is_file() or dataset.is_dir()):
         raise InputError(
             dataset, "there is no such file or folder", "Name the zip in results/dataset."

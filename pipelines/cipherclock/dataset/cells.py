@@ -1,5 +1,6 @@
 """Compares a table in a dataset with the one that was derived again, cell by cell."""
 
+import contextlib
 import csv
 import itertools
 import re
@@ -13,6 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.api import types
 
+# Relative, and above what CPUs differ by. Tidy tables are plain arithmetic; results are fitted.
+OF_TIDY, OF_RESULTS = 2e-9, 1e-6
 _ABSOLUTE_TOLERANCE = 1e-12
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _MOST_CHARS_SHOWN = 80
@@ -27,12 +30,21 @@ class Difference(NamedTuple):
 def differences(
     theirs: Path, ours: Path, tolerance: float, inexact: Collection[str]
 ) -> list[Difference]:
-    """The first in each column. Only the `inexact` columns get the relative tolerance."""
+    """The first difference in each column. Only `inexact` columns get the relative tolerance."""
     compare = _of_parquet if ours.suffix == ".parquet" else _of_csv
+    with unreadable_as_difference() as found:
+        found += compare(theirs, ours, tolerance, inexact)
+    return found
+
+
+@contextlib.contextmanager
+def unreadable_as_difference() -> Iterator[list[Difference]]:
+    """A list for the differences of one file, which also gets any failure to read that file."""
+    found: list[Difference] = []
     try:
-        return list(compare(theirs, ours, tolerance, inexact))
+        yield found
     except (csv.Error, pa.ArrowException, ValueError, TypeError, LookupError, OSError):
-        return [Difference("cannot be read as a table")]
+        found.append(Difference("cannot be read as a table"))
 
 
 def _of_csv(
@@ -55,7 +67,7 @@ def _of_csv(
                     number - (last is None) + sum(1 for _ in rest)
                     for last, rest in ((row, stated), (right, derived))
                 )
-                yield _other_length(has, should_have)
+                yield other_length(has, should_have)
                 return
             if len(row) != len(columns):
                 yield Difference(f"row {number} has {len(row)} cells for {len(columns)} columns")
@@ -78,10 +90,8 @@ def _of_parquet(
     if odd := _odd_column(one.schema_arrow.names, other.schema_arrow.names):
         yield odd
         return
-    # Before reading, since a small file can hold a great many rows.
-    rows = sum(one.metadata.row_group(each).num_rows for each in range(one.num_row_groups))
-    if rows != other.metadata.num_rows:
-        yield _other_length(rows, other.metadata.num_rows)
+    if (rows := count_rows(one)) != other.metadata.num_rows:
+        yield other_length(rows, other.metadata.num_rows)
         return
     for field, right in zip(one.schema_arrow, other.schema_arrow, strict=True):
         if (has := _type(field.type)) != (should_have := _type(right.type)):
@@ -91,14 +101,20 @@ def _of_parquet(
     # Only pandas obeys the notes in the file, which can rename, convert or hide a column.
     for ignore_notes in (True, False):
         frames = (each.to_pandas(ignore_metadata=ignore_notes) for each in (stated, derived))
-        if found := list(_of_frames(next(frames), next(frames), tolerance, inexact)):
+        if found := list(of_frames(next(frames), next(frames), tolerance, inexact)):
             yield from found
             return
 
 
-def _of_frames(
+def count_rows(file: pq.ParquetFile) -> int:
+    """The rows that reading would give. Ask first, since a small file can hold a great many."""
+    return sum(file.metadata.row_group(each).num_rows for each in range(file.num_row_groups))
+
+
+def of_frames(
     stated: pd.DataFrame, derived: pd.DataFrame, tolerance: float, inexact: Collection[str]
 ) -> Iterator[Difference]:
+    """The first difference in each column of two tables that were read from Parquet."""
     if list(stated) != list(derived) or not stated.index.equals(derived.index):
         yield Difference("its notes for pandas change its columns or its index")
         return
@@ -138,7 +154,7 @@ def _odd_column(stated: Sequence[str], derived: Sequence[str]) -> Difference | N
     return Difference("its columns are repeated or out of order") if stated != derived else None
 
 
-def _other_length(stated: int, derived: int) -> Difference:
+def other_length(stated: int, derived: int) -> Difference:
     return Difference(f"it has {stated} rows, but the raw runs give {derived}")
 
 

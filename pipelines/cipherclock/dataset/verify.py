@@ -1,8 +1,9 @@
-"""Checks a dataset by deriving its files again from its raw runs."""
+"""Checks a dataset against its raw runs: in full if this version made it, and else its samples."""
 
 import json
 import shutil
 import tempfile
+import textwrap
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
@@ -13,7 +14,7 @@ import pydantic
 
 from cipherclock.common import files, text
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.dataset import cells, contents, package
+from cipherclock.dataset import cells, contents, earlier, package
 from cipherclock.dataset.about import FORMAT, Description
 from cipherclock.dataset.contents import IMPORTED_COLUMNS, TABLES
 from cipherclock.raw import archive, lines, listing
@@ -21,10 +22,8 @@ from cipherclock.tidy import inputs, tidy
 from cipherstats import KEY
 from cipherstats.core import labels
 
-# Relative, and above what CPUs differ by. Tidy tables are plain arithmetic; results are fitted.
-_TOLERANCES = {tidy.FOLDER.name: 2e-9, TABLES.name: 1e-6}
 _TABLE_FOLDERS = (f"{tidy.FOLDER}/", f"{TABLES}/")
-_MOST_SHOWN = 10
+_MOST_SHOWN, _LINE_CHARS = 10, 100
 
 
 def verify(path: Path) -> str:
@@ -33,29 +32,70 @@ def verify(path: Path) -> str:
         stated, litter = archive.extract(path, Path(scratch, "stated"))
         derived = Path(scratch, "derived")
         description = _description(path, stated)
+        made_by = description.software_version
+        release = earlier.RELEASES.get(made_by)
         try:
-            _copy_sources(stated, derived)
-            contents.derive(derived, description)
+            if release:
+                differences = list(earlier.differences(stated, release, derived))
+            else:
+                _copy_sources(stated, derived)
+                contents.derive(derived, description)
+                differences = list(_differences(stated, derived))
         except (CipherclockError, OSError) as error:
             detail = str(error).replace(f"{derived}/", "").replace(f"{stated}/", "")
             cause = detail.removesuffix(getattr(error, "remedy", "")).strip()
             raise CipherclockError(
                 path, cause, "The dataset was changed after it was made."
             ) from None
-        if differences := list(_differences(stated, derived)):
+        if differences:
             raise CipherclockError(
                 path,
                 "it does not follow from its raw runs",
                 f"Do not rely on it:{_listed(differences)}",
             )
-        names = archive.names_in(stated)
-        tables = sum(name.startswith(_TABLE_FOLDERS) for name in names)
-        said = [
-            f"{path}: {len(names) - 1} hashes match, and {tables} tables follow from the raw runs."
+        said = f"{path}: {_partly_checked(stated, made_by) if release else _fully_checked(stated)}"
+    if litter:
+        said += f"\nThese files of macOS are no part of it:{_listed(litter)}"
+    return said
+
+
+def _fully_checked(folder: Path) -> str:
+    names = archive.names_in(folder)
+    tables = sum(name.startswith(_TABLE_FOLDERS) for name in names)
+    return f"{len(names) - 1} hashes match, and {tables} tables follow from the raw runs."
+
+
+def _partly_checked(folder: Path, made_by: str) -> str:
+    """Anyone can write an earlier version into dataset.json, so nothing here may read as a pass."""
+    names = [name for name in archive.names_in(folder) if name != archive.SUMS]
+    by_folder: dict[str, list[str]] = {}
+    for name in names:
+        if name not in earlier.CHECKED and not name.startswith(f"{listing.FOLDER}/"):
+            parent, _, file = name.rpartition("/")
+            by_folder.setdefault(f"in {parent}" if parent else "at the top", []).append(file)
+    by_folder["in the tables of samples, the columns"] = earlier.unchecked_columns(folder)
+    unchecked = (
+        textwrap.fill(
+            labels.printable(f"{place}: {', '.join(own)}"),
+            _LINE_CHARS,
+            initial_indent="  ",
+            subsequent_indent="    ",
+            break_on_hyphens=False,
+        )
+        for place, own in by_folder.items()
+        if own
+    )
+    return "\n".join(
+        [
+            f"ONLY PARTLY CHECKED, because it says that cipherclock {made_by} made it.",
+            f"{len(names)} hashes match, and every sample is as the raw runs and imports give it, "
+            "in the tables samples, warmup and experiment_samples.",
+            "NOT CHECKED, so these could hold anything:",
+            *unchecked,
+            f"Only cipherclock {made_by} can check them: run its `verify` before you rely on them.",
+            "`cipherclock analyze` on the dataset gives today's results from its raw runs.",
         ]
-        if litter:
-            said.append(f"These files of macOS are no part of it:{_listed(litter)}")
-    return "\n".join(said)
+    )
 
 
 def _listed(items: list[str]) -> str:
@@ -81,12 +121,12 @@ def _description(path: Path, folder: Path) -> Description:
 
 
 def _require_known(path: Path, made_by: str) -> None:
-    known = [metadata.version("cipherclock")]
+    known = [*earlier.RELEASES, metadata.version("cipherclock")]
     if made_by not in known:
         raise InputError(
             path,
             f"it says that cipherclock {made_by!r:.40} made it, and this version can check only "
-            f"datasets of {' and '.join(known)}",
+            f"datasets of {', '.join(known)}",
             "Upgrade cipherclock. If there is no such version, do not rely on the dataset.",
         )
 
@@ -152,8 +192,9 @@ def _table_differences(name: str, stated: Path, derived: Path) -> Iterator[str]:
     theirs, ours = stated / name, derived / name
     if files.sha256(theirs) == files.sha256(ours):
         return
+    tolerance = cells.OF_RESULTS if name.startswith(f"{TABLES}/") else cells.OF_TIDY
     inexact = package.fractional_columns(derived, Path(name).with_suffix(".csv").as_posix())
-    for words, row in cells.differences(theirs, ours, _TOLERANCES[ours.parent.name], inexact):
+    for words, row in cells.differences(theirs, ours, tolerance, inexact):
         yield f"{name}: {words}{_whose(row or {}, derived)}"
 
 

@@ -20,7 +20,7 @@ from cipherstats.core.keys import KEY
 from cipherstats.timing import calibration
 
 # More than the rounds of any campaign.
-_LAUNCHES_PER_REPEAT = 1000
+LAUNCHES_PER_REPEAT = 1000
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def _number_launches(cases: pd.DataFrame, is_retried: pd.Series) -> None:
     """A launch is its round. Another campaign, or a bundle run twice, gets numbers of its own."""
     repeat = cases.groupby([*KEY, "campaign", "size_bytes", "launch", is_retried]).cumcount()
     sitting = cases.groupby([cases["campaign"], repeat]).ngroup()
-    cases["launch"] += _LAUNCHES_PER_REPEAT * sitting
+    cases["launch"] += LAUNCHES_PER_REPEAT * sitting
 
 
 def _distrust_what_failed_once(cases: pd.DataFrame, is_retried: pd.Series) -> None:
