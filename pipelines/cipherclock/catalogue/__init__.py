@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-_CATALOGUE = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text())
+_CATALOGUE = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
 _BULK_FAMILIES = ("aead", "cipher", "hash", "mac", "password-cipher")
 # The ASN.1 that PKCS #1 puts before a digest, at its longest, and the padding before that.
 _DIGEST_INFO_BYTES, _PKCS1_PADDING_BYTES = 19, 11

@@ -13,7 +13,7 @@ MESSAGE_BYTES, SEED = 4099, 1
 
 @cache
 def table() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def are_needed(algorithm: Algorithm) -> bool:

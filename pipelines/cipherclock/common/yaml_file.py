@@ -1,4 +1,7 @@
-"""Reads a user's YAML file into a model, and says on which line it is wrong."""
+"""Reads a user's YAML file into a model, and says on which line it is wrong.
+
+It walks PyYAML's nodes. ruamel.yaml's loader with line numbers reads the serial 0123 as 123.
+"""
 
 import difflib
 import typing

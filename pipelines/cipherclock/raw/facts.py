@@ -50,7 +50,7 @@ class Cluster:
 
     @property
     def core(self) -> str:
-        """As a suite names it."""
+        """The cluster's name in a suite, such as `cpu4-7`."""
         last = f"-{self.first_cpu + self.count - 1}" if self.count > 1 else ""
         return f"cpu{self.first_cpu}{last}"
 
@@ -92,7 +92,7 @@ class Device:
         return self.system, self.fingerprint, self.identifiers
 
     def cluster_of(self, cpu: int) -> str:
-        """As a suite names it. Empty if the CPU is unknown."""
+        """The name of a CPU's cluster, as a suite writes it. Empty if the CPU is unknown."""
         own = (each.core for each in self.clusters if 0 <= cpu - each.first_cpu < each.count)
         return next(own, f"cpu{cpu}" if cpu >= 0 else "")
 

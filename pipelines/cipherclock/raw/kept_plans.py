@@ -59,7 +59,7 @@ class _Content(msgspec.Struct):
 
 
 def read(path: Path) -> list[KeptPlan]:
-    """The newest is last."""
+    """The plans in a file, with the newest last."""
     if not path.exists():
         return []
     try:

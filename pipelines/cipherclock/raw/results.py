@@ -151,7 +151,7 @@ class Joiner:
 
 
 def without_retried(results: Sequence[Result]) -> list[Result]:
-    """A transient fault counts only until the case has a result, and then only once."""
+    """The results. A transient fault counts once, and only until its case has a result."""
 
     def case(result: Result) -> tuple[str, str, Key]:
         return result.run.campaign, result.run.device.id, result.key

@@ -1,7 +1,7 @@
 """The records of a raw run. `python -m cipherclock.raw.schema` prints their JSON Schema."""
 
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
@@ -64,6 +64,18 @@ class Facts(Struct):
     capacity: list[Count] = []
 
 
+class Traits(NamedTuple):
+    """How a run's records are read. Format 1 had none of these, and keeps its published figures."""
+
+    unpinned_is_own_series: bool = True
+    rested_load_is_soak: bool = True
+    android_tells_charging: bool = True
+    skips_stale_battery_values: bool = True
+
+
+_TRAITS_OF_FORMAT_1, _TRAITS = Traits(False, False, False, False), Traits()
+
+
 class Record(Struct, tag_field="record", tag=str.lower):
     """`run` and `seq` together name a line; `run` and `step` a launch."""
 
@@ -81,6 +93,11 @@ class Run(Record):
     seed: int
     unix_time_s: int
     device: Facts
+
+    @property
+    def traits(self) -> Traits:
+        """What follows from its format. Nothing outside raw/ looks at the format's number."""
+        return _TRAITS if self.format > 1 else _TRAITS_OF_FORMAT_1
 
 
 class Launch(Record):

@@ -123,7 +123,7 @@ class Log:
             return next((each for each in records if isinstance(each, Run)), None)
 
     def read(self) -> tuple[list[Line], list[Result]]:
-        """Damage costs only the cases that it hit, which then count as not measured."""
+        """The intact lines and their results. A case that damage hit counts as not measured."""
         damage: list[InputError] = []
         found = list(lines.decode(self._whole_lines(0), str(self.path), damage.append))
         # A line that was lost and came back from a copy lies out of order.

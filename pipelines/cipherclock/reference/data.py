@@ -93,7 +93,7 @@ def secret(size_bytes: int, name: str) -> bytes:
 
 
 def password(name: str) -> bytes:
-    """In letters, on whose encoding all schemes agree."""
+    """A fixed password, in letters, on whose encoding all schemes agree."""
     return secret(16, name).translate(_LETTERS)
 
 
@@ -102,7 +102,7 @@ def digest(content: bytes) -> int:
 
 
 def expect(output: bytes, checked_bytes: int | None = None) -> dict[str, int]:
-    """The output has this length, and starts with the first `checked_bytes` of these."""
+    """The words that ask for an output of this length, equal in its first `checked_bytes`."""
     checked = output[:checked_bytes]
     return {
         **expect_length(len(output), len(output)),

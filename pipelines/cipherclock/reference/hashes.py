@@ -23,14 +23,14 @@ def mac(digest: str, key: bytes, content: bytes) -> bytes:
 
 
 def derive(digest: str, password: bytes, salt: bytes, iterations: int) -> bytes:
-    """One block of output, so that the time is that of `iterations` and no multiple of it."""
+    """One block of PBKDF2, so that the time is that of `iterations` and no multiple of it."""
     hashed = new(digest)
     module = importlib.import_module(type(hashed).__module__)
     return PBKDF2(password, salt, hashed.digest_size, iterations, hmac_hash_module=module)
 
 
 def derive_secret(algorithm: Algorithm, secret: bytes, salt: bytes) -> bytes:
-    """By HKDF or Argon2id."""
+    """A key derived by HKDF or Argon2id."""
     if algorithm.primitive == "hkdf":
         return bytes(HKDF(secret, algorithm.secret_bytes, salt, SHA256))
     return argon2(

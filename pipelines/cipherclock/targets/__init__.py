@@ -23,7 +23,7 @@ _FORMS = (
 
 
 def check(name: str) -> str:
-    """Any other text is taken as an adb serial."""
+    """A target's name in its usual spelling. Text of no known form is taken as an adb serial."""
     if name.lower() in _WORDS:
         return name.lower()
     near = difflib.get_close_matches(name.lower(), _WORDS, n=1, cutoff=0.65)

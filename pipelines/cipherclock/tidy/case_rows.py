@@ -87,7 +87,7 @@ def of_case(result: Result, device: Device, path: Path) -> CaseRow:
     launch = result.launch if isinstance(result.launch, Launch) else None
     series = {name: str(value) for name, value in msgspec.structs.asdict(key.series).items()}
     pinned = _is_pinned(launch, case) if launch else None
-    if case and case.samples and not pinned and result.run.format > 1:
+    if case and case.samples and not pinned and result.run.traits.unpinned_is_own_series:
         # What ran elsewhere is never pooled with what ran where it should, nor called `fastest`.
         series["core"] = f"{device.cluster_of(case.cpu)} unpinned".strip()
     if case and case.provider.endswith(f"({_OUTSIDE})"):
@@ -137,7 +137,11 @@ def _counter(case: Case) -> str:
 def is_rested_load(result: Result) -> bool:
     """An ordinary case that rests and then works without a break is a soak as well."""
     launch = result.launch
-    if not isinstance(launch, Launch) or launch.experiment or result.run.format == 1:
+    if (
+        not isinstance(launch, Launch)
+        or launch.experiment
+        or not result.run.traits.rested_load_is_soak
+    ):
         return False
     breaks = any(launch.timing.get(name) for name in ("turns", "pause_ms", "calls"))
     return bool(launch.timing.get("rest_ms") and launch.timing.get("batch_ms")) and not breaks

@@ -119,8 +119,7 @@ def _windows(
         charge_mah = own.values["charge_mah"][rows]
         known = np.flatnonzero(~np.isnan(charge_mah))
         current_a = own.values["current_a"][rows]
-        # Runs of format 1 keep the figures that they were published with.
-        if context.run.format > 1:
+        if context.run.traits.skips_stale_battery_values:
             counted_by, current_by = (own.sources.get(each) for each in ("charge_mah", "current_a"))
             # Android passes on a value that may be minutes old, and so belong to the window before.
             if counted_by and not counted_by.is_file and len(updated := _updates(charge_mah)) > 1:

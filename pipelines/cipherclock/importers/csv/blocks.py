@@ -1,4 +1,8 @@
-"""Splits a CSV into blocks of text cells, keeping the line of each row."""
+"""Splits a CSV into blocks of text cells, keeping the line of each row.
+
+Arrow splits the regular blocks. It counts rows and not lines, and lets a stray quote swallow the
+rest of a file, so the standard library splits the others.
+"""
 
 import csv
 import io

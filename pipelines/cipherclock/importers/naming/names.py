@@ -95,7 +95,7 @@ def size_parameter(parameters: Sequence[Parameter]) -> int | None:
 
 
 def read(stem: str, parameters: Sequence[Parameter], size_bytes: int | None) -> Reading:
-    """The size is looked for only if it is not given."""
+    """The case that a benchmark's name describes. The size is looked for only if not given."""
     others = [each for each in parameters if each.value]
     if (position := size_parameter(others)) is not None:
         named_size = _parse_size(others.pop(position).value) or 0

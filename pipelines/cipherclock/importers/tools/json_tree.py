@@ -1,4 +1,7 @@
-"""JSON whose objects know their line, so that every complaint has a place."""
+"""JSON whose objects know their line, so that every complaint has a place.
+
+msgspec gives no lines, and refuses both the NaN that Google Benchmark writes and a log below.
+"""
 
 import json
 import re

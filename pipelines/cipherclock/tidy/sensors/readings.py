@@ -51,8 +51,8 @@ class Readings:
         self._fixed_runs = {
             each.run.run for each in contexts if changes.has_fixed_performance(each.waits)
         }
-        formats = [each.run.format for each in contexts for _ in each.readings]
-        self.plugged = self._plugged(np.array(formats) > 1)
+        asks = [each.run.traits.android_tells_charging for each in contexts for _ in each.readings]
+        self.plugged = self._plugged(np.array(asks, np.bool_))
         meters = (each.values for each in self._of(dumpsys.RAILS_ROLE))
         self.rails_j = next(meters, np.full(len(taken), np.nan))
         self.sources: dict[str, Channel] = {}
