@@ -19,9 +19,7 @@ from cipherclock.plan.sampling import Sampling
 from cipherclock.raw import dumpsys, lines
 from cipherclock.raw.results import Joiner
 from cipherclock.raw.schema import Series
-from cipherclock.tidy.sensors import zones
-from cipherclock.tidy.sensors.channels import Channel
-from cipherclock.tidy.sensors.readings import Readings
+from cipherclock.tidy.sensors import Channel, Readings, celsius, choose_zone
 
 CAPTURES = Path(__file__).parents[3] / "shared/captures"
 NOTE = '"purpose":"probe","round":0,"launch_in":0,"limit_s":0'
@@ -207,13 +205,13 @@ def test_a_zone_without_a_type_serves_if_it_is_named_as_a_cpus():
 
     named = zone("hal_zone", "cpu4-thermal", 50)
     untyped = [zone("hal_zone", "modem", 70), zone("hal_zone", "cpu-skin", 60), named]
-    assert zones.choose(untyped, [slice(None)])[0] is named
+    assert choose_zone(untyped, [slice(None)])[0] is named
     typed = zone("hal_cpu_zone", "first", 45)
-    assert zones.choose([*untyped, typed], [slice(None)])[0] is typed
+    assert choose_zone([*untyped, typed], [slice(None)])[0] is typed
 
 
 def test_zones_in_thousandths_tenths_and_whole_degrees_read_alike():
-    assert list(zones.celsius(np.array([41000.0, 410, 41]))) == [41] * 3
+    assert list(celsius(np.array([41000.0, 410, 41]))) == [41] * 3
 
 
 def test_a_reading_each_second_takes_under_a_hundredth_of_a_core(tmp_path):

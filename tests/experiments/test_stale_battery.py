@@ -7,7 +7,7 @@ from cipherclock.raw.results import Context
 from cipherclock.raw.schema import Facts, Feed, Reading, Run, Sensors
 from cipherclock.tidy import experiments
 from cipherclock.tidy.conditions import DeviceName
-from cipherclock.tidy.sensors.readings import Readings
+from cipherclock.tidy.sensors import Readings
 from cipherstats.core.keys import CASE
 
 RUN, S_NS = "0" * 16, 10**9

@@ -78,7 +78,7 @@ def differences(folder: Path, release: Release, scratch: Path) -> Iterator[str]:
         if not found:
             stated = pd.read_parquet(folder / parquet)
             output.save_csv(stated, scratch / csv.name)
-            inexact = list(stated.select_dtypes("float"))
+            inexact = list(stated.select_dtypes("float").columns)
             found = cells.differences(folder / csv, scratch / csv.name, cells.OF_TIDY, inexact)
             yield from (f"{csv}: {each.words}" for each in found)
 
@@ -102,9 +102,9 @@ def _read_import(path: Path) -> pd.DataFrame:
     types = dict.fromkeys(_NAMES, "string") | {"size_bytes": "int64", "time_ns": "double"}
     options = pyarrow.csv.ConvertOptions(column_types=types, null_values=[])
     with contextlib.suppress(pa.ArrowInvalid):
-        samples = pyarrow.csv.read_csv(path, convert_options=options)
-        if samples.column_names == _OF_IMPORTS:
-            return samples.to_pandas().assign(is_run=False)
+        samples: pd.DataFrame = pyarrow.csv.read_csv(path, convert_options=options).to_pandas()
+        if list(samples) == _OF_IMPORTS:
+            return samples.assign(is_run=False)
     raise InputError(path, "neither a raw run nor the samples of an import", "")
 
 

@@ -60,7 +60,7 @@ def _battery(name: str, on_laptops: str = "") -> tuple[Files, ...]:
 
 
 SENSORS = (
-    # Its zone is chosen, and its unit found, in tidy/sensors/zones.py.
+    # Its zone is chosen, and its unit found, in tidy/sensors.py.
     Sensor(
         "cpu_c",
         "CPU temperature",

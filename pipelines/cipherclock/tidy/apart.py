@@ -8,9 +8,7 @@ from cipherclock.common.console import warn
 from cipherclock.raw import facts
 from cipherclock.raw.facts import Device
 from cipherclock.raw.schema import Status
-from cipherclock.tidy import case_rows
-from cipherclock.tidy.case_rows import DeviceRow
-from cipherclock.tidy.rows import table
+from cipherclock.tidy.rows import DeviceRow, of_device, table
 from cipherstats.core.keys import KEY
 
 
@@ -31,9 +29,7 @@ def keep_apart(
     _split_unlike(cases, "library versions", cases["library_version"] + " " + cases["runtime"])
     _split_campaigns(cases, pools_campaigns)
     firsts = cases.drop_duplicates("device")[["device", "run"]].to_numpy()
-    rows = (
-        (case_rows.of_device(device_of_run[run])._replace(device=name),) for name, run in firsts
-    )
+    rows = ((of_device(device_of_run[run])._replace(device=name),) for name, run in firsts)
     return table(rows, DeviceRow)
 
 

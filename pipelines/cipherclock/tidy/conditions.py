@@ -10,8 +10,7 @@ from cipherclock.raw.results import Context
 from cipherclock.raw.schema import Waited
 from cipherclock.raw.sensors import SENSORS
 from cipherclock.tidy.rows import table, typed
-from cipherclock.tidy.sensors.readings import Availability, Readings
-from cipherclock.tidy.sensors.zones import Verdict
+from cipherclock.tidy.sensors import Availability, Readings, Verdict
 
 _READINGS = {
     **dict.fromkeys(["device", "kind", "run"], "str"),

@@ -1,7 +1,8 @@
-"""The tidy tables of experiments: their samples beside the sensors, and the windows of energy."""
+"""The tidy tables of experiments: their samples, the windows of energy, and an app's costs."""
 
 import math
-from collections.abc import Iterator, Mapping
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -10,17 +11,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cipherclock.raw import dumpsys
-from cipherclock.raw.results import Context
-from cipherclock.raw.schema import Waited
+from cipherclock.raw.results import Context, Result
+from cipherclock.raw.schema import Launch, Status, Waited
 from cipherclock.tidy.conditions import DeviceName, marks
 from cipherclock.tidy.rows import table
-from cipherclock.tidy.sensors import channels
-from cipherclock.tidy.sensors.readings import Readings
+from cipherclock.tidy.sensors import CACHED, Readings
 from cipherstats.core.keys import CASE, KEY, Floats
 
 _LAUNCH = [*CASE, "launch"]
 # A suspend lasts far longer than this.
 _SLEEP_NS = 200_000_000
+
+# With fewer calls, under five lie above the 99th percentile.
+_CALLS_FOR_P99 = 500
 
 
 class _Counter(NamedTuple):
@@ -62,7 +65,7 @@ def samples(
     readings: Mapping[DeviceName, Readings],
     contexts: Mapping[str, Context],
 ) -> pd.DataFrame:
-    """`batches` has the samples and baselines of the experiments' `cases`."""
+    """The table `experiment_samples`: the samples and baselines of `cases` beside the sensors."""
     slots = {
         (wait.run, wait.step + wait.launch_in): wait
         for context in contexts.values()
@@ -124,7 +127,7 @@ def _windows(
             # Android passes on a value that may be minutes old, and so belong to the window before.
             if counted_by and not counted_by.is_file and len(updated := _updates(charge_mah)) > 1:
                 known = updated
-            if current_by and current_by.name == channels.CACHED:
+            if current_by and current_by.name == CACHED:
                 current_a = current_a[min(_updates(current_a), default=len(current_a)) :]
         counter = _Counter()
         if len(known) > 1:
@@ -198,3 +201,50 @@ def _estimate(reset: Waited | None, answer: Waited | None) -> _Stats:
         stats_shell_mah=0 if unlisted else stats.shell_drain_mah,
         stats_s=(answer.start_ns - reset.start_ns - reset.elapsed_ns) / 1e9,
     )
+
+
+class Cost(NamedTuple):
+    """Each experiment fills its own fields."""
+
+    first_ns: float = math.nan
+    setup_ns: float = math.nan
+    memory_bytes: float = math.nan
+    single_calls: float = math.nan
+    median_ns: float = math.nan
+    p99_ns: float = math.nan
+    clock_ns: float = math.nan
+    threads: int = 1
+    ops_per_s: float = math.nan
+    code_bytes: float = math.nan
+    code_basis: str = ""
+
+
+def costs_of(result: Result) -> Iterator[Cost]:
+    """What one launch of the experiments on an app's costs found."""
+    launch, probe = result.launch, result.case.probe if result.case else None
+    if isinstance(launch, Launch) and launch.code_bytes is not None:
+        yield Cost(code_bytes=launch.code_bytes, code_basis=launch.code_basis)
+    if not probe:
+        return
+    # Reading the memory disturbs the first call, so such a launch gives no time.
+    if probe.resident_bytes:
+        yield Cost(memory_bytes=probe.peak_bytes - probe.resident_bytes)
+    elif probe.first_ns and isinstance(launch, Launch) and launch.experiment == "first-call":
+        yield Cost(first_ns=probe.first_ns, setup_ns=probe.setup_ns)
+    if calls_ns := probe.calls_ns:
+        is_enough = len(calls_ns) >= _CALLS_FOR_P99
+        yield Cost(
+            single_calls=len(calls_ns),
+            median_ns=statistics.median(calls_ns),
+            p99_ns=float(np.quantile(calls_ns, 0.99)) if is_enough else math.nan,
+            clock_ns=probe.clock_ns,
+        )
+    for window in probe.windows:
+        yield Cost(threads=window.threads, ops_per_s=1e9 * window.calls / window.wall_ns)
+
+
+def app_costs(costs: Sequence[tuple[int, Cost]], cases: pd.DataFrame) -> pd.DataFrame:
+    """The table `app_costs`, from each cost with its row of `cases`. Only measured cases count."""
+    names = cases.take([at for at, _ in costs]).reset_index(drop=True)
+    found = names[[*CASE, "launch", "experiment"]].join(table(((each,) for _, each in costs), Cost))
+    return found[names["status"] == Status.MEASURED].reset_index(drop=True)

@@ -1,22 +1,22 @@
 """Raw runs as tables: devices, cases, samples, warm-up batches, sensors and experiments."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from cipherclock.raw import facts, lines
 from cipherclock.raw.facts import Device
-from cipherclock.raw.results import Context, Joiner
-from cipherclock.raw.schema import Launch, Run, Status
-from cipherclock.tidy import apart, app_costs, case_rows, conditions, experiments
-from cipherclock.tidy.batches import Batches
-from cipherclock.tidy.case_rows import CaseRow, Place
+from cipherclock.raw.results import Context, Joiner, Result
+from cipherclock.raw.schema import Batch, Launch, Run, Status
+from cipherclock.tidy import apart, conditions, experiments, rows
 from cipherclock.tidy.conditions import DeviceName
-from cipherclock.tidy.rows import table
-from cipherclock.tidy.sensors.readings import Readings
-from cipherstats.core.keys import KEY
+from cipherclock.tidy.rows import CaseRow, Place, table
+from cipherclock.tidy.sensors import Readings
+from cipherstats.core.keys import KEY, group_ids
 from cipherstats.timing import calibration
 
 # More than the rounds of any campaign.
@@ -34,30 +34,31 @@ class Tables:
 
 
 def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
+    """The tables of these raw runs. Without `pool_campaigns`, a device's campaigns stay apart."""
     devices: dict[str, Device] = {}
-    rows: list[tuple[CaseRow, Place]] = []
-    samples, warmup, joiner = Batches(), Batches(), Joiner()
-    in_experiments, baselines = Batches(), Batches()
-    costs: list[tuple[int, app_costs.Cost]] = []
+    found: list[tuple[CaseRow, Place]] = []
+    samples, warmup, joiner = _Batches(), _Batches(), Joiner()
+    in_experiments, baselines = _Batches(), _Batches()
+    costs: list[tuple[int, experiments.Cost]] = []
     for path in paths:
         for result in joiner.add(lines.read(path)):
             if not (device := devices.get(result.run.run)):
                 device = devices[result.run.run] = _describe(result.run, devices)
             if case := result.case:
-                samples.add(len(rows), case.samples, result)
-                warmup.add(len(rows), case.warmup, result)
+                samples.add(len(found), case.samples, result)
+                warmup.add(len(found), case.warmup, result)
                 if isinstance(result.launch, Launch) and result.launch.experiment:
-                    in_experiments.add(len(rows), case.samples, result)
-                    baselines.add(len(rows), case.baseline, result)
-                    costs += ((len(rows), cost) for cost in app_costs.of(result))
-                elif case_rows.is_rested_load(result):
-                    in_experiments.add(len(rows), case.samples, result)
-            rows.append((case_rows.of_case(result, device, path), case_rows.place(result, device)))
-    cases = table(rows, CaseRow, Place)
+                    in_experiments.add(len(found), case.samples, result)
+                    baselines.add(len(found), case.baseline, result)
+                    costs += ((len(found), cost) for cost in experiments.costs_of(result))
+                elif rows.is_rested_load(result):
+                    in_experiments.add(len(found), case.samples, result)
+            found.append((rows.of_case(result, device, path), rows.place(result, device)))
+    cases = table(found, CaseRow, Place)
     described = apart.keep_apart(cases, devices, pool_campaigns)
     is_retried = _are_retried(cases)
     _number_launches(cases, is_retried)
-    _distrust_what_failed_once(cases, is_retried)
+    _fail_what_failed_once(cases, is_retried)
     parts = {"sample": in_experiments, "baseline": baselines}
     batches = pd.concat(each.table(cases).assign(part=part) for part, each in parts.items())
     # Experiments study the disturbance, or pair their own batches, and so keep them all.
@@ -71,7 +72,7 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
         cases[~is_retried].drop(columns=list(Place._fields)).reset_index(drop=True),
         timed.assign(undisturbed=calibration.undisturbed(timed)),
         warmup.table(cases).drop(columns="cycles"),
-        of_experiments | {"app_costs": app_costs.joined(costs, cases)},
+        of_experiments | {"app_costs": experiments.app_costs(costs, cases)},
     )
 
 
@@ -113,10 +114,79 @@ def _number_launches(cases: pd.DataFrame, is_retried: pd.Series) -> None:
     cases["launch"] += LAUNCHES_PER_REPEAT * sitting
 
 
-def _distrust_what_failed_once(cases: pd.DataFrame, is_retried: pd.Series) -> None:
+def _fail_what_failed_once(cases: pd.DataFrame, is_retried: pd.Series) -> None:
     """Code that is wrong on one challenge may be wrong in calls that no check saw."""
     wrong = cases["reported"] & (cases["status"] == Status.FAILED) & ~is_retried
     same_code = [cases[name] for name in (*KEY, "size_bytes", "program_sha256")]
     tainted = wrong.groupby(same_code).transform("any") & (cases["status"] == Status.MEASURED)
     cases.loc[tainted, "status"] = Status.FAILED
     cases.loc[tainted, "reason"] = "it failed in another launch"
+
+
+class _Batches:
+    """The batches of many cases. Flat arrays, as an object per sample would not fit in memory."""
+
+    _FIELDS = (
+        "case",
+        "sample",
+        "calls",
+        "start_ns",
+        "wall_ns",
+        "cpu_ns",
+        "moved",
+        "slept",
+        "before_ns",
+        "after_ns",
+        "counted",
+    )
+
+    def __init__(self) -> None:
+        self._values = array("q")
+
+    def add(self, case: int, batches: Sequence[Batch], result: Result) -> None:
+        origin_ns = result.launch.start_ns if isinstance(result.launch, Launch) else 0
+        for sample, each in enumerate(batches):
+            self._values.extend(
+                (
+                    case,
+                    sample,
+                    each.calls,
+                    each.start_ns - origin_ns,
+                    each.wall_ns,
+                    each.cpu_ns,
+                    each.moved,
+                    each.slept,
+                    each.before_ns,
+                    each.after_ns,
+                    each.counted,
+                )
+            )
+
+    def table(self, cases: pd.DataFrame, *also: str) -> pd.DataFrame:
+        """`also` names further columns of `cases` that each batch is to have."""
+        values = np.frombuffer(self._values, dtype=np.int64).reshape(-1, len(self._FIELDS))
+        measured = (cases["status"] == Status.MEASURED).to_numpy()[values[:, 0]]
+        field = dict(
+            zip(self._FIELDS, (values if measured.all() else values[measured]).T, strict=True)
+        )
+        pool = group_ids(cases, ["device", "campaign", "cluster", "route"])
+        counted = cases["counts_cycles"].to_numpy()[field["case"]] & (field["counted"] > 0)
+        labels = cases[[*KEY, "size_bytes", "launch", *also]]
+        labels = labels.astype({name: "category" for name in (*KEY, "campaign") if name in labels})
+        return (
+            labels.take(field["case"])
+            .reset_index(drop=True)
+            .assign(
+                sample=field["sample"],
+                time_ns=field["wall_ns"] / field["calls"],
+                cpu_ns=field["cpu_ns"] / field["calls"],
+                calls=field["calls"],
+                moved=field["moved"].astype(bool),
+                slept=field["slept"].astype(bool),
+                start_ns=field["start_ns"],
+                yardstick=calibration.relative(
+                    field["before_ns"], field["after_ns"], pool[field["case"]]
+                ),
+                cycles=np.where(counted, field["counted"] / field["calls"], np.nan),
+            )
+        )

@@ -94,7 +94,7 @@ def _place_of_overflow(raw: Sequence[Path]) -> str:
 
 
 def _ordinary(batches: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
-    """Experiments have a table of their own: an empty JNI call must not win a contest of speed."""
+    """Experiments have a table of their own: an empty JNI call must not win a comparison."""
     special = cases[cases["experiment"] != ""]
     apart = batches["variant"].isin(special["variant"]) & batches["device"].isin(special["device"])
     return batches[~apart] if apart.any() else batches

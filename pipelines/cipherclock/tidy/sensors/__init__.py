@@ -1,1 +1,0 @@
-"""Makes sense of the raw values that the runner sampled."""
