@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cipherclock.common import resources
+from cipherclock.common import resources, text
 from cipherclock.common.errors import InputError
 from cipherclock.importers.csv import blocks
 from cipherclock.importers.csv import published as published_csv
@@ -32,7 +32,7 @@ def read(folder: Path = resources.PUBLISHED) -> pd.DataFrame:
 
 
 def _read(path: Path) -> pd.DataFrame:
-    with path.open(encoding="utf-8") as stream:
+    with text.reading(path, text.MAX_BYTES), path.open(encoding="utf-8") as stream:
         found = published_csv.find_header(stream.read(blocks.HEAD_CHARS))
         if not found or found.layout != path.stem:
             remedy = "Restore the file as cipherclock ships it."
