@@ -64,7 +64,7 @@ def read(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:
         stream.readline()
     line = header.line + 1
     while text := stream.read(BLOCK_CHARS):
-        text += _rest_of_line(path, stream, line + text.count("\n"))
+        text += _rest_of_line(path, stream, line, text)
         refuse_zero_bytes(path, text, line)
         if not text.endswith("\n"):
             text += "\n"
@@ -76,9 +76,11 @@ def read(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:
         yield block
 
 
-def _rest_of_line(path: Path, stream: TextIO, line: int) -> str:
+def _rest_of_line(path: Path, stream: TextIO, line: int, before: str = "") -> str:
+    """`before` is the text that has been read since the start of `line`."""
     text = stream.readline(MAX_LINE_CHARS)
     if len(text) == MAX_LINE_CHARS:
+        line += before.count("\n")
         cause = f"the line is longer than the limit of {MAX_LINE_CHARS:,} characters"
         raise InputError(f"{path}:{line}", cause, "Write one sample on each line.")
     return text
@@ -86,14 +88,17 @@ def _rest_of_line(path: Path, stream: TextIO, line: int) -> str:
 
 def _split_quickly(text: str, header: Header, first_line: int) -> Block | None:
     """With Arrow, if every line is one row of the header's length."""
+    content = np.frombuffer(text.encode(), np.uint8)
     if '"' in text:
         last_line = text[text.rfind("\n", 0, -1) + 1 :]
-        if last_line.count('"') % 2 or ' "' in text:
+        # Arrow takes a quote after a space as text. NumPy searches several times as fast as str.
+        is_spaced = (content[:-1] == ord(" ")) & (content[1:] == ord('"'))
+        if last_line.count('"') % 2 or is_spaced.any():
             return None
     names = [str(index) for index in range(len(header.cells))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
+            pa.BufferReader(pa.py_buffer(content)),
             pyarrow.csv.ReadOptions(
                 column_names=names, use_threads=False, block_size=8 * BLOCK_CHARS + MAX_LINE_CHARS
             ),
@@ -104,7 +109,8 @@ def _split_quickly(text: str, header: Header, first_line: int) -> Block | None:
         return None
     columns = [column.combine_chunks() for column in table.columns]
     padding = columns[header.width :]
-    if len(table) != text.count("\n") or any(c.unique().to_pylist() != [""] for c in padding):
+    line_count = np.count_nonzero(content == ord("\n"))
+    if len(table) != line_count or any(c.unique().to_pylist() != [""] for c in padding):
         return None
     lines = np.arange(first_line, first_line + len(table), dtype=np.int32)
     return Block(lines, columns[: header.width])
