@@ -34,59 +34,58 @@ stages:
       - data/tidy:
           cache: false
 
-  # To add a notebook of your own to the pipeline and the report, name it in this list.
-  notebook:
-    foreach:
-      - overview
-      - throughput
-      - time_against_size
-      - jni
-      - heat
-      - time_of_day
-      - energy
-      - app_costs
-      - audit
-      - by_hand
-      - perez2018
-      - salkanovic2021
-      - saraiva2019
-      - ometov2021
-      - oulehla
-    do:
-      cmd: cipherclock stage notebook ${item}
-      deps:
-        - data/tidy
-        - notebooks/${item}.py
-        - analysis/cipherstats
-        - pipelines/cipherclock/report/notebook.py
-      outs:
-        - results/notebooks/${item}.ipynb:
-            cache: false
-        - results/figures/${item}:
-            cache: false
-        - results/tables/${item}:
-            cache: false
-
-  # Simulation only, so that new measurements never make it run again.
-  validation:
-    cmd: cipherclock stage notebook validation
-    deps:
-      - notebooks/validation.py
-      - analysis/cipherstats
-      - pipelines/cipherclock/report/notebook.py
-    outs:
-      - results/notebooks/validation.ipynb:
-          cache: false
-      - results/figures/validation:
-          cache: false
-      - results/tables/validation:
-          cache: false
-
-  report:
-    cmd: cipherclock stage report --dataset results/dataset/dataset.zip
+  results:
+    cmd: cipherclock stage results
     deps:
       - build/payload
       - data/tidy
+      - analysis/cipherstats
+      - pipelines/cipherclock
+    outs:
+      - data/results:
+          cache: false
+
+  # The built-in notebooks and each notebooks/*.py. Outputs persist, as it runs only what changed.
+  notebooks:
+    cmd: cipherclock stage notebooks
+    deps:
+      - data/tidy
+      - data/results
+      - notebooks
+      - analysis/cipherstats
+      - pipelines/cipherclock
+    params:
+      - params.yaml:
+    outs:
+      - results/notebooks:
+          cache: false
+          persist: true
+      - results/figures:
+          cache: false
+          persist: true
+      - results/tables:
+          cache: false
+          persist: true
+
+  dataset:
+    cmd: cipherclock stage dataset
+    deps:
+      - data/raw
+      - data/tidy
+      - data/results
+      - analysis/cipherstats
+      - pipelines/cipherclock
+    params:
+      - params.yaml:
+    outs:
+      - results/dataset:
+          cache: false
+
+  report:
+    cmd: cipherclock stage report
+    deps:
+      - data/tidy
+      - data/results
       - results/notebooks
       - results/dataset
       - analysis/cipherstats
@@ -95,37 +94,4 @@ stages:
       - params.yaml:
     outs:
       - results/report:
-          cache: false
-      - results/tables/summary.csv:
-          cache: false
-      - results/tables/size_model.csv:
-          cache: false
-      - results/tables/comparison.csv:
-          cache: false
-      - results/tables/ratios.csv:
-          cache: false
-      - results/tables/fleet.csv:
-          cache: false
-      - results/tables/findings.csv:
-          cache: false
-      - results/tables/recommendations.csv:
-          cache: false
-      - results/tables/recommendations_for_all.csv:
-          cache: false
-      - results/tables/recommendations_by_energy.csv:
-          cache: false
-      - results/tables/index.csv:
-          cache: false
-
-  dataset:
-    cmd: cipherclock stage dataset
-    deps:
-      - data/raw
-      - data/published
-      - analysis/cipherstats
-      - pipelines/cipherclock
-    params:
-      - params.yaml:
-    outs:
-      - results/dataset:
           cache: false

@@ -21,7 +21,7 @@ labels: {}
 report:
   # Figures and LaTeX tables for a screen, or for a paper's column or page.
   style: screen
-  # The notebooks to show, in this order. Empty for all.
+  # The notebooks to run and show, in this order. Empty for all.
   sections: []
 
 # How results/dataset is cited.

@@ -25,10 +25,7 @@ _TIMED_CLICK = """
 def explorer_rows(runs: int) -> Iterator[Row]:
     with commands.scratch() as parent:
         folder = _study(parent)
-        # No notebook has a part in the first page or the explorer.
-        (folder / "dvc.yaml").unlink()
-        for stage in ("measure", "tidy", "report"):
-            commands.run(["cipherclock", "stage", stage], folder)
+        commands.run(["dvc", "repro"], folder)
         yield from in_a_browser(folder / "results/report", runs)
 
 

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # What an app pays
 #
@@ -21,7 +6,7 @@
 # between launches, each of which is a fresh process. The model is `log cost = case + launch`.
 
 # %%
-from cipherstats.experiments import app_costs, app_plots
+from cipherstats.experiments import app_costs
 from cipherstats.page import Page
 from cipherstats.present.wording import absent
 
@@ -40,7 +25,7 @@ if costs.empty:
 
 # %%
 first = app_costs.first_calls(costs)
-page.figures("first_call", app_plots.first_calls(first))
+page.figures("first_call", app_costs.plot_first_calls(first))
 page.table("first_call", first, "The first call in a fresh process.", omit=["variant"])
 page.answer(app_costs.answer(first, "first_ns", "the first call"))
 
@@ -52,7 +37,7 @@ page.answer(app_costs.answer(first, "first_ns", "the first call"))
 
 # %%
 single = app_costs.single_calls(costs)
-page.figures("single_calls", app_plots.single_calls(single))
+page.figures("single_calls", app_costs.plot_single_calls(single))
 page.table("single_calls", single, "Calls timed one by one.", omit=["variant"])
 page.answer(app_costs.answer(single, "p99_ns", "the 99th percentile"))
 
@@ -64,7 +49,7 @@ page.answer(app_costs.answer(single, "p99_ns", "the 99th percentile"))
 
 # %%
 rates = app_costs.threads(costs)
-page.figures("threads", app_plots.threads(rates))
+page.figures("threads", app_costs.plot_threads(rates))
 page.table("threads", rates, "The rate of all threads together.", omit=["variant", "core"])
 page.answer(app_costs.answer(rates, "speedup", "the speed-up over one thread"))
 
@@ -76,7 +61,7 @@ page.answer(app_costs.answer(rates, "speedup", "the speed-up over one thread"))
 
 # %%
 peaks = app_costs.memory(costs)
-page.figures("memory", app_plots.memory(peaks))
+page.figures("memory", app_costs.plot_memory(peaks))
 page.table("memory", peaks, "Peak resident memory beyond that before.", omit=["variant"])
 page.answer(app_costs.answer(peaks, "memory_bytes", "the added memory"))
 
@@ -88,6 +73,6 @@ page.answer(app_costs.answer(peaks, "memory_bytes", "the added memory"))
 
 # %%
 code = app_costs.code_sizes(costs)
-page.figures("code_size", app_plots.code_sizes(code))
+page.figures("code_size", app_costs.plot_code_sizes(code))
 page.table("code_size", code, "The code for all operations of an algorithm.")
 page.answer(app_costs.answer(code, "code_bytes", "the added code"))

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Audit
 #
@@ -21,7 +6,7 @@
 # the tables and is crossed out in the figures, but takes part in no ranking.
 
 # %%
-from cipherstats import Thresholds, audit, plots, summarize
+from cipherstats import Thresholds, audit, plots
 from cipherstats.audit import views
 from cipherstats.page import Page
 
@@ -35,9 +20,8 @@ page = Page("audit", SELECTION, THRESHOLDS)
 # ## Is any number in this campaign in doubt?
 
 # %%
-summary = page.per_device(summarize, "samples")
-findings = page.per_device(audit.findings, "samples")
-doubtful = views.with_rivals(audit.mark(summary, findings))
+summary, findings = page.results.times, page.results.findings
+doubtful = views.with_rivals(summary)
 page.figures("throughput", plots.throughput(doubtful, limit=15))
 page.figures("time_per_operation", plots.time_per_operation(doubtful, limit=30))
 page.table("findings", findings, "Findings in this campaign.", omit=["time_ns"])
@@ -51,7 +35,7 @@ page.answer(views.answer(summary, findings))
 
 # %%
 published = page.read("published").dropna(subset="time_ns")
-found = views.with_study(audit.findings(published), published)
+found = views.with_study(audit.findings(published, thresholds=THRESHOLDS), published)
 page.figures(
     "published",
     plots.bars(views.rule_bars(found), "cases", "printed values", views.BARS, across_devices=True),

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # One case, by hand
 #
@@ -38,9 +23,7 @@ from cipherstats.page import Page
 
 # Values to keep, such as "library": ["boringssl"]. The first series that fits is worked through.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": []}
-# No line is rejected here, so that one line is fitted to all sizes.
-THRESHOLDS = Thresholds(tolerated_misfit=np.inf)
-page = Page("by_hand", SELECTION, THRESHOLDS)
+page = Page("by_hand", SELECTION)
 
 # %% [markdown]
 # ## What is in a raw line?
@@ -135,7 +118,9 @@ with warnings.catch_warnings(action="ignore"):
     model = sm.GLM(means, design, family=gamma).fit(start, tol=1e-14)
 fixed_ns, per_byte_ns = model.params
 
-[line] = size_model.fit(series.named(whole)).to_dict("records")
+# No line is rejected here, so that one line is fitted to all sizes.
+lenient = Thresholds(tolerated_misfit=np.inf)
+[line] = size_model.fit(series.named(whole), thresholds=lenient).to_dict("records")
 assert np.allclose(model.mu, line["fixed_ns"] + line["per_byte_ns"] * means.index, rtol=1e-4)
 with page.drawing(series.title) as axes:
     sns.scatterplot(whole, x="size_bytes", y="time_ns", ax=axes)

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Energy
 #
@@ -25,7 +10,7 @@
 
 # %%
 from cipherstats import Thresholds
-from cipherstats.experiments import answers, energy, heat, plots, simulated
+from cipherstats.experiments import energy, sensors, simulated
 from cipherstats.page import Page
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
@@ -44,9 +29,9 @@ if windows.empty:
 # Vendors differ in the unit and sign of current, so both are inferred from each device's readings.
 
 # %%
-sensors = heat.sensors(page.read("sensors"), heat.ELECTRIC)
-page.table("sensors", sensors, "The source and raw unit of each quantity, or why it has none.")
-page.answer(answers.sensors(sensors))
+sources = sensors.sources(page.read("sensors"), sensors.ELECTRIC)
+page.table("sensors", sources, "The source and raw unit of each quantity, or why it has none.")
+page.answer(sensors.sources_answer(sources))
 
 # %% [markdown]
 # ## How much energy does an operation take?
@@ -58,11 +43,11 @@ page.answer(answers.sensors(sensors))
 # or, except for the rails, if a charger was connected.
 
 # %%
-estimates = energy.estimates(windows)
-page.figures("energy", plots.energies(estimates))
+estimates = energy.estimates(windows, thresholds=THRESHOLDS)
+page.figures("energy", energy.plot_estimates(estimates))
 page.table("energy", estimates, "Energy beyond idle, by each method that the device allows.")
 page.table("windows", windows, "Every idle and load window.")
-page.answer(answers.energies(estimates, page.read("cases")))
+page.answer(energy.answer(estimates, page.read("cases")))
 
 # %% [markdown] tags=["example"]
 # ## Simulated example: what would a phone's battery show?
@@ -73,6 +58,6 @@ page.answer(answers.energies(estimates, page.read("cases")))
 
 # %%
 if windows.empty:
-    example = energy.estimates(simulated.windows(1, duration_s=300))
-    page.figures("example_energy", plots.energies(example))
-    page.answer(answers.energies(example, page.read("cases").head(0)))
+    example = energy.estimates(simulated.windows(1, duration_s=300), thresholds=THRESHOLDS)
+    page.figures("example_energy", energy.plot_estimates(example))
+    page.answer(energy.answer(example, page.read("cases").head(0)))

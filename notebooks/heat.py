@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Heat
 #
@@ -21,7 +6,7 @@
 
 # %%
 from cipherstats import Thresholds
-from cipherstats.experiments import answers, heat, plots, preheat, simulated, soak
+from cipherstats.experiments import preheat, sensors, simulated, soak
 from cipherstats.page import Page
 from cipherstats.present.wording import absent
 
@@ -41,10 +26,10 @@ if not samples["experiment"].isin(["soak", "preheat"]).any():
 # serves for the whole campaign.
 
 # %%
-sensors = heat.sensors(page.read("sensors"), heat.THERMAL)
-page.table("sensors", sensors, "The source of each quantity, or why it has none.")
+sources = sensors.sources(page.read("sensors"), sensors.THERMAL)
+page.table("sensors", sources, "The source of each quantity, or why it has none.")
 page.table("zones", page.read("zones"), "Every thermal zone, and why it was not chosen.")
-page.answer(answers.sensors(sensors))
+page.answer(sensors.sources_answer(sources))
 
 # %% [markdown]
 # ## How much was measured while throttled?
@@ -55,10 +40,10 @@ page.answer(answers.sensors(sensors))
 
 # %%
 cases = page.read("cases")
-counts = heat.throttling(cases, page.read("waits"))
+counts = sensors.throttling(cases, page.read("waits"))
 page.table("throttling", counts, "Throttled measurements, and waits to cool.")
-page.table("throttled", heat.throttled_cases(cases), "The measurements that ran throttled.")
-page.answer(answers.throttling(counts))
+page.table("throttled", sensors.throttled_cases(cases), "The measurements that ran throttled.")
+page.answer(sensors.throttling_answer(counts))
 
 # %% [markdown]
 # ## Does the rate hold up under continuous load?
@@ -69,11 +54,11 @@ page.answer(answers.throttling(counts))
 
 # %%
 windows = soak.windows(samples)
-summary = soak.summary(soak.launches(windows))
-page.figures("soak", plots.soaks(windows))
-page.figures("temperature", plots.temperature_curves(windows))
+summary = soak.summary(soak.launches(windows, thresholds=THRESHOLDS))
+page.figures("soak", soak.plot_rates(windows))
+page.figures("temperature", soak.plot_temperatures(windows))
 page.table("soak", summary, "Times to throttle and to slow are over the soaks that did.")
-page.answer(answers.soak(summary))
+page.answer(soak.answer(summary))
 
 # %% [markdown]
 # ## Does speed move with temperature during a soak?
@@ -87,7 +72,7 @@ page.answer(answers.soak(summary))
 # %%
 effects = soak.temperature_effect(samples)
 page.table("temperature_effect", effects, "Change in rate per degree, in per cent.")
-page.answer(answers.temperature_effect(effects))
+page.answer(soak.effect_answer(effects))
 
 # %% [markdown]
 # ## Does heating the device slow it?
@@ -95,10 +80,10 @@ page.answer(answers.temperature_effect(effects))
 # Each round has a run after load on all cores and a run after an equal rest, in random order.
 
 # %%
-pairs = preheat.effect(samples)
-page.figures("preheat", plots.preheat(pairs))
+pairs = preheat.effect(samples, thresholds=THRESHOLDS)
+page.figures("preheat", preheat.plot_effect(pairs))
 page.table("preheat", pairs, "Ratio is the preheated time over the cooled one.")
-page.answer(answers.preheat(pairs))
+page.answer(preheat.answer(pairs))
 
 # %% [markdown] tags=["example"]
 # ## Simulated example: what would a phone that throttles show?
@@ -111,7 +96,8 @@ page.answer(answers.preheat(pairs))
 if windows["cpu_c"].isna().all():
     warming = soak.temperature_effect(simulated.soaks(1, percent_per_c=-0.3))
     capped = soak.windows(simulated.soaks(2, throttle_s=120))
-    page.figures("example_soak", plots.soaks(capped))
+    page.figures("example_soak", soak.plot_rates(capped))
     page.answer(
-        answers.temperature_effect(warming) + answers.soak(soak.summary(soak.launches(capped)))
+        soak.effect_answer(warming)
+        + soak.answer(soak.summary(soak.launches(capped, thresholds=THRESHOLDS)))
     )

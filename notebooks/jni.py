@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # JNI overhead
 #
@@ -24,8 +9,8 @@
 # For each rung, the model is `overhead = fixed + per_byte × size`.
 
 # %%
-from cipherstats import Thresholds, audit, launch_medians
-from cipherstats.experiments import jni, jni_answers, plots
+from cipherstats import Thresholds
+from cipherstats.experiments import jni
 from cipherstats.page import Page
 from cipherstats.present.wording import absent
 
@@ -46,11 +31,11 @@ if paired.empty:
 # nonce. Lines are fitted up to 16 KiB, since larger messages leave the fastest cache.
 
 # %%
-overheads, costs = jni.overheads(paired), jni.costs(paired)
-page.figures("overhead", plots.jni_overhead(overheads))
+overheads, costs = jni.overheads(paired), jni.costs(paired, thresholds=THRESHOLDS)
+page.figures("overhead", jni.plot_overhead(overheads))
 page.table("costs", costs, "Fixed and per-byte overhead of each way of passing data.")
 page.table("overheads", overheads, "Overhead, time and baseline at each size.")
-page.answer(jni_answers.costs(costs))
+page.answer(jni.costs_answer(costs))
 
 # %% [markdown]
 # ## Is JNI at most 0.01% of a real operation?
@@ -61,13 +46,12 @@ page.answer(jni_answers.costs(costs))
 
 # %%
 shares = jni.cipher_shares(paired)
-findings = page.per_device(audit.findings, "samples")
-ordinary = audit.trusted(page.per_device(launch_medians, "samples"), findings)
+ordinary = page.results.not_excluded
 real = jni.real_shares(paired, ordinary)
-page.figures("share", plots.jni_share(shares))
+page.figures("share", jni.plot_share(shares))
 page.table("cipher_shares", shares, "The crossing's share of AES-CTR called from Java.")
 page.table("real_shares", real, "The share that a crossing would have in native operations.")
-page.answer(jni_answers.claim(shares, real))
+page.answer(jni.claim_answer(shares, real))
 
 # %% [markdown]
 # ## Do the thesis's own tables support its claim?
@@ -77,7 +61,7 @@ page.answer(jni_answers.claim(shares, real))
 # %%
 thesis = jni.thesis(page.read("published"))
 page.table("thesis", thesis, "The thesis's tables 7.4 (encrypt) and 7.1 (round trip).")
-page.answer(jni_answers.thesis(thesis))
+page.answer(jni.thesis_answer(thesis))
 
 # %% [markdown]
 # ## From what size does mbedTLS through JNI beat the Java provider?
@@ -87,7 +71,7 @@ page.answer(jni_answers.thesis(thesis))
 
 # %%
 rivals = jni.contest(samples)
-ratios, crossings = jni.against_providers(rivals), jni.break_even(rivals)
+ratios, crossings = jni.against_providers(rivals), jni.break_even(rivals, thresholds=THRESHOLDS)
 page.table("providers", ratios, "Ratio is the native cipher's time over the provider's.")
 page.table("break_even", crossings, "Where the fitted lines cross.", omit=["route_a", "route_b"])
-page.answer(jni_answers.break_even(ratios, crossings, jni.faster_native(ordinary)))
+page.answer(jni.break_even_answer(ratios, crossings, jni.faster_native(ordinary)))

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Ometov and others, 2021
 #
@@ -22,10 +7,10 @@
 # in `params.yaml` can add. A device without a Keystore shows another library, by name.
 
 # %%
-from cipherstats import Thresholds, audit, plots
-from cipherstats.experiments import answers, energy
+from cipherstats import Thresholds, plots
+from cipherstats.experiments import energy
 from cipherstats.page import Page
-from cipherstats.studies import claims, effects, key_generation, keystore, ometov2021, shared
+from cipherstats.studies import claims, effects, ometov2021, shared
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
@@ -33,8 +18,7 @@ SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "siz
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("ometov2021", SELECTION, THRESHOLDS)
 devices = page.read("devices")
-campaign = page.per_device(audit.summary, "samples")
-summary = ometov2021.select(shared.join(ometov2021.printed(), campaign))
+summary = ometov2021.select(shared.join(ometov2021.printed(), page.results.times))
 
 # %% [markdown]
 # ## How long does each primitive take on each device?
@@ -55,8 +39,10 @@ page.answer(shared.coverage(summary, "ometov2021"))
 # Each ratio is of two cases that differ in one thing. The answer and the second table gather them.
 
 # %%
-launches = page.per_device(effects.launches, "samples")
-ratios = effects.of(summary, launches, ["key size", "digest", "padding", "direction"])
+launches = page.results.not_excluded
+ratios = effects.of(
+    summary, launches, ["key size", "digest", "padding", "direction"], thresholds=THRESHOLDS
+)
 page.figures("key_sizes", plots.key_sizes(ometov2021.by_key_size(summary)))
 page.table("ratios", ratios, effects.CAPTION, omit=["route"])
 page.table("effects", effects.gathered(ratios), "The range of the ratios for each step.")
@@ -66,9 +52,9 @@ page.answer(effects.answer(ratios, "ometov2021", by=["factor", "primitive"]))
 # ## What does Keystore offer on each version of Android?
 
 # %%
-offered = keystore.support(page.read("cases"), devices)
+offered = ometov2021.support(page.read("cases"), devices)
 page.table("support", offered, "The number of devices with each outcome.")
-page.answer(keystore.support_answer(offered))
+page.answer(ometov2021.support_answer(offered))
 
 # %% [markdown]
 # ## What does it cost to import a key, or to export one?
@@ -77,9 +63,9 @@ page.answer(keystore.support_answer(offered))
 # only looks the key up. Keystore exports none but public keys.
 
 # %%
-moves = keystore.moves(launches)
+moves = ometov2021.moves(launches, thresholds=THRESHOLDS)
 page.table("key_moves", moves, "Ratio is the time with the move over that without.")
-page.answer(keystore.moves_answer(moves))
+page.answer(ometov2021.moves_answer(moves))
 
 # %% [markdown]
 # ## Does time stand in for energy?
@@ -88,9 +74,9 @@ page.answer(keystore.moves_answer(moves))
 
 # %%
 windows = page.read("energy_windows")
-powers = energy.against_time(energy.estimates(windows), windows)
+powers = energy.against_time(energy.estimates(windows, thresholds=THRESHOLDS), windows)
 page.table("energy_against_time", powers, "Energy and time per operation, and their quotient.")
-page.answer(answers.energy_against_time(powers))
+page.answer(energy.against_time_answer(powers))
 
 # %% [markdown]
 # ## How much does the time to find an RSA key vary?
@@ -98,11 +84,11 @@ page.answer(answers.energy_against_time(powers))
 # Finding primes is a matter of chance, so an app must allow for far more than the usual time.
 
 # %%
-spread = page.per_device(key_generation.distribution, "samples")
-bars, caption = key_generation.bars(spread), "Time to generate one RSA key."
+spread = page.per_device(ometov2021.key_times, "samples")
+bars, caption = ometov2021.key_time_bars(spread), "Time to generate one RSA key."
 page.figures("rsa_keys", plots.bars(bars, "time", "time (ms)", caption))
 page.table("rsa_keys", spread, "Time to generate one RSA key.", omit=["operation", "core"])
-page.answer(key_generation.answer(spread))
+page.answer(ometov2021.key_time_answer(spread))
 
 # %% [markdown]
 # ## Do the claims of Ometov and others stand?
@@ -111,6 +97,6 @@ page.answer(key_generation.answer(spread))
 # advised choice costs at most 5% more than any other mode or padding with the same key.
 
 # %%
-verdicts = ometov2021.claims(summary, devices)
+verdicts = ometov2021.claims(summary, devices, thresholds=THRESHOLDS)
 page.answer(claims.answer(verdicts))
 page.table("claims", verdicts, claims.CAPTION)

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Oulehla and Malaník
 #
@@ -23,14 +8,17 @@
 # %%
 from cipherstats import Thresholds, crossovers, plots, ratios, size_model
 from cipherstats.page import Page
-from cipherstats.studies import claims, effects, oulehla, shared
+from cipherstats.studies import claims, effects, oulehla
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 # Two times are equivalent if their ratio's whole interval lies within this factor.
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("oulehla", SELECTION, THRESHOLDS)
-rivals = oulehla.as_rivals(page.per_device(shared.trusted_samples(oulehla.select), "samples"))
+results = page.results
+rivals = oulehla.as_rivals(
+    oulehla.used(page.per_device(oulehla.select, "samples"), results.findings)
+)
 launches = oulehla.by_launch(rivals)
 
 # %% [markdown]
@@ -54,7 +42,7 @@ page.answer(oulehla.printed_answer(printed))
 # %%
 warmup = page.per_device(oulehla.select, "warmup")
 firsts = oulehla.first_iterations(rivals, warmup)
-page.figures("iterations", plots.iterations(oulehla.iterations(rivals, warmup)))
+page.figures("iterations", oulehla.plot_iterations(oulehla.iterations(rivals, warmup)))
 page.table("first_iteration", firsts, "The first batch over the later median.", omit=oulehla.SAME)
 page.answer(oulehla.first_answer(firsts))
 
@@ -65,8 +53,9 @@ page.answer(oulehla.first_answer(firsts))
 # `time_against_size`, and their meetings have Fieller's intervals.
 
 # %%
-fits, crossings = size_model.fit(launches), crossovers(launches)
-page.figures("lines", plots.regression_lines(launches, fits, crossings))
+fits = size_model.fit(launches, thresholds=THRESHOLDS)
+crossings = crossovers(launches, thresholds=THRESHOLDS)
+page.figures("lines", oulehla.plot_lines(launches, fits, crossings))
 page.table("lines", fits, "The line of each algorithm.", omit=oulehla.FIT_DETAILS)
 page.table(
     "intersections", crossings, "Where two algorithms' lines meet.", omit=oulehla.CROSSING_DETAILS
@@ -80,7 +69,7 @@ page.answer(oulehla.line_answer(fits))
 
 # %%
 found = ratios(
-    oulehla.select(page.per_device(effects.launches, "samples")), ["buffering", "storage"]
+    oulehla.select(results.not_excluded), ["buffering", "storage"], thresholds=THRESHOLDS
 )
 page.table("ratios", found, effects.CAPTION, omit=["operation", "scope"])
 page.answer(effects.answer(found, "oulehla"))
@@ -99,6 +88,6 @@ page.answer(oulehla.file_type_answer(tests))
 # ## Do the claims of Oulehla and Malaník stand?
 
 # %%
-verdicts = oulehla.claims(launches, fits)
+verdicts = oulehla.claims(launches, fits, thresholds=THRESHOLDS)
 page.answer(claims.answer(verdicts))
 page.table("claims", verdicts, claims.CAPTION)

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Overview
 #
@@ -63,7 +48,7 @@ page.answer(answers.status(counts))
 # The audit explains each mark.
 
 # %%
-calm = page.per_device(views.conditions, "samples")
+calm = page.results.summary.drop(columns="audit")
 page.table(
     "marked_cases",
     calm[calm["marks"] != ""],

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Pérez de Algaba Sierra, 2018
 #
@@ -22,9 +7,9 @@
 
 # %%
 from cipherstats import KEY, Thresholds, plots
-from cipherstats.experiments import answers, soak, time_of_day
+from cipherstats.experiments import soak, time_of_day
 from cipherstats.page import Page
-from cipherstats.studies import claims, effects, perez2018, shared
+from cipherstats.studies import claims, perez2018, shared
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
@@ -32,7 +17,8 @@ SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "siz
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("perez2018", SELECTION, THRESHOLDS)
 printed = shared.printed(page.read("published"), "perez2018")
-summary = shared.join(perez2018.select(printed), page.per_device(perez2018.spread, "samples"))
+measured = perez2018.select(page.results.times).merge(page.per_device(perez2018.spread, "samples"))
+summary = shared.join(perez2018.select(printed), measured)
 experiments = page.read("experiment_samples")
 
 # %% [markdown]
@@ -81,7 +67,7 @@ page.answer(shared.extremes(trips, "time_ns", "", "No round trip was timed."))
 # This is the time of a message with its set-up, less that of one under a key that is already set.
 
 # %%
-setups = perez2018.key_setup(page.per_device(effects.launches, "samples"))
+setups = perez2018.key_setup(page.results.not_excluded, thresholds=THRESHOLDS)
 page.table("key_setup", setups, "Ratio is the time with set-up over that without.", omit=["scope"])
 page.answer(perez2018.setup_answer(setups))
 
@@ -91,18 +77,18 @@ page.answer(perez2018.setup_answer(setups))
 # The rise is from a soak's first window to its hottest. The notebook `heat` draws the curves.
 
 # %%
-soaks = soak.summary(soak.launches(soak.windows(experiments)))
+soaks = soak.summary(soak.launches(soak.windows(experiments), thresholds=THRESHOLDS))
 heat = soaks.dropna(subset="rise_c").filter([*KEY, "size_bytes", "launches"])
 page.table("heat", heat.join(soaks.filter(like="rise_c")), "How far each soak warmed the CPU.")
-page.answer(answers.hottest(soaks))
+page.answer(soak.hottest_answer(soaks))
 
 # %% [markdown]
 # ## Does speed depend on the time of day?
 
 # %%
-slots = time_of_day.effects(time_of_day.cells(experiments))
+slots = time_of_day.effects(time_of_day.cells(experiments), thresholds=THRESHOLDS)
 page.table("time_of_day", slots, "Ratio is a slot's time over the average slot's.")
-page.answer(answers.slots(slots))
+page.answer(time_of_day.answer(slots, thresholds=THRESHOLDS))
 
 # %% [markdown]
 # ## Do the thesis's claims stand?
@@ -112,6 +98,6 @@ page.answer(answers.slots(slots))
 # worst and best windows do.
 
 # %%
-verdicts = perez2018.claims(summary, trips, experiments)
+verdicts = perez2018.claims(summary, trips, experiments, thresholds=THRESHOLDS)
 page.answer(claims.answer(verdicts))
 page.table("claims", verdicts, claims.CAPTION)

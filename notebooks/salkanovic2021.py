@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Salkanovic and others, 2021
 #
@@ -33,8 +18,8 @@ SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "siz
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("salkanovic2021", SELECTION, THRESHOLDS)
 printed = shared.printed(page.read("published"), "salkanovic2021")
-campaign = page.per_device(salkanovic2021.by_cpu_time, "samples")
-summary = salkanovic2021.select(shared.join(printed, campaign))
+results = salkanovic2021.by_cpu_time(page.results)
+summary = salkanovic2021.select(shared.join(printed, results.times))
 omit = ["core", "route"]
 
 # %% [markdown]
@@ -71,7 +56,7 @@ page.answer(shared.extremes(best, "time_ns", "", shared.lacking("salkanovic2021"
 # rows that do the same work, such as RC4 under two lengths of key.
 
 # %%
-winners = salkanovic2021.winners(summary)
+winners = salkanovic2021.winners(summary, thresholds=THRESHOLDS)
 page.table("winners", winners, "The cipher with the least time, and those that it does not beat.")
 page.answer(salkanovic2021.winner_answer(winners))
 
@@ -81,8 +66,8 @@ page.answer(salkanovic2021.winner_answer(winners))
 # Each ratio is of two cases that differ in one thing. The answer and the second table gather them.
 
 # %%
-launches = page.per_device(salkanovic2021.launches_by_cpu_time, "samples")
-ratios = effects.of(summary, launches, ["mode", "key size", "iterations"])
+factors = ["mode", "key size", "iterations"]
+ratios = effects.of(summary, results.not_excluded, factors, thresholds=THRESHOLDS)
 page.table("ratios", ratios, effects.CAPTION, omit=[*omit, "operation", "scope"])
 page.table("effects", effects.gathered(ratios), "The range of the ratios for each step.")
 page.answer(effects.answer(ratios, "salkanovic2021"))
@@ -105,6 +90,6 @@ page.answer(salkanovic2021.padding_answer(gaps))
 # enters with its fastest transformation, and ChaCha20 without Poly1305.
 
 # %%
-verdicts = salkanovic2021.claims(summary)
+verdicts = salkanovic2021.claims(summary, thresholds=THRESHOLDS)
 page.answer(claims.answer(verdicts))
 page.table("claims", verdicts, claims.CAPTION)

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Saraiva and others, 2019
 #
@@ -23,7 +8,7 @@
 # %%
 import pandas as pd
 
-from cipherstats import Thresholds, audit, plots
+from cipherstats import Thresholds, plots
 from cipherstats.page import Page
 from cipherstats.studies import claims, effects, saraiva2019, shared
 
@@ -34,7 +19,7 @@ THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("saraiva2019", SELECTION, THRESHOLDS)
 devices = page.read("devices")
 printed = shared.printed(page.read("published"), "saraiva2019")
-both = saraiva2019.select(shared.join(printed, page.per_device(audit.summary, "samples")), devices)
+both = saraiva2019.select(shared.join(printed, page.results.times), devices)
 times, drains = both.dropna(subset="time_ns"), both.dropna(subset="drain_mah")
 
 # %% [markdown]
@@ -54,12 +39,12 @@ page.answer(shared.extremes(times, "time_ns", "", shared.lacking("saraiva2019"))
 # Each ratio is of two cases that differ in one thing. The answer and the second table gather them.
 
 # %%
-launches = page.per_device(effects.launches, "samples")
+launches = page.results.not_excluded
 finalists = times[times["primitive"].isin(["rc6", "twofish"])]
 ratios = pd.concat(
     [
-        effects.of(times, launches, ["hardware", "key size"]),
-        effects.of(finalists, launches, ["cipher"]),
+        effects.of(times, launches, ["hardware", "key size"], thresholds=THRESHOLDS),
+        effects.of(finalists, launches, ["cipher"], thresholds=THRESHOLDS),
     ],
     ignore_index=True,
 )
@@ -75,7 +60,7 @@ page.answer(effects.answer(ratios, "saraiva2019"))
 
 # %%
 windows = page.read("energy_windows")
-joules = saraiva2019.energies(windows, devices)
+joules = saraiva2019.energies(windows, devices, thresholds=THRESHOLDS)
 measured = saraiva2019.drains(joules, windows)
 page.table("battery", saraiva2019.battery(drains, measured), "Drain for the study's workload.")
 page.table("energy", joules[saraiva2019.ENERGY_COLUMNS], "Energy beyond idle in this campaign.")
@@ -96,6 +81,6 @@ page.answer(saraiva2019.strength_answer(choices))
 # best of all the others.
 
 # %%
-verdicts = saraiva2019.claims(times, drains, joules)
+verdicts = saraiva2019.claims(times, drains, joules, thresholds=THRESHOLDS)
 page.answer(claims.answer(verdicts))
 page.table("claims", verdicts, claims.CAPTION)

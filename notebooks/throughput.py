@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Throughput
 #
@@ -23,7 +8,7 @@
 # `log ratio = pair + round`. The notebook `by_hand` works one case through.
 
 # %%
-from cipherstats import Thresholds, audit, compare, fastest, fleet, launch_medians, plots, summarize
+from cipherstats import Thresholds, audit, fastest, plots
 from cipherstats.page import Page
 from cipherstats.present import answers, exchanges, views
 
@@ -32,14 +17,15 @@ SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "siz
 # Two times are equivalent if their ratio's whole interval lies within this factor.
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("throughput", SELECTION, THRESHOLDS)
-launches = page.per_device(launch_medians, "samples")
-findings = page.per_device(audit.findings, "samples")
+# The campaign as the pipeline analysed it, or analysed again if you change either of the above.
+results = page.results
+findings = results.findings
 
 # %% [markdown]
 # ## How fast is each library?
 
 # %%
-summary = audit.mark(summarize(launches), findings)
+summary = results.times
 rates = views.rates(summary)
 page.figures("throughput", plots.throughput(summary))
 page.figures("time_per_operation", plots.time_per_operation(summary))
@@ -56,9 +42,9 @@ page.answer(answers.peak_rate(audit.trusted(rates, findings)))
 # the audit excludes take no part.
 
 # %%
-comparison = compare(audit.trusted(launches, findings))
+comparison = results.comparison
 leaders = fastest(audit.trusted(summary, findings), comparison)
-page.figures("winners", plots.winners(leaders))
+page.figures("winners", plots.winners(leaders, thresholds=THRESHOLDS))
 page.table(
     "fastest",
     leaders,
@@ -93,7 +79,7 @@ page.answer(exchanges.answer(wholes))
 # between devices. It speaks of devices like these, and never joins two kinds.
 
 # %%
-general = fleet(comparison)
+general = results.fleet
 page.figures("devices", plots.side_by_side(summary))
 page.figures("fleet", plots.fleet(general, comparison))
 page.table(

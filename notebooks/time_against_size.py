@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Time against size
 #
@@ -25,22 +10,21 @@ from cipherstats import (
     KEY,
     Thresholds,
     audit,
-    crossovers,
-    launch_medians,
     plots,
     size_model,
     summarize,
 )
 from cipherstats.page import Page
 from cipherstats.present import answers
+from cipherstats.size_model import crossover
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 # A line is rejected if it misses a size by this share, with a p-value below this alpha.
 THRESHOLDS = Thresholds(tolerated_misfit=0.05, lack_of_fit_alpha=0.01, costly_factor=3)
 page = Page("time_against_size", SELECTION, THRESHOLDS)
-launches = page.per_device(launch_medians, "samples")
-findings = page.per_device(audit.findings, "samples")
+# The campaign as the pipeline analysed it, or analysed again if you change either of the above.
+results = page.results
 details = ["intercept_ns", "misfit", "lack_of_fit_p", "sizes", "launches"]
 
 # %% [markdown]
@@ -51,17 +35,18 @@ details = ["intercept_ns", "misfit", "lack_of_fit_p", "sizes", "launches"]
 # size, whose cost per byte is over three times a smaller size's.
 
 # %%
-summary = audit.mark(summarize(launches), findings)
-segments = audit.mark(size_model.segments(launches), findings)
+summary, segments = results.times, results.segments
 page.figures("time_against_size", plots.time_against_size(summary, segments))
-page.figures("residuals", plots.residuals(size_model.residuals(summary, segments)))
+page.figures(
+    "residuals", plots.residuals(size_model.residuals(summary, segments), thresholds=THRESHOLDS)
+)
 page.table(
     "fitted_apart",
     segments[segments["part"].isin(["below", "above", "costly"])],
     "Sizes left out of their series' line. A lone size has all of its time put on its bytes.",
     omit=details,
 )
-page.answer(answers.linearity(segments))
+page.answer(answers.linearity(segments, THRESHOLDS))
 
 # %% [markdown]
 # ## What does a message cost, and what does a byte cost?
@@ -74,7 +59,7 @@ page.figures("costs", plots.costs(fits))
 page.table(
     "size_model", fits, "The line of each series, and the sizes it covers.", omit=[*details, "part"]
 )
-page.answer(answers.costs(audit.trusted(fits, findings)))
+page.answer(answers.costs(audit.trusted(fits, results.findings)))
 
 # %% [markdown]
 # ## Does the faster library change with size?
@@ -83,7 +68,7 @@ page.answer(answers.costs(audit.trusted(fits, findings)))
 # Fieller's, and only sizes that both lines cover are considered.
 
 # %%
-pairs = crossovers(audit.trusted(launches, findings))
+pairs = crossover.of_lines(results.not_excluded, results.comparison, THRESHOLDS)
 page.table("crossovers", pairs, "Where two libraries' lines meet.", omit=["route_a", "route_b"])
 page.answer(answers.crossings(pairs))
 
@@ -108,7 +93,7 @@ page.table(
 
 # %%
 sound = published[published["sound"]]
-lines = size_model.fit(sound)
+lines = size_model.fit(sound, thresholds=THRESHOLDS)
 page.figures("published", plots.time_against_size(summarize(sound), lines, limit=24))
 page.table(
     "published_size_model",
@@ -116,4 +101,4 @@ page.table(
     "Lines through the published values. Intervals reflect only scatter about the line.",
     omit=[*details, "lack_of_fit", "basis"],
 )
-page.answer(answers.published_lines(lines))
+page.answer(answers.published_lines(lines, THRESHOLDS))

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Time of day
 #
@@ -22,7 +7,7 @@
 
 # %%
 from cipherstats import Thresholds
-from cipherstats.experiments import answers, plots, simulated, time_of_day
+from cipherstats.experiments import simulated, time_of_day
 from cipherstats.page import Page
 from cipherstats.present.wording import absent
 
@@ -41,12 +26,12 @@ if cells.empty:
 # for the number of cases on the device. With fewer than five days there is no test or interval.
 
 # %%
-effects = time_of_day.effects(cells)
-page.figures("days", plots.days(cells))
-page.figures("slots", plots.slots(effects))
+effects = time_of_day.effects(cells, thresholds=THRESHOLDS)
+page.figures("days", time_of_day.plot_days(cells))
+page.figures("slots", time_of_day.plot_slots(effects))
 page.table("slots", effects, "Ratio is the slot's time over that of the average slot.")
 page.table("days", cells, "Time per operation in each slot of each day.")
-page.answer(answers.slots(effects))
+page.answer(time_of_day.answer(effects, thresholds=THRESHOLDS))
 
 # %% [markdown] tags=["example"]
 # ## Simulated example: what would a slow night look like?
@@ -57,7 +42,7 @@ page.answer(answers.slots(effects))
 # %%
 if cells.empty:
     week = time_of_day.cells(simulated.days(1, 7, night_ratio=1.05))
-    found = time_of_day.effects(week)
-    page.figures("example_days", plots.days(week))
-    page.figures("example_slots", plots.slots(found))
-    page.answer(answers.slots(found))
+    found = time_of_day.effects(week, thresholds=THRESHOLDS)
+    page.figures("example_days", time_of_day.plot_days(week))
+    page.figures("example_slots", time_of_day.plot_slots(found))
+    page.answer(time_of_day.answer(found, thresholds=THRESHOLDS))

@@ -1,18 +1,3 @@
-# ---
-# jupyter:
-#   jupytext:
-#     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation.jupytext_version
-#     text_representation:
-#       extension: .py
-#       format_name: percent
-#       format_version: '1.3'
-#   kernelspec:
-#     display_name: Python 3 (ipykernel)
-#     language: python
-#     name: python3
-# ---
-
 # %% [markdown]
 # # Validation of the methods (simulation)
 #
@@ -21,7 +6,7 @@
 # timings do: 1,000 series with no effect, and 200 with a planted one.
 
 # %%
-from cipherstats.experiments import answers, plots, validation
+from cipherstats.experiments import validation
 from cipherstats.page import Page
 
 page = Page("validation")
@@ -34,6 +19,6 @@ page = Page("validation")
 
 # %%
 rates = validation.all_rates()
-page.figures("methods", plots.validation(rates, validation.MOST_FALSE_PERCENT))
+page.figures("methods", validation.plot_rates(rates))
 page.table("methods", rates, "Simulated: false and found effects, in per cent of trials.")
-page.answer(answers.validation(rates))
+page.answer(validation.answer(rates))

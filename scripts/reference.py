@@ -1,6 +1,6 @@
 """Executes the notebooks on the reference campaign, and stores them and their tables.
 
-python scripts/reference.py            refresh docs/notebooks, data/reference/tables and, with
+python scripts/reference.py            refresh notebooks/executed, data/reference/tables and, with
                                        Chromium, the README's picture
 python scripts/reference.py DATA/RAW   first replace the campaign by a study's data/raw
 """
@@ -16,7 +16,7 @@ from cipherclock.commands import init
 
 ROOT = Path(__file__).resolve().parents[1]
 RAW, TABLES = ROOT / "data/reference/raw", ROOT / "data/reference/tables"
-NOTEBOOKS = ROOT / "docs/notebooks"
+NOTEBOOKS = ROOT / "notebooks/executed"
 PICTURE = ROOT / "docs/report.png"
 # Code-hosting pages show only small files.
 _PART_BYTES = 900_000
@@ -56,7 +56,7 @@ def main() -> None:
             results / "tables": TABLES,
         }.items():
             shutil.rmtree(stored, ignore_errors=True)
-            shutil.copytree(source, stored, ignore=shutil.ignore_patterns("*.tex"))
+            shutil.copytree(source, stored, ignore=shutil.ignore_patterns("*.tex", ".*"))
         screen = ["--window-size=1280,1030", "--hide-scrollbars", f"--screenshot={PICTURE}"]
         first_page = (results / "report/index.html").as_uri()
         subprocess.run(["chromium", "--headless", "--no-sandbox", *screen, first_page], check=True)

@@ -29,7 +29,7 @@ def copy_into(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         if (ROOT / name).is_dir():
             shutil.copytree(
-                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "executed")
             )
         else:
             shutil.copyfile(ROOT / name, folder / name)
@@ -41,7 +41,5 @@ def copy_into(folder):
 
 def keep_notebooks(folder, *names):
     """Shortens a pipeline whose test is about something else. Other tests run every notebook."""
-    pipeline = yaml.safe_load((folder / "dvc.yaml").read_text())
-    stages = {name: stage for name, stage in pipeline["stages"].items() if name != "validation"}
-    stages["notebook"]["foreach"] = list(names)
-    (folder / "dvc.yaml").write_text(yaml.safe_dump({"stages": stages}, sort_keys=False))
+    params = yaml.safe_load((folder / "params.yaml").read_text())
+    (folder / "params.yaml").write_text(yaml.safe_dump(params | {"report": {"sections": [*names]}}))

@@ -5,22 +5,25 @@ The launch is the unit of all statistics, so the smaller table from `launch_medi
 Figures are in `cipherstats.plots`, which is imported apart because matplotlib is slow to load.
 """
 
-from cipherstats import size_model
+from cipherstats import audit, size_model
 from cipherstats.comparisons.changes import changes
 from cipherstats.comparisons.comparison import compare, fastest
-from cipherstats.comparisons.factor_ratios import ratios
+from cipherstats.comparisons.factors import ratios
 from cipherstats.comparisons.fleet import fleet
 from cipherstats.core.keys import KEY
 from cipherstats.core.thresholds import Thresholds
 from cipherstats.io.csv_file import read_csv
 from cipherstats.io.dataset_file import load_dataset
+from cipherstats.results import Results
 from cipherstats.size_model.crossover import crossovers
 from cipherstats.timing.summary import launch_medians, summarize
 from cipherstats.timing.warmup import warmup_labels
 
 __all__ = [
     "KEY",
+    "Results",
     "Thresholds",
+    "audit",
     "changes",
     "compare",
     "crossovers",

@@ -22,7 +22,7 @@ _Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, m
 
 # DVC deletes these before their stages run.
 _WRITTEN = (
-    *("build/payload", "data/tidy", "results/dataset", "results/report"),
+    *("build/payload", "data/tidy", "data/results", "results/dataset", "results/report"),
     *("results/notebooks", "results/figures", "results/tables"),
 )
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from cipherclock import catalogue, importers
-from cipherclock.results.analyze import write_results
-from cipherstats import audit
+from cipherclock.commands.analyze import write_results
+from cipherstats import Results, audit
 from cipherstats.core.names import traits
 from stats.simulation import join, scaled, simulate
 
@@ -146,8 +146,8 @@ def test_a_launch_in_two_files_counts_once_and_both_reports_are_named(tmp_path):
         ["reported-twice", "a.csv", "warning"],
         ["reported-twice", "b.csv", "set aside"],
     ]
-    assert audit.summary(both)["time_ns"].item() == pytest.approx(
-        audit.summary(first)["time_ns"].item()
+    assert Results.of(both).times["time_ns"].item() == pytest.approx(
+        Results.of(first).times["time_ns"].item()
     )
 
 

@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from cipherclock.tidy import tidy
-from cipherstats.experiments import answers, energy
+from cipherstats.experiments import energy
 from experiments import scripted
 from experiments.scripted import BATTERY, draws, energy_suite, quantity, study_of, tables_of
 from study import CIPHERCLOCK
@@ -63,7 +63,7 @@ def test_a_charger_connected_during_the_load_voids_the_pair(lab):
     tables = tables_of(study)
     estimates = energy.estimates(tables["energy_windows"])
     assert estimates["joules_per_mib"].isna().all()
-    [answer] = answers.energies(estimates, tables["cases"])
+    [answer] = energy.answer(estimates, tables["cases"])
     assert answer.endswith("has no figure, because a charger was connected.")
 
 

@@ -7,10 +7,11 @@ import sys
 import pandas as pd
 import pytest
 
+from cipherclock.commands.analyze import write_experiments
 from cipherclock.common.resources import PUBLISHED
-from cipherclock.report import notebook
 from cipherclock.tidy import tidy
-from cipherstats.experiments import results, simulated
+from cipherstats.experiments import simulated
+from report.study import executed
 from study import CIPHERCLOCK, ROOT, Study
 
 SUITE = """rounds: 2
@@ -28,15 +29,14 @@ cases:
 # Whatever sensors this machine has, the runner looks for them where there are none.
 WITHOUT_SENSORS = """
 from cipherclock import cli
-from cipherclock.measure.job import feeds
+from cipherclock.device.job import feeds
 feeds.SYSFS = "/nonexistent"
 cli.main()
 """
 
 
 def answers_of(folder, name):
-    shutil.copytree(ROOT / "notebooks", folder / "notebooks", dirs_exist_ok=True)
-    cells = json.loads(notebook.execute(name, folder).read_text())["cells"]
+    cells = json.loads(executed(folder, name).read_text())["cells"]
     facts = [
         out.get("metadata", {}).get("cipherstats", {})
         for c in cells
@@ -100,21 +100,20 @@ def test_with_sensors_every_figure_is_drawn(bare, tmp_path):
     assert "in the slot night" in answers_of(tmp_path, "time_of_day")[0]
     assert "J per MiB" in answers_of(tmp_path, "energy")[1]
     assert "has no JNI ladder" in answers_of(tmp_path, "jni")[0]
+    executed(tmp_path, "heat", "time_of_day", "energy", "jni")
     drawn = {path.name.split("-")[0] for path in tmp_path.glob("results/figures/*/*.svg")}
     assert drawn == {"soak", "temperature", "preheat", "days", "slots", "energy"}
 
 
 @pytest.mark.exhaustive
-def test_the_validation_needs_no_data_and_says_that_it_is_simulation(tmp_path):
-    [answer] = answers_of(tmp_path, "validation")
+def test_the_validation_says_that_it_is_simulation(bare):
+    [answer] = answers_of(bare, "validation")
     assert answer.startswith("In simulation")
-    assert set(pd.read_csv(tmp_path / "results/tables/validation/methods.csv")["kind"]) == {
-        "simulated"
-    }
+    assert set(pd.read_csv(bare / "results/tables/validation/methods.csv")["kind"]) == {"simulated"}
 
 
 def test_without_notebooks_only_the_experiments_that_ran_leave_files(bare, tmp_path):
-    results.write(tidy.load([*bare.glob("data/raw/*.jsonl")]).experiments, tmp_path)
+    write_experiments(tidy.load([*bare.glob("data/raw/*.jsonl")]).experiments, tmp_path)
     assert {path.stem for path in tmp_path.glob("tables/*")} == {"sensors", "jni", "soak"}
-    results.write(tidy.load([]).experiments, tmp_path)
+    write_experiments(tidy.load([]).experiments, tmp_path)
     assert not [*tmp_path.glob("*/*")]

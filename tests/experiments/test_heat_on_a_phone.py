@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from cipherstats.experiments import answers, heat, preheat, soak
+from cipherstats.experiments import preheat, sensors, soak
 from experiments import scripted
 from experiments.scripted import BRIEF, FAST, MD5, WARMS, ZONES, quantity, study_of, tables_of
 from study import finish, wait_until
@@ -42,10 +42,10 @@ def test_a_soak_shows_temperature_frequency_and_throttling_on_the_payloads_clock
     assert list(last["cpu_c"]) == [52, 52]
     assert list(last["cpu_mhz"]) == [2400, 1200]
     assert list(tables["cases"]["throttled"]) == [False, True]
-    [counts] = heat.throttling(tables["cases"], tables["waits"]).to_dict("records")
+    [counts] = sensors.throttling(tables["cases"], tables["waits"]).to_dict("records")
     assert (counts["throttled"], counts["gates"], counts["gates_at_limit"]) == (1, 2, 0)
     summary = soak.summary(soak.launches(soak.windows(tables["experiment_samples"])))
-    assert "was throttled in 1 of 2 soaks" in answers.soak(summary)[0]
+    assert "was throttled in 1 of 2 soaks" in soak.answer(summary)[0]
 
 
 def test_a_sensor_that_vanishes_leaves_a_gap_and_no_other_stands_in(lab, phone):
@@ -66,7 +66,7 @@ def test_a_sensor_that_vanishes_leaves_a_gap_and_no_other_stands_in(lab, phone):
     assert list(tables["cases"]["status"]) == ["measured"] * 2
     assert list(tables["cases"]["cpu_c"].isna()) == [False, True]
     assert tables["readings"]["cpu_c"].min() == 36
-    assert "readings are missing" in answers.sensors(tables["sensors"])[0]
+    assert "readings are missing" in sensors.sources_answer(tables["sensors"])[0]
 
 
 def test_a_phone_that_never_cools_is_measured_after_the_limit_and_marked(lab, phone):

@@ -9,17 +9,17 @@ from statsmodels.tsa.ardl import ARDL
 
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.tidy import published
+from cipherstats import Thresholds
 from cipherstats.experiments import (
     energy,
     jni,
-    jni_answers,
     preheat,
     simulated,
     soak,
     time_of_day,
     validation,
 )
-from cipherstats.experiments.noise import wander
+from cipherstats.experiments.simulated import autoregressive
 from cipherstats.stats import ardl
 
 
@@ -48,16 +48,16 @@ def test_ardl_holds_its_size_on_short_and_persistent_traces(runs, length, memory
     warming_c = 45 - 15 * np.exp(-5 * np.arange(length) / length)
 
     def run():
-        log_rate = wander(random, length, memory, 0.02) + random.normal(0, 0.01, length)
-        return log_rate, warming_c + wander(random, length, 0.9, 1)
+        log_rate = autoregressive(random, length, memory, 0.02) + random.normal(0, 0.01, length)
+        return log_rate, warming_c + autoregressive(random, length, 0.9, 1)
 
     assert sum(ardl.fit([run() for _ in range(runs)]).p_value < 0.05 for _ in range(1000)) <= 75
 
 
 def test_ardl_agrees_with_statsmodels():
     random = np.random.default_rng(4)
-    cause = wander(random, 125, 0.8, 1)
-    response = 0.5 * cause + wander(random, 125, 0.5, 0.3)
+    cause = autoregressive(random, 125, 0.8, 1)
+    response = 0.5 * cause + autoregressive(random, 125, 0.5, 0.3)
     fitted = ARDL(response, 5, cause[:, None], 5).fit().params
     lasting = fitted[6:].sum() / (1 - fitted[1:6].sum())
     assert ardl.fit([(response, cause)]).value == pytest.approx(lasting)
@@ -136,7 +136,9 @@ def test_native_code_wins_above_the_planted_size():
     crossings, ratios = jni.break_even(rivals), jni.against_providers(rivals)
     assert covers(only(crossings), "crossover_bytes", 2000)
     assert list(ratios["faster"]) == ["provider"] * 3 + ["native"] * 2
-    assert "mbedTLS through JNI leads above" in jni_answers.break_even(ratios, crossings)[0]
+    assert (
+        "mbedTLS through JNI leads above" in jni.break_even_answer(ratios, crossings, ratios[:0])[0]
+    )
     assert set(jni.cipher_shares(jni.launches(samples))["claim"]) == {"refuted"}
 
 
@@ -175,7 +177,7 @@ def test_ten_seconds_are_below_the_resolution_of_a_coarse_counter():
 
 
 def test_a_counter_that_rounds_every_pair_alike_still_gives_an_interval():
-    result = energy.per_operation(np.full(5, 1.0), np.ones(5), step_w=0.2)
+    result = energy.per_operation(np.full(5, 1.0), np.ones(5), 0.2, Thresholds())
     assert result.high - result.low > 0.2
 
 

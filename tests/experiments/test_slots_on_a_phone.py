@@ -3,7 +3,7 @@
 import signal
 import time
 
-from cipherstats.experiments import answers, time_of_day
+from cipherstats.experiments import time_of_day
 from experiments.scripted import MD5, study_of, tables_of
 from study import finish
 
@@ -32,7 +32,7 @@ def test_five_days_give_one_round_in_each_slot_and_a_verdict(lab):
     assert list(cells.groupby("day")["slot"].agg(list)) == [["day", "night"]] * 5
     effects = time_of_day.effects(cells)
     assert effects["ratio_low"].notna().all()
-    assert "too few days" not in answers.slots(effects)[0]
+    assert "too few days" not in time_of_day.answer(effects)[0]
 
 
 def test_a_campaign_can_be_stopped_between_slots_and_never_uses_one_twice(lab):
@@ -50,4 +50,4 @@ def test_a_campaign_can_be_stopped_between_slots_and_never_uses_one_twice(lab):
     assert "reusing 1 of 2" in study.run()
     effects = time_of_day.effects(time_of_day.cells(tables_of(study)["experiment_samples"]))
     assert list(effects["slot"]) == ["day", "night"]
-    assert "too few days to conclude: 1 with two slots" in answers.slots(effects)[0]
+    assert "too few days to conclude: 1 with two slots" in time_of_day.answer(effects)[0]

@@ -18,7 +18,8 @@ def stages_run(printed):
 @pytest.mark.exhaustive
 def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(study, faults):
     checkout.copy_into(study.folder)
-    checkout.keep_notebooks(study.folder, "overview", "throughput")
+    study.params["report"] = {"sections": ["overview", "throughput"]}
+    study.configure()
     study.run("dvc", "repro")
     summary = pd.read_csv(study.folder / "results/tables/summary.csv")
     assert list(summary["launches"]) == [3] * 6
@@ -32,7 +33,9 @@ def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(stud
 
     with (study.folder / "notebooks/overview.py").open("a") as notebook:
         notebook.write("\n# %% [markdown]\n# A remark of the user's.\n")
-    assert stages_run(study.run("dvc", "repro")) == ["measure", "notebook@overview", "report"]
+    printed = study.run("dvc", "repro")
+    assert stages_run(printed) == ["measure", "notebooks", "report"]
+    assert re.findall(r"Running the notebook (\w+)", printed) == ["overview"]
     assert "A remark of the user" in text_of(study.folder / "results/report/index.html")
 
     dataset = study.folder / "results/dataset/dataset.zip"
@@ -45,9 +48,9 @@ def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(stud
     assert files.sha256(dataset) in report and earlier not in report
 
     (study.folder / "analysis/cipherstats/mine.py").write_text("")
-    assert stages_run(study.run("dvc", "repro", "notebook@overview")) == [
+    assert stages_run(study.run("dvc", "repro", "results")) == [
         "measure",
-        "notebook@overview",
+        "results",
     ]
     assert faults.cases_begun() == CASES
 

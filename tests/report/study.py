@@ -1,12 +1,13 @@
 """A study folder whose tidy tables are simulated, and say so in their kind."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from cipherclock.common.resources import PUBLISHED
+from cipherclock.report import notebooks, report
+from cipherclock.results import stage
 from cipherclock.tidy import algorithms, published, runs
 from cipherstats import KEY
 from stats.simulation import join, simulate
@@ -56,10 +57,24 @@ def make_study(folder, samples):
     (folder / "data" / "tidy").mkdir(parents=True)
     for name, table in tables.items():
         pd.DataFrame(table).to_parquet(folder / "data" / "tidy" / f"{name}.parquet", index=False)
-    shutil.copytree(NOTEBOOKS, folder / "notebooks")
+    (folder / "notebooks").mkdir()
     return folder
 
 
 def text_of(first_page):
     """All pages of a report."""
     return "".join(path.read_text("utf-8") for path in sorted(first_page.parent.glob("*.html")))
+
+
+def executed(study, *names):
+    """Runs the stages `results` and `notebooks`, and returns the first notebook's file."""
+    if not (study / "data/results").exists():
+        stage.write(study)
+    notebooks.run(study, names)
+    return study / f"results/notebooks/{names[0]}.ipynb"
+
+
+def reported(study, *names, citation=None):
+    """Also runs the stage `report`, and returns its first page."""
+    executed(study, *names)
+    return report.write(study, names, citation)

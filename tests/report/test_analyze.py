@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
+from cipherclock.commands.analyze import write_results
 from cipherclock.common.errors import CipherclockError
-from cipherclock.results.analyze import write_results
 from cipherstats import KEY
 from stats.simulation import join, simulate
 

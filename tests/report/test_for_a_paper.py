@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 
 import needs
-from cipherclock.results import analyze
+from cipherclock.commands import analyze
 from cipherstats import plots, summarize
-from cipherstats.page import output
+from cipherstats.core.names import written
+from cipherstats.page import saving
 from cipherstats.plots import devices
-from cipherstats.plots.style import house_style
-from cipherstats.present import paper, written
+from cipherstats.plots.theme import house_style
+from cipherstats.present.styles import STYLES
 from report.paper_document import compile_all
 from report.study import campaign
 from stats.simulation import join, simulate
@@ -21,8 +22,9 @@ from stats.simulation import join, simulate
 
 @pytest.mark.parametrize(("style", "width_points"), [("column", 237.6), ("page", 504)])
 def test_figures_have_their_final_size_and_legible_names(style, width_points, tmp_path):
-    with paper.using(style):
-        analyze.write_results(join(simulate(1), simulate(2, library="mbedtls")), tmp_path)
+    analyze.write_results(
+        join(simulate(1), simulate(2, library="mbedtls")), tmp_path, STYLES[style]
+    )
     figures = [path.read_text() for path in tmp_path.glob("figures/*.svg")]
     assert len(figures) == 2
     for svg in figures:
@@ -37,9 +39,8 @@ def test_two_columns_hold_every_figure_and_table(tmp_path):
     wide = pd.DataFrame(
         {f"column_{at}": [f"{at} {words}{row}" for row in range(30)] for at in range(12)}
     )
-    with paper.using("column"):
-        analyze.write_results(campaign(), tmp_path)
-        output.save_latex(wide, tmp_path / "tables/wide.tex", "Wide and long.")
+    analyze.write_results(campaign(), tmp_path, STYLES["column"])
+    saving.save_latex(wide, tmp_path / "tables/wide.tex", "Wide and long.", STYLES["column"])
     log = compile_all(tmp_path, tmp_path / "paper")
     assert "Overfull" not in log and "too large" not in log and "undefined" not in log
     pdf = ["pdftotext", "-layout", tmp_path / "paper/paper.pdf", "-"]
@@ -49,8 +50,7 @@ def test_two_columns_hold_every_figure_and_table(tmp_path):
 
 
 def test_the_screen_style_leaves_no_table_of_an_earlier_run(tmp_path):
-    with paper.using("page"):
-        analyze.write_results(simulate(1, sizes=[0]), tmp_path)
+    analyze.write_results(simulate(1, sizes=[0]), tmp_path, STYLES["page"])
     analyze.write_results(simulate(1, sizes=[0]), tmp_path)
     assert not list(tmp_path.glob("tables/*.tex"))
 
@@ -66,17 +66,17 @@ def test_the_screen_style_leaves_no_table_of_an_earlier_run(tmp_path):
     ],
 )
 def test_names_are_as_people_write_them(name, usual):
-    assert written.names(name) == usual
+    assert written(name) == usual
 
 
-def drawn(charts):
-    figure = next(iter(charts)).figure
-    with house_style():
+def drawn(charts, style):
+    figure = next(charts.in_style(style)).figure
+    with house_style(style):
         figure.draw_without_rendering()
     return figure
 
 
-@pytest.mark.parametrize("style", paper.STYLES)
+@pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize("count", [4, 17])
 def test_long_names_of_devices_leave_room_for_the_panels(style, count):
     samples = [
@@ -84,15 +84,13 @@ def test_long_names_of_devices_leave_room_for_the_panels(style, count):
         for at in range(count)
         for name in ("md5", "sha-1", "sha-256", "sha-512")
     ]
-    with paper.using(style):
-        figure = drawn(devices.side_by_side(summarize(join(*samples))))
+    figure = drawn(devices.side_by_side(summarize(join(*samples))), STYLES[style])
     assert figure.get_figheight() < 8.5
     assert all(axes.get_position().height * figure.get_figheight() > 0.8 for axes in figure.axes)
 
 
 def test_sizes_under_a_narrow_panel_do_not_overlap():
     samples = [simulate(1, algorithm=name, sizes=[10**4, 10**5]) for name in ("md5", "sha-1")]
-    with paper.using("column"):
-        figure = drawn(plots.throughput(summarize(join(*samples))))
+    figure = drawn(plots.throughput(summarize(join(*samples))), STYLES["column"])
     boxes = [each.get_window_extent() for each in figure.axes[0].get_xticklabels()]
     assert len(boxes) > 1 and not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))

@@ -1,27 +1,28 @@
 """Trying, changing and adding notebooks."""
 
-import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 
+import jupytext
+import nbclient
+import pandas as pd
 import pytest
 import seaborn as sns
 from matplotlib.figure import Figure
 
 from cipherclock import params
+from cipherclock.commands import lab
 from cipherclock.common.errors import InputError
 from cipherclock.common.resources import ROOT
-from cipherclock.report import notebook, pipeline_file, report
 from cipherclock.report.pages.campaign import Citation
-from cipherstats import Thresholds, compare, load_dataset
-from cipherstats.core import thresholds
+from cipherclock.report.settings import BUILT_IN
+from cipherclock.results import stage
+from cipherstats import Thresholds, compare, load_dataset, plots
 from cipherstats.page import Page
-from cipherstats.present import paper
-from report.study import NOTEBOOKS, campaign, make_study
-from stats.simulation import simulate
+from report.study import NOTEBOOKS, campaign, executed, make_study, reported
 
 pytestmark = pytest.mark.slow
 
@@ -29,16 +30,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def study(tmp_path, monkeypatch):
     monkeypatch.chdir(make_study(tmp_path, campaign()))
-    yield tmp_path
-    thresholds.use(Thresholds())
-    paper.use("screen")
-
-
-def executed(study, name, *cells):
-    """As the stage `notebook` would leave one that has only prose."""
-    cells = [{"cell_type": "markdown", "metadata": {}, "source": each} for each in cells]
-    (study / "results/notebooks").mkdir(parents=True, exist_ok=True)
-    (study / f"results/notebooks/{name}.ipynb").write_text(json.dumps({"cells": cells}))
+    return tmp_path
 
 
 def test_trying_a_notebook_changes_no_result(study, monkeypatch):
@@ -55,7 +47,7 @@ def test_a_copy_in_the_pipeline_saves_under_its_own_name(study):
         "page.table('mine', page.read('devices'), '')\n"
         "left = open('open.txt', 'w')\nleft.write('x')"
     )
-    notebook.execute("copy", study)
+    executed(study, "copy")
     assert [path.parent.name for path in study.glob("results/tables/*/*.csv")] == ["copy"]
     assert (study / "open.txt").read_text() == "x"
 
@@ -67,11 +59,13 @@ def test_the_first_cell_selects_and_sets_the_thresholds(study):
         "size_bytes": [4096],
         "device": [],
     }
-    [usual] = compare(Page("mine", selection).read("samples"))["verdict"]
-    [lenient] = compare(Page("mine", selection, Thresholds(equivalent_ratio=100)).read("samples"))[
-        "verdict"
-    ]
-    assert (usual, lenient) == ("slower", "equivalent")
+    stage.write(study)
+    for thresholds, verdict in ((None, "slower"), (Thresholds(equivalent_ratio=100), "equivalent")):
+        page = Page("mine", selection, thresholds)
+        assert list(page.results.comparison["verdict"]) == [verdict]
+        assert list(page.per_device(compare, "samples")["verdict"]) == [verdict]
+    # One page's thresholds are no other call's.
+    assert list(compare(page.read("samples"))["verdict"]) == ["slower"]
     with pytest.raises(ValueError, match=r'no "libary". Choose from .*library'):
         Page("mine", {"libary": []})
 
@@ -91,28 +85,12 @@ def test_any_matplotlib_figure_can_be_saved(study):
 def test_the_manuals_notebook_runs_and_is_a_chapter(study):
     example = re.search(r"```python\n(# %%.*?)```", (ROOT / "docs/report.md").read_text(), re.S)
     (study / "notebooks/mine.py").write_text(example[1].replace('"sha-256"', '"aes-*"'))
-    notebook.execute("mine", study)
-    chapter = report.write(study, ["mine"]).with_name("chapter-mine.html").read_text()
+    chapter = reported(study, "mine").with_name("chapter-mine.html").read_text()
     assert "<figure" in chapter and re.search(r"[1-9]\d* cases were measured", chapter)
 
 
 def test_the_pipeline_runs_every_notebook_that_ships():
-    assert sorted(pipeline_file.notebooks(ROOT)) == sorted(
-        each.stem for each in NOTEBOOKS.glob("*.py")
-    )
-
-
-def test_a_notebook_named_once_joins_the_report_and_sections_choose(tmp_path):
-    study = make_study(tmp_path, simulate(1, sizes=[0]))
-    stage = {"foreach": ["usual", "mine"], "do": {"cmd": "cipherclock stage notebook ${item}"}}
-    (study / "dvc.yaml").write_text(json.dumps({"stages": {"notebook": stage}}))
-    executed(study, "usual", "# Usual")
-    executed(study, "mine", "# My own")
-    assert "My own" in report.write(study, ["usual"]).read_text()
-    first = report.write(study, [], ["mine"])
-    assert "Usual" not in first.read_text() and not first.with_name("chapter-usual.html").exists()
-    with pytest.raises(InputError, match=r"report\.sections: dvc\.yaml does not run heat"):
-        report.write(study, [], ["heat"])
+    assert sorted(BUILT_IN) == sorted(each.stem for each in NOTEBOOKS.glob("*.py"))
 
 
 def test_an_unknown_section_is_refused_before_anything_is_measured(study):
@@ -121,17 +99,58 @@ def test_an_unknown_section_is_refused_before_anything_is_measured(study):
         params.load()
 
 
-def test_the_hash_is_shown_only_where_the_report_waits_for_the_dataset(tmp_path):
-    study = make_study(tmp_path, simulate(1, sizes=[0]))
-    (study / "results/dataset").mkdir(parents=True)
-    (study / "results/dataset/dataset.zip").write_text("of an earlier run")
-    assert "SHA-256 <" not in report.write(study, []).read_text()
-    page = report.write(study, [], citation=Citation("My <study>", "10.1/x", "ab" * 32)).read_text()
+def test_the_first_page_cites_the_dataset(study):
+    citation = Citation("My <study>", "10.1/x", "ab" * 32)
+    page = reported(study, "app_costs", citation=citation).read_text()
     assert all(each in page for each in ("ab" * 32, "My &lt;study&gt;", "doi.org/10.1/x"))
 
 
+def test_a_page_reads_the_stored_results_only_while_they_are_of_these_samples(study):
+    stage.write(study)
+    path = study / "data/results/comparison.parquet"
+    pd.read_parquet(path).assign(verdict="as stored").to_parquet(path)
+    assert set(Page("mine").results.comparison["verdict"]) == {"as stored"}
+    for page in (Page("mine", {"kind": "simulated"}), Page("mine", {}, Thresholds(least_days=9))):
+        assert "as stored" not in set(page.results.comparison["verdict"])
+    campaign().assign(device="later").to_parquet(study / "data/tidy/samples.parquet")
+    assert set(Page("mine").results.comparison["device"]) == {"later"}
+
+
+def test_a_users_plot_takes_the_studys_style(study):
+    (study / "data/tidy/style.txt").write_text("column\n")
+    page = Page("mine", {"device": "model"})
+    page.figures("rates", plots.throughput(page.results.times))
+    [svg] = study.glob("scratch/figures/mine/*.svg")
+    assert 'width="237.6pt"' in svg.read_text()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(each, marks=[pytest.mark.exhaustive] * (each != "by_hand")) for each in BUILT_IN],
+)
+def test_a_notebook_gives_the_same_in_jupyters_own_kernel(study, name):
+    def shown(notebook):
+        return [
+            [out.get("data") or out.text for out in cell.get("outputs", [])]
+            for cell in notebook.cells
+        ]
+
+    piped = jupytext.read(executed(study, name))
+    folder = lab.copy_built_in(study)
+    tried = jupytext.read(folder / f"{name}.ipynb")
+    nbclient.execute(tried, cwd=str(folder), coalesce_streams=True)
+    assert shown(tried) == shown(piped)
+    assert (study / "scratch/tables" / name).is_dir()
+
+
+def test_lab_keeps_what_was_tried_in_its_copies(study):
+    copy = lab.copy_built_in(study) / "heat.py"
+    copy.write_text("tried")
+    assert (lab.copy_built_in(study) / "heat.py").read_text() == "tried"
+
+
 def test_by_hand_works_on_a_simulation_where_there_are_no_raw_lines(study):
-    answers = notebook.execute("by_hand", study).read_text()
+    answers = executed(study, "by_hand").read_text()
     assert answers.count("on model (simulated)") >= 3
 
 

@@ -23,8 +23,9 @@ def study(request, tmp_path):
 
 @pytest.mark.slow
 def test_the_overview_says_only_what_the_file_shows(study):
-    for stage in ("measure", "tidy", "notebook overview"):
-        study.run(*CIPHERCLOCK, "stage", *stage.split())
+    checkout.keep_notebooks(study.folder, "overview")
+    for stage in ("measure", "tidy", "results", "notebooks"):
+        study.run(*CIPHERCLOCK, "stage", stage)
     shown = (study.folder / "results/notebooks/overview.ipynb").read_text()
     assert "theirs (imported): 5 of 5 launches held steady" in shown
     assert "theirs (imported): of " not in shown

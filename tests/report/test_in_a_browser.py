@@ -12,10 +12,9 @@ import needs
 from browser import Browser
 from cipherclock.common import files
 from cipherclock.common.resources import PUBLISHED, ROOT
-from cipherclock.report import notebook, report
 from cipherclock.tidy import tidy
 from cipherstats import read_csv, summarize
-from report.study import AWKWARD, campaign, make_study
+from report.study import AWKWARD, campaign, make_study, reported
 from stats.simulation import join, simulate
 
 pytestmark = pytest.mark.slow
@@ -59,8 +58,7 @@ def samples():
 def folder(tmp_path_factory, samples):
     study = make_study(tmp_path_factory.mktemp("study"), samples)
     (study / "notebooks/mine.py").write_text(LONG_TABLE)
-    notebook.execute("mine", study)
-    report.write(study, ["mine"])
+    reported(study, "mine")
     return shutil.move(study / "results/report", tmp_path_factory.mktemp("sent on") / "a #1")
 
 
@@ -168,7 +166,9 @@ def test_a_number_leads_to_its_launches_and_raw_lines(browser, tmp_path):
     (tmp_path / "data/raw/campaign.json").write_text(json.dumps(listed))
     shutil.copytree(PUBLISHED, tmp_path / "data/published")
     tidy.write(tmp_path)
-    explore(browser, report.write(tmp_path, []).parent, "#library=mbedtls&algorithm=md5&size=1+KiB")
+    explore(
+        browser, reported(tmp_path, "energy").parent, "#library=mbedtls&algorithm=md5&size=1+KiB"
+    )
     browser.one("#cases td button").click()
     browser.one("#trace summary").click()
     place = re.search(r"Line (\d+) of (\S+);", browser.one("#trace summary").text)

@@ -2,9 +2,8 @@ import pandas as pd
 import pytest
 
 from cipherclock.common.errors import InputError
-from cipherclock.report import notebook, report
 from cipherclock.tidy import labels
-from report.study import make_study, text_of
+from report.study import make_study, reported, text_of
 from stats.simulation import join, simulate
 
 LABEL = "Old <b>battery</b>"
@@ -24,8 +23,7 @@ def study(tmp_path):
 @pytest.mark.exhaustive
 def test_the_report_shows_a_label_and_the_result_tables_keep_the_name(study):
     labels.write(study / "data/tidy", {"twin-1": LABEL})
-    notebook.execute("throughput", study)
-    page = text_of(report.write(study, ["throughput"]))
+    page = text_of(reported(study, "throughput"))
     assert "Old &lt;b&gt;battery" in page and "twin-1" not in page and LABEL not in page
     assert "For all devices of the kind simulated" in page
     assert list(study.glob("results/figures/throughput/devices-2-devices-*.svg"))

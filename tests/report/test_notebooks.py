@@ -3,25 +3,34 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import sys
 from urllib.parse import unquote
 
-import jupytext
 import pandas as pd
 import pytest
 
-from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.report import notebook, report
-from report.study import AWKWARD, NAMES, NOTEBOOKS, campaign, make_study, text_of
+from cipherclock.common.errors import CipherclockError
+from cipherclock.report import report, settings
+from cipherclock.results import stage
+from report.study import (
+    AWKWARD,
+    NAMES,
+    NOTEBOOKS,
+    campaign,
+    executed,
+    make_study,
+    reported,
+    text_of,
+)
 from stats.simulation import simulate
+from study import CIPHERCLOCK
 
 pytestmark = pytest.mark.slow
 
 
 def run_all(study):
-    for name in NAMES:
-        notebook.execute(name, study)
-    return text_of(report.write(study, NAMES))
+    return text_of(reported(study, *NAMES))
 
 
 def contents(folder):
@@ -42,14 +51,6 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def study(tmp_path):
     return make_study(tmp_path, simulate(1, sizes=[0]))
-
-
-@pytest.mark.parametrize("script", sorted(NOTEBOOKS.glob("*.py")), ids=lambda path: path.stem)
-def test_each_script_and_its_notebook_have_the_same_cells(script):
-    def cells(path):
-        return [(cell.cell_type, cell.source) for cell in jupytext.read(path).cells]
-
-    assert cells(script) == cells(script.with_suffix(".ipynb")), "run jupytext --sync"
 
 
 def test_every_question_gets_an_answer(finished):
@@ -119,8 +120,7 @@ def test_the_same_data_gives_the_same_bytes_in_another_folder(finished, tmp_path
     first, _ = finished
     second = shutil.copytree(first, tmp_path / "elsewhere")
     (second / "results" / "figures" / "throughput" / "stale.svg").touch()
-    notebook.execute("throughput", second)
-    report.write(second, NAMES)
+    run_all(second)
     assert contents(second / "results") == contents(first / "results")
 
 
@@ -135,12 +135,17 @@ def test_a_campaign_with_no_measured_case_still_gets_a_report(tmp_path):
     assert (study / "results" / "figures" / "throughput").is_dir()
 
 
-def test_a_users_own_output_reaches_the_report_and_warnings_do_not(study, capsys):
-    add_notebook(study, "warnings.warn('careful')\nprint('1 < 2')")
-    executed = notebook.execute("mine", study)
-    assert "careful" in capsys.readouterr().err
-    assert "UserWarning" not in executed.read_text()
-    assert "1 &lt; 2" in text_of(report.write(study, ["mine"]))
+def test_a_users_own_output_reaches_the_report_and_warnings_do_not(study):
+    add_notebook(study, "warnings.warn('careful')\nprint('1 < 2', hash('seeded'))")
+    stage.write(study)
+    (study / "params.yaml").write_text("campaign: {name: a}\nreport: {sections: mine}")
+    printed = subprocess.run([*CIPHERCLOCK, "stage", "notebooks"], cwd=study, capture_output=True)
+    assert b"careful" in printed.stderr
+    assert "UserWarning" not in (study / "results/notebooks/mine.ipynb").read_text()
+    seeded = subprocess.check_output(
+        [sys.executable, "-c", "print(hash('seeded'))"], env={"PYTHONHASHSEED": "0"}, text=True
+    )
+    assert f"1 &lt; 2 {seeded}" in text_of(report.write(study, ["mine"]))
 
 
 @pytest.mark.parametrize(
@@ -153,7 +158,7 @@ def test_a_users_own_output_reaches_the_report_and_warnings_do_not(study, capsys
 def test_a_failing_notebook_is_reported_and_leaves_no_result(study, code, message):
     add_notebook(study, code)
     with pytest.raises(CipherclockError, match=message):
-        notebook.execute("mine", study)
+        executed(study, "mine")
     assert not (study / "results" / "notebooks" / "mine.ipynb").exists()
 
 
@@ -163,15 +168,10 @@ def test_ctrl_c_stays_an_interruption_and_leaves_no_result(study):
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            notebook.execute("mine", study)
+            executed(study, "mine")
     finally:
         signal.signal(signal.SIGINT, inherited)
     assert not (study / "results" / "notebooks" / "mine.ipynb").exists()
-
-
-def test_an_unknown_notebook_lists_the_known_ones(study):
-    with pytest.raises(InputError, match=r"overview, .*throughput"):
-        notebook.execute("througput", study)
 
 
 def test_a_report_before_its_notebooks_says_what_to_run(study):
@@ -179,10 +179,83 @@ def test_a_report_before_its_notebooks_says_what_to_run(study):
         report.write(study, NAMES)
 
 
-def test_a_notebook_that_is_edited_while_it_runs_leaves_no_result(study):
+def test_a_notebook_that_is_edited_while_it_runs_is_not_taken_for_done(study):
     (study / "notebooks/edited.py").write_text(
         '# %%\nwith open("notebooks/edited.py", "a") as script:\n    script.write("1 + 1")\n'
     )
     with pytest.raises(CipherclockError, match=r"edited\.py: it was edited while its stage ran"):
-        notebook.execute("edited", study)
-    assert not (study / "results/notebooks/edited.ipynb").exists()
+        executed(study, "edited")
+
+
+def ran(study, capsys, *names):
+    capsys.readouterr()
+    executed(study, *names)
+    return set(re.findall(r"Running the notebook (\w+)", capsys.readouterr().err))
+
+
+SAVES = """# %%
+from cipherstats.page import Page
+page = Page('any')
+page.table('{}', page.read('devices'), '')
+"""
+
+
+def test_only_what_changed_runs_again_and_nothing_earlier_stays(study, capsys):
+    names = ("energy", "one", "two")
+    for name in names[1:]:
+        (study / f"notebooks/{name}.py").write_text(SAVES.format("first"))
+    assert ran(study, capsys, *names) == set(names)
+    (study / "notebooks/one.py").write_text(SAVES.format("second"))
+    assert ran(study, capsys, *names) == {"one"}
+    assert {path.stem for path in study.glob("results/tables/one/*")} == {"second"}
+    (study / "results/tables/energy/sensors.csv").unlink()
+    (study / "results/tables/summary.csv").unlink()
+    assert ran(study, capsys, *names) == {"energy"}
+    assert (study / "results/tables/summary.csv").exists()
+    # With nothing changed the stage was forced, which a built-in notebook's result cannot notice.
+    assert ran(study, capsys, *names) == {"one", "two"}
+    (study / "results/figures/poster.pdf").write_text("the user's")
+    executed(study, "two")
+    assert not [*study.glob("results/*/one*"), *study.glob("results/*/energy*")]
+    assert (study / "results/figures/poster.pdf").exists()
+
+
+def test_every_own_notebook_runs_and_one_with_a_built_in_name_replaces_it(study):
+    for name in ("heat", "mine", "._mine"):
+        (study / f"notebooks/{name}.py").write_text(f"# %% [markdown]\n# # My {name}\n")
+    assert list(settings.scripts(study)) == [*settings.BUILT_IN, "mine"]
+    first = reported(study, "heat")
+    assert "My heat" in first.read_text() and not first.with_name("chapter-mine.html").exists()
+
+
+def test_a_notebook_leaves_nothing_behind_for_the_next(study):
+    for name in "abcde":
+        (study / f"notebooks/{name}.py").write_text(
+            "# %%\nimport pandas\nassert not hasattr(pandas, 'mine')\npandas.mine = 1"
+        )
+    executed(study, *"abcde")
+    assert len(list(study.glob("results/notebooks/*.ipynb"))) == 5
+
+
+def test_what_no_campaign_changes_is_drawn_once(study):
+    def kept():
+        return {path: path.stat().st_ino for path in study.glob("build/figures/*/*")}
+
+    first = executed(study, "energy").read_bytes()
+    before = kept()
+    simulate(2).to_parquet(study / "data/tidy/samples.parquet")
+    shutil.rmtree(study / "data/results")
+    assert executed(study, "energy").read_bytes() == first
+    assert kept() == before and b"example_energy" in first
+    for path in before:
+        path.write_bytes(path.read_bytes()[:-10])
+    shutil.rmtree(study / "results/figures")
+    assert executed(study, "energy").read_bytes() == first
+
+
+def test_a_plain_figure_a_value_and_a_shell_command_are_shown(study):
+    add_notebook(
+        study, "import matplotlib.pyplot as plt\nplt.plot([1, 2]);\n# %%\n# !echo said\n6 * 7"
+    )
+    page = text_of(reported(study, "mine"))
+    assert page.count("data:image/png;base64,iVBOR") == 1 and ">42<" in page and ">said" in page

@@ -11,9 +11,8 @@ from cipherclock.catalogue import purposes
 from cipherclock.cli.recommend import recommend as command
 from cipherclock.common.errors import InputError
 from cipherclock.common.resources import PUBLISHED
-from cipherclock.results import recommend
-from cipherclock.results.advice import by_energy, wording
-from cipherstats import audit, launch_medians
+from cipherclock.results import recommend, wording
+from cipherstats import Results
 from cipherstats.experiments import energy, simulated
 from stats.simulation import join, simulate
 
@@ -33,7 +32,7 @@ def campaign():
 
 
 def advise(samples, folder, *sizes_bytes):
-    safe = recommend.candidates(launch_medians(samples), audit.findings(samples))
+    safe = recommend.safe(Results.of(samples).not_excluded)
     return recommend.table(safe, DEVICES, folder, sizes_bytes).to_dict("records")
 
 
@@ -83,8 +82,7 @@ def test_no_weak_algorithm_of_the_catalogue_is_ever_a_candidate():
         simulate(1, sizes=[64], launches=1, samples=1).drop(columns=["algorithm", "operation"]),
         how="cross",
     )
-    no_findings = audit.findings(everything.iloc[:0])
-    names = set(recommend.candidates(everything, no_findings)["algorithm"])
+    names = set(recommend.safe(everything)["algorithm"])
     assert "aes-256-gcm" in names
     assert [name for name in names if re.search(WEAK, name)] == []
 
@@ -274,7 +272,7 @@ def test_energy_ranks_by_what_was_resolved():
         simulated.windows(seed, 300, load_w).assign(algorithm=name)
         for seed, (name, load_w) in enumerate(loads_w.items())
     )
-    table = by_energy.table(recommend.safe(energy.estimates(windows)))
+    table = recommend.by_energy(recommend.safe(energy.estimates(windows)))
     [row] = table.to_dict("records")
     assert (row["algorithm"], row["ties"], row["candidates"]) == ("chacha20-poly1305", "", 2)
     assert row["joules_per_operation"] == pytest.approx(1e-3, rel=0.05)

@@ -4,7 +4,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from cipherstats import compare, fastest, summarize
-from cipherstats.comparisons.comparison import holm
+from cipherstats.stats.intervals import holm
 from stats.simulation import coverage, join, simulate
 
 

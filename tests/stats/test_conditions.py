@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from cipherstats import audit, compare, launch_medians, summarize
-from cipherstats.present import views
+from cipherstats import Results, audit, compare, launch_medians, summarize
 from cipherstats.stats.intervals import critical_t, means, two_stage_means
 from cipherstats.timing import calibration
 from stats.simulation import coverage, join, judged, scaled, simulate, with_host_noise
@@ -62,11 +61,11 @@ def test_the_share_used_and_the_time_from_all_batches_stand_beside_the_time():
     samples = simulate(5, sizes=[800], launch_noise=0, sample_noise=0)
     slow = samples.eval("sample >= 4 or launch == 0")
     samples = judged(scaled(samples, slow, 2).assign(yardstick=np.where(slow, 2, 1)), cycles=2400.0)
-    [row] = views.conditions(samples).to_dict("records")
+    [row] = Results.of(samples).summary.to_dict("records")
     assert (row["launches"], row["launches_used"], row["marks"]) == (5, 4, "")
     figures = [row[name] for name in ("time_ns", "time_all_ns", "undisturbed", "cycles_per_byte")]
     assert figures == pytest.approx([1000, 2000, 0.32, 3])
-    assert views.conditions(launch_medians(samples)).equals(views.conditions(samples))
+    assert summarize(launch_medians(samples)).equals(summarize(samples))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +83,7 @@ def test_the_share_used_and_the_time_from_all_batches_stand_beside_the_time():
 )
 def test_every_case_gets_an_answer_and_its_marks_reach_the_audit(amiss, marks):
     samples = judged(simulate(6, sizes=[800]).assign(yardstick=1.0), **amiss)
-    [row] = views.conditions(samples).to_dict("records")
+    [row] = Results.of(samples).summary.to_dict("records")
     assert (row["marks"], row["launches"]) == (marks, 5)
     assert ", ".join(audit.findings(samples)["rule"]) == marks.replace("long calls", "long-calls")
 
@@ -94,7 +93,7 @@ def test_code_that_slows_its_core_is_marked_and_timed_at_its_own_best():
     slow = calm["sample"] >= 3
     rival = scaled(calm, slow, 2).assign(yardstick=np.where(slow, 2, 1))
     both = judged(join(rival, rival.assign(library="wide", yardstick=1.3 * rival["yardstick"])))
-    assert views.conditions(both)["marks"].tolist() == ["", "disturbed, slows its core"]
+    assert Results.of(both).summary["marks"].tolist() == ["", "disturbed, slows its core"]
     assert summarize(both)["time_ns"].tolist() == pytest.approx([1000, 1000])
 
 

@@ -1,19 +1,15 @@
 import csv
-import io
-import re
-import zlib
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from fontTools.subset import Options
-from fontTools.ttLib import TTFont
 
 from cipherstats import compare, fastest, plots, size_model, summarize
 from cipherstats.core import labels
-from cipherstats.page import output
-from cipherstats.plots import layout, style
+from cipherstats.io.csv_file import save_csv
+from cipherstats.page import saving
+from cipherstats.plots import sheets, theme
 from cipherstats.present import latex, tables, views
 from stats.simulation import join, simulate
 
@@ -22,7 +18,7 @@ def test_names_stay_text_in_figures(tmp_path):
     name = "_$\\frac{a$ <b> \x00日本"
     samples = join(simulate(1, device=name, library=name, algorithm=name))
     charts = plots.throughput(summarize(samples))
-    [(svg, _)] = output.save_charts(charts, tmp_path / "figure")
+    [svg] = saving.save_charts(charts, tmp_path / "figure")
     texts = list(ElementTree.parse(svg).getroot().itertext())
     assert sum("_$\\frac{a$ <b>" in text for text in texts) == 3
     assert svg.parent == tmp_path
@@ -39,7 +35,7 @@ def test_figures_are_bounded_and_say_what_they_leave_out():
         pd.DataFrame({"algorithm": [f"cipher-{n}" for n in range(300)]}), how="cross"
     )
     charts = list(plots.throughput(summary))
-    assert len(charts) == layout.MOST_DEVICES
+    assert len(charts) == sheets.MOST_DEVICES
     assert sum(len(chart.figure.axes) for chart in charts) <= 60
     assert "20 of 30 devices" in charts[0].caption
     assert "3 of its 300 tasks" in charts[0].caption
@@ -55,26 +51,26 @@ def test_awkward_estimates_can_be_drawn(tmp_path):
     )
     summary, fits = summarize(samples), size_model.fit(samples)
     charts = [
-        *plots.costs(fits),
-        *plots.time_against_size(summary, fits),
-        *plots.winners(fastest(summary, compare(samples))),
-        *plots.support(samples.assign(status="measured")),
+        plots.costs(fits),
+        plots.time_against_size(summary, fits),
+        plots.winners(fastest(summary, compare(samples))),
+        plots.support(samples.assign(status="measured")),
     ]
-    assert len(list(output.save_charts(charts, tmp_path / "figure"))) == 4
-    assert "12 of 16 libraries" in charts[0].caption
+    assert "12 of 16 libraries" in next(charts[0]).caption
+    assert [len(saving.save_charts(each, tmp_path / "figure")) for each in charts] == [1] * 4
 
 
 def test_a_library_keeps_its_colour_and_shares_its_look_with_no_other():
     names = ["openssl", "openssl", "one", "two", "three"]
     rows = pd.DataFrame({"library": names, "route": ["native", "jni", "", "", ""]})
-    looks = style.looks(rows)
-    assert looks["openssl"].colour == style.looks(rows.head(1))["openssl"].colour
+    looks = theme.looks(rows)
+    assert looks["openssl"].colour == theme.looks(rows.head(1))["openssl"].colour
     assert len(set(looks.values())) == len(names)
 
 
 def test_a_spreadsheet_sees_no_formula_and_keeps_negative_numbers(tmp_path):
     table = pd.DataFrame({"library": ["=1+1", "@a", " -b", "a-b"], "fixed_ns": [-1, 2, np.nan, 4]})
-    output.save_csv(table, tmp_path / "table.csv")
+    save_csv(table, tmp_path / "table.csv")
     rows = list(csv.reader((tmp_path / "table.csv").read_text().splitlines()))
     assert rows[1:] == [["'=1+1", "-1"], ["'@a", "2"], ["' -b", ""], ["a-b", "4"]]
 
@@ -135,16 +131,4 @@ def test_a_signature_has_no_throughput_and_an_agreement_no_size():
 def test_a_table_of_one_device_and_nothing_else_still_has_a_column(tmp_path):
     bare = pd.DataFrame({"device": ["theirs"], "kind": "imported", "model": None})
     assert tables.readable(bare, "Devices.", 10).rows == [["theirs"]]
-    output.save_latex(bare, tmp_path / "devices.tex", "Devices.")
-
-
-def test_a_pdf_embeds_its_fonts_without_their_rules_of_layout(tmp_path):
-    usual = Options().drop_tables
-    [(svg, _)] = output.save_charts(plots.throughput(summarize(simulate(1))), tmp_path / "rate")
-    content = svg.with_suffix(".pdf").read_bytes()
-    fonts = re.findall(rb"/Length1 \d+[^>]*>>\s*stream\n(.*?)\nendstream", content, re.DOTALL)
-    assert fonts
-    for font in fonts:
-        kept = TTFont(io.BytesIO(zlib.decompress(font)))
-        assert "glyf" in kept and "GPOS" not in kept
-    assert Options().drop_tables == usual
+    saving.save_latex(bare, tmp_path / "devices.tex", "Devices.")

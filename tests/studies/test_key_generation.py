@@ -1,6 +1,7 @@
 import numpy as np
 
-from cipherstats.studies import key_generation, salkanovic2021
+from cipherstats import Results
+from cipherstats.studies import ometov2021, salkanovic2021
 from stats.simulation import simulate
 
 
@@ -9,15 +10,17 @@ def test_the_tail_of_key_generation_is_reported():
     keys = keys.assign(
         algorithm="rsa-2048", operation="keygen", time_ns=np.arange(1.0, len(keys) + 1)
     )
-    [row] = key_generation.distribution(keys).to_dict("records")
+    [row] = ometov2021.key_times(keys).to_dict("records")
     assert (row["keys"], row["least_ns"], row["most_ns"]) == (len(keys), 1, len(keys))
     assert row["median_ns"] < row["p90_ns"] < row["most_ns"]
-    assert key_generation.distribution(keys.assign(algorithm="aes-128")).empty
+    assert ometov2021.key_times(keys.assign(algorithm="aes-128")).empty
 
 
 def test_file_round_trips_are_timed_by_the_cpu_clock_as_in_the_study():
     samples = simulate(1, sizes=[10_000]).assign(operation="round-trip", scope="file")
-    by_wall = salkanovic2021.by_cpu_time(samples.assign(cpu_ns=np.nan))["time_ns"]
-    by_cpu = salkanovic2021.by_cpu_time(samples.assign(cpu_ns=samples["time_ns"] / 2))["time_ns"]
+    by_wall = salkanovic2021.by_cpu_time(Results.of(samples.assign(cpu_ns=np.nan))).times["time_ns"]
+    by_cpu = salkanovic2021.by_cpu_time(
+        Results.of(samples.assign(cpu_ns=samples["time_ns"] / 2))
+    ).times["time_ns"]
     assert len(by_cpu) > 0
     assert np.allclose(by_cpu, by_wall / 2)

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from cipherclock import importers
-from cipherclock.report import notebook, report
+from cipherclock.report.settings import BUILT_IN
 from cipherclock.tidy import runs
-from report.study import AWKWARD, make_study, text_of
+from report.study import AWKWARD, make_study, reported, text_of
 from stats.simulation import join, simulate
 
 STUDIES = ["perez2018", "salkanovic2021", "saraiva2019", "ometov2021", "oulehla"]
@@ -43,7 +43,7 @@ def run_all(study, monkeypatch, studies_printed=()):
     monkeypatch.chdir(study)
     for name in ["audit", *STUDIES]:
         monkeypatch.setenv("CIPHERSTATS_NOTEBOOK", name)
-        runpy.run_path(f"notebooks/{name}.py")
+        runpy.run_path(str(BUILT_IN[name]))
     tables = study / "results" / "tables"
     return pd.concat(pd.read_csv(tables / name / "claims.csv") for name in STUDIES)
 
@@ -75,8 +75,7 @@ def test_without_a_studys_cases_no_claim_is_decided(tmp_path, monkeypatch, launc
 @pytest.mark.exhaustive
 def test_the_index_names_the_files_of_each_output_and_what_is_lacking(tmp_path):
     study = make_study(tmp_path, simulate(1, launches=0))
-    notebook.execute("salkanovic2021", study)
-    page = text_of(report.write(study, ["salkanovic2021"]))
+    page = text_of(reported(study, "salkanovic2021"))
     index = pd.read_csv(study / "results" / "tables" / "index.csv").set_index("output")
     assert all((study / "results" / file).is_file() for file in index["file"].dropna())
     assert list(index.index[index["file"].isna()]) == ["ChaCha20 by size and device"]

@@ -4,7 +4,7 @@ import pytest
 
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.tidy import published, runs
-from cipherstats import audit, crossovers, size_model
+from cipherstats import Results, audit, crossovers, size_model
 from cipherstats.experiments import jni
 from cipherstats.studies import (
     claims,
@@ -111,7 +111,7 @@ def test_a_hosts_verdict_is_kept_apart_and_said_to_be_no_phones(tidy):
         for n, name in enumerate(libraries)
     ]
     table = thesis_claims(
-        shared.join(shared.printed(tidy, "perez2018"), audit.summary(join(*host)))
+        shared.join(shared.printed(tidy, "perez2018"), Results.of(join(*host)).times)
     )
     assert on(table.query("kind == 'host'"), "rsa") == {"contradicts"}
     assert on(table.query("device == 'Motorola Moto X'"), "rsa") == {"supports"}
@@ -127,7 +127,9 @@ def test_a_single_launch_decides_only_a_wide_gap(per_byte_ns, verdict):
         *(f"{name}-128-gcm" for name in ("lea", "rc6", "twofish", "speck128")),
         "chacha20-poly1305",
     ]
-    summary = audit.summary(join(aes, *(simulate(2, algorithm=name, **options) for name in names)))
+    summary = Results.of(
+        join(aes, *(simulate(2, algorithm=name, **options) for name in names))
+    ).times
     assert on(saraiva_claims(summary.assign(drain_mah=np.nan)), "AES is fastest") == {verdict}
 
 
@@ -153,7 +155,7 @@ def files(text_factor=1.0, ecies_fixed_ns=8e8):
             for seed, (name, variant) in enumerate(series)
         )
     )
-    return oulehla.as_rivals(shared.trusted_samples(oulehla.select)(samples))
+    return oulehla.as_rivals(oulehla.used(samples, audit.findings(samples)))
 
 
 def test_oulehlas_claims_and_intersection_follow_from_lines_like_the_studys():
@@ -181,6 +183,6 @@ def test_ram_predicts_speed_only_where_phones_with_more_are_faster():
     )
     devices = pd.DataFrame({"device": phones, "kind": "phone", "ram_mib": np.arange(40) * 256})
     devices["android_version"] = [str(8 + n % 2) for n in range(40)]
-    table = ometov2021.claims(ometov2021.select(audit.summary(samples)), devices)
+    table = ometov2021.claims(ometov2021.select(Results.of(samples).times), devices)
     assert on(table, "RAM") == {"contradicts"}
     assert on(table, "Android version") == {"supports"}

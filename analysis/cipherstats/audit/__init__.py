@@ -4,43 +4,44 @@ A finding is evidence about a number and never changes or deletes it. Its `effec
 (the case stays out of rankings), `warning`, or `set aside` (a later report of a case).
 """
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from cipherstats.audit import growth, marks, repeats, speed, spread
-from cipherstats.audit.evidence import COLUMNS, EXCLUDED, WARNING, Rule, gather
+from cipherstats.audit import growth, repeats, speed, spread
+from cipherstats.audit.evidence import COLUMNS, EXCLUDED, WARNING, Rule, finding, gather
 from cipherstats.core.keys import CASE, KEY
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.timing import conditions
-from cipherstats.timing.summary import checked_parts, summarize
+from cipherstats.timing.summary import (
+    case_times,
+    checked_parts,
+    launch_medians,
+    with_conditions,
+)
 
-__all__ = ["findings", "mark", "summary", "trusted"]
+__all__ = ["findings", "mark", "trusted"]
 
-# Each stage compares cases only with those that the earlier stages left standing, so that one
-# misprint cannot make its neighbours look wrong.
-_STAGES: list[list[Rule]] = [
-    [spread.out_of_order, spread.accumulating, spread.wide_spread, speed.too_fast],
-    [speed.direction_gap],
-    [growth.flat_time],
-    [speed.far_ahead, repeats.identical_rows, repeats.modes_alike],
-    [repeats.copied_blocks, growth.steep_growth],
-]
 _OPTIONAL = ("best_time_ns", "worst_time_ns", "rounding", "repeat", "table", "file")
 
 
-def findings(samples: pd.DataFrame) -> pd.DataFrame:
-    """One row per case and rule that it breaks, with the evidence in `message`.
+def findings(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """Put every rule to the samples.
 
+    Returns one row for each case and rule that it breaks: KEY, size_bytes, rule, message (the
+    evidence), effect, time_ns, source.
     Printed figures may add the columns `best_time_ns`, `worst_time_ns`, and `rounding`: the
     relative error that their few digits allow. `table` or `file` gives a finding its `source`.
     """
     found = []
     if conditions.are_known(samples):
-        found.append(marks.of(samples))
+        found.append(_of_marks(launch_medians(samples)))
         samples = samples[conditions.used(samples)]
     for part in checked_parts(samples, *(name for name in _OPTIONAL if name in samples)):
         cases, later = gather(part)
         found.append(repeats.reported_twice(cases, later))
-        for stage in _STAGES:
+        for stage in _stages(thresholds):
             broken = pd.concat(rule(cases) for rule in stage)
             cases.loc[broken.index[broken["effect"] == EXCLUDED].unique(), "standing"] = False
             found.append(broken)
@@ -49,7 +50,7 @@ def findings(samples: pd.DataFrame) -> pd.DataFrame:
 
 
 def mark(table: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
-    """The table with a column `audit`: `excluded`, `warning` or empty.
+    """Add the column `audit`, from `findings`, to a table: `excluded`, `warning` or empty.
 
     A table without `size_bytes` has a row per series, which takes the worst mark of its sizes.
     """
@@ -61,11 +62,34 @@ def mark(table: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
 
 
 def trusted(table: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
-    """The rows that may be ranked."""
+    """The rows of any table of cases that `found`, from `findings`, does not exclude."""
     excluded = found[found["effect"] == EXCLUDED]
     return table if excluded.empty else table[mark(table, excluded)["audit"] != EXCLUDED]
 
 
-def summary(samples: pd.DataFrame) -> pd.DataFrame:
-    """`summarize`, marked with the samples' own findings."""
-    return mark(summarize(samples), findings(samples))
+def _stages(thresholds: Thresholds) -> list[list[Rule]]:
+    """A stage sees only what earlier ones did not exclude, so one misprint spoils no neighbour."""
+    far_ahead = partial(speed.far_ahead, thresholds=thresholds)
+    return [
+        [spread.out_of_order, spread.accumulating, spread.wide_spread, speed.too_fast],
+        [partial(speed.direction_gap, thresholds=thresholds)],
+        [growth.flat_time],
+        [far_ahead, repeats.identical_rows, repeats.modes_alike],
+        [repeats.copied_blocks, growth.steep_growth],
+    ]
+
+
+def _of_marks(launches: pd.DataFrame) -> pd.DataFrame:
+    """The conditions under which a case was measured, as warnings."""
+    cases = with_conditions(case_times(launches), launches).assign(source="")
+    return pd.concat(
+        finding(
+            cases[cases["marks"].str.contains(name)].assign(meaning=meaning),
+            name.replace(" ", "-"),
+            WARNING,
+            lambda row: "{meaning} Of its batches, {undisturbed:.0%} were undisturbed.".format_map(
+                row
+            ),
+        )
+        for name, meaning in conditions.MEANINGS.items()
+    )

@@ -9,7 +9,7 @@ from cipherstats.core import labels
 from cipherstats.core.keys import CASE, KEY, Floats, Ids, group_ids
 from cipherstats.core.names import with_traits
 from cipherstats.stats.intervals import divide, totals
-from cipherstats.timing.summary import summarize
+from cipherstats.timing.summary import case_times
 
 EXCLUDED, WARNING, SET_ASIDE = "excluded", "warning", "set aside"
 COLUMNS = [*CASE, "rule", "message", "effect", "time_ns", "source"]
@@ -43,7 +43,7 @@ def gather(samples: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     within = pd.Series(_ladder(time_ns, launch)).groupby(case)
     # As text, launch 10 would come before launch 2.
     rounds = np.argsort(launches["launch"].astype("str").str.len().to_numpy(), kind="stable")
-    cases = summarize(launches).assign(
+    cases = case_times(launches).assign(
         **{
             name: first[name].to_numpy() if name in first else usual
             for name, usual in _PRINTED.items()

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.audit.evidence import EXCLUDED, finding, pace, time
-from cipherstats.core import labels, thresholds
+from cipherstats.core import labels
 from cipherstats.core.keys import CASE, TASK, group_ids
 from cipherstats.core.names import STREAM_CIPHERS, traits
+from cipherstats.core.thresholds import Thresholds
 
 # Limits for one core, set well above what desktop processors with wide vector units reach, so
 # that a true measurement never meets them. One byte per nanosecond is 1 GB/s.
@@ -47,7 +48,7 @@ def too_fast(cases: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def far_ahead(cases: pd.DataFrame) -> pd.DataFrame:
+def far_ahead(cases: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     """It takes two other libraries to tell a fast one from a slow one."""
     contest = pd.Series(group_ids(cases, [*TASK, "size_bytes"]), index=cases.index)
     ranked = cases[cases["standing"]].assign(contest=contest).sort_values("time_ns", kind="stable")
@@ -63,7 +64,7 @@ def far_ahead(cases: pd.DataFrame) -> pd.DataFrame:
     leaders = ranked[is_leader].join(rivals, on="contest", how="inner")
     # An interpreter can be this far behind machine code with nothing wrong in either.
     comparable = leaders["any_native"] | (leaders["route"] != "native")
-    ahead = leaders["rival_ns"] >= thresholds.now().far_ahead_factor * leaders["time_ns"]
+    ahead = leaders["rival_ns"] >= thresholds.far_ahead_factor * leaders["time_ns"]
     return finding(
         leaders[ahead & comparable & (leaders["rivals"] >= 2)],
         "far-ahead",
@@ -76,11 +77,11 @@ def far_ahead(cases: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def direction_gap(cases: pd.DataFrame) -> pd.DataFrame:
+def direction_gap(cases: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     """The faster direction is the one in doubt."""
     authenticated = cases["mode"].isin(["gcm", "poly1305"])
     stream = cases["mode"].isin(["ctr", "ofb"]) | cases["primitive"].isin(STREAM_CIPHERS)
-    limit = np.where(authenticated, _AUTHENTICATED_GAP, thresholds.now().stream_gap_factor)
+    limit = np.where(authenticated, _AUTHENTICATED_GAP, thresholds.stream_gap_factor)
     both = cases.assign(limit=limit)[
         (stream | authenticated) & cases["operation"].isin(["encrypt", "decrypt"])
     ]

@@ -2,29 +2,36 @@
 
 import pandas as pd
 
-from cipherstats.comparisons.comparison import compare
+from cipherstats.comparisons.comparison import library_ratios
 from cipherstats.core.keys import CASE, KEY
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.timing.summary import launch_medians
 
 _CONTENDER = ["library", "route", "variant"]
 
 
-def changes(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    """For each case in both tables of samples, `ratio` is the time after over the time before.
+def changes(
+    before: pd.DataFrame, after: pd.DataFrame, *, thresholds: Thresholds = USUAL
+) -> pd.DataFrame:
+    """Say what got faster or slower between two campaigns.
 
+    Takes two tables of samples. Returns one row for each case that both have: KEY, size_bytes,
+    ratio (the time after over the time before), ratio_low, ratio_high, verdict.
     The two campaigns meet like two libraries in `compare`, except that no launches are paired.
     """
     launches = pd.concat(
-        [launch_medians(after).assign(when="after"), launch_medians(before).assign(when="before")]
+        [launch_medians(after).assign(when="after"), launch_medians(before).assign(when="before")],
+        ignore_index=True,
     ).astype(dict.fromkeys([*KEY, "launch"], "str"))
     launches["contender"] = launches.groupby(_CONTENDER).ngroup().astype("str")
-    compared = compare(
+    compared = library_ratios(
         launches.assign(
             library=launches["when"],
             route="",
             variant=launches["contender"],
             launch=launches["when"] + launches["launch"],
-        )
+        ),
+        thresholds,
     )
     names = launches[["contender", *_CONTENDER]].drop_duplicates()
     named = compared.rename(columns={"variant": "contender"}).merge(names, on="contender")

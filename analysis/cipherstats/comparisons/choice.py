@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.comparisons.comparison import judged, log_ratios
-from cipherstats.core import thresholds
 from cipherstats.core.keys import CASE, ENDS, KEY, group_ids
 from cipherstats.core.labels import Row
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.stats.pairs import Pairs
-from cipherstats.timing.summary import launch_medians, summarize
+from cipherstats.timing.summary import case_times
 
 CHOICE = ["library", "route", "algorithm"]
 _CONDITIONS = ("added", "undisturbed", "slowdown", "wander")
@@ -63,25 +63,26 @@ def together(launches: pd.DataFrame) -> pd.DataFrame:
     return table.assign(time_ns=table.pop("total_ns") * np.exp(table.pop("departure")))
 
 
-def rank(launches: pd.DataFrame, against: Row | None = None) -> pd.DataFrame:
+def rank(
+    launches: pd.DataFrame, against: Row | None = None, *, thresholds: Thresholds = USUAL
+) -> pd.DataFrame:
     """From launches of one job on one device, a row per series, the fastest first.
 
     `ratio` is a row's time over the leader's, or over that of the choice `against`. Another row is
     `tied` unless it is shown to be slower, with Holm's correction over them all. Where one launch
     allows no test, it is tied if it is within 5%.
     """
-    launches = launch_medians(launches)
-    times = summarize(launches)
+    times = case_times(launches)
     own = times if against is None else times[is_choice(times, against)]
     base = own["time_ns"].idxmin()
     others = times.index.drop([base]).to_numpy()
     pairs = Pairs(others, np.full(len(others), base))
     logs = log_ratios(launches, group_ids(launches, CASE), pairs)[0]
-    duels = pd.DataFrame(judged(logs, np.zeros(len(others), dtype=np.intp)), index=others)
-    slower = (duels["ratio"] > 1) & (duels["p_holm"] < ALPHA) & (duels["verdict"] != "equivalent")
-    slower = slower.where(
-        duels["p_holm"].notna(), duels["ratio"] > thresholds.now().equivalent_ratio
+    duels = pd.DataFrame(
+        judged(logs, np.zeros(len(others), dtype=np.intp), thresholds), index=others
     )
+    slower = (duels["ratio"] > 1) & (duels["p_holm"] < ALPHA) & (duels["verdict"] != "equivalent")
+    slower = slower.where(duels["p_holm"].notna(), duels["ratio"] > thresholds.equivalent_ratio)
     ranked = times.join(duels[[f"ratio{end}" for end in ENDS]]).fillna({"ratio": 1.0})
     ranked["tied"] = ~slower.reindex(ranked.index, fill_value=True)
     return ranked.sort_values("time_ns", kind="stable", ignore_index=True)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cipherstats.core import thresholds
-from cipherstats.core.keys import CASE, CONTENDER, DEVICE, TASK, Floats, Ids, group_ids, group_names
-from cipherstats.stats.intervals import ALPHA, Estimate, divide, two_stage_means
+from cipherstats.core.keys import CASE, CONTENDER, DEVICE, TASK, Ids, group_ids, group_names
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.stats.intervals import ALPHA, Estimate, holm, two_stage_means, welch
 from cipherstats.stats.pairs import Pairs, of_rivals
 from cipherstats.timing import drift, laps
 from cipherstats.timing.summary import are_added, launch_medians, log_times
@@ -18,19 +18,26 @@ _FAMILY = [*DEVICE, "algorithm", "operation", "size_bytes"]
 _CONTEST = [*TASK, "size_bytes"]
 
 
-def compare(samples: pd.DataFrame) -> pd.DataFrame:
-    """One row per pair of libraries that did the same task at one size on one device.
+def compare(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """Compare every pair of libraries that did the same task at one size on one device.
 
-    `ratio` is a's time over b's. `verdict` is `equivalent` if the ratio's interval lies within
-    5% of 1; else `faster` or `slower` if the test passes Holm's correction; else `undecided`.
+    Takes samples. Returns one row for each pair: the task, size_bytes, library_a, library_b,
+    route_a, route_b, ratio (a's time over b's), ratio_low, ratio_high, verdict, p_holm, paired.
+    `verdict` is `equivalent` if the interval lies within `thresholds.equivalent_ratio` of 1; else
+    `faster` or `slower` if the test passes; else `undecided`.
+    Method: a t test on log ratios within rounds, or Welch's, with Holm's (1979) correction.
     """
-    names, log_ratio, paired = of_pairs(samples)
-    return names.assign(**judged(log_ratio, group_ids(names, _FAMILY)), paired=paired)
+    return library_ratios(launch_medians(samples), thresholds)
 
 
-def of_pairs(samples: pd.DataFrame) -> tuple[pd.DataFrame, Estimate, NDArray[np.bool_]]:
+def library_ratios(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+    """As `compare`, from launches."""
+    names, log_ratio, paired = of_pairs(launches)
+    return names.assign(**judged(log_ratio, group_ids(names, _FAMILY), thresholds), paired=paired)
+
+
+def of_pairs(launches: pd.DataFrame) -> tuple[pd.DataFrame, Estimate, NDArray[np.bool_]]:
     """The names of the pairs that `compare` judges, their log ratios, and which are paired."""
-    launches = launch_medians(samples)
     case = group_ids(launches, CASE)
     cases = group_names(launches, CASE, case)
     pairs, names = of_rivals(cases, _CONTEST)
@@ -56,14 +63,15 @@ def log_ratios(
     # Pairing cancels drift, but is not worth throwing most launches away for.
     fewest = np.minimum(by_case.degrees[pairs.a], by_case.degrees[pairs.b]) + 1
     paired = (by_round.degrees >= 1) & (by_round.degrees + 1 > fewest / 2)
-    return Estimate(*np.where(paired, by_round, welch(by_case, pairs))), paired
+    unpaired = welch(by_case.take(pairs.a), by_case.take(pairs.b))
+    return Estimate(*np.where(paired, by_round, unpaired)), paired
 
 
-def judged(log_ratio: Estimate, family: Ids) -> dict[str, Any]:
+def judged(log_ratio: Estimate, family: Ids, thresholds: Thresholds) -> dict[str, Any]:
     """The columns of a ratio, with its `verdict` and `p_holm`."""
     p_holm = holm(log_ratio.p_value(), family)
     low, high = log_ratio.bounds()
-    margin = np.log(thresholds.now().equivalent_ratio)
+    margin = np.log(thresholds.equivalent_ratio)
     differs = p_holm < ALPHA
     verdicts = pd.array(["undecided", "equivalent", "faster", "slower"], dtype="str")
     conditions = [(low > -margin) & (high < margin), differs & (log_ratio.value < 0), differs]
@@ -72,8 +80,10 @@ def judged(log_ratio: Estimate, family: Ids) -> dict[str, Any]:
 
 
 def fastest(summary: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:
-    """For each contest between libraries, the one with the least time and how sure that is.
+    """Name the library with the least time at each task and size, and how sure that is.
 
+    Takes the tables of `summarize` and `compare`. Returns one row for each task and size: the
+    leader with its time, runner_up, lead, lead_low, lead_high, tied_with.
     `lead` is the runner-up's time over the leader's. `tied_with` lists the libraries that were
     not shown to be slower: only where it is empty is there a winner.
     """
@@ -100,24 +110,3 @@ def fastest(summary: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:
     tied = (duels["runner_up"] + ", ").mask(duels["beaten"], "")
     duels["tied_with"] = tied.groupby(group_ids(duels, _CONTEST)).transform("sum").str[:-2]
     return duels.drop_duplicates(_CONTEST).drop(columns="beaten").reset_index(drop=True)
-
-
-def holm(p_values: Floats, family: Ids) -> Floats:
-    """Holm's step-down adjustment within each family. A NaN is not a test, and stays NaN.
-
-    statsmodels takes one family at a time and collects garbage in each call, and a campaign has
-    thousands of families. A test holds the two to the same results.
-    """
-    tests = pd.DataFrame({"family": family, "p": p_values}).dropna().sort_values(["family", "p"])
-    remaining = tests.groupby("family").cumcount(ascending=False) + 1
-    adjusted = (tests["p"] * remaining).groupby(tests["family"]).cummax().clip(upper=1)
-    return adjusted.reindex(range(len(p_values))).to_numpy(dtype=np.float64)
-
-
-def welch(cases: Estimate, pairs: Pairs) -> Estimate:
-    variance_a, variance_b = cases.error[pairs.a] ** 2, cases.error[pairs.b] ** 2
-    degrees_a, degrees_b = cases.degrees[pairs.a], cases.degrees[pairs.b]
-    variance = variance_a + variance_b
-    spread = divide(variance_a**2, degrees_a) + divide(variance_b**2, degrees_b)
-    degrees = np.where(variance == 0, degrees_a + degrees_b, divide(variance**2, spread))
-    return Estimate(cases.value[pairs.a] - cases.value[pairs.b], np.sqrt(variance), degrees)

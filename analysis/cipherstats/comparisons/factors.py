@@ -1,12 +1,23 @@
-"""The ways in which two cases may differ, as read from their names.
+"""What one factor costs, such as a longer key or another phone, with all else equal.
 
 A factor takes one column apart into its own level and the rest. Two cases differ in that factor
 alone if they agree in the rest and in every other column.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cipherstats.comparisons.comparison import judged, log_ratios
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, Ids, as_names, group_ids, group_names
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.stats.intervals import welch
+from cipherstats.stats.pairs import Pairs
+from cipherstats.timing.summary import launch_medians, log_times
 
 Split = Callable[[str], tuple[str, str]]
 
@@ -84,3 +95,77 @@ FACTORS = {
     "route": Factor("route", _whole, ("app_process",)),
     "device": Factor("device", _whole),
 }
+
+COLUMNS = [*CASE, "factor", "a", "b", "ratio", "ratio_low", "ratio_high", "verdict"]
+# Up to three levels, every pair is no more than a row per case.
+_MOST_LEVELS_ALL_PAIRED = 3
+
+
+def ratios(
+    samples: pd.DataFrame,
+    factors: Sequence[str] = tuple(FACTORS),
+    *,
+    thresholds: Thresholds = USUAL,
+) -> pd.DataFrame:
+    """Compare the cases that differ in one of `factors` alone, such as the key's size.
+
+    Takes samples. Returns one row for each pair, under the names of side a: KEY, size_bytes,
+    factor, a, b, ratio (the time at level a over that at b), ratio_low, ratio_high, verdict.
+    Method: as in `compare`. Of more than three levels, each meets only the usual one, so no factor
+    has more rows than there are cases.
+    """
+    if unknown := set(factors) - set(FACTORS):
+        raise ValueError(f"unknown factor {min(unknown)!r}; choose from {', '.join(FACTORS)}")
+    return factor_ratios(launch_medians(samples), factors, thresholds)
+
+
+def factor_ratios(
+    launches: pd.DataFrame, factors: Sequence[str], thresholds: Thresholds
+) -> pd.DataFrame:
+    """As `ratios`, from launches."""
+    case = group_ids(launches, CASE)
+    cases = group_names(launches, CASE, case)
+    coded = cases.assign(**{name: as_names(cases[name]) for name in CASE[:-1]})
+    found = pd.concat(_pairs(coded, FACTORS[name]).assign(factor=name) for name in factors)
+    # OAEP's digest is part of its padding too.
+    sides = found[["case_a", "case_b"]].to_numpy(dtype=np.intp)
+    found = found[~pd.DataFrame(np.sort(sides)).duplicated().to_numpy()]
+    by_case = log_times(launches, case)
+    tables = []
+    for name in factors:
+        own = found[found["factor"] == name]
+        pairs = Pairs(own["case_a"].to_numpy(), own["case_b"].to_numpy())
+        # The rounds of two devices have only their numbers in common.
+        if name == "device" or not len(pairs):
+            logs = welch(by_case.take(pairs.a), by_case.take(pairs.b))
+        else:
+            logs = log_ratios(launches, case, pairs)[0]
+        levels = {side: own[f"level_{side}"].astype("str").array for side in "ab"}
+        columns = judged(logs, own["group"].to_numpy(), thresholds)
+        tables.append(cases.take(pairs.a).assign(factor=name, **levels, **columns)[COLUMNS])
+    return pd.concat(tables, ignore_index=True)
+
+
+def _pairs(cases: pd.DataFrame, factor: Factor) -> pd.DataFrame:
+    names = cases[factor.column].cat
+    parts = pd.DataFrame(map(factor.split, names.categories), columns=["level", "rest"])
+    own = parts.take(names.codes.to_numpy()).set_axis(cases.index)
+    group = group_ids(cases.assign(**{factor.column: own["rest"]}), CASE)
+    rows = own[["level"]].assign(
+        group=group, case=cases.index, rank=_ranks(parts["level"], factor)[names.codes]
+    )
+    rows = rows[rows["level"] != ""].sort_values(["group", "rank"], kind="stable")
+    levels = rows.groupby("group")["rank"]
+    is_few = levels.transform("size") <= _MOST_LEVELS_ALL_PAIRED
+    both = rows.merge(rows[is_few | (levels.cumcount() == 0)], on="group", suffixes=("_a", "_b"))
+    return both[both["rank_a"] > both["rank_b"]]
+
+
+def _ranks(levels: pd.Series, factor: Factor) -> Ids:
+    """The usual levels first, and then by name, with numbers in order of value."""
+
+    def order(level: str) -> tuple[int, str, str]:
+        place = factor.usual.index(level) if level in factor.usual else len(factor.usual)
+        return place, labels.natural(level), level
+
+    return pd.Index(sorted(set(levels), key=order)).get_indexer(pd.Index(levels))

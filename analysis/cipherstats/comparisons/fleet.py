@@ -5,6 +5,7 @@ import pandas as pd
 
 from cipherstats.comparisons.comparison import judged
 from cipherstats.core.keys import as_text, group_ids, group_names
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import means
 
 _FAMILY = ["kind", "algorithm", "operation", "size_bytes"]
@@ -13,9 +14,11 @@ _SETTINGS = ["scope", "hardware", "core", "variant", "route_a", "route_b"]
 PAIR = [*_NAMES, *_SETTINGS]
 
 
-def fleet(comparison: pd.DataFrame) -> pd.DataFrame:
-    """From `compare`, a row per kind of device and pair of libraries at one task and size.
+def fleet(comparison: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """Compare libraries on devices in general.
 
+    Takes the table of `compare`. Returns one row for each kind of device and pair of libraries at
+    one task and size: devices, ratio, ratio_low, ratio_high, verdict, and the three below.
     `ratio` is the geometric mean of the devices' ratios. Its t interval has one degree of freedom
     fewer than the devices, so one device gives none. `ratio_least`, `ratio_most` and `spread`, the
     geometric standard deviation, say how far the devices differ.
@@ -25,7 +28,7 @@ def fleet(comparison: pd.DataFrame) -> pd.DataFrame:
     table = group_names(rows, PAIR, pair)
     ratio = rows["ratio"].astype("float64")
     logs = means(np.log(ratio.to_numpy()), pair, len(table))
-    verdicts = judged(logs, group_ids(table, _FAMILY))
+    verdicts = judged(logs, group_ids(table, _FAMILY), thresholds)
     del verdicts["p_holm"]
     return table[_NAMES].assign(
         devices=np.bincount(pair, minlength=len(table)),

@@ -9,6 +9,7 @@ from cipherstats.comparisons import comparison
 from cipherstats.core.keys import TASK, as_text, group_ids
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.timing import drift
+from cipherstats.timing.summary import launch_medians
 
 CONTEST = [*TASK, "size_bytes"]
 PASSED, SLOWER, UNDECIDED = "passed", "slower", "undecided"
@@ -78,7 +79,7 @@ def _is_stray(samples: pd.DataFrame, candidate: str) -> NDArray[np.bool_]:
 
 
 def _ratios(samples: pd.DataFrame, candidate: str, look: int) -> pd.DataFrame:
-    names, logs, _ = comparison.of_pairs(samples)
+    names, logs, _ = comparison.of_pairs(launch_medians(samples))
     value = np.where(names["library_a"] == candidate, logs.value, -logs.value)
     allowance = np.minimum(drift.of_ratios(value) * drift.applies(samples).any(), logs.error)
     # Drift is the same at every look, so looking again gives it no further chance to mislead.

@@ -1,12 +1,12 @@
-"""The limits at which the analysis changes its verdicts. A notebook's first cell can set them."""
+"""The limits at which the analysis changes its verdicts."""
 
 from dataclasses import dataclass
-
-__all__ = ["Thresholds"]
 
 
 @dataclass(frozen=True)
 class Thresholds:
+    """The limits at which verdicts change. Give one to a `Page`, or as `thresholds=`."""
+
     equivalent_ratio: float = 1.05
     """Two times are equivalent if their ratio's whole interval lies within this factor."""
     noticeable_change: float = 1.1
@@ -31,14 +31,5 @@ class Thresholds:
     """It excludes one direction of a stream mode that is this much faster than the other."""
 
 
-_in_use = Thresholds()
-
-
-def now() -> Thresholds:
-    return _in_use
-
-
-def use(chosen: Thresholds) -> None:
-    """For the rest of this process, which is one notebook."""
-    global _in_use
-    _in_use = chosen
+USUAL = Thresholds()
+"""Those of the result tables, the first page and the dataset."""

@@ -1,3 +1,4 @@
-"""The statistics and figures of the experiments, one module each: jni, soak, preheat,
-time_of_day and energy. Their input is the tidy table `experiment_samples` or `energy_windows`.
+"""The experiments, with a module for the statistics, sentences and figures of each.
+
+Their input is the tidy table `experiment_samples`, `energy_windows` or `app_costs`.
 """

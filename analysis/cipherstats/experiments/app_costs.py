@@ -4,17 +4,25 @@ Each interval is a t interval over launches. Nothing is left out for being distu
 meets that too.
 """
 
+import math
+from collections.abc import Iterator
+
 import pandas as pd
+from matplotlib.axes import Axes
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE
+from cipherstats.core.keys import CASE, DEVICE, TASK
 from cipherstats.experiments import groups
-from cipherstats.present.answers import sentences
-from cipherstats.present.wording import absent, series_name
-
-__all__ = ["answer", "code_sizes", "first_calls", "memory", "single_calls", "threads"]
+from cipherstats.plots import theme, ticks
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.plots.dots import dots
+from cipherstats.plots.panels import panels
+from cipherstats.present.styles import Style
+from cipherstats.present.wording import absent, sentences, series_name
 
 _SUITE = "app"
+_BY = [*TASK, "size_bytes"]
+_LIMIT = 60
 
 
 def first_calls(costs: pd.DataFrame) -> pd.DataFrame:
@@ -79,3 +87,58 @@ def _name(row: labels.Row) -> str:
 def _positive(rows: pd.DataFrame, *times: str) -> pd.DataFrame:
     """A time shorter than the clock's tick reads as 0, which has no logarithm."""
     return rows.assign(**{name: rows[name].clip(lower=1) for name in times})
+
+
+@plot
+def plot_first_calls(style: Style, table: pd.DataFrame) -> Iterator[Chart]:
+    caption = f"The first call in a fresh process, with loading and set-up. {theme.BARS}"
+    return dots(style, table, _BY, _case, {"first_ns": "first call"}, caption, _LIMIT)
+
+
+@plot
+def plot_single_calls(style: Style, table: pd.DataFrame) -> Iterator[Chart]:
+    caption = f"Calls timed one by one, each with one reading of the clock. {theme.BARS}"
+    columns = {"median_ns": "median", "p99_ns": "99th percentile"}
+    return dots(style, table, _BY, _case, columns, caption, _LIMIT)
+
+
+@plot
+def plot_memory(style: Style, table: pd.DataFrame) -> Iterator[Chart]:
+    caption = f"The peak memory that loading, set-up and one call add. {theme.BARS}"
+    return dots(style, table, _BY, _case, {"memory_bytes": "added memory"}, caption, _LIMIT)
+
+
+@plot
+def plot_code_sizes(style: Style, table: pd.DataFrame) -> Iterator[Chart]:
+    caption = "The code that one algorithm adds to an app, where it adds any and could be traced."
+    traced = table[(table["code_bytes"] > 0) & (table["code_basis"] != "whole payload")]
+    rows = traced.assign(code_bytes_low=math.nan, code_bytes_high=math.nan)
+    return dots(
+        style,
+        rows,
+        ["algorithm"],
+        lambda row: str(row["algorithm"]),
+        {"code_bytes": "added code"},
+        caption,
+        _LIMIT,
+    )
+
+
+@plot
+def plot_threads(style: Style, table: pd.DataFrame) -> Iterator[Chart]:
+    def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
+        most = int(rows["threads"].max())
+        axes.plot([1, most], [1, most], color="grey", linestyle=":")
+        for look, own in theme.contenders(rows, looks):
+            bars = ticks.uprights(own["threads"], own["speedup_low"], own["speedup_high"])
+            axes.plot(*bars, color=look.colour)
+            axes.plot(own["threads"], own["speedup"], marker=look.marker, color=look.colour)
+        axes.set(ylim=(0, 1.2 * most), xticks=range(1, most + 1, 1 + most // 9))
+
+    caption = f"The rate of all threads over that of one. The dotted line is no loss. {theme.BARS}"
+    return panels(style, table, _BY, draw, ("threads", "speed-up"), caption, _LIMIT, _case)
+
+
+def _case(row: labels.Row) -> str:
+    """Without the experiment's name, which ends the variant."""
+    return labels.case({**row, "variant": row["variant"].rpartition(", ")[0]})

@@ -7,9 +7,21 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cipherstats.core import thresholds
+from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, ENDS, Floats, as_text
+from cipherstats.core.labels import number
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.plots.dots import estimates_about
+from cipherstats.present.styles import Style
+from cipherstats.present.wording import (
+    absent,
+    listed,
+    sentences,
+    series_name,
+    with_unit,
+)
 
 RAILS = "power rails (the CPU alone)"
 MEASURED = ["charge counter", "current", RAILS]
@@ -29,9 +41,11 @@ class Result(NamedTuple):
     high: float = math.nan
 
 
-def per_operation(extra_w: Floats, ops_per_s: Floats, step_w: float = 0) -> Result:
+def per_operation(
+    extra_w: Floats, ops_per_s: Floats, step_w: float, thresholds: Thresholds
+) -> Result:
     """Joules from each pair's extra power. `step_w` is what one step of a counter stands for."""
-    if not extra_w.mean() > thresholds.now().least_counter_steps * step_w:
+    if not extra_w.mean() > thresholds.least_counter_steps * step_w:
         return Result(_BELOW)
     if len(extra_w) < 2:
         return Result("one pair gives no interval")
@@ -42,7 +56,7 @@ def per_operation(extra_w: Floats, ops_per_s: Floats, step_w: float = 0) -> Resu
     return Result("resolved", estimate.value[0], low[0], high[0]) if low[0] > 0 else Result(_BELOW)
 
 
-def estimates(windows: pd.DataFrame) -> pd.DataFrame:
+def estimates(windows: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """Per case and method; or one row per case that says why there is no figure."""
     rows = []
     for key, case in groups.each(as_text(windows), CASE):
@@ -50,7 +64,7 @@ def estimates(windows: pd.DataFrame) -> pd.DataFrame:
             case[case["phase"] == phase].set_index("launch") for phase in ("load", "idle")
         )
         clean = load.index[load["obstacle"] == ""].intersection(idle.index[idle["obstacle"] == ""])
-        found = list(_by_method(load, idle, clean))
+        found = list(_by_method(load, idle, clean, thresholds))
         if not found:
             found = [("", 0, math.nan, Result(_why_none(case, len(clean))))]
         per_mib = 2**20 / key["size_bytes"] if key["size_bytes"] else math.nan
@@ -92,7 +106,7 @@ def by_one_method(resolved: pd.DataFrame) -> pd.DataFrame:
 
 
 def _by_method(
-    every_load: pd.DataFrame, every_idle: pd.DataFrame, clean: pd.Index
+    every_load: pd.DataFrame, every_idle: pd.DataFrame, clean: pd.Index, thresholds: Thresholds
 ) -> Iterator[tuple[str, int, float, Result]]:
     load, idle = every_load.loc[clean], every_idle.loc[clean]
     for method, load_w, idle_w in zip(
@@ -111,7 +125,7 @@ def _by_method(
                 COULOMBS_PER_MAH * load["counter_step_mah"] * load["voltage_v"] / shorter_s
             ).mean()
         rates = every_load["ops_per_s"].loc[extra_w.index].to_numpy()
-        result = per_operation(extra_w.to_numpy(), rates, step_w)
+        result = per_operation(extra_w.to_numpy(), rates, step_w, thresholds)
         yield (
             method,
             len(extra_w),
@@ -122,12 +136,10 @@ def _by_method(
 
 def _powers_w(phase: pd.DataFrame) -> list[pd.Series]:
     joules_per_mah = COULOMBS_PER_MAH * phase["voltage_v"]
-    # Tables from 0.1.0 have no rails.
-    rails = phase.reindex(columns=["rails_j", "rails_s"])
     return [
         joules_per_mah * phase["counter_mah"] / phase["counter_s"],
         phase["voltage_v"] * phase["current_a"],
-        rails["rails_j"] / rails["rails_s"],
+        phase["rails_j"] / phase["rails_s"],
         joules_per_mah * phase["stats_mah"] / phase["stats_s"],
         joules_per_mah * phase["stats_shell_mah"] / phase["stats_s"],
     ]
@@ -138,3 +150,60 @@ def _why_none(case: pd.DataFrame, clean_pairs: int) -> str:
         return "the battery gives no voltage, or neither charge nor current"
     obstacles = case.loc[case["obstacle"] != "", "obstacle"]
     return str(obstacles.mode().iloc[0]) if len(obstacles) else "no pair was completed"
+
+
+def answer(estimates: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
+    def part(row: labels.Row) -> str:
+        if not row["method"]:
+            return f"{series_name(row)} has no figure, because {row['outcome']}"
+        figure = row["outcome"]
+        if figure == "resolved":
+            unit = "MiB" if row["size_bytes"] else "operation"
+            figure = with_unit(row, f"joules_per_{unit.lower()}", f" J per {unit}")
+        return f"{series_name(row)}, by {row['method']}: {figure}"
+
+    def sentence(rows: pd.DataFrame) -> str:
+        # A case speaks by its best method: a measurement before an estimate.
+        resolved = (rows["outcome"] == "resolved") & rows["method"].isin(MEASURED)
+        best = rows.iloc[(~resolved).argsort(kind="stable")].drop_duplicates(CASE).sort_index()
+        return listed([*map(part, best.to_dict("records"))])
+
+    skipped = cases[(cases["experiment"] == "energy") & (cases["status"] == "unsupported")]
+    advice = "Run the suite energy on a phone, and unplug it when asked."
+    reasons = sentences(skipped, lambda rows: f"{rows['reason'].iloc[0]}. {advice}", "")
+    found = sentences(estimates, sentence, "")
+    return [text for text in found + reasons if text] or [
+        f"This campaign measured no energy. {advice}"
+    ]
+
+
+def against_time_answer(table: pd.DataFrame) -> list[str]:
+    def sentence(rows: pd.DataFrame) -> str:
+        if len(rows) < 2:
+            return "the energy of one case is resolved, which says nothing of others."
+        least, most = rows.sort_values("power_w").iloc[[0, -1]].to_dict("records")
+        times = rows["time_ns"].max() / rows["time_ns"].min()
+        lowest, highest = (with_unit(row, "power_w", " W") for row in (least, most))
+        text = (
+            f"over {len(rows)} cases whose times span a factor of {number(times)}, the power "
+            f"beyond idle runs from {lowest} to {highest}."
+        )
+        if least["power_w_high"] >= most["power_w_low"]:
+            return f"{text} These are not shown to differ."
+        factor = number(most["power_w"] / least["power_w"])
+        return f"{text} So time alone can misjudge energy by a factor of {factor}."
+
+    return sentences(table, sentence, absent("resolved energy", "ometov2021-energy"))
+
+
+@plot
+def plot_estimates(style: Style, estimates: pd.DataFrame) -> Iterator[Chart]:
+    def name(row: labels.Row) -> str:
+        return f"{series_name(row)}, by {row['method']}".replace("the system's ", "")
+
+    sized = estimates["size_bytes"] > 0
+    for rows, unit in ((estimates[sized], "MiB"), (estimates[~sized], "operation")):
+        for chart in estimates_about(
+            style, rows, f"joules_per_{unit.lower()}", f"joules per {unit}", name, 0
+        ):
+            yield chart._replace(name=f"{unit.lower()}-{chart.name}")

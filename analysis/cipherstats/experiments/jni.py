@@ -1,19 +1,34 @@
 """What a call through JNI costs, from rungs that each ran in turns with their baseline."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from cipherstats import crossovers, launch_medians, summarize
-from cipherstats.core import thresholds
+from cipherstats.comparisons.comparison import library_ratios
+from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, KEY, as_text, group_ids
+from cipherstats.core.labels import count, number, quantity
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
+from cipherstats.plots import grid, sheets, theme, ticks
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.present.styles import Style
+from cipherstats.present.wording import absent, listed, sentences, with_unit
+from cipherstats.size_model import crossover
 from cipherstats.size_model.lines import across_launches
+from cipherstats.timing.summary import case_times, launch_medians
 
 RUNGS = ["empty", "direct", "critical", "region", "string", "cipher"]
 CLAIMED_PERCENT = 0.01
 
 _PLACE = [*DEVICE, "core", "route"]
 _RUNG = [*_PLACE, "rung"]
+_MARKERS = "osD^PX"
+_BOUNDED = "A hollow triangle is the most that a value can be, where noise hides it."
 
 
 def launches(samples: pd.DataFrame) -> pd.DataFrame:
@@ -48,14 +63,14 @@ def _overheads_ns(paired: pd.DataFrame) -> pd.Series:
     return about_geometric_mean("time_ns") - about_geometric_mean("baseline_ns")
 
 
-def costs(paired: pd.DataFrame) -> pd.DataFrame:
+def costs(paired: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """A rung's line less its baseline's, each fitted as in the size model.
 
     The cipher has no cost per byte of its own: it crosses as `critical` does, and the noise in
     its work is larger than that. So it, like the empty call, gives its overhead at its least size.
     """
     small = paired.assign(fixed_ns=_overheads_ns(paired), per_byte_ns=np.nan)
-    small = small[small["size_bytes"] <= thresholds.now().jni_line_up_to_bytes]
+    small = small[small["size_bytes"] <= thresholds.jni_line_up_to_bytes]
     sizes = small.groupby([*_RUNG, "launch"])["size_bytes"].transform("size")
     is_fitted = (sizes > 1) & (small["rung"] != "cipher")
     by_rung = small.assign(is_fitted=is_fitted).groupby(_RUNG)
@@ -102,9 +117,9 @@ def contest(samples: pd.DataFrame) -> pd.DataFrame:
     return as_text(launch_medians(rows.assign(variant="")))
 
 
-def break_even(rivals: pd.DataFrame) -> pd.DataFrame:
+def break_even(rivals: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """Where the lines of the native cipher and of each provider cross."""
-    table = crossovers(rivals)
+    table = crossover.of_lines(rivals, library_ratios(rivals, thresholds), thresholds)
     ours = (table["library_a"] == "jni") != (table["library_b"] == "jni")
     return table[ours & (table["route_a"] == table["route_b"])].reset_index(drop=True)
 
@@ -128,7 +143,7 @@ def faster_native(ordinary: pd.DataFrame) -> pd.DataFrame:
     """Per device, how far the fastest native AES-CTR leads the ladder's, at the largest size."""
     is_ctr = (ordinary["algorithm"] == "aes-128-ctr") & (ordinary["operation"] == "encrypt")
     is_usual = (ordinary["route"] == "native") & (ordinary["hardware"] == "auto")
-    times = summarize(ordinary[is_ctr & is_usual])
+    times = case_times(ordinary[is_ctr & is_usual])
     same = [name for name in CASE if name != "library"]
     both = times.merge(times[times["library"] == "mbedtls"], on=same, suffixes=("", "_ladder"))
     both["lead"] = both["time_ns_ladder"] / both["time_ns"]
@@ -169,3 +184,185 @@ def _in_order(table: pd.DataFrame) -> pd.DataFrame:
 
     by = [name for name in [*_RUNG, "size_bytes"] if name in table]
     return table.sort_values(by, key=rank, ignore_index=True)
+
+
+def _place(row: labels.Row, rows: pd.DataFrame) -> str:
+    differing = [row[name] for name in ("core", "route") if rows[name].nunique() > 1]
+    return f" on {', '.join(differing)}" if differing else ""
+
+
+def costs_answer(costs: pd.DataFrame) -> list[str]:
+    def sentence(rows: pd.DataFrame) -> str:
+        parts = [
+            f"{row['rung']}{_place(row, rows)} {quantity(row, 'fixed_ns')}"
+            + (
+                ""
+                if math.isnan(row["per_byte_ns"])
+                else f" and {quantity(row, 'per_byte_ns')} a byte"
+            )
+            for row in rows.to_dict("records")
+        ]
+        return f"a call adds: {'; '.join(parts)}."
+
+    return sentences(costs, sentence, absent("JNI ladder", "jni"))
+
+
+def claim_answer(shares: pd.DataFrame, real: pd.DataFrame) -> list[str]:
+    def sentence(rows: pd.DataFrame) -> str:
+        least = rows.sort_values("size_bytes").iloc[0].to_dict()
+        verdicts = [
+            f"{verb} at {', '.join(map(labels.size, sizes))}"
+            for claim, verb in (
+                ("refuted", "is refuted"),
+                ("holds", "holds"),
+                ("undecided", "is undecided"),
+            )
+            if (sizes := sorted(set(rows.loc[rows["claim"] == claim, "size_bytes"])))
+        ]
+        return (
+            f"crossing takes {with_unit(least, 'share_percent', '%')} of the time to encrypt "
+            f"{labels.size(least['size_bytes'])}{_place(least, rows)}. The claim of at most "
+            f"{CLAIMED_PERCENT}% {'; it '.join(verdicts)}."
+        ) + elsewhere(real[(real["device"] == least["device"]) & (real["kind"] == least["kind"])])
+
+    def elsewhere(rows: pd.DataFrame) -> str:
+        claims = rows["claim"].value_counts()
+        return (
+            f" Of the campaign's {count(len(rows), 'native case')} at these sizes, it is refuted "
+            f"for {claims.get('refuted', 0)} and holds for {claims.get('holds', 0)}."
+        ) * (len(rows) > 0)
+
+    return sentences(shares, sentence, absent("JNI ladder", "jni"))
+
+
+def thesis_answer(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "data/published lacks the thesis's tables 7.1 and 7.4."
+    shares = table["round_trip_percent"]
+    return (
+        f"By the thesis's own tables (published), a round trip takes {number(shares.min())}% to "
+        f"{number(shares.max())}% of the time to encrypt as many bytes, against the "
+        f"{CLAIMED_PERCENT}% that it claims. It printed one value per case, so there is "
+        "no interval. Values that the audit excludes are left out."
+    )
+
+
+def break_even_answer(
+    ratios: pd.DataFrame, crossings: pd.DataFrame, faster: pd.DataFrame
+) -> list[str]:
+    """`faster` is from `faster_native`."""
+
+    def against(rows: pd.DataFrame) -> str:
+        first = rows.iloc[0].to_dict()
+        wins = [
+            f"{side} is faster at {', '.join(map(labels.size, sizes))}"
+            for name, side in (("native", "mbedTLS through JNI"), ("provider", "the provider"))
+            if (sizes := list(rows.loc[rows["faster"] == name, "size_bytes"]))
+        ]
+        text = f"against {labels.contender(first)}, {' and '.join(wins) or 'no size has a winner'}"
+        if wins and not (rows["faster"] == "native").any():
+            text += ", and mbedTLS is not shown to be faster at any size"
+        own = crossings[
+            (
+                crossings[["device", "kind", "core", "route_a"]]
+                == [first[n] for n in ("device", "kind", "core", "route")]
+            ).all(axis=1)
+            & (crossings[["library_a", "library_b"]] == first["library"]).any(axis=1)
+        ]
+        for row in own[own["outcome"] == "crosses"].to_dict("records"):
+            side = "mbedTLS through JNI" if row["faster_above"] == "jni" else "the provider"
+            text += (
+                f", and by the fitted lines {side} leads above {quantity(row, 'crossover_bytes')}"
+            )
+        return text
+
+    def sentence(rows: pd.DataFrame) -> str:
+        text = listed([against(own) for _, own in rows.groupby(["library", "core", "route"])])
+        ahead = faster[faster["device"] == rows["device"].iloc[0]]
+        for row in ahead.to_dict("records"):
+            text += (
+                f" That is no verdict on native code: {row['library']} is {number(row['lead'])} "
+                f"times as fast as mbedTLS at {labels.size(row['size_bytes'])}."
+            )
+        return text
+
+    return sentences(ratios, sentence, absent("Java provider beside a JNI ladder", "jni"))
+
+
+@plot
+def plot_overhead(style: Style, overheads: pd.DataFrame) -> Iterator[Chart]:
+    caption = f"What a call adds to the same work without JNI. {_BOUNDED} {theme.BARS}"
+    for sheet in sheets.one_each(style, overheads.assign(library="jni"), ["core", "route"]):
+        rows = sheet.groups[0].query("rung != 'cipher'")
+        values = _drawn(rows, "overhead_ns").dropna()
+        if values.empty:
+            continue
+        figure, axes = _against_size(style, rows, "overhead per call", ticks.log_limits(values))
+        looks = {}
+        for rung, own in rows.groupby("rung", sort=False):
+            at = RUNGS.index(str(rung))
+            looks[str(rung)] = theme.Look(theme.COLOURS[at], _MARKERS[at])
+            _curve(axes, own, "overhead_ns", looks[str(rung)])
+        ticks.log_ticks(style, axes.yaxis, labels.duration, 8)
+        grid.legend(style, figure, looks)
+        yield sheet.chart(figure, caption)
+
+
+@plot
+def plot_share(style: Style, shares: pd.DataFrame) -> Iterator[Chart]:
+    caption = (
+        "The crossing's share of AES-CTR called from Java. The dashed line is the thesis's claim. "
+        f"{_BOUNDED} {theme.BARS}"
+    )
+    for sheet in sheets.one_each(style, shares.assign(library="jni"), ["core", "route"]):
+        rows = sheet.groups[0]
+        limits = (CLAIMED_PERCENT / 3, 150)
+        figure, axes = _against_size(style, rows, "share of the time (%)", limits)
+        _curve(axes, rows, "share_percent", theme.Look(theme.COLOURS[0], "o"))
+        axes.axhline(CLAIMED_PERCENT, color=theme.COLOURS[3], ls="--")
+        ticks.log_ticks(style, axes.yaxis, lambda share: f"{share:g}")
+        yield sheet.chart(figure, caption)
+
+
+def _is_lost(rows: pd.DataFrame, column: str) -> pd.Series:
+    return rows[f"{column}_low"].fillna(rows[column]) <= 0
+
+
+def _drawn(rows: pd.DataFrame, column: str) -> pd.Series:
+    """The value; or if that is not shown to be above zero, the most that it can be."""
+    values = rows[column].mask(_is_lost(rows, column), rows[f"{column}_high"])
+    return values.where(values > 0)
+
+
+def _curve(axes: Axes, rows: pd.DataFrame, column: str, look: theme.Look) -> None:
+    sizes, values, lost = rows["size_bytes"], _drawn(rows, column), _is_lost(rows, column)
+    found = rows[~lost]
+    bars = ticks.uprights(sizes[~lost], found[f"{column}_low"], found[f"{column}_high"])
+    axes.plot(*bars, color=look.colour, lw=0.7)
+    axes.plot(sizes, values.mask(lost), color=look.colour, marker=look.marker)
+    axes.plot(sizes[lost], values[lost], "v", color=look.colour, markerfacecolor="white")
+
+
+def _against_size(
+    style: Style, rows: pd.DataFrame, quantity: str, limits: tuple[float, float]
+) -> tuple[Figure, Axes]:
+    figure = grid.new_figure(style, 2.8 if style.is_narrow else 3.4, 6.5)
+    axes = figure.add_subplot(title=_title(style, rows), ylabel=quantity, ylim=limits, yscale="log")
+    # A rung can pass no bytes at all.
+    axes.set_xscale("symlog", linthresh=16, base=16)
+    least, most = rows["size_bytes"].min(), rows["size_bytes"].max()
+    sizes = [size for size in (0, *(16**n for n in range(1, 7))) if least <= size <= most]
+    axes.set_xticks(sizes or [least], [*map(labels.size, sizes or [least])])
+    axes.set(xlabel="message size", xlim=(least / 2 if least else -4, 2 * most + 4))
+    return figure, axes
+
+
+def _title(style: Style, rows: pd.DataFrame) -> str:
+    route, core = rows[["route", "core"]].iloc[0]
+    return (
+        ""
+        if style.is_paper
+        else style.plain(
+            f"Java by {route}, on the core {core}".replace("the core fastest", "the fastest core")
+        )
+    )

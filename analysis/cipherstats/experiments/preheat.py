@@ -1,14 +1,28 @@
 """Preheated against cooled runs. Their order is random, so drift cannot pass for heat."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from cipherstats.core import thresholds
+from cipherstats.core import labels
 from cipherstats.core.keys import CASE
+from cipherstats.core.labels import count
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.plots.dots import estimates_about
+from cipherstats.present.styles import Style
+from cipherstats.present.wording import (
+    absent,
+    row_by_row,
+    series_name,
+    with_unit,
+)
 
 
-def effect(samples: pd.DataFrame) -> pd.DataFrame:
+def effect(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """Per case: the preheated time over the cooled one, and how much warmer it was, by round."""
     rows = groups.of(samples, "preheat")
     # Both arms take one name, which keeps whatever else the variant says.
@@ -24,12 +38,37 @@ def effect(samples: pd.DataFrame) -> pd.DataFrame:
         [
             low > 1,
             high < 1,
-            (low > 1 / thresholds.now().equivalent_ratio)
-            & (high < thresholds.now().equivalent_ratio),
+            (low > 1 / thresholds.equivalent_ratio) & (high < thresholds.equivalent_ratio),
         ],
         ["slower", "faster", "equivalent"],
         "undecided",
     )
     return table.rename(columns={"launches": "pairs"}).assign(
         verdict=pd.array(verdict, dtype="str")
+    )
+
+
+def answer(effects: pd.DataFrame) -> list[str]:
+    def part(row: labels.Row) -> str:
+        warmer = (
+            "no sensor shows that it was warmer"
+            if math.isnan(row["warmer_c"])
+            else f"it was {with_unit(row, 'warmer_c', ' °C')} warmer"
+        )
+        return (
+            f"preheated, {series_name(row)} takes {with_unit(row, 'ratio', ' times')} as long "
+            f"({row['verdict']}, {count(row['pairs'], 'pair')}), and {warmer}"
+        )
+
+    return row_by_row(
+        effects,
+        part,
+        absent("pair of preheated and cooled runs", "soak"),
+    )
+
+
+@plot
+def plot_effect(style: Style, effects: pd.DataFrame) -> Iterator[Chart]:
+    yield from estimates_about(
+        style, effects, "ratio", "preheated time over cooled time", series_name, 1
     )

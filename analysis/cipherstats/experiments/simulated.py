@@ -3,15 +3,15 @@
 The notebooks show them where a campaign has no such data. They never reach a dataset.
 """
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
-from cipherstats.experiments.noise import wander
-
-__all__ = ["days", "ladder", "preheats", "soaks", "windows"]
+from cipherstats.core.keys import Floats
 
 SERIES: dict[str, Any] = {
     **{"device": "model", "kind": "simulated", "library": "openssl", "algorithm": "aes-128-gcm"},
@@ -41,8 +41,12 @@ def soaks(
     random, at_s = np.random.default_rng(seed), np.arange(1200) / 4
     throttled, tables = at_s >= throttle_s, []
     for launch in (1, 2, 3):
-        cpu_c = np.repeat(60 - 25 * np.exp(-at_s[::4] / 60) + wander(random, 300, 0.9, 1), 4)
-        log_rate = percent_per_c / 100 * cpu_c + np.repeat(wander(random, 300, 0.8, 0.01), 4)
+        cpu_c = np.repeat(
+            60 - 25 * np.exp(-at_s[::4] / 60) + autoregressive(random, 300, 0.9, 1), 4
+        )
+        log_rate = percent_per_c / 100 * cpu_c + np.repeat(
+            autoregressive(random, 300, 0.8, 0.01), 4
+        )
         time_ns = 1e4 * np.exp(-log_rate) / np.where(throttled, 0.7, 1)
         sensors = {"cpu_c": cpu_c, "cpu_mhz": np.where(throttled, 1680, 2400), "cpu_c_period_s": 1}
         timing = {"start_ns": at_s * 1e9, "time_ns": time_ns, "calls": 0.25e9 / time_ns}
@@ -114,6 +118,14 @@ def windows(seed: int, duration_s: float, load_w: float = 1.5, obstacle: str = "
             **{"ops_per_s": [1000, 0] * 5, "current_a": power_w / 4},
             **{"counter_mah": np.floor(used_mah + random.random(10)), "counter_step_mah": 1.0},
             **{"stats_mah": used_mah / 2, "stats_shell_mah": np.nan},
+            **dict.fromkeys(["rails_j", "rails_s"], np.nan),
             **dict.fromkeys(["duration_s", "counter_s", "stats_s"], duration_s),
         }
     )
+
+
+def autoregressive(random: Generator, count: int, memory: float, spread: float) -> Floats:
+    """Stationary AR(1) noise with this standard deviation."""
+    shocks = random.normal(0, spread * np.sqrt(1 - memory**2), count)
+    shocks[0] /= np.sqrt(1 - memory**2)
+    return np.array([*itertools.accumulate(shocks.tolist(), lambda past, new: memory * past + new)])

@@ -1,13 +1,28 @@
 """Continuous load: how the rate holds up, and how it moves with temperature."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import FuncFormatter
 
-from cipherstats.core import thresholds
-from cipherstats.core.keys import CASE, ENDS
+from cipherstats.core import labels
+from cipherstats.core.keys import CASE, DEVICE, ENDS
+from cipherstats.core.labels import count
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
+from cipherstats.plots import grid, sheets, theme
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.present.styles import Style
+from cipherstats.present.wording import (
+    absent,
+    listed,
+    row_by_row,
+    sentences,
+    series_name,
+    with_unit,
+)
 from cipherstats.stats import ardl
 from cipherstats.stats.intervals import ALPHA
 
@@ -15,6 +30,7 @@ from cipherstats.stats.intervals import ALPHA
 _SLOWED_WINDOWS = 3
 
 _LAUNCH = [*CASE, "launch"]
+_TRACES = {"ops_per_s": "operations per second", "cpu_c": "CPU (°C)", "cpu_mhz": "CPU (MHz)"}
 
 
 def windows(samples: pd.DataFrame) -> pd.DataFrame:
@@ -23,7 +39,7 @@ def windows(samples: pd.DataFrame) -> pd.DataFrame:
     return _binned(rows, rows["window_s"])
 
 
-def launches(rates: pd.DataFrame) -> pd.DataFrame:
+def launches(rates: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """The peak is the first window: the best of many noisy ones would make any device sag."""
     rows = []
     for key, trace in groups.each(rates, _LAUNCH):
@@ -35,7 +51,7 @@ def launches(rates: pd.DataFrame) -> pd.DataFrame:
                 "peak_ops_per_s": trace["ops_per_s"].iloc[0],
                 "sustained_over_peak": np.median(share[-max(1, len(share) // 3) :]),
                 "throttled_after_s": marked_s,
-                "slowed_after_s": _slowed_after_s(trace["start_s"].to_numpy(), share),
+                "slowed_after_s": _slowed_after_s(trace["start_s"].to_numpy(), share, thresholds),
                 "watched": trace["throttled"].notna().any(),
                 "rise_c": trace["cpu_c"].max() - trace["cpu_c"].iloc[0],
             }
@@ -126,9 +142,127 @@ def _binned(rows: pd.DataFrame, width_s: pd.Series) -> pd.DataFrame:
     )
 
 
-def _slowed_after_s(starts_s: np.ndarray, share: np.ndarray) -> float:
-    slow = share < thresholds.now().slowed_share
+def _slowed_after_s(starts_s: np.ndarray, share: np.ndarray, thresholds: Thresholds) -> float:
+    slow = share < thresholds.slowed_share
     for at in range(len(slow) - _SLOWED_WINDOWS + 1):
         if slow[at : at + _SLOWED_WINDOWS].all() and slow[at:].mean() > 0.5:
             return float(starts_s[at])
     return math.nan
+
+
+def answer(summary: pd.DataFrame) -> list[str]:
+    def part(row: labels.Row) -> str:
+        text = (
+            f"{series_name(row)} sustained {with_unit(row, 'sustained_over_peak', '%', 100)} of "
+            "its first window's rate"
+        )
+        of_all = f"of {count(row['launches'], 'soak')}"
+        if row["throttled"]:
+            after = with_unit(row, "throttled_after_s", " s")
+            return f"{text}, and was throttled in {row['throttled']} {of_all}, after {after}"
+        cause = "no sensor showed throttling" if row["watched"] else "no sensor could show why"
+        return f"{text}; it slowed in {row['slowed']} {of_all}" + f", and {cause}" * bool(
+            row["slowed"] or row["watched"]
+        )
+
+    return row_by_row(
+        summary,
+        part,
+        absent("soak", "soak"),
+    )
+
+
+def effect_answer(effects: pd.DataFrame) -> list[str]:
+    def part(row: labels.Row) -> str:
+        if math.isnan(row["rate_percent_per_c"]):
+            return f"{series_name(row)}: {row['verdict']}"
+        change = with_unit(row, "rate_percent_per_c", "% per °C")
+        return f"{series_name(row)}: {row['verdict']}, the rate changing by {change}"
+
+    return row_by_row(
+        effects,
+        part,
+        "No soak has CPU temperatures, so there is no answer. Run the suite soak on a phone, or on "
+        "a Linux machine that has zones in /sys/class/thermal.",
+    )
+
+
+def hottest_answer(summary: pd.DataFrame) -> list[str]:
+    """From `soak.summary`."""
+
+    def sentence(rows: pd.DataFrame) -> str:
+        first, *rest = rows.sort_values("rise_c", ascending=False).to_dict("records")
+        text = f"{series_name(first)} warmed the CPU by {with_unit(first, 'rise_c', ' °C')}"
+        tied = [series_name(row) for row in rest if not row["rise_c_high"] < first["rise_c_low"]]
+        if not rest:
+            return f"{text}. No other case was soaked."
+        if tied:
+            return f"{text}, in a tie with {len(tied)} of the {len(rest)} others: {listed(tied)}"
+        return f"{text}, clearly the most of {len(rows)} cases."
+
+    lacking = "No soak has CPU temperatures. Run the suite soak or perez2018-original on a phone."
+    return sentences(summary.dropna(subset="rise_c"), sentence, lacking)
+
+
+@plot
+def plot_rates(style: Style, windows: pd.DataFrame) -> Iterator[Chart]:
+    for sheet in sheets.one_each(style, windows, CASE):
+        rows = sheet.groups[0]
+        shown = [column for column in _TRACES if rows[column].notna().any()]
+        marked = rows[rows["throttled"].fillna(False).astype(bool)]
+        figure = grid.new_figure(style, 1.4 + (1.2 if style.is_narrow else 1.6) * len(shown), 7)
+        panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
+        colour = next(iter(theme.looks(rows).values())).colour
+        for axes, column in zip(panels, shown, strict=True):
+            for _, trace in rows.groupby("launch"):
+                axes.plot(_middle_s(trace), trace[column], ".-", color=colour, alpha=0.6)
+            axes.plot(_middle_s(marked), marked[column], "x", color="black")
+            axes.set_ylabel(_TRACES[column])
+        panels[0].set_ylim(0, 1.1 * rows["ops_per_s"].max())
+        panels[0].yaxis.set_major_formatter(FuncFormatter(lambda rate, _: labels.number(rate)))
+        panels[0].set_title(
+            style.plain(
+                series_name(rows.iloc[0].to_dict()),
+                56 if style.is_narrow else style.line_characters,
+            )
+        )
+        panels[-1].set(xlabel="time under load (s)", xlim=(0, None))
+        lacking = [name for column, name in _TRACES.items() if column not in shown]
+        caption = "One line per soak, one point per window; a cross marks throttling."
+        yield sheet.chart(
+            figure, caption + (f" Unavailable: {', '.join(lacking)}." if lacking else "")
+        )
+
+
+@plot
+def plot_temperatures(style: Style, windows: pd.DataFrame) -> Iterator[Chart]:
+    """A panel per case with a line per device. Kinds are never set against each other."""
+    for kind, rows in windows.dropna(subset="cpu_c").groupby("kind"):
+        devices = sorted(rows["device"].unique())
+        colours = dict(zip(devices, theme.COLOURS, strict=False))
+        cases = [own for _, own in rows.groupby([name for name in CASE if name not in DEVICE])]
+        drawn = cases[: style.panels_per_figure]
+        titles = [series_name(own.iloc[0].to_dict()) for own in drawn]
+        figure, panels = grid.panels(style, titles, "time under load (s)", "CPU temperature (°C)")
+        for axes, case in zip(panels, drawn, strict=True):
+            axes.set_ylim(rows["cpu_c"].min() - 1, rows["cpu_c"].max() + 1)
+            for device, colour in colours.items():
+                own = case[case["device"] == device]
+                spread = own.groupby(_middle_s(own))["cpu_c"].agg(["min", "median", "max"])
+                axes.plot(spread["median"], ".-", color=colour)
+                axes.fill_between(
+                    spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0
+                )
+        grid.legend(
+            style, figure, {f"{name} ({kind})": theme.Look(c, ".") for name, c in colours.items()}
+        )
+        caption = (
+            f"Median and range of the soaks of {len(drawn)} of "
+            f"{labels.count(len(cases), 'case')}, "
+            f"on {len(colours)} of {labels.count(len(devices), 'device')} of kind {kind}."
+        )
+        yield Chart(str(kind), caption, figure)
+
+
+def _middle_s(windows: pd.DataFrame) -> pd.Series:
+    return windows["start_s"] + windows["width_s"] / 2

@@ -3,7 +3,7 @@
 Nothing here is a measurement. Each trial says whether the two methods reported an effect.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +12,17 @@ from numpy.random import Generator
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from cipherstats.core import thresholds
 from cipherstats.core.keys import Floats
+from cipherstats.core.labels import number
+from cipherstats.core.thresholds import USUAL
 from cipherstats.experiments import energy, groups
-from cipherstats.experiments.noise import wander
+from cipherstats.experiments.simulated import autoregressive
+from cipherstats.plots import grid, sheets, theme, ticks
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.present.styles import Style
+from cipherstats.present.wording import (
+    with_unit,
+)
 from cipherstats.stats import ardl
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA
@@ -45,12 +52,14 @@ def _differs(differences: Floats) -> bool:
 
 
 def _warming_c(random: Generator, seconds: int) -> Floats:
-    return np.asarray(45 - 15 * np.exp(-np.arange(seconds) / 100) + wander(random, seconds, 0.9, 1))
+    return np.asarray(
+        45 - 15 * np.exp(-np.arange(seconds) / 100) + autoregressive(random, seconds, 0.9, 1)
+    )
 
 
 def _soak(random: Generator, planted: bool) -> tuple[bool, bool]:
     cpu_c = _warming_c(random, 600)
-    noise = wander(random, 600, 0.9, 0.02) + random.normal(0, 0.01, 600)
+    noise = autoregressive(random, 600, 0.9, 0.02) + random.normal(0, 0.01, 600)
     log_rate = noise - 0.01 * planted * cpu_c
     return _correlated(cpu_c, log_rate), ardl.fit([(log_rate, cpu_c)]).p_value < ALPHA
 
@@ -61,7 +70,9 @@ def _preheat(drift: float) -> Callable[[Generator, bool], tuple[bool, bool]]:
         heated = random.permuted(np.tile([1, -1], (10, 1)), axis=1).ravel()
         elapsed = np.linspace(0, 1, len(heated))
         cpu_c = 35 + 15 * elapsed + 2 * heated + random.normal(0, 1, len(heated))
-        log_time = wander(random, 20, 0.8, 0.03) + drift * elapsed + 0.05 * planted * (heated > 0)
+        log_time = (
+            autoregressive(random, 20, 0.8, 0.03) + drift * elapsed + 0.05 * planted * (heated > 0)
+        )
         return _correlated(cpu_c, log_time), _differs(
             (heated * log_time).reshape(-1, 2).sum(axis=1)
         )
@@ -70,8 +81,8 @@ def _preheat(drift: float) -> Callable[[Generator, bool], tuple[bool, bool]]:
 
 
 def _time_of_day(random: Generator, planted: bool) -> tuple[bool, bool]:
-    day, slot = np.divmod(np.arange(3 * thresholds.now().least_days), 3)
-    log_time = wander(random, len(day), 0.6, 0.03) + 0.1 * planted * (slot == 0)
+    day, slot = np.divmod(np.arange(3 * USUAL.least_days), 3)
+    log_time = autoregressive(random, len(day), 0.6, 0.03) + 0.1 * planted * (slot == 0)
     first_day = log_time[:3, None] + random.normal(0, 0.05, (3, 30))
     cells = log_time + random.normal(0, 0.01, len(day))
     return _anova(first_day), blocked(cells, day, slot).p_value < ALPHA
@@ -79,7 +90,7 @@ def _time_of_day(random: Generator, planted: bool) -> tuple[bool, bool]:
 
 def _jni(random: Generator, planted: bool) -> tuple[bool, bool]:
     # Five launches of ten turns. Each side has its own luck in a launch, and both share the drift.
-    drift = wander(random, 100, 0.9, 5).reshape(5, 10, 2)
+    drift = autoregressive(random, 100, 0.9, 5).reshape(5, 10, 2)
     time_ns = 100 + drift + random.normal(0, 3, (5, 1, 2)) + random.normal(0, 3, (5, 10, 2))
     time_ns[..., 0] += 10 * planted
     overheads_ns = np.median(time_ns[..., 0] - time_ns[..., 1], axis=1)
@@ -90,10 +101,10 @@ def _energy(random: Generator, planted: bool) -> tuple[bool, bool]:
     # Five pairs of five minutes, on a counter that steps by 1 mAh at 3.85 V.
     step_w = 3.6 * 3.85 / 300
     loaded = random.permuted(np.tile([1, -1], (5, 1)), axis=1).ravel()
-    power_w = 0.8 + wander(random, 10, 0.6, 0.2) + 1.5 * planted * (loaded > 0)
+    power_w = 0.8 + autoregressive(random, 10, 0.6, 0.2) + 1.5 * planted * (loaded > 0)
     read_w = step_w * np.diff(np.floor(np.cumsum([random.random(), *power_w / step_w])))
     extra_w = (loaded * read_w).reshape(-1, 2).sum(axis=1)
-    resolved = energy.per_operation(extra_w, np.ones(5), step_w).outcome == "resolved"
+    resolved = energy.per_operation(extra_w, np.ones(5), step_w, USUAL).outcome == "resolved"
     return bool(extra_w[0] > step_w / 2), resolved
 
 
@@ -137,3 +148,45 @@ def rates(question: Question, nulls: int = 1000, planted: int = 200, seed: int =
 
 def all_rates() -> pd.DataFrame:
     return pd.concat(map(rates, QUESTIONS), ignore_index=True)
+
+
+def answer(rates: pd.DataFrame) -> str:
+    ours, tempting = rates[rates["used"]], rates[~rates["used"]]
+    worst = ours.iloc[ours["false_percent"].argmax()].to_dict()
+    return (
+        f"In simulation, the methods used here report an effect that is not there in at most "
+        f"{with_unit(worst, 'false_percent', '%')} of trials, and find a planted one in at least "
+        f"{number(ours['found_percent'].min())}%. The tempting ones report a false effect in "
+        f"{number(tempting['false_percent'].min())}% to {number(tempting['false_percent'].max())}%."
+    )
+
+
+@plot
+def plot_rates(style: Style, rates: pd.DataFrame) -> Iterator[Chart]:
+    titles = {
+        "false_percent": "reports an effect that is not there",
+        "found_percent": "finds a planted effect",
+    }
+    names, row_inches = grid.row_names(style, list(rates["question"] + ": " + rates["method"]))
+    sheet = sheets.Sheet(style, "simulated", "simulation (simulated)", "", [])
+    for part, columns in enumerate(grid.abreast(style, list(titles))):
+        figure = grid.new_figure(style, 1.6 + row_inches * len(names))
+        panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
+        for axes, column in zip(panels, columns, strict=True):
+            for used, label in ((False, "tempting"), (True, "used here")):
+                rows = rates[rates["used"] == used]
+                axes.errorbar(
+                    rows[column],
+                    rows.index,
+                    xerr=ticks.margins(rows, column),
+                    fmt="o" if used else "s",
+                    color=theme.COLOURS[0 if used else 3],
+                    label=label,
+                )
+            axes.set(title=titles[column], xlabel="share of trials (%)", xlim=(-3, 103))
+            if column == "false_percent":
+                axes.axvline(MOST_FALSE_PERCENT, color="grey", ls="--", label="most allowed")
+        panels[0].set_yticks(rates.index, names)
+        panels[0].invert_yaxis()
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+        yield sheet.chart(figure, f"Simulated data with a known truth. {theme.BARS}", part)

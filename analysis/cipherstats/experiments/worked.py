@@ -7,16 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cipherstats import size_model
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, KEY, as_text, group_ids
+from cipherstats.core.thresholds import USUAL
 from cipherstats.experiments import groups, simulated, soak
 from cipherstats.io import raw_lines
 from cipherstats.page import Page
+from cipherstats.size_model import model
 from cipherstats.timing import drift
-from cipherstats.timing.summary import launch_medians, summarize
-
-__all__ = ["Source", "rung", "series", "soaks"]
+from cipherstats.timing.summary import case_times, launch_medians
 
 _FEWEST = 3
 _MOST_TRIED = 20
@@ -47,7 +46,7 @@ class Source(NamedTuple):
         launches = launch_medians(self.samples) if self.around is None else self.around
         allowance = drift.of_times(launches, group_ids(launches, CASE))
         return self.named(pd.DataFrame(index=[0])).merge(
-            summarize(launches).assign(allowance=allowance)
+            case_times(launches).assign(allowance=allowance)
         )
 
 
@@ -57,8 +56,8 @@ def series(page: Page) -> Source:
     if found.empty or not (own := _from_runs(page, _first(found))):
         return _simulated_series()
     device = own.samples["device"].iloc[0]
-    around = page.per_device(lambda rows: launch_medians(rows[rows["device"] == device]), "samples")
-    return own._replace(around=around)
+    launches = page.results.launches
+    return own._replace(around=launches[launches["device"] == device])
 
 
 def rung(page: Page) -> Source:
@@ -120,7 +119,7 @@ def _plain_series(samples: pd.DataFrame) -> pd.DataFrame:
             is_plain
             and is_enough
             and name["library"] != "keystore"
-            and "costly" not in set(size_model.segments(whole)["part"])
+            and "costly" not in set(model.segments(whole, USUAL)["part"])
         ):
             return own
     return samples.head(0)

@@ -15,8 +15,9 @@ _TABLE = re.compile(r"(?:^|/)(?:data/tidy/(\w+)\.parquet|results/tables/(\w+)\.c
 
 
 def load_dataset(path: str | PathLike[str]) -> dict[str, pd.DataFrame]:
-    """Every table of a dataset's zip by name, such as `samples`, `cases` and `summary`.
+    """Read the tables of the dataset's zip at `path`.
 
+    Returns each tidy table and result table by name, such as `samples`, `cases` and `summary`.
     Nothing is checked. `cipherclock verify` does that.
     """
     tables = {}

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from cipherstats.core.keys import as_names
 
+FOLDER = Path("data/tidy")
 LABELS = "labels.parquet"
 
 

@@ -1,10 +1,12 @@
 """A notebook's view of its study folder: tidy tables in, figures and tables out."""
 
 import fnmatch
+import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +15,20 @@ from IPython.display import publish_display_data
 from matplotlib.axes import Axes
 
 from cipherstats.core.keys import CASE
-from cipherstats.core.thresholds import Thresholds
-from cipherstats.core.thresholds import use as use_thresholds
-from cipherstats.io.parquet import Folder
-from cipherstats.page import output
-from cipherstats.plots import Chart, layout
-from cipherstats.plots.style import house_style
-from cipherstats.present import markup, paper, tables
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.io.csv_file import save_csv
+from cipherstats.io.parquet import FOLDER, Folder
+from cipherstats.page import saving
+from cipherstats.plots import Chart, Charts, grid
+from cipherstats.plots.theme import house_style
+from cipherstats.present import markup, styles, tables
+from cipherstats.results import Results
 
 __all__ = ["Page"]
 
-PIPELINE_NOTEBOOK = "CIPHERSTATS_NOTEBOOK"
-"""The pipeline names the notebook that it runs in this variable."""
+# The pipeline sets these: the notebook that it runs, and where figures are kept between campaigns.
+NOTEBOOK_VARIABLE, FIGURES_VARIABLE = "CIPHERSTATS_NOTEBOOK", "CIPHERSTATS_FIGURES"
+_OF_NO_CAMPAIGN = ("published", "simulated")
 _MOST_SHOWN_ROWS = 300
 
 
@@ -35,7 +39,8 @@ class Page:
     notebook changes nothing that is published.
 
     `selection` gives the values to keep for any of a case's columns, such as
-    `{"algorithm": ["aes-*-gcm"]}`. An empty list keeps all.
+    `{"algorithm": ["aes-*-gcm"]}`. An empty list keeps all. It applies to `read`, `per_device`
+    and `results`. `thresholds` apply to the last two; give them to any other call yourself.
     """
 
     def __init__(
@@ -44,49 +49,61 @@ class Page:
         selection: Mapping[str, Sequence[str | int] | str | int] | None = None,
         thresholds: Thresholds | None = None,
     ) -> None:
-        # Jupyter starts a kernel in the notebook's own folder; the pipeline starts it above.
-        is_above = Path("notebooks").is_dir() or Path("data/tidy").is_dir()
-        self.study = Path() if is_above else Path("..")
-        published_as = os.environ.get(PIPELINE_NOTEBOOK)
+        # Jupyter starts a kernel in the notebook's own folder, somewhere below the study's.
+        above = (Path(*[".."] * depth) for depth in range(len(Path.cwd().parts)))
+        self.study = next((each for each in above if _is_study(each)), Path())
+        published_as = os.environ.get(NOTEBOOK_VARIABLE)
         self._name = published_as or name
-        self._results = self.study / ("results" if published_as else "scratch")
+        self._out = self.study / ("results" if published_as else "scratch")
         self._selection = {
             column: [str(each) for each in ([kept] if isinstance(kept, str | int) else kept)]
             for column, kept in (selection or {}).items()
         }
         if unknown := set(self._selection) - set(CASE):
             raise ValueError(f'a selection has no "{min(unknown)}". Choose from {", ".join(CASE)}.')
-        use_thresholds(thresholds or Thresholds())
-        style = self.study / "data" / "tidy" / paper.FILE
-        paper.use(style.read_text().strip() if style.exists() else "screen")
+        self.thresholds = thresholds or USUAL
+        style = self.study / FOLDER / styles.FILE
+        self.style = styles.STYLES[style.read_text("utf-8").strip() if style.exists() else "screen"]
+
+    @cached_property
+    def results(self) -> Results:
+        """The campaign's analysis, with tables such as `launches`, `summary` and `comparison`.
+
+        It is the pipeline's own, unless this page's selection or thresholds differ from the usual.
+        """
+        if self.thresholds == USUAL and not any(self._selection.values()):
+            self._tidy()
+            return Results.load(self.study)
+        return Results(lambda: self.read("samples"), self.thresholds)
 
     def read(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """A tidy table. Text comes as categories, which take a twentieth of the memory."""
         return self._selected(self._tidy().read(table, columns))
 
     def per_device(self, function: Callable[..., pd.DataFrame], *names: str) -> pd.DataFrame:
-        """`function` of some tidy tables, with only one device's rows in memory at a time."""
+        """`function` of some tidy tables, with only one device's rows in memory at a time.
+
+        Returns the joined results. A function that takes `thresholds` gets this page's.
+        """
+        is_open = inspect.signature(function).parameters.get("thresholds")
+        if is_open and is_open.default is USUAL:
+            function = partial(function, thresholds=self.thresholds)
         return self._tidy().per_device(lambda *own: function(*map(self._selected, own)), *names)
 
     def figures(self, name: str, charts: Iterable[Any] | Any, caption: str = "") -> None:
         """Takes one or several: this library's charts, or any figure of matplotlib or seaborn."""
-        is_one = hasattr(charts, "figure")
-        several = [charts] if is_one else charts
-        named = (
-            _as_chart(each, "" if is_one else str(at), caption or name)
-            for at, each in enumerate(several, 1)
-        )
-        for svg, words in output.save_charts(named, self._folder("figures") / name):
-            picture = {"image/svg+xml": svg.read_text(encoding="utf-8"), "text/plain": words}
-            _show(picture, role="figure", name=svg.stem, family=name, caption=words)
+        for picture in self._pictures(charts, caption or name):
+            svg, words = picture.save(self._folder("figures") / name), picture.caption
+            content = {"image/svg+xml": picture.svg.decode(), "text/plain": words}
+            _show(content, role="figure", name=svg.stem, family=name, caption=words)
             _show(_paragraphs([words], "em"), role="caption")
 
     @contextmanager
     def drawing(self, title: str, height_inches: float = 3.2) -> Iterator[Axes]:
         """Empty axes in the report's style. A paper's styles leave the title out."""
-        with house_style():
-            figure = layout.new_figure(height_inches, 7)
-            layout.set_title(figure, title)
+        with house_style(self.style):
+            figure = grid.new_figure(self.style, height_inches, 7)
+            grid.set_title(self.style, figure, title)
             yield figure.add_subplot()
 
     def table(
@@ -94,9 +111,9 @@ class Page:
     ) -> None:
         """The CSV has every row and column; people are spared the columns in `omit`."""
         stem = self._folder("tables") / name
-        output.save_csv(table, stem.with_name(f"{name}.csv"))
+        save_csv(table, stem.with_name(f"{name}.csv"))
         table = table.drop(columns=list(omit))
-        output.save_latex(table, stem.with_name(f"{name}.tex"), caption)
+        saving.save_latex(table, stem.with_name(f"{name}.tex"), caption, self.style)
         if table.empty:
             return
         shown = tables.readable(table, caption, _MOST_SHOWN_ROWS)
@@ -116,6 +133,20 @@ class Page:
         """Says that the campaign has no data for this notebook, and how to get some."""
         _show(_paragraphs([sentence], "strong"), role="lacking", sentence=sentence)
 
+    def _pictures(self, charts: Iterable[Any] | Any, caption: str) -> Iterator[saving.Picture]:
+        if isinstance(charts, Charts):
+            own = charts.of_rows(lambda rows: ~rows["kind"].isin(_OF_NO_CAMPAIGN))
+            yield from saving.pictures(own, self.style)
+            fixed = charts.of_rows(lambda rows: rows["kind"].isin(_OF_NO_CAMPAIGN))
+            if kept := os.environ.get(FIGURES_VARIABLE):
+                yield from saving.kept_pictures(fixed, self.style, Path(kept))
+            else:
+                yield from saving.pictures(fixed, self.style)
+            return
+        is_one = hasattr(charts, "figure")
+        for at, each in enumerate([charts] if is_one else charts, 1):
+            yield saving.render(_as_chart(each, "" if is_one else str(at), caption), self.style)
+
     def _selected(self, table: pd.DataFrame) -> pd.DataFrame:
         for column, patterns in self._selection.items():
             if patterns and column in table:
@@ -132,7 +163,7 @@ class Page:
         return table
 
     def _tidy(self) -> Folder:
-        folder = self.study / "data" / "tidy"
+        folder = self.study / FOLDER
         if not folder.is_dir():
             raise FileNotFoundError(
                 "data/tidy is missing; run `dvc repro tidy` in the study folder"
@@ -140,10 +171,14 @@ class Page:
         return Folder(folder)
 
     def _folder(self, kind: str) -> Path:
-        if self._results.name == "scratch":
-            self._results.mkdir(exist_ok=True)
-            (self._results / ".gitignore").write_text("*\n")
-        return self._results / kind / self._name
+        if self._out.name == "scratch":
+            self._out.mkdir(exist_ok=True)
+            (self._out / ".gitignore").write_text("*\n")
+        return self._out / kind / self._name
+
+
+def _is_study(folder: Path) -> bool:
+    return (folder / FOLDER).is_dir() or (folder / "params.yaml").is_file()
 
 
 def _as_chart(drawn: Any, name: str, caption: str) -> Chart:
@@ -166,4 +201,4 @@ def _paragraphs(texts: Sequence[str], tag: str) -> dict[str, str]:
 
 def _show(content: dict[str, str], **about: object) -> None:
     """`about` tell the report what the output is, so that it need not parse any HTML."""
-    publish_display_data(content, {"cipherstats": about})  # type: ignore[no-untyped-call]
+    publish_display_data(content, {"cipherstats": about})

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex, to_rgb
 
-from cipherstats.core import labels, thresholds
+from cipherstats.core import labels
 from cipherstats.core.keys import TASK
-from cipherstats.plots import layout, style
-from cipherstats.plots.layout import Chart
-from cipherstats.present import paper, views
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.plots import grid, sheets, theme
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.present import views
+from cipherstats.present.styles import Style
 
 _GREY, _TIE = "#e4e4e4", "#fff3c4"
 _STATUS_COLOURS = {
@@ -20,62 +22,68 @@ _STATUS_COLOURS = {
     "failed": "#f0b08a",
 }
 _MOST_SIZES, _MOST_SETS_OF_SIZES = 8, 4
-# How many characters fit across all the columns.
-_CHARACTERS, _NARROW_CHARACTERS = 90, 42
 
 _Cells = dict[tuple[int, int], tuple[str, str]]
 """The text and colour of each row and column that is not blank."""
 
 
-def support(cases: pd.DataFrame, *, limit: int = 240) -> Iterator[Chart]:
+@plot
+def support(style: Style, cases: pd.DataFrame, *, limit: int = 240) -> Iterator[Chart]:
     """Which library could do which task, from a table with one `status` per case and launch."""
     caption = (
         "What was measured. A task is partly measured if some of its sizes or launches were not; "
         "a blank was not planned, or not printed."
     )
     table = views.support(cases)
-    for sheet in layout.sheets(table, TASK, limit=limit, per_figure=paper.now().rows_per_figure):
-        heads = list(style.looks(pd.concat(sheet.groups)))
+    for sheet in sheets.divide(style, table, TASK, limit=limit, per_figure=style.rows_per_figure):
+        heads = list(theme.looks(pd.concat(sheet.groups)))
         cells = {
             (y, heads.index(labels.contender(row))): (row["status"], _STATUS_COLOURS[row["status"]])
             for y, rows in enumerate(sheet.groups)
             for row in rows.to_dict("records")
         }
         names = [labels.task(rows.iloc[0].to_dict()) for rows in sheet.groups]
-        yield from _matrix(sheet, names, heads, cells, caption, row_inches=0.22)
+        yield from _matrix(style, sheet, names, heads, cells, caption, row_inches=0.22)
 
 
-def winners(leaders: pd.DataFrame, *, limit: int = 120) -> Iterator[Chart]:
+@plot
+def winners(
+    style: Style, leaders: pd.DataFrame, *, thresholds: Thresholds = USUAL, limit: int = 120
+) -> Iterator[Chart]:
     """The winner at each task and size, from `fastest`. Tasks of the same sizes share a figure."""
-    margin = thresholds.now().equivalent_ratio - 1
+    margin = thresholds.equivalent_ratio - 1
     caption = (
         "The fastest library, and how many times as long the runner-up takes. In a tie, the two "
         f"were shown to be within {margin:.0%}. Undecided means that the data cannot tell."
     )
     taken: set[str] = set()
-    for whole in layout.sheets(leaders, TASK, limit=limit, per_figure=limit):
+    for whole in sheets.divide(style, leaders, TASK, limit=limit, per_figure=limit):
         alike: dict[tuple[int, ...], list[pd.DataFrame]] = {}
         for rows in whole.groups:
             alike.setdefault(tuple(sorted(rows["size_bytes"])) * (len(rows) > 1), []).append(rows)
-        step = paper.now().rows_per_figure
+        step = style.rows_per_figure
         for sizes, groups in list(alike.items())[:_MOST_SETS_OF_SIZES]:
             is_all = len(alike) <= _MOST_SETS_OF_SIZES and len(sizes) <= _MOST_SIZES
             note = whole.note + " Not every size is drawn; the table has all." * (not is_all)
-            drawn = [sizes[at] for at in layout.greatest(np.ones(len(sizes)), _MOST_SIZES)]
+            drawn = [sizes[at] for at in sheets.greatest(np.ones(len(sizes)), _MOST_SIZES)]
             for start in range(0, len(groups), step):
-                name = layout.unused_name(whole.title, taken)
+                name = sheets.unused_name(whole.title, taken)
                 yield from _winners(
-                    layout.Sheet(name, whole.title, note, groups[start : start + step]),
+                    style,
+                    sheets.Sheet(style, name, whole.title, note, groups[start : start + step]),
                     drawn,
                     caption,
+                    thresholds,
                 )
 
 
-def _winners(sheet: layout.Sheet, sizes: list[int], caption: str) -> Iterator[Chart]:
+def _winners(
+    style: Style, sheet: sheets.Sheet, sizes: list[int], caption: str, thresholds: Thresholds
+) -> Iterator[Chart]:
     """With no `sizes`, each task has one of its own."""
-    looks = style.looks(pd.concat(sheet.groups))
+    looks = theme.looks(pd.concat(sheet.groups))
     cells = {
-        (y, sizes.index(row["size_bytes"]) if sizes else 0): _winner_cell(row, looks)
+        (y, sizes.index(row["size_bytes"]) if sizes else 0): _winner_cell(row, looks, thresholds)
         for y, rows in enumerate(sheet.groups)
         for row in rows.to_dict("records")
         if row["size_bytes"] in sizes or not sizes
@@ -83,13 +91,15 @@ def _winners(sheet: layout.Sheet, sizes: list[int], caption: str) -> Iterator[Ch
     names = [
         (labels.task if sizes else labels.case)(rows.iloc[0].to_dict()) for rows in sheet.groups
     ]
-    return _matrix(sheet, names, [*map(labels.size, sizes)] or ["fastest"], cells, caption, 0.36)
+    return _matrix(
+        style, sheet, names, [*map(labels.size, sizes)] or ["fastest"], cells, caption, 0.36
+    )
 
 
-def _winner_cell(row: labels.Row, looks: style.Looks) -> tuple[str, str]:
+def _winner_cell(row: labels.Row, looks: theme.Looks, thresholds: Thresholds) -> tuple[str, str]:
     library, rival = (labels.printable(row[name]) for name in ("library", "runner_up"))
     if row["tied_with"]:
-        margin = thresholds.now().equivalent_ratio
+        margin = thresholds.equivalent_ratio
         is_tie = 1 / margin < row["lead_low"] and row["lead_high"] < margin
         return (f"{library}\nties {rival}", _TIE) if is_tie else ("undecided", _GREY)
     tint = 0.35 * np.array(to_rgb(looks[labels.contender(row)].colour)) + 0.65
@@ -97,36 +107,33 @@ def _winner_cell(row: labels.Row, looks: style.Looks) -> tuple[str, str]:
 
 
 def _matrix(
-    sheet: layout.Sheet,
+    style: Style,
+    sheet: sheets.Sheet,
     names: list[str],
     heads: list[str],
     cells: _Cells,
     caption: str,
     row_inches: float,
 ) -> Iterator[Chart]:
-    tasks, name_inches = layout.row_names(names)
-    for part, columns in enumerate(layout.abreast(range(len(heads)), 3)):
-        room = (_NARROW_CHARACTERS if paper.now().is_narrow else _CHARACTERS) // len(columns)
+    tasks, name_inches = grid.row_names(style, names)
+    for part, columns in enumerate(grid.abreast(style, range(len(heads)), 3)):
+        room = style.line_characters // len(columns)
         tops = [style.plain(heads[at], 24).replace(" (", "\n(") for at in columns]
         upright = max(len(line) for top in tops for line in top.split("\n")) > room
         colours = np.ones((len(tasks), len(columns), 3))
-        with style.house_style():
-            height = 0.9 + upright + max(row_inches, name_inches) * len(tasks)
-            figure = layout.new_figure(height, 3.5 + 1.2 * len(columns))
-            axes = figure.add_subplot(frame_on=False)
-            for (y, x), (text, colour) in cells.items():
-                if x in columns:
-                    colours[y, x - columns[0]] = to_rgb(colour)
-                    words = "\n".join(style.plain(line, room) for line in text.split("\n"))
-                    place = (x - columns[0] + 0.5, y + 0.5)
-                    axes.text(
-                        *place, words, ha="center", va="center", fontsize=7.5, in_layout=False
-                    )
-            axes.grid(False)
-            axes.pcolormesh(colours, edgecolor="white", linewidth=1.5)
-            axes.set_yticks(np.arange(len(tasks)) + 0.5, tasks)
-            axes.set_xticks(np.arange(len(tops)) + 0.5, tops, rotation=90 * upright)
-            axes.tick_params(labeltop=True, labelbottom=False)
-            axes.invert_yaxis()
-            chart = sheet.chart(figure, caption, part)
-        yield chart
+        height = 0.9 + upright + max(row_inches, name_inches) * len(tasks)
+        figure = grid.new_figure(style, height, 3.5 + 1.2 * len(columns))
+        axes = figure.add_subplot(frame_on=False)
+        for (y, x), (text, colour) in cells.items():
+            if x in columns:
+                colours[y, x - columns[0]] = to_rgb(colour)
+                words = "\n".join(style.plain(line, room) for line in text.split("\n"))
+                place = (x - columns[0] + 0.5, y + 0.5)
+                axes.text(*place, words, ha="center", va="center", fontsize=7.5, in_layout=False)
+        axes.grid(False)
+        axes.pcolormesh(colours, edgecolor="white", linewidth=1.5)
+        axes.set_yticks(np.arange(len(tasks)) + 0.5, tasks)
+        axes.set_xticks(np.arange(len(tops)) + 0.5, tops, rotation=90 * upright)
+        axes.tick_params(labeltop=True, labelbottom=False)
+        axes.invert_yaxis()
+        yield sheet.chart(figure, caption, part)

@@ -6,34 +6,38 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cipherstats.core import labels, thresholds
+from cipherstats.core import labels
 from cipherstats.core.keys import ENDS, KEY, TASK
-from cipherstats.plots import layout, style
-from cipherstats.plots.layout import Chart
-from cipherstats.present import paper, views
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.plots import grid, sheets, theme, ticks
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.present import views
+from cipherstats.present.styles import Style
 
 
-def throughput(summary: pd.DataFrame, *, limit: int = 60) -> Iterator[Chart]:
+@plot
+def throughput(style: Style, summary: pd.DataFrame, *, limit: int = 60) -> Iterator[Chart]:
     """Rate against message size, a panel per task."""
 
-    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
-        for look, series in style.contenders(rows, looks):
+    def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
+        for look, series in theme.contenders(rows, looks):
             axes.plot(series["size_bytes"], series["rate_mb_per_s"], color=look.colour)
             _points(axes, series, "rate_mb_per_s", look)
-        _size_axes(axes, rows, "rate_mb_per_s", lambda rate: f"{rate:,.10g}")
+        _size_axes(style, axes, rows, "rate_mb_per_s", lambda rate: f"{rate:,.10g}")
 
-    caption = f"Throughput against message size; higher is faster. {style.BARS}"
+    caption = f"Throughput against message size; higher is faster. {theme.BARS}"
     rates = views.rates(views.with_several_sizes(summary)).dropna(subset="rate_mb_per_s")
-    return panels(rates, TASK, draw, ("message size", "MB/s"), caption, limit)
+    return panels(style, rates, TASK, draw, ("message size", "MB/s"), caption, limit)
 
 
+@plot
 def time_against_size(
-    summary: pd.DataFrame, fits: pd.DataFrame, *, limit: int = 60
+    style: Style, summary: pd.DataFrame, fits: pd.DataFrame, *, limit: int = 60
 ) -> Iterator[Chart]:
     """Measured times, and the lines of `size_model.fit` or `size_model.segments` through them."""
 
-    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
-        own = layout.with_intercepts(fits[fits["device"] == rows["device"].iloc[0]])
+    def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
+        own = fits[fits["device"] == rows["device"].iloc[0]]
         lines = rows[KEY].drop_duplicates().merge(own)
         for line in lines.dropna(subset="intercept_ns").to_dict("records"):
             start = max(line["size_min_bytes"], rows["size_bytes"].min())
@@ -44,128 +48,135 @@ def time_against_size(
                 color=looks[labels.contender(line)].colour,
                 linestyle=":" if line["lack_of_fit"] == "found" else "-",
             )
-        for look, series in style.contenders(rows, looks):
+        for look, series in theme.contenders(rows, looks):
             _points(axes, series, "time_ns", look)
-        _size_axes(axes, rows, "time_ns", labels.duration)
+        _size_axes(style, axes, rows, "time_ns", labels.duration)
 
     caption = (
         "Time per message against its size. Each line is a fixed cost plus a cost per byte, drawn "
         "over the sizes it was fitted to, and dotted if it fails the lack-of-fit check. "
-        + style.BARS
+        + theme.BARS
     )
     axis_labels = ("message size", "time per message")
-    return panels(views.with_several_sizes(summary), TASK, draw, axis_labels, caption, limit)
+    return panels(style, views.with_several_sizes(summary), TASK, draw, axis_labels, caption, limit)
 
 
-def residuals(misses: pd.DataFrame, *, limit: int = 30) -> Iterator[Chart]:
+@plot
+def residuals(
+    style: Style, misses: pd.DataFrame, *, thresholds: Thresholds = USUAL, limit: int = 30
+) -> Iterator[Chart]:
     """From `size_model.residuals`."""
 
-    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
+    def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
         axes.axhspan(
-            -100 * thresholds.now().tolerated_misfit,
-            100 * thresholds.now().tolerated_misfit,
+            -100 * thresholds.tolerated_misfit,
+            100 * thresholds.tolerated_misfit,
             color="#f0f0f0",
             zorder=0,
         )
-        for look, series in style.contenders(rows, looks):
+        for look, series in theme.contenders(rows, looks):
             sizes, above = series["size_bytes"], series["miss_percent"]
             axes.plot(sizes, above, color=look.colour, marker=look.marker, linewidth=0.6)
-            style.flag(axes, series, sizes, above)
+            theme.flag(axes, series, sizes, above)
         reach = max(15, 1.2 * rows["miss_percent"].abs().max())
-        axes.set(xlim=layout.log_limits(rows["size_bytes"]), ylim=(-reach, reach), xscale="log")
-        layout.size_ticks(axes.xaxis)
+        axes.set(xlim=ticks.log_limits(rows["size_bytes"]), ylim=(-reach, reach), xscale="log")
+        ticks.size_ticks(style, axes.xaxis)
 
     caption = (
         "How far each time lies above its series' line, at the sizes that the line was fitted to. "
-        f"The band is the {thresholds.now().tolerated_misfit:.0%} that a line may miss by."
+        f"The band is the {thresholds.tolerated_misfit:.0%} that a line may miss by."
     )
     rows = views.with_several_sizes(misses[misses["fitted"]])
     # Any two sizes lie on their line.
     rows = rows[rows.groupby(KEY)["size_bytes"].transform("size") > 2]
-    return panels(rows, TASK, draw, ("message size", "above the line (%)"), caption, limit)
+    return panels(style, rows, TASK, draw, ("message size", "above the line (%)"), caption, limit)
 
 
-def key_sizes(summary: pd.DataFrame, *, limit: int = 15) -> Iterator[Chart]:
+@plot
+def key_sizes(style: Style, summary: pd.DataFrame, *, limit: int = 15) -> Iterator[Chart]:
     """Time against `key_bits`, for rows whose `algorithm` leaves the key's size out."""
 
-    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
-        for look, series in style.contenders(rows, looks):
+    def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
+        for look, series in theme.contenders(rows, looks):
             bits, time_ns, low, high = (
                 series[["key_bits", *(f"time_ns{end}" for end in ENDS)]].to_numpy().T
             )
-            axes.plot(*layout.uprights(bits, low, high), color=look.colour)
+            axes.plot(*ticks.uprights(bits, low, high), color=look.colour)
             axes.plot(bits, time_ns, marker=look.marker, color=look.colour)
-        axes.set(xscale="log", yscale="log", ylim=layout.log_limits(layout.extent(rows, "time_ns")))
-        ticks = sorted(rows["key_bits"].unique())
-        ticks = ticks[:: 2 if paper.now().is_narrow and len(ticks) > 3 else 1]
-        axes.set_xticks(ticks, map(str, ticks), fontsize=7)
+        axes.set(xscale="log", yscale="log", ylim=ticks.log_limits(ticks.extent(rows, "time_ns")))
+        sizes = sorted(rows["key_bits"].unique())
+        sizes = sizes[:: 2 if style.is_narrow and len(sizes) > 3 else 1]
+        axes.set_xticks(sizes, map(str, sizes), fontsize=7)
         axes.set_xticks([], minor=True)
-        layout.log_ticks(axes.yaxis, labels.duration)
+        ticks.log_ticks(style, axes.yaxis, labels.duration)
 
-    caption = f"Time against the size of the key. {style.BARS}"
-    return panels(summary, TASK, draw, ("key size (bits)", "time"), caption, limit)
+    caption = f"Time against the size of the key. {theme.BARS}"
+    return panels(style, summary, TASK, draw, ("key size (bits)", "time"), caption, limit)
 
 
-def warm_up(traces: pd.DataFrame, *, limit: int = 6) -> Iterator[Chart]:
+@plot
+def warm_up(style: Style, traces: pd.DataFrame, *, limit: int = 6) -> Iterator[Chart]:
     """The course of the launches in `views.warm_up_traces`, a panel per series."""
 
-    def draw(axes: Axes, rows: pd.DataFrame, looks: style.Looks) -> None:
-        look, rows = next(style.contenders(rows, looks))
+    def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
+        look, rows = next(theme.contenders(rows, looks))
         axes.set_yscale("log")
         for measured, colour in ((False, "#aaaaaa"), (True, look.colour)):
             part = rows[rows["measured"] == measured]
             seconds = part["start_ns"] / 1e9
             axes.plot(seconds, part["relative"], look.marker, color=colour, markersize=2.5)
-        axes.set_ylim(layout.log_limits(rows["relative"]))
+        axes.set_ylim(ticks.log_limits(rows["relative"]))
         axes.locator_params("x", nbins=5)
-        layout.log_ticks(axes.yaxis, lambda factor: f"{factor:,.10g}×")
+        ticks.log_ticks(style, axes.yaxis, lambda factor: f"{factor:,.10g}×")
 
     caption = (
         "The launches with the most slow batches in their warm-up. Each point is one batch's time "
         "over the median measured at its size. Grey points are warm-up, which no result uses."
     )
     axis_labels = ("seconds since launch", "time over measured median")
-    return panels(traces, KEY, draw, axis_labels, caption, limit)
+    return panels(style, traces, KEY, draw, axis_labels, caption, limit)
 
 
 def panels(
+    style: Style,
     table: pd.DataFrame,
     by: Sequence[str],
-    draw: Callable[[Axes, pd.DataFrame, style.Looks], None],
+    draw: Callable[[Axes, pd.DataFrame, theme.Looks], None],
     axis_labels: tuple[str, str],
     caption: str,
     limit: int,
     title: Callable[[labels.Row], str] = labels.task,
 ) -> Iterator[Chart]:
     """Figures with a panel for each group of `by`, which `draw` fills."""
-    chosen = paper.now()
     # Devices' names need all of a column's width.
-    columns = 1 if chosen.is_narrow and "place" in table else chosen.panel_columns
-    per_figure = chosen.panels_per_figure // chosen.panel_columns * columns
-    for sheet in layout.sheets(table, by, limit=limit, per_figure=per_figure, columns=columns):
-        with style.house_style():
-            looks = style.looks(pd.concat(sheet.groups))
-            titles = [title(rows.iloc[0].to_dict()) for rows in sheet.groups]
-            figure, cells = layout.grid(titles, *axis_labels, columns)
-            for axes, rows in zip(cells, sheet.groups, strict=True):
-                draw(axes, rows, looks)
-            layout.legend(figure, looks, pd.concat(sheet.groups))
-            chart = sheet.chart(figure, caption)
-        yield chart
+    columns = 1 if style.is_narrow and "place" in table else style.panel_columns
+    per_figure = style.panels_per_figure // style.panel_columns * columns
+    for sheet in sheets.divide(
+        style, table, by, limit=limit, per_figure=per_figure, columns=columns
+    ):
+        looks = theme.looks(pd.concat(sheet.groups))
+        titles = [title(rows.iloc[0].to_dict()) for rows in sheet.groups]
+        figure, cells = grid.panels(style, titles, *axis_labels, columns)
+        for axes, rows in zip(cells, sheet.groups, strict=True):
+            draw(axes, rows, looks)
+        grid.legend(style, figure, looks, pd.concat(sheet.groups))
+        yield sheet.chart(figure, caption)
 
 
-def _points(axes: Axes, series: pd.DataFrame, column: str, look: style.Look) -> None:
+def _points(axes: Axes, series: pd.DataFrame, column: str, look: theme.Look) -> None:
     sizes, low, high = series[["size_bytes", f"{column}_low", f"{column}_high"]].to_numpy().T
-    axes.plot(*layout.uprights(sizes, low, high), color=look.colour)
+    axes.plot(*ticks.uprights(sizes, low, high), color=look.colour)
     axes.plot(sizes, series[column], look.marker, color=look.colour)
-    style.flag(axes, series, series["size_bytes"], series[column])
+    theme.flag(axes, series, series["size_bytes"], series[column])
 
 
-def _size_axes(axes: Axes, rows: pd.DataFrame, column: str, text: Callable[[float], str]) -> None:
+def _size_axes(
+    style: Style, axes: Axes, rows: pd.DataFrame, column: str, text: Callable[[float], str]
+) -> None:
     axes.set(
-        xlim=layout.log_limits(rows["size_bytes"]),
-        ylim=layout.log_limits(layout.extent(rows, column)),
+        xlim=ticks.log_limits(rows["size_bytes"]),
+        ylim=ticks.log_limits(ticks.extent(rows, column)),
     )
     axes.set(xscale="log", yscale="log")
-    layout.size_ticks(axes.xaxis)
-    layout.log_ticks(axes.yaxis, text)
+    ticks.size_ticks(style, axes.xaxis)
+    ticks.log_ticks(style, axes.yaxis, text)

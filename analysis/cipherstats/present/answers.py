@@ -1,29 +1,32 @@
 """Sentences computed from result tables, one per device, so that devices are never ranked."""
 
-import functools
 from collections.abc import Callable
+from typing import Concatenate, ParamSpec
 
 import pandas as pd
 
 from cipherstats import size_model
-from cipherstats.core import labels, thresholds
-from cipherstats.core.keys import NO_PHONES, by_device
+from cipherstats.core import labels
+from cipherstats.core.keys import NO_PHONES
 from cipherstats.core.labels import count
+from cipherstats.core.thresholds import Thresholds
 from cipherstats.present import views
+from cipherstats.present.wording import sentences
 
-_Sentence = Callable[[pd.DataFrame], str]
-
-
-def sentences(table: pd.DataFrame, sentence: _Sentence, if_empty: str) -> list[str]:
-    """One for each device, under its name and kind."""
-    return [f"{title}: {sentence(rows)}" for title, rows in by_device(table)] or [if_empty]
+_P = ParamSpec("_P")
 
 
-def _per_device(otherwise: str) -> Callable[[_Sentence], Callable[[pd.DataFrame], list[str]]]:
-    def decorate(sentence: _Sentence) -> Callable[[pd.DataFrame], list[str]]:
-        @functools.wraps(sentence)
-        def answer(table: pd.DataFrame) -> list[str]:
-            return sentences(table, sentence, otherwise)
+def _per_device(
+    otherwise: str,
+) -> Callable[
+    [Callable[Concatenate[pd.DataFrame, _P], str]],
+    Callable[Concatenate[pd.DataFrame, _P], list[str]],
+]:
+    def decorate(
+        sentence: Callable[Concatenate[pd.DataFrame, _P], str],
+    ) -> Callable[Concatenate[pd.DataFrame, _P], list[str]]:
+        def answer(table: pd.DataFrame, /, *args: _P.args, **kwargs: _P.kwargs) -> list[str]:
+            return sentences(table, lambda rows: sentence(rows, *args, **kwargs), otherwise)
 
         return answer
 
@@ -145,7 +148,7 @@ def costs(fits: pd.DataFrame) -> str:
 
 
 @_per_device("There is no line to check.")
-def linearity(segments: pd.DataFrame) -> str:
+def linearity(segments: pd.DataFrame, thresholds: Thresholds) -> str:
     """From `size_model.segments`."""
     fits = size_model.main_lines(segments)
     checks = fits["lack_of_fit"]
@@ -157,7 +160,7 @@ def linearity(segments: pd.DataFrame) -> str:
     }
     rest = "; it ".join(f"{what} in {number:,}" for what, number in others.items() if number)
     costly = (segments["part"] == "costly").sum()
-    misfit = thresholds.now().tolerated_misfit
+    misfit = thresholds.tolerated_misfit
     return (
         f"of {len(fits):,} series, a line comes within {misfit:.0%} at all sizes in "
         f"{(close == 'whole').sum():,} and over a restricted range in {(close != 'whole').sum():,}."
@@ -189,15 +192,15 @@ def crossings(pairs: pd.DataFrame) -> str:
 
 
 @_per_device("There are no published figures to fit.")
-def published_lines(fits: pd.DataFrame) -> str:
+def published_lines(fits: pd.DataFrame, thresholds: Thresholds) -> str:
     """From `size_model.fit` on data with one value per case."""
     close = (
-        (fits["misfit"] <= thresholds.now().tolerated_misfit)
+        (fits["misfit"] <= thresholds.tolerated_misfit)
         & (fits["sizes"] > 2)
         & (fits["part"] == "whole")
     )
     return (
         f"of {len(fits):,} series, {close.sum():,} lie within "
-        f"{thresholds.now().tolerated_misfit:.0%} of a line at "
+        f"{thresholds.tolerated_misfit:.0%} of a line at "
         f"every size, and {(fits['fixed_ns_low'] > 0).sum():,} show a fixed cost above zero."
     )

@@ -4,7 +4,7 @@ import pandas as pd
 
 from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, ENDS, KEY, as_text
-from cipherstats.present.answers import sentences
+from cipherstats.present.wording import sentences
 
 __all__ = ["answer", "costs"]
 

@@ -10,7 +10,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TypeVar
 
-from cipherstats.present import markup, paper, written
+from cipherstats.core.names import written
+from cipherstats.present import markup
+from cipherstats.present.styles import SCREEN, Style
 from cipherstats.present.tables import Readable
 
 # Those of the class `article`, which are less than most journals'.
@@ -32,8 +34,8 @@ _FLOATS_AT_ONCE = 8
 Value = TypeVar("Value")
 
 
-def floats(table: Readable, label: str) -> str:
-    table = _without_constants(_as_written(table) if paper.now().is_paper else table)
+def floats(table: Readable, label: str, style: Style = SCREEN) -> str:
+    table = _without_constants(_as_written(table) if style.is_paper else table)
     cells = list(zip(table.headings, *table.rows, strict=True))
     # A heading may wrap, so only its words count.
     least = [
@@ -43,7 +45,7 @@ def floats(table: Readable, label: str) -> str:
     natural = [max([low, *map(_points, own[1:])]) for low, own in zip(least, cells, strict=True)]
     least = [max(low, _wrapped_points(whole)) for low, whole in zip(least, natural, strict=True)]
     needed = [low + _GAP_POINTS for low in least]
-    is_narrow = paper.now().is_narrow and sum(needed) <= _COLUMN_POINTS
+    is_narrow = style.is_narrow and sum(needed) <= _COLUMN_POINTS
     room = _COLUMN_POINTS if is_narrow else _PAGE_POINTS
     lines = [r"% Needs \usepackage{array,booktabs}"]
     parts = [
@@ -77,9 +79,9 @@ def floats(table: Readable, label: str) -> str:
 
 def _as_written(table: Readable) -> Readable:
     return table._replace(
-        caption=written.names(table.caption),
-        headings=[*map(written.names, table.headings)],
-        rows=[[*map(written.names, row)] for row in table.rows],
+        caption=written(table.caption),
+        headings=[*map(written, table.headings)],
+        rows=[[*map(written, row)] for row in table.rows],
     )
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from cipherstats.core import labels
 from cipherstats.core.keys import NO_PHONES, as_text
-from cipherstats.present import written
+from cipherstats.core.names import written
 
 _MOST_NAMED = 6
 
@@ -38,7 +38,7 @@ def paragraph(
         + "." * (not _has_yardstick(own)),
         "Libraries were compared within rounds, with Holm's correction for each task and size.",
     ]
-    return written.names(" ".join(sentences))
+    return written(" ".join(sentences))
 
 
 def _has_yardstick(summary: pd.DataFrame) -> bool:

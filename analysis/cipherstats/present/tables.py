@@ -1,6 +1,5 @@
-"""One table as CSV for programs, and as rows of text for people. Names stay text in each."""
+"""A table as rows of text for people, in which names stay text."""
 
-import re
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,8 +8,6 @@ from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, KEY, own_first
 from cipherstats.present import markup
 
-# A spreadsheet runs a cell that starts like this as a formula.
-_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 _LONGEST_UNWRAPPED = 32
 _HEADINGS = {
     "fixed_ns": "fixed cost",
@@ -42,17 +39,6 @@ class Readable(NamedTuple):
     numeric: list[bool]
     rows: list[list[str]]
     columns: list[str]
-
-
-def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with an apostrophe before any text that would run as a formula."""
-    table = table.rename(columns=lambda name: re.sub(_FORMULA, r"'\g<0>", str(name)))
-    for name in table.select_dtypes(exclude=["number", "bool"]):
-        # Millions of rows have only a few different names.
-        if table[name].drop_duplicates().astype("str").str.contains(_FORMULA).any():
-            text = table[name].astype("str")
-            table[name] = text.mask(text.str.contains(_FORMULA), "'" + text)
-    return table
 
 
 def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:

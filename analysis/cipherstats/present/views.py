@@ -6,7 +6,7 @@ import pandas as pd
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, KEY, TASK, as_text
 from cipherstats.core.names import prominence, with_traits
-from cipherstats.timing.summary import launch_medians, summarize, with_conditions
+from cipherstats.timing.summary import case_times, with_conditions
 
 BY_LIBRARY = (
     "Time per operation in the row's unit, and how far its 95% interval reaches above it. A dagger "
@@ -81,10 +81,9 @@ def disturbances(samples: pd.DataFrame) -> pd.DataFrame:
     return as_text(counts.reset_index())
 
 
-def conditions(samples: pd.DataFrame) -> pd.DataFrame:
+def conditions(launches: pd.DataFrame) -> pd.DataFrame:
     """Each case's time, with the share of its batches that were undisturbed, and its marks."""
-    launches = launch_medians(samples)
-    return with_conditions(summarize(launches), launches)
+    return with_conditions(case_times(launches), launches)
 
 
 def counters(cases: pd.DataFrame) -> pd.DataFrame:

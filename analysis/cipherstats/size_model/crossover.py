@@ -4,17 +4,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cipherstats.comparisons.comparison import compare
+from cipherstats.comparisons.comparison import library_ratios
 from cipherstats.core.keys import TASK
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.size_model import model
-from cipherstats.stats.intervals import critical_t, divide, means, totals
+from cipherstats.stats.intervals import Fieller, divide, means, totals
 from cipherstats.stats.pairs import of_rivals
 from cipherstats.timing.summary import launch_medians
 
 
-def crossovers(samples: pd.DataFrame) -> pd.DataFrame:
-    """One row per pair of libraries whose lines share a range of sizes.
+def crossovers(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """Find the sizes at which the lines of two libraries meet.
 
+    Takes samples. Returns one row for each pair whose lines share a range of sizes: the task, the
+    two libraries, crossover_bytes with `_low` and `_high`, outcome, faster_above, and that range.
     `crossover_bytes` has Fieller's interval from the differences within rounds. `outcome` is:
 
     - `crosses`: the interval lies inside the range, and `faster_above` names a library;
@@ -25,7 +28,14 @@ def crossovers(samples: pd.DataFrame) -> pd.DataFrame:
     - `no interval`: the two share fewer than two rounds.
     """
     launches = launch_medians(samples)
-    segments, lines = model.model(launches)
+    return of_lines(launches, library_ratios(launches, thresholds), thresholds)
+
+
+def of_lines(
+    launches: pd.DataFrame, comparison: pd.DataFrame, thresholds: Thresholds
+) -> pd.DataFrame:
+    """As `crossovers`, from launches and their comparison."""
+    segments, lines = model.model(launches, thresholds)
     fits = segments[model.is_main(segments) & (segments["sizes"] >= 2)]
     lines = lines[lines["segment"].isin(fits.index)]
     pairs, names = of_rivals(fits, TASK)
@@ -38,36 +48,29 @@ def crossovers(samples: pd.DataFrame) -> pd.DataFrame:
     products = (fixed_gaps - fixed.value[pair]) * (slope_gaps - slope.value[pair])
     covariance = divide(totals(products, pair, len(pairs)), fixed.degrees * (fixed.degrees + 1))
 
-    # The two lines cannot be told apart at the sizes x where a·x² + 2b·x + c ≤ 0.
-    t_squared = critical_t(fixed.degrees) ** 2
-    a = slope.value**2 - t_squared * slope.error**2
-    b = fixed.value * slope.value - t_squared * covariance
-    c = fixed.value**2 - t_squared * fixed.error**2
-    root = np.sqrt(np.maximum(b**2 - a * c, 0))
-    low, high = divide(-b - root, a), divide(-b + root, a)
+    meeting = Fieller.of(fixed._replace(value=-fixed.value), slope, -covariance)
+    (low, high), is_unknown = meeting.bounds(), np.isnan(meeting.a)
 
     starts, ends = fits[["size_min_bytes", "size_max_bytes"]].to_numpy().T
     start = np.maximum(starts[pairs.a], starts[pairs.b])
     end = np.minimum(ends[pairs.a], ends[pairs.b])
-    ends_differ = ((a * start + 2 * b) * start + c > 0) & ((a * end + 2 * b) * end + c > 0)
+    ends_differ = meeting.excludes(start) & meeting.excludes(end)
     crosses = (low > start) & (high < end)
     outcome = np.select(
-        [np.isnan(a), crosses, ends_differ, a <= 0],
+        [is_unknown, crosses, ends_differ, meeting.a <= 0],
         ["no interval", "crosses", "none in range", "unbounded"],
         "may cross",
     )
 
-    outcome = np.where(~crosses & _reverses(names, compare(launches)), "reverses", outcome)
+    outcome = np.where(~crosses & _reverses(names, comparison), "reverses", outcome)
 
     # Without shared rounds the two lines still meet somewhere, though with no interval.
     overall = fits[["fixed_ns", "per_byte_ns"]].to_numpy()
-    gaps = np.where(
-        np.isnan(a), (overall[pairs.a] - overall[pairs.b]).T, [fixed.value, slope.value]
-    )
+    gaps = np.where(is_unknown, (overall[pairs.a] - overall[pairs.b]).T, [fixed.value, slope.value])
     size = divide(-gaps[0] * np.sign(gaps[1]), np.abs(gaps[1]))
     is_in_range = (size >= start) & (size <= end)
     placed = np.isin(outcome, ["crosses", "may cross"]) & is_in_range
-    shown = placed | (np.isnan(a) & is_in_range)
+    shown = placed | (is_unknown & is_in_range)
     cheaper = names["library_a"].where(gaps[1] < 0, names["library_b"])
     table = names.assign(
         crossover_bytes=np.where(shown, size, np.nan),

@@ -3,23 +3,17 @@
 `points` has one row per size and launch: `segment`, `size_bytes`, `launch` and `time_ns`.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from cipherstats.core import thresholds
 from cipherstats.core.keys import Floats, Ids, group_ids
+from cipherstats.core.thresholds import Thresholds
 from cipherstats.stats import gamma
 from cipherstats.stats.intervals import divide, means, totals
 
-Fit = Callable[[pd.DataFrame], tuple[pd.DataFrame, pd.DataFrame]]
 
-
-def fit_segments(
-    points: pd.DataFrame, across: Fit | None = None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def fit_segments(points: pd.DataFrame, thresholds: Thresholds) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A table indexed by segment, and the line of each launch behind it."""
     by_segment = points.groupby("segment")
     table = by_segment.agg(
@@ -37,12 +31,12 @@ def fit_segments(
     repeated = points["segment"].isin(repeats.index)
     table.loc[repeats.index, "launches"] = repeats
 
-    joint, launch_lines = (across or across_launches)(points[repeated & usable])
+    joint, launch_lines = across_launches(points[repeated & usable])
     direct = _directly(points[~repeated & (sizes >= 2)])
     table = table.join(pd.concat([joint, direct, _lone_size(points[sizes == 1])]))
-    p_value, misses = table["lack_of_fit_p"], table["misfit"] > thresholds.now().tolerated_misfit
+    p_value, misses = table["lack_of_fit_p"], table["misfit"] > thresholds.tolerated_misfit
     table["lack_of_fit"] = np.select(
-        [p_value.isna(), misses & (p_value < thresholds.now().lack_of_fit_alpha), misses],
+        [p_value.isna(), misses & (p_value < thresholds.lack_of_fit_alpha), misses],
         ["untested", "found", "inconclusive"],
         "none found",
     )
@@ -60,7 +54,7 @@ def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     of_cell, of_line = (np.unique(ids, return_index=True)[1] for ids in (cell, line))
     log_time = np.log(points["time_ns"].to_numpy())
     centre = means(log_time, cell, len(of_cell))
-    sizes = regression(points.take(of_cell), segment[of_cell])._replace(y=np.exp(centre.value))
+    sizes = _regression(points.take(of_cell), segment[of_cell])._replace(y=np.exp(centre.value))
     coefficients = gamma.fit(sizes)
     fitted = sizes.predict(coefficients)
 
@@ -82,13 +76,13 @@ def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     lines = points[["segment", "launch"]].take(of_line).reset_index(drop=True)
     lines["fixed_ns"], lines["per_byte_ns"] = own
 
-    misses = regression(points, line)._replace(y=fitted[cell] * (log_time - np.log(fitted[cell])))
+    misses = _regression(points, line)._replace(y=fitted[cell] * (log_time - np.log(fitted[cell])))
     residual = (misses.y - misses.predict(gamma.weighted(misses, fitted[cell]))) / fitted[cell]
     columns = {
         **means(own[0], segment[of_line], len(segments)).columns("fixed_ns"),
         **means(own[1], segment[of_line], len(segments)).columns("per_byte_ns"),
         "misfit": pd.Series(np.abs(sizes.y / fitted - 1)).groupby(sizes.line).max().to_numpy(),
-        "lack_of_fit_p": lack_of_fit(points, residual, np.bincount(segment[of_line]))[1],
+        "lack_of_fit_p": _lack_of_fit(points, residual, np.bincount(segment[of_line]))[1],
     }
     return pd.DataFrame(columns, index=segments).assign(basis="launches"), lines
 
@@ -99,11 +93,11 @@ def _mean(values: Floats, group: Ids) -> Floats:
 
 def _directly(points: pd.DataFrame) -> pd.DataFrame:
     segments, segment = np.unique(points["segment"], return_inverse=True)
-    data = regression(points, segment)
+    data = _regression(points, segment)
     coefficients = gamma.fit(data)
     fixed, per_byte = gamma.scatter_estimates(data, coefficients)
     residual = np.log(data.y / data.predict(coefficients))
-    misfit, p_value = lack_of_fit(points, residual, np.ones(len(segments), dtype=np.intp))
+    misfit, p_value = _lack_of_fit(points, residual, np.ones(len(segments), dtype=np.intp))
     columns = {
         **fixed.columns("fixed_ns"),
         **per_byte.columns("per_byte_ns"),
@@ -121,12 +115,12 @@ def _lone_size(points: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, index=segments).assign(basis="one size")
 
 
-def regression(points: pd.DataFrame, line: Ids) -> gamma.Points:
+def _regression(points: pd.DataFrame, line: Ids) -> gamma.Points:
     size = points["size_bytes"].to_numpy(dtype=np.float64)
     return gamma.Points(size, points["time_ns"].to_numpy(), line, int(line.max(initial=-1)) + 1)
 
 
-def lack_of_fit(points: pd.DataFrame, residual: Floats, lines: Ids) -> tuple[Floats, Floats]:
+def _lack_of_fit(points: pd.DataFrame, residual: Floats, lines: Ids) -> tuple[Floats, Floats]:
     """Per segment, the worst relative miss at any size, and an F test that launches share it."""
     segments = len(lines)
     segment = group_ids(points, ["segment"])

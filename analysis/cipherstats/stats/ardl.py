@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
 from cipherstats.core.keys import Floats
-from cipherstats.stats.intervals import ALPHA
+from cipherstats.stats.intervals import Estimate, Fieller
 
 _MOST_LAGS = 8
 _LEAST_DEGREES = 10
@@ -59,21 +59,14 @@ def fit(runs: Sequence[tuple[Floats, Floats]]) -> Effect:
     counted = max(1, min(degrees, independent / (2 + 2 * len(blocks))))
     with np.errstate(divide="ignore", invalid="ignore"):
         p_value = 2 * special.stdtr(counted, -abs(above) / np.sqrt(spread[0, 0]))
-    low, high = _fieller(above, below, spread, float(special.stdtrit(counted, 1 - ALPHA / 2)))
-    return Effect(above / below if below > 0 else math.nan, low, high, float(p_value), points)
+    if below <= 0:
+        return Effect(p_value=float(p_value), points=points)
+    both = np.array([[above, below], np.sqrt(np.diag(spread)), [counted] * 2])
+    low, high = Fieller.of(Estimate(*both[:, :1]), Estimate(*both[:, 1:]), spread[0, 1:]).bounds()
+    return Effect(above / below, low[0], high[0], float(p_value), points)
 
 
 def _lagged(response: Floats, cause: Floats, lags: int) -> Floats:
     """Columns: the response now and at each lag, then the cause likewise."""
     rows = np.hstack([sliding_window_view(each, lags + 1)[:, ::-1] for each in (response, cause)])
     return np.asarray(rows[~np.isnan(rows).any(axis=1)])
-
-
-def _fieller(above: float, below: float, spread: Floats, t: float) -> tuple[float, float]:
-    a = below**2 - t**2 * spread[1, 1]
-    b = above * below - t**2 * spread[0, 1]
-    c = above**2 - t**2 * spread[0, 0]
-    if a <= 0 or below <= 0:
-        return math.nan, math.nan
-    root = math.sqrt(max(b**2 - a * c, 0))
-    return (b - root) / a, (b + root) / a

@@ -1,8 +1,9 @@
-"""Student's t for many groups at once. Too few values give NaN, never an invented interval."""
+"""Intervals and tests for many groups at once. Too few values give NaN, and no interval."""
 
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
@@ -15,6 +16,9 @@ class Estimate(NamedTuple):
     value: Floats
     error: Floats
     degrees: Floats
+
+    def take(self, positions: Ids) -> "Estimate":
+        return Estimate(*(each[positions] for each in self))
 
     def bounds(self) -> tuple[Floats, Floats]:
         reach = critical_t(self.degrees) * self.error
@@ -73,3 +77,49 @@ def two_stage_means(values: Floats, group: Ids, groups: int, added: NDArray[np.b
     error = first.error * np.sqrt(divide(first.degrees + 1, whole.degrees + 1))
     has_spread = first.degrees >= 1
     return Estimate(whole.value, *np.where(has_spread, (error, first.degrees), whole[1:]))
+
+
+def holm(p_values: Floats, family: Ids) -> Floats:
+    """Holm's step-down adjustment within each family. A NaN is not a test, and stays NaN.
+
+    statsmodels takes one family at a time and collects garbage in each call, and a campaign has
+    thousands of families. A test holds the two to the same results.
+    """
+    tests = pd.DataFrame({"family": family, "p": p_values}).dropna().sort_values(["family", "p"])
+    remaining = tests.groupby("family").cumcount(ascending=False) + 1
+    adjusted = (tests["p"] * remaining).groupby(tests["family"]).cummax().clip(upper=1)
+    return adjusted.reindex(range(len(p_values))).to_numpy(dtype=np.float64)
+
+
+def welch(a: Estimate, b: Estimate) -> Estimate:
+    """The difference of two independent means, with Welch's (1947) degrees of freedom."""
+    variance_a, variance_b = a.error**2, b.error**2
+    variance = variance_a + variance_b
+    spread = divide(variance_a**2, a.degrees) + divide(variance_b**2, b.degrees)
+    degrees = np.where(variance == 0, a.degrees + b.degrees, divide(variance**2, spread))
+    return Estimate(a.value - b.value, np.sqrt(variance), degrees)
+
+
+class Fieller(NamedTuple):
+    """Fieller's (1954) confidence set for a ratio: each x at which a·x² − 2b·x + c ≤ 0."""
+
+    a: Floats
+    b: Floats
+    c: Floats
+
+    @classmethod
+    def of(cls, above: Estimate, below: Estimate, covariance: Floats) -> "Fieller":
+        t_squared = critical_t(above.degrees) ** 2
+        return cls(
+            below.value**2 - t_squared * below.error**2,
+            above.value * below.value - t_squared * covariance,
+            above.value**2 - t_squared * above.error**2,
+        )
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """NaN where the set is unbounded, as the divisor may be zero."""
+        root = np.sqrt(np.maximum(self.b**2 - self.a * self.c, 0))
+        return divide(self.b - root, self.a), divide(self.b + root, self.a)
+
+    def excludes(self, ratio: Floats) -> NDArray[np.bool_]:
+        return np.asarray((self.a * ratio - 2 * self.b) * ratio + self.c > 0)

@@ -53,14 +53,14 @@ def judge(hearings: Sequence[Hearing]) -> pd.DataFrame:
     devices = {
         key for each in hearings for key in _measured(each)[DEVICE].itertuples(False, name=None)
     }
-    return table(
+    return of_verdicts(
         (each.claim, device, kind, _on_device(each, (device, kind)))
         for each in hearings
         for device, kind in sorted(devices) or [("", "")]
     )
 
 
-def table(rows: Iterable[tuple[Claim, str, str, Verdict]]) -> pd.DataFrame:
+def of_verdicts(rows: Iterable[tuple[Claim, str, str, Verdict]]) -> pd.DataFrame:
     return pd.DataFrame(
         [
             (claim.text, device, kind, *verdict, claim.section, "; ".join(claim.contenders))

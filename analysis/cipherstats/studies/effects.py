@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from cipherstats import audit, launch_medians, ratios
+from cipherstats.comparisons.factors import factor_ratios
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, as_text
 from cipherstats.core.names import with_traits
-from cipherstats.present.answers import sentences
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.present.wording import sentences
 
 CAPTION = "Ratio is the time at level a over that at level b, and the verdict describes a."
 _EFFECT = ["factor", "primitive", "operation", "a", "b"]
@@ -16,18 +17,20 @@ _VERDICTS = ["slower", "faster", "equivalent", "undecided"]
 _MOST_NAMED = 3
 
 
-def launches(samples: pd.DataFrame) -> pd.DataFrame:
-    """For `Page.per_device`: those that the audit leaves standing."""
-    return as_text(audit.trusted(launch_medians(samples), audit.findings(samples)))
-
-
-def of(summary: pd.DataFrame, measured: pd.DataFrame, factors: Sequence[str]) -> pd.DataFrame:
+def of(
+    summary: pd.DataFrame,
+    measured: pd.DataFrame,
+    factors: Sequence[str],
+    *,
+    thresholds: Thresholds = USUAL,
+) -> pd.DataFrame:
     """The ratios among a study's cases: from `measured` launches, or else from printed values."""
     rows = summary[summary["audit"] != "excluded"].dropna(subset="time_ns")
-    own = measured.merge(rows[CASE].drop_duplicates()).astype({"launch": "str"})
+    own = measured[measured["algorithm"].isin(rows["algorithm"].unique())]
+    own = as_text(own).merge(rows[CASE].drop_duplicates()).astype({"launch": "str"})
     is_measured = pd.MultiIndex.from_frame(rows[CASE]).isin(pd.MultiIndex.from_frame(own[CASE]))
     printed = rows.loc[~is_measured, [*CASE, "time_ns"]].assign(launch="0")
-    return ratios(pd.concat([own, printed], ignore_index=True), factors)
+    return factor_ratios(pd.concat([own, printed], ignore_index=True), factors, thresholds)
 
 
 def gathered(found: pd.DataFrame) -> pd.DataFrame:

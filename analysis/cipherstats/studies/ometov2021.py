@@ -1,16 +1,28 @@
 """Ometov and others (2021): the Android Keystore's primitives, on many devices."""
 
+import math
+
 import numpy as np
 import pandas as pd
+from scipy import special, stats
 
-from cipherstats.comparisons.factors import FACTORS
+from cipherstats.comparisons.factors import FACTORS, factor_ratios
 from cipherstats.core import labels
-from cipherstats.core.keys import KEY, as_text
+from cipherstats.core.keys import CASE, DEVICE, KEY, as_text, by_device
 from cipherstats.core.names import with_traits
-from cipherstats.studies import predictors, shared
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.present import views
+from cipherstats.present.wording import sentences
+from cipherstats.stats.intervals import ALPHA
+from cipherstats.studies import shared
 from cipherstats.studies.claims import (
+    CONTRADICTS,
+    SUPPORTS,
+    UNDECIDED,
     Claim,
+    Verdict,
     judge,
+    of_verdicts,
 )
 from cipherstats.studies.ranking import Ranking
 
@@ -43,6 +55,22 @@ _RECOMMENDED = {
         "rsa-3072-pkcs1": "PKCS #1",
         "rsa-3072-raw": "no padding",
     },
+}
+_FIGURES = {
+    "least_ns": "least",
+    "median_ns": "median",
+    "mean_ns": "mean",
+    "p90_ns": "90th percentile",
+    "most_ns": "most",
+}
+_SUITE = "The suite ometov2021 measures it on a phone."
+_FEWEST_PHONES = 8
+# A rank correlation within this of zero explains under a quarter of the variation.
+_WEAK = 0.5
+_TRAITS = {
+    "android_version": ("Android version", "its comparison of devices"),
+    "ram_mib": ("RAM", "its comparison of devices"),
+    "top_ghz": ("The CPU's top clock", "our question, after its comparison of devices"),
 }
 
 
@@ -111,7 +139,9 @@ def by_key_size(summary: pd.DataFrame) -> pd.DataFrame:
     return rows[rows.groupby(KEY)["key_bits"].transform("nunique") > 1].sort_values("key_bits")
 
 
-def claims(summary: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
+def claims(
+    summary: pd.DataFrame, devices: pd.DataFrame, *, thresholds: Thresholds = USUAL
+) -> pd.DataFrame:
     """The advice is judged on speed alone, against the same cipher, key size and operation."""
     hearings = []
     for title, contenders in _RECOMMENDED.items():
@@ -122,5 +152,130 @@ def claims(summary: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
         for pattern, name in reversed(contenders.items()):
             names[summary["algorithm"].str.fullmatch(pattern)] = name
         ranking = Ranking(claim, ["operation", "variant", "size_bytes"], or_ties=True)
-        hearings.append(ranking.hearing(summary.assign(contender=names)))
-    return pd.concat([judge(hearings), predictors.claims(summary, devices)], ignore_index=True)
+        hearings.append(ranking.hearing(summary.assign(contender=names), thresholds))
+    return pd.concat([judge(hearings), _predictors(summary, devices)], ignore_index=True)
+
+
+def key_times(samples: pd.DataFrame) -> pd.DataFrame:
+    """Each sample is one key. Keys are pooled over launches, since chance dwarfs the drift."""
+    keys = as_text(samples[samples["operation"] == "keygen"])
+    times_ns = keys[keys["algorithm"].str.startswith("rsa")].groupby(list(KEY))["time_ns"]
+    figures = (
+        times_ns.min(),
+        times_ns.median(),
+        times_ns.mean(),
+        times_ns.quantile(0.9),
+        times_ns.max(),
+    )
+    return pd.DataFrame(
+        {"keys": times_ns.size(), **dict(zip(_FIGURES, figures, strict=True))}
+    ).reset_index()
+
+
+def key_time_bars(table: pd.DataFrame) -> pd.DataFrame:
+    long = table.melt(list(KEY), list(_FIGURES), "figure", "time_ns")
+    return long.assign(
+        time=long["time_ns"] / 1e6,
+        panel=long["algorithm"],
+        row=shared.named(long, labels.contender),
+        group=long["figure"].map(_FIGURES),
+    )
+
+
+def key_time_answer(table: pd.DataFrame) -> list[str]:
+    table = table.assign(tail=table["most_ns"] / table["median_ns"])
+    return [
+        f"{title}: the slowest of {labels.count(row['keys'], 'key')} of {row['algorithm']} in "
+        f"{row['library']} took {labels.number(row['tail'])} times the median of "
+        f"{labels.quantity(row, 'median_ns')}."
+        for title, rows in by_device(table)
+        for row in rows.nlargest(1, "tail").to_dict("records")
+    ] or [shared.lacking("ometov2021")]
+
+
+def support(cases: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
+    """Per version of Android and task, the number of devices with each outcome."""
+    versions = as_text(devices).reindex(columns=[*DEVICE, "android_version", "android_sdk"])
+    own = cases[(cases["library"] == "keystore") & (cases["scope"] == "message")]
+    # An experiment repeats a task under a variant of its own.
+    own = own[own["experiment"] == ""] if "experiment" in own else own
+    known = versions["android_version"].notna() & (versions["android_version"] != "")
+    rows = views.support(own).merge(versions[known])
+    outcomes = {
+        each: rows["status"] == each for each in ("measured", "partly", "unsupported", "failed")
+    }
+    by = ["kind", "android_version", "android_sdk", "algorithm", "operation", "variant"]
+    return rows.assign(**outcomes).groupby(by, as_index=False, dropna=False)[list(outcomes)].sum()
+
+
+def support_answer(table: pd.DataFrame) -> list[str]:
+    return [
+        f"Android {version} ({kind}): of {labels.count(len(rows), 'task')}, "
+        f"{(rows['measured'] > 0).sum():,} were measured on some device, and "
+        f"{(rows['unsupported'] > 0).sum():,} were unsupported on some."
+        for (kind, version), rows in table.groupby(["kind", "android_version"])
+    ] or [f"No device here has a Keystore. {_SUITE}"]
+
+
+def moves(launches: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """The time with an import or export in each call, over that with the key only looked up."""
+    found = factor_ratios(
+        launches[launches["library"] == "keystore"], ["key move"], thresholds
+    ).query("b == 'none'")
+    return found[[*CASE, "a", "ratio", "ratio_low", "ratio_high", "verdict"]].rename(
+        columns={"a": "move"}
+    )
+
+
+def moves_answer(table: pd.DataFrame) -> list[str]:
+    def sentence(rows: pd.DataFrame) -> str:
+        most = rows.sort_values("ratio").drop_duplicates("move", keep="last").to_dict("records")
+        parts = [
+            f"the highest ratio for an {row['move']} is {labels.quantity(row, 'ratio')}, in "
+            f"{row['algorithm']} {row['operation']} ({row['verdict']})"
+            for row in most
+        ]
+        return "; ".join(parts) + "."
+
+    return sentences(table, sentence, f"No key was moved into or out of a Keystore. {_SUITE}")
+
+
+def _predictors(summary: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
+    """Whether a phone's specification predicts its speed: a row for each trait, for all phones."""
+    facts = as_text(devices).reindex(columns=[*DEVICE, "android_version", "ram_mib", "clusters"])
+    version, clusters = (facts[name].astype("str") for name in ("android_version", "clusters"))
+    facts["android_version"] = pd.to_numeric(version.str.extract(r"^(\d+(?:\.\d+)?)")[0])
+    clocks = clusters.str.extractall(r"([\d.]+) GHz")[0].astype("float64")
+    facts["top_ghz"] = clocks.groupby(level=0).max()
+    phones = _slowness(summary).merge(facts)
+    rows = []
+    for trait, (title, section) in _TRAITS.items():
+        known = phones.dropna(subset=trait)
+        contenders = (f"{_FEWEST_PHONES} phones that differ in it",)
+        claim = Claim(f"{title} does not predict speed", section, "ometov2021", contenders)
+        name, kind = (labels.count(len(known), "phone"), "phone") if len(known) else ("", "")
+        rows.append((claim, name, kind, _predicts(known[trait], known["slowness"])))
+    return of_verdicts(rows)
+
+
+def _slowness(summary: pd.DataFrame) -> pd.DataFrame:
+    """Each phone's mean log time over the cases that all phones have."""
+    rows = summary[(summary["kind"] == "phone") & (summary["audit"] != "excluded")]
+    case = [name for name in CASE if name not in DEVICE]
+    common = rows[rows.groupby(case)["device"].transform("nunique") == rows["device"].nunique()]
+    logs = common.assign(slowness=np.log(common["time_ns"]))
+    return logs.groupby(DEVICE)["slowness"].mean().reset_index()
+
+
+def _predicts(trait: pd.Series, slowness: pd.Series) -> Verdict:
+    if len(trait) < _FEWEST_PHONES or min(trait.nunique(), slowness.nunique()) < 2:
+        needed = f"It takes the suite ometov2021 on {_FEWEST_PHONES} phones that differ in it"
+        return Verdict(UNDECIDED, f"{needed}; there are {len(trait)} that share a case.")
+    rho = float(np.clip(stats.spearmanr(trait, slowness).statistic, -0.999, 0.999))
+    # Fisher's transformation, with Bonett and Wright's error for a rank correlation.
+    reach = special.ndtri(1 - ALPHA / 2) * math.sqrt((1 + rho**2 / 2) / (len(trait) - 3))
+    low, high = np.tanh(np.arctanh(rho) + np.array([-reach, reach]))
+    evidence = f"Its rank correlation with time is {rho:.2f} ({low:.2f} to {high:.2f})."
+    if low > -_WEAK and high < _WEAK:
+        return Verdict(SUPPORTS, evidence)
+    return Verdict(CONTRADICTS if low > 0 or high < 0 else UNDECIDED, evidence)

@@ -1,16 +1,23 @@
 """Oulehla and Malaník: 3DES, AES and ECIES on files of several types and sizes."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
-from cipherstats import summarize
-from cipherstats.core import labels, thresholds
+from cipherstats import audit
+from cipherstats.core import labels
 from cipherstats.core.keys import CASE, KEY, TASK, as_text, by_device
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
-from cipherstats.present.answers import sentences
-from cipherstats.present.wording import listed
+from cipherstats.plots import theme, ticks
+from cipherstats.plots.charts import Chart, plot
+from cipherstats.plots.panels import panels
+from cipherstats.present.styles import Style
+from cipherstats.present.wording import listed, sentences
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import shared
@@ -24,6 +31,8 @@ from cipherstats.studies.claims import (
     judge,
 )
 from cipherstats.studies.ranking import Ranking
+from cipherstats.timing import conditions
+from cipherstats.timing.summary import case_times, first_reports
 
 # Columns that say nothing in this study's tables.
 SAME = ["algorithm", "operation", "scope"]
@@ -113,6 +122,12 @@ def select(samples: pd.DataFrame) -> pd.DataFrame:
     return files[files["algorithm"].astype("str").str.match(_ALGORITHMS)]
 
 
+def used(samples: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
+    """The study's batches that times come from, of the cases that the audit does not exclude."""
+    own = select(samples)
+    return as_text(audit.trusted(first_reports(own[conditions.used(own)]), findings))
+
+
 def as_rivals(samples: pd.DataFrame) -> pd.DataFrame:
     """With `library` naming the algorithm, so that algorithms meet as libraries usually do."""
     rest = samples["variant"].str.replace(_FILE_TYPE, "", regex=True).str.strip(", ")
@@ -200,19 +215,25 @@ def file_type_answer(tests: pd.DataFrame) -> list[str]:
     ] or ["A test takes two file types and two rounds; the suite oulehla has them."]
 
 
-def claims(launches: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+def claims(
+    launches: pd.DataFrame, fits: pd.DataFrame, *, thresholds: Thresholds = USUAL
+) -> pd.DataFrame:
     """On files that were taken in one call, as the study took them."""
     summary, lines = (
         _in_one_call(table).assign(
             contender=lambda rows: rows["library"].str.extract(r"^(\w*)")[0].str.upper(), audit=""
         )
-        for table in (summarize(launches), fits)
+        for table in (case_times(launches), fits)
     )
     fastest = Ranking(FASTEST, [*TASK, "size_bytes"]).hearing(
-        summary.assign(name=summary["library"])
+        summary.assign(name=summary["library"]), thresholds
     )
     return judge(
-        [Hearing(LINEAR, lines, _linear), fastest, Hearing(FIXED_COST, lines, _fixed_costs)]
+        [
+            Hearing(LINEAR, lines, partial(_linear, thresholds=thresholds)),
+            fastest,
+            Hearing(FIXED_COST, lines, _fixed_costs),
+        ]
     )
 
 
@@ -225,12 +246,12 @@ def _log_medians(rivals: pd.DataFrame) -> pd.DataFrame:
     return medians.map(math.log).astype("float64").reset_index(name="log_time")
 
 
-def _linear(fits: pd.DataFrame) -> Verdict:
+def _linear(fits: pd.DataFrame, thresholds: Thresholds) -> Verdict:
     bent = ((fits["part"] == "restricted") | (fits["lack_of_fit"] == "found")).sum()
     straight = ((fits["part"] == "whole") & (fits["lack_of_fit"] == "none found")).sum()
     evidence = (
         f"Of {len(fits)} series, one line comes within "
-        f"{thresholds.now().tolerated_misfit:.0%} at every size in "
+        f"{thresholds.tolerated_misfit:.0%} at every size in "
         f"{straight} and is rejected in {bent}."
     )
     return Verdict(
@@ -256,3 +277,71 @@ def _fixed_costs(fits: pd.DataFrame) -> Verdict:
         return Verdict(CONTRADICTS, evidence)
     shown = ecies.any() and not ecies.all() and notable.where(ecies, slight).all()
     return Verdict(SUPPORTS if shown else UNDECIDED, evidence)
+
+
+@plot
+def plot_iterations(style: Style, samples: pd.DataFrame, *, limit: int = 12) -> Iterator[Chart]:
+    """From `iterations`."""
+
+    def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
+        for look, series in theme.contenders(rows, looks):
+            axes.plot(series["iteration"], series["relative"], color=look.colour, linewidth=0.5)
+            for measured, face in ((False, "white"), (True, look.colour)):
+                own = series[series["measured"] == measured]
+                x, y = own["iteration"], own["relative"]
+                axes.plot(x, y, look.marker, color=look.colour, mfc=face, ms=3, mew=0.5)
+        axes.set(ylim=ticks.log_limits(rows["relative"]), yscale="log", xscale="log")
+        ticks.log_ticks(style, axes.xaxis, lambda number: f"{number:,.10g}")
+        ticks.log_ticks(style, axes.yaxis, lambda factor: f"{factor:,.10g}×")
+
+    caption = (
+        "The batches of a first launch in order, each over the median measured at its size. Hollow "
+        "points are the warm-up, which no result uses."
+    )
+    return panels(
+        style, samples, TASK, draw, ("iteration", "time over measured median"), caption, limit
+    )
+
+
+@plot
+def plot_lines(
+    style: Style,
+    points: pd.DataFrame,
+    fits: pd.DataFrame,
+    crossings: pd.DataFrame,
+    *,
+    limit: int = 12,
+) -> Iterator[Chart]:
+    """Points, the lines of `size_model.fit` and the meetings of `crossovers`, on linear axes."""
+
+    def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
+        task = rows[TASK].iloc[:1]
+        lines = task.merge(fits).dropna(subset="intercept_ns")
+        for look, series in theme.contenders(rows, looks):
+            axes.plot(
+                series["size_bytes"] / 1e6,
+                series["time_ns"] / 1e6,
+                look.marker,
+                color=look.colour,
+                markersize=3.5,
+                alpha=0.7,
+            )
+        for line in lines.to_dict("records"):
+            sizes = np.array([line["size_min_bytes"], line["size_max_bytes"]])
+            times_ns = line["intercept_ns"] + line["per_byte_ns"] * sizes
+            axes.plot(sizes / 1e6, times_ns / 1e6, color=looks[labels.contender(line)].colour)
+        met = task.merge(crossings).merge(lines, left_on="library_a", right_on="library")
+        size = met["crossover_bytes"].where(
+            met["crossover_bytes"].between(*rows["size_bytes"].agg(["min", "max"]))
+        )
+        times_ns = met["intercept_ns"] + met["per_byte_ns"] * size
+        axes.plot(size / 1e6, times_ns / 1e6, "D", color="#111111", markerfacecolor="none", ms=7)
+        axes.set(xlim=(0, None), ylim=(0, None))
+
+    caption = (
+        "Time against file size, with a point per launch and the fitted lines. A hollow diamond "
+        "marks where two lines meet."
+    )
+    return panels(
+        style, points, TASK, draw, ("file size (MB)", "time per file (ms)"), caption, limit
+    )

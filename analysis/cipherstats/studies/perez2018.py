@@ -1,13 +1,16 @@
 """Pérez de Algaba Sierra (2018): five libraries on four phones, JNI, heat and the time of day."""
 
+from functools import partial
+
 import pandas as pd
 
-from cipherstats import audit, ratios, summarize
-from cipherstats.core import labels, thresholds
+from cipherstats.comparisons.factors import factor_ratios
+from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text
 from cipherstats.core.names import with_traits
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups, jni, preheat, time_of_day
-from cipherstats.present.answers import sentences
+from cipherstats.present.wording import sentences
 from cipherstats.studies import shared
 from cipherstats.studies.claims import (
     CONTRADICTS,
@@ -19,7 +22,7 @@ from cipherstats.studies.claims import (
     judge,
 )
 from cipherstats.studies.ranking import Ranking
-from cipherstats.timing.summary import first_reports
+from cipherstats.timing.summary import case_times, first_reports
 
 _LIBRARIES = {
     "boringssl": "BoringSSL",
@@ -104,12 +107,12 @@ def select(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def spread(samples: pd.DataFrame) -> pd.DataFrame:
-    """The audited summary of the thesis's cases, with the extremes and quartiles of the samples."""
+    """The extremes and quartiles of the samples of the thesis's cases."""
     own = select(first_reports(samples))
     times = as_text(own[[*CASE, "time_ns"]]).groupby(CASE)["time_ns"]
     shares = {"best_time_ns": 0, "fast_time_ns": 0.25, "slow_time_ns": 0.75, "worst_time_ns": 1}
     quantiles = pd.DataFrame({name: times.quantile(share) for name, share in shares.items()})
-    return select(audit.summary(samples)).join(quantiles, on=CASE)
+    return quantiles.reset_index()
 
 
 def rates(summary: pd.DataFrame) -> pd.DataFrame:
@@ -158,10 +161,15 @@ def trip_bars(trips: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def key_setup(measured: pd.DataFrame) -> pd.DataFrame:
+def key_setup(measured: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """From launches: what the scope `setup` adds to a message under a key that is already set."""
     own = measured[measured["library"].isin(_LIBRARIES) & measured["algorithm"].isin(_WINNERS)]
-    rows = ratios(own, ["scope"]).query("a == 'setup' and b == 'message'").merge(summarize(own))
+    own = own[own["device"].isin(own.loc[own["scope"] == "setup", "device"])]
+    rows = (
+        factor_ratios(own, ["scope"], thresholds)
+        .query("a == 'setup' and b == 'message'")
+        .merge(case_times(own))
+    )
     share, low, high = (1 - 1 / rows[f"ratio{end}"] for end in ENDS)
     # The widest that the two intervals allow, whichever side of zero the share is on.
     costs = {
@@ -188,7 +196,13 @@ def setup_answer(setups: pd.DataFrame) -> list[str]:
     return sentences(setups, sentence, shared.lacking("perez2018"))
 
 
-def claims(summary: pd.DataFrame, trips: pd.DataFrame, experiments: pd.DataFrame) -> pd.DataFrame:
+def claims(
+    summary: pd.DataFrame,
+    trips: pd.DataFrame,
+    experiments: pd.DataFrame,
+    *,
+    thresholds: Thresholds = USUAL,
+) -> pd.DataFrame:
     name = summary["library"].map(_LIBRARIES)
     entries = summary.assign(contender=name, name=name)
     if "best_time_ns" in entries:
@@ -196,7 +210,9 @@ def claims(summary: pd.DataFrame, trips: pd.DataFrame, experiments: pd.DataFrame
         spread = entries["worst_time_ns"] / entries["best_time_ns"]
         entries["noise"] = spread.where(entries["kind"] == "published")
     fastest = [
-        Ranking(claim, [*TASK, "size_bytes"]).hearing(entries[entries["algorithm"] == algorithm])
+        Ranking(claim, [*TASK, "size_bytes"]).hearing(
+            entries[entries["algorithm"] == algorithm], thresholds
+        )
         for algorithm, claim in FASTEST.items()
     ]
     is_aes = (summary["operation"] == "encrypt") & summary["algorithm"].str.startswith("aes")
@@ -210,14 +226,14 @@ def claims(summary: pd.DataFrame, trips: pd.DataFrame, experiments: pd.DataFrame
             Hearing(JNI, _trips_beside_work(trips, work), _jni_share, sides),
             Hearing(
                 TEMPERATURE,
-                preheat.effect(experiments),
+                preheat.effect(experiments, thresholds=thresholds),
                 _temperature,
                 heated.assign(contender=heated["arm"] + " runs", audit=""),
             ),
             Hearing(
                 TIME_OF_DAY,
-                time_of_day.effects(time_of_day.cells(experiments)),
-                _time_of_day,
+                time_of_day.effects(time_of_day.cells(experiments), thresholds=thresholds),
+                partial(_time_of_day, thresholds=thresholds),
                 slotted.assign(contender=slotted["primitive"].map(_BY_TIME_OF_DAY), audit=""),
             ),
         ]
@@ -259,12 +275,12 @@ def _temperature(rows: pd.DataFrame) -> Verdict:
     )
 
 
-def _time_of_day(rows: pd.DataFrame) -> Verdict:
+def _time_of_day(rows: pd.DataFrame, thresholds: Thresholds) -> Verdict:
     cases = rows.drop_duplicates(CASE)
     depends = (cases["verdict"] == "depends on the slot").sum()
     evidence = (
         f"Over {labels.count(int(cases['days'].max()), 'day')}, speed depends on the slot in "
         f"{depends} of {labels.count(len(cases), 'case')}. "
-        f"A test takes {thresholds.now().least_days} days."
+        f"A test takes {thresholds.least_days} days."
     )
     return Verdict(SUPPORTS if depends else UNDECIDED, evidence)

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
-from cipherstats.core import labels, thresholds
+from cipherstats.core import labels
+from cipherstats.core.thresholds import Thresholds
 from cipherstats.studies.claims import CONTRADICTS, SUPPORTS, UNDECIDED, Claim, Hearing, Verdict
 
 # A paper's value is a mean of many runs. One launch of ours can be off by far more.
@@ -40,43 +42,47 @@ class Ranking:
     every: bool = False
     """Whether each of the favoured must win, and not only the best of them."""
 
-    def hearing(self, rows: pd.DataFrame) -> Hearing:
-        return Hearing(self.claim, rows[rows["contender"].isin(self.claim.contenders)], self.test)
+    def hearing(self, rows: pd.DataFrame, thresholds: Thresholds) -> Hearing:
+        return Hearing(
+            self.claim,
+            rows[rows["contender"].isin(self.claim.contenders)],
+            partial(self.test, thresholds=thresholds),
+        )
 
-    def test(self, rows: pd.DataFrame) -> Verdict:
-        contests = bounded(rows, self.value, self.highest).groupby(
+    def test(self, rows: pd.DataFrame, thresholds: Thresholds) -> Verdict:
+        contests = bounded(rows, thresholds, self.value, self.highest).groupby(
             list(self.contest), observed=True
         )
-        duels = [duel for _, entries in contests if (duel := self._duel(entries))]
+        duels = [duel for _, entries in contests if (duel := self._duel(entries, thresholds))]
         if not duels:
             return Verdict(UNDECIDED, "The contenders share no task.")
         wins, losses = sum(each.won for each in duels), sum(each.lost for each in duels)
         *_, ours, theirs = max(duels, key=lambda duel: (duel.lost, duel.gap))
         size = f", for {labels.size(ours['size_bytes'])}" if ours["size_bytes"] else ""
         evidence = f"{self._entry(ours)} against {self._entry(theirs)}{size}."
-        partial = (contests["contender"].nunique() < len(self.claim.contenders)).sum()
+        incomplete = (contests["contender"].nunique() < len(self.claim.contenders)).sum()
         if len(contests) > 1:
-            lacking = f"; a contender is missing from {partial}" if partial else ""
+            lacking = f"; a contender is missing from {incomplete}" if incomplete else ""
             tally = f"Holds in {wins} of {len(contests)} contests and fails in {losses}{lacking}"
             evidence = f"{tally}. Least favourable: {evidence}"
         if losses:
             return Verdict(CONTRADICTS, evidence)
         if wins > len(contests) / 2:
             return Verdict(SUPPORTS, evidence)
-        if ours["noise"] > thresholds.now().equivalent_ratio:
+        if ours["noise"] > thresholds.equivalent_ratio:
             evidence += f" Repeats of the same work differ by up to {ours['noise'] - 1:.0%}."
-        elif len(contests) == 1 and not partial:
+        elif len(contests) == 1 and not incomplete:
             evidence += " That is within the noise."
         return Verdict(UNDECIDED, evidence)
 
-    def _duel(self, entries: pd.DataFrame) -> _Duel | None:
+    def _duel(self, entries: pd.DataFrame, thresholds: Thresholds) -> _Duel | None:
         is_favoured = entries["contender"].isin(self.claim.favoured)
         ours, others = entries[is_favoured], entries[~is_favoured]
         if ours["contender"].nunique() < len(self.claim.favoured) or others.empty:
             return None
         pick = "max" if self.every else "min"
         low, high = ours.groupby("contender")[["low", "high"]].min().agg(pick)
-        allowance = math.log(thresholds.now().equivalent_ratio) * self.or_ties
+        allowance = math.log(thresholds.equivalent_ratio) * self.or_ties
         is_whole = others["contender"].nunique() == len(self.claim.rivals)
         shown = ours.drop_duplicates("contender").iloc[-1 if self.every else 0]
         return _Duel(
@@ -91,13 +97,15 @@ class Ranking:
         return f"{row['name']} at {labels.quantity(row, self.value)}{_UNITS.get(self.value, '')}"
 
 
-def bounded(rows: pd.DataFrame, value: str = "time_ns", highest: bool = False) -> pd.DataFrame:
+def bounded(
+    rows: pd.DataFrame, thresholds: Thresholds, value: str = "time_ns", highest: bool = False
+) -> pd.DataFrame:
     """In order of `score`, a logarithm of which less is better, between `low` and `high`."""
     ends = rows.reindex(columns=[value, f"{value}_low", f"{value}_high"])
     score, low, high = (ends[name].astype("float64").map(math.log) for name in ends)
     noise = rows.reindex(columns=["noise"])["noise"].astype("float64").fillna(1)
     least = (rows["kind"] == "published").map(
-        {True: thresholds.now().equivalent_ratio, False: _ONE_LAUNCH_GAP}
+        {True: thresholds.equivalent_ratio, False: _ONE_LAUNCH_GAP}
     )
     reach = noise.clip(lower=least).map(math.log) / 2
     low, high = low.fillna(score - reach), high.fillna(score + reach)

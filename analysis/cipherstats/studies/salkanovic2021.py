@@ -2,31 +2,36 @@
 
 import pandas as pd
 
-from cipherstats import audit
+from cipherstats import Results
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, as_text, by_device
+from cipherstats.core.keys import CASE, DEVICE, ENDS, as_text, by_device
 from cipherstats.core.names import BLOCK_MODES, with_traits
-from cipherstats.present.answers import sentences
-from cipherstats.studies import effects, salkanovic2021_claims, shared
-from cipherstats.studies.claims import judge
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.present.wording import sentences
+from cipherstats.studies import ranking, shared
+from cipherstats.studies.claims import Claim, judge
+from cipherstats.studies.ranking import Ranking
 
-_BLOCK_CIPHERS = ["des", "3des", "aes", "blowfish"]
-_CIPHERS = [*_BLOCK_CIPHERS, "rc4", "chacha20"]
 _SAME = ["library", "core", "route"]
+_SUITE = "salkanovic2021"
+_BLOCK = {"des": "DES", "3des": "3DES", "aes": "AES", "blowfish": "Blowfish"}
+_CIPHERS = {**_BLOCK, "rc4": "RC4", "chacha20": "ChaCha20"}
+_MODES = [mode.upper() for mode in BLOCK_MODES]
+_PLACE = ["core", "route", "size_bytes"]
+_OF_MODES = [*_PLACE, "library", "apart_from_mode", "variant"]
+_PLOTTED = "The study measured ChaCha20, and only plots it."
 
 
-def by_cpu_time(samples: pd.DataFrame) -> pd.DataFrame:
-    """The summary by the study's clock, thread CPU time, where samples have it."""
-    return audit.summary(_on_its_clock(samples))
+def by_cpu_time(results: Results) -> Results:
+    """The results by the study's clock, thread CPU time, where samples have it."""
 
+    def samples() -> pd.DataFrame:
+        every = results.samples()
+        cpu_ns = every.get("cpu_ns", every["time_ns"])
+        return every.assign(time_ns=cpu_ns.where(cpu_ns > 0, every["time_ns"]))
 
-def launches_by_cpu_time(samples: pd.DataFrame) -> pd.DataFrame:
-    return effects.launches(_on_its_clock(samples))
-
-
-def _on_its_clock(samples: pd.DataFrame) -> pd.DataFrame:
-    cpu_ns = samples.get("cpu_ns", samples["time_ns"])
-    return samples.assign(time_ns=cpu_ns.where(cpu_ns > 0, samples["time_ns"]))
+    has_cases = (results.summary["operation"] == "round-trip").any()
+    return Results(samples, results.thresholds) if has_cases else results
 
 
 def select(table: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +67,7 @@ def best_of_each(summary: pd.DataFrame) -> pd.DataFrame:
 
 def mode_bars(summary: pd.DataFrame) -> pd.DataFrame:
     """The block ciphers at their longest key and the largest size."""
-    rows = summary[summary["primitive"].isin(_BLOCK_CIPHERS) & summary["mode"].isin(BLOCK_MODES)]
+    rows = summary[summary["primitive"].isin(_BLOCK) & summary["mode"].isin(BLOCK_MODES)]
     for column, by in (("size_bytes", DEVICE), ("key_bits", [*DEVICE, "primitive"])):
         rows = rows[rows[column] == rows.groupby(by)[column].transform("max")]
     rows = rows.sort_values(
@@ -119,14 +124,6 @@ def padding_answer(gaps: pd.DataFrame) -> list[str]:
     ] or ["No transformation's time depends that much on its padding."]
 
 
-def claims(summary: pd.DataFrame) -> pd.DataFrame:
-    return judge(salkanovic2021_claims.hearings(summary))
-
-
-def winners(summary: pd.DataFrame) -> pd.DataFrame:
-    return salkanovic2021_claims.winners(summary)
-
-
 def winner_answer(table: pd.DataFrame) -> list[str]:
     def sentence(rows: pd.DataFrame) -> str:
         parts = [
@@ -142,3 +139,140 @@ def winner_answer(table: pd.DataFrame) -> list[str]:
         return "; ".join(parts) + "." + f" There is no figure for {lacking}." * bool(lacking)
 
     return sentences(table, sentence, shared.lacking("salkanovic2021"))
+
+
+def _claim(text: str, tables: str, favoured: list[str], field: list[str]) -> Claim:
+    rivals = tuple(each for each in field if each not in favoured)
+    unprinted = _PLOTTED * ("ChaCha20" in favoured)
+    return Claim(text, tables, _SUITE, tuple(favoured), rivals, unprinted)
+
+
+_BLOCKS = list(_BLOCK.values())
+_OURS = "our question, of its tables"
+OF_CIPHERS = [
+    Ranking(
+        _claim("RC4 is faster than every block cipher", "tables 1 to 14", ["RC4"], _BLOCKS), _PLACE
+    ),
+    Ranking(
+        _claim(
+            "ChaCha20 is faster than every block cipher",
+            "its figure of ChaCha20",
+            ["ChaCha20"],
+            _BLOCKS,
+        ),
+        _PLACE,
+    ),
+    Ranking(_claim("AES is the fastest block cipher", "tables 1 to 12", ["AES"], _BLOCKS), _PLACE),
+    Ranking(
+        _claim("3DES is the slowest cipher", "tables 1 to 14", ["3DES"], [*_BLOCKS, "RC4"]),
+        _PLACE,
+        highest=True,
+    ),
+    Ranking(
+        _claim("Blowfish is faster than DES", f"{_OURS} 1, 2 and 9 to 12", ["Blowfish"], ["DES"]),
+        _PLACE,
+    ),
+]
+OF_MODES = [
+    Ranking(
+        _claim("CFB is the slowest mode", "tables 1 to 12", ["CFB"], _MODES),
+        _OF_MODES,
+        highest=True,
+    ),
+    Ranking(
+        _claim("CBC and ECB are the fastest modes", "tables 1 to 12", ["CBC", "ECB"], _MODES),
+        _OF_MODES,
+        every=True,
+    ),
+]
+OF_KEYS = Ranking(
+    _claim("AES is faster with the shorter key", f"{_OURS} 5 to 8", ["AES-128"], ["AES-256"]),
+    [*_PLACE, "library", "mode", "padding"],
+)
+OF_PASSWORDS = Ranking(
+    _claim(
+        "Password-based schemes are faster with fewer iterations",
+        f"{_OURS} 15 and 16",
+        ["1000 iterations"],
+        ["10000 iterations"],
+    ),
+    [*_PLACE, "library", "algorithm"],
+)
+
+
+def claims(summary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """Ciphers and modes meet at the largest size, and passwords at the smallest."""
+    rows = _with_noise(summary)
+    sizes = rows.groupby(DEVICE)["size_bytes"]
+    large = rows[(rows["size_bytes"] == sizes.transform("max")) & (rows["primitive"] != "pbe")]
+    small = rows[(rows["size_bytes"] == sizes.transform("min")) & (rows["primitive"] == "pbe")]
+    aes = large[large["primitive"] == "aes"]
+    modes = large[large["mode"].isin(BLOCK_MODES)].assign(
+        contender=lambda own: own["mode"].str.upper()
+    )
+    return judge(
+        [
+            *(each.hearing(_fastest_transformations(large), thresholds) for each in OF_CIPHERS),
+            *(
+                each.hearing(_with_most_modes(modes), thresholds)._replace(measured=modes)
+                for each in OF_MODES
+            ),
+            OF_KEYS.hearing(
+                aes.assign(contender="AES-" + aes["key_bits"].astype("str")), thresholds
+            ),
+            OF_PASSWORDS.hearing(
+                small.assign(
+                    contender=small["variant"], name=small["name"] + ", " + small["variant"]
+                ),
+                thresholds,
+            ),
+        ]
+    )
+
+
+def winners(summary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """Per device and size, the cipher with the least time, and those that it ties with."""
+    best = _fastest_transformations(_with_noise(summary[summary["audit"] != "excluded"]))
+    found = []
+    for _, own in best[best["contender"].isin(_CIPHERS.values())].groupby([*DEVICE, *_PLACE]):
+        ranked = ranking.bounded(own, thresholds)
+        leader, rest = ranked.iloc[0], ranked.iloc[1:]
+        about = {
+            "cipher": leader["contender"],
+            "tied_with": ", ".join(rest.loc[rest["low"] <= leader["high"], "contender"]),
+            "lacking": ", ".join(sorted(set(_CIPHERS.values()) - set(own["contender"]))),
+        }
+        found.append(leader.to_dict() | about)
+    times = [f"time_ns{end}" for end in ENDS]
+    names = [*DEVICE, "size_bytes", "cipher", "library", "algorithm"]
+    return pd.DataFrame(found, columns=[*names, *times, "tied_with", "lacking"])
+
+
+def _with_noise(summary: pd.DataFrame) -> pd.DataFrame:
+    """In these ciphers, every length of key does the same work for each byte."""
+    alike = summary[summary["primitive"].isin(["rc4", "blowfish", "3des"])]
+    within = [*DEVICE, "size_bytes"]
+    return summary.join(ranking.noise(alike, ["primitive", "mode", "padding"], within), on=within)
+
+
+def _with_most_modes(rows: pd.DataFrame) -> pd.DataFrame:
+    """Modes meet within one library, and desktop Java's own lacks two of them."""
+    return shared.preferred(rows, -rows.groupby([*DEVICE, "library"])["mode"].transform("nunique"))
+
+
+def _fastest_transformations(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each cipher's fastest transformation: the platform's, on a device where it has any."""
+    rows = rows[rows["primitive"].isin(_CIPHERS)]
+    is_platform = rows["library"] == "platform"
+    rows = rows[
+        is_platform | ~is_platform.groupby([rows[name] for name in DEVICE]).transform("any")
+    ]
+    # With a tag it does more than the cipher that the claim is about.
+    is_tagged = rows["mode"] == "poly1305"
+    rows = rows.assign(
+        contender=rows["primitive"].map(_CIPHERS).mask(is_tagged, "ChaCha20-Poly1305")
+    )
+    ranked = rows.assign(is_out=rows["audit"] == "excluded").sort_values(
+        ["is_out", "time_ns"], kind="stable"
+    )
+    return ranked.drop_duplicates([*DEVICE, *_PLACE, "contender"])

@@ -5,10 +5,10 @@ import pandas as pd
 from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, ENDS, as_text
 from cipherstats.core.names import with_traits
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import energy
 from cipherstats.present import views
-from cipherstats.present.answers import sentences
-from cipherstats.present.wording import absent, listed, with_unit
+from cipherstats.present.wording import absent, listed, sentences, with_unit
 from cipherstats.studies import ranking, shared
 from cipherstats.studies.claims import Claim, Hearing, Verdict, judge
 from cipherstats.studies.ranking import Ranking
@@ -83,9 +83,11 @@ def throughput(times: pd.DataFrame) -> pd.DataFrame:
     return shared.by_size(rates, ROWS, "rate")
 
 
-def energies(windows: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
+def energies(
+    windows: pd.DataFrame, devices: pd.DataFrame, *, thresholds: Thresholds = USUAL
+) -> pd.DataFrame:
     """The campaign's energy per operation, by each method that resolved it."""
-    estimates = energy.estimates(windows)
+    estimates = energy.estimates(windows, thresholds=thresholds)
     return select(estimates[estimates["outcome"] == "resolved"], devices, True).assign(audit="")
 
 
@@ -165,7 +167,13 @@ OF_BATTERY = _claims(
 )
 
 
-def claims(times: pd.DataFrame, drains: pd.DataFrame, joules: pd.DataFrame) -> pd.DataFrame:
+def claims(
+    times: pd.DataFrame,
+    drains: pd.DataFrame,
+    joules: pd.DataFrame,
+    *,
+    thresholds: Thresholds = USUAL,
+) -> pd.DataFrame:
     same = ["operation", "core", "size_bytes"]
     # In GCM and Poly1305, both directions do the same work.
     noise = ranking.noise(times, ["algorithm", "hardware", "size_bytes"], DEVICE)
@@ -176,12 +184,15 @@ def claims(times: pd.DataFrame, drains: pd.DataFrame, joules: pd.DataFrame) -> p
     def of_battery(claim: Claim) -> Hearing:
         def test(rows: pd.DataFrame) -> Verdict:
             value = "drain_mah" if rows["drain_mah"].notna().any() else "joules_per_operation"
-            return Ranking(claim, same, value).test(rows)
+            return Ranking(claim, same, value).test(rows, thresholds)
 
-        return Ranking(claim, same).hearing(battery)._replace(test=test)
+        return Ranking(claim, same).hearing(battery, thresholds)._replace(test=test)
 
     return judge(
-        [*(Ranking(each, same).hearing(times) for each in OF_TIME), *map(of_battery, OF_BATTERY)]
+        [
+            *(Ranking(each, same).hearing(times, thresholds) for each in OF_TIME),
+            *map(of_battery, OF_BATTERY),
+        ]
     )
 
 

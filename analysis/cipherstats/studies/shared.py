@@ -4,11 +4,8 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from cipherstats import audit
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, ENDS, as_text, by_device
-from cipherstats.timing import conditions
-from cipherstats.timing.summary import first_reports
 
 # As the studies describe them.
 _PHONES = {
@@ -23,7 +20,7 @@ _FACTS = [*DEVICE, "model", "cpu", "android_version", "ram_mib"]
 
 
 def printed(published: pd.DataFrame, study: str) -> pd.DataFrame:
-    """A study's printed values in the form of `audit.summary`, without second reports."""
+    """A study's printed values in the form of `Results.times`, without second reports."""
     rows = as_text(published[(published["study"] == study) & ~published["repeat"]])
     marks = (rows["caveat"] != "").map({True: "warning", False: ""})
     return rows.assign(
@@ -36,16 +33,6 @@ def printed(published: pd.DataFrame, study: str) -> pd.DataFrame:
 def join(*summaries: pd.DataFrame) -> pd.DataFrame:
     """A campaign may have imported the very figures that stand beside it."""
     return pd.concat(map(as_text, summaries)).drop_duplicates(CASE, ignore_index=True)
-
-
-def trusted_samples(select: Callable[[pd.DataFrame], pd.DataFrame]) -> Callable[..., pd.DataFrame]:
-    """For `Page.per_device`: the samples that `select` picks and the audit leaves standing."""
-
-    def pick(samples: pd.DataFrame) -> pd.DataFrame:
-        chosen = select(first_reports(samples[conditions.used(samples)]))
-        return as_text(audit.trusted(chosen, audit.findings(samples)) if len(chosen) else chosen)
-
-    return pick
 
 
 def preferred(table: pd.DataFrame, rank: pd.Series) -> pd.DataFrame:

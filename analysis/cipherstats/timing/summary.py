@@ -26,16 +26,19 @@ _OF_LAUNCHES = (
 
 
 def launch_medians(samples: pd.DataFrame) -> pd.DataFrame:
-    """One row per case and launch, with the median `time_ns` of its `first_reports`.
+    """Reduce samples to one time for each launch, which is the unit of all statistics.
 
-    Where batches have a yardstick, that is of the undisturbed ones, a launch without any is left
-    out, and there are the further columns of `conditions.launches`.
+    Takes samples with the columns of `KEY`, `size_bytes`, `launch` and `time_ns`.
+    Returns one row for each case and launch, with the median `time_ns`. Where batches have the
+    calibration loop's readings, that is the median of the undisturbed ones, a launch without any is
+    left out, and there are the further columns of `conditions.launches`.
+    Every documented function that takes samples takes this smaller table too.
     """
     samples = first_reports(samples)
     if conditions.are_known(samples):
         parts = map(conditions.launches, checked_parts(samples, *conditions.COLUMNS))
         return pd.concat(parts, ignore_index=True)
-    # A table of launches may come here again.
+    # Users may give launches where samples are asked for.
     kept = [name for name in _OF_LAUNCHES if name in samples and "yardstick" not in samples]
     medians = [
         rows.groupby([*CASE, "launch"], observed=True)
@@ -47,12 +50,19 @@ def launch_medians(samples: pd.DataFrame) -> pd.DataFrame:
 
 
 def summarize(samples: pd.DataFrame) -> pd.DataFrame:
-    """One row per case: the geometric mean of its launch medians, with a 95% t interval.
+    """Estimate the time of each case.
 
-    Samples of one launch share its luck (memory layout, JIT, clock speed), so only launches
-    count as repetitions. One launch gives no interval.
+    Takes samples with the columns of `KEY`, `size_bytes`, `launch` and `time_ns`.
+    Returns one row for each case: KEY, size_bytes, launches, time_ns, time_ns_low, time_ns_high.
+    Method: the geometric mean of the launches' medians, with a 95% t interval on their logarithms.
+    Samples of one launch share its luck (memory layout, JIT, clock speed), so only launches count
+    as repetitions, and one launch gives no interval.
     """
-    launches = launch_medians(samples)
+    return case_times(launch_medians(samples))
+
+
+def case_times(launches: pd.DataFrame) -> pd.DataFrame:
+    """As `summarize`, from launches."""
     case = group_ids(launches, CASE)
     cases = group_names(launches, CASE, case)
     counts = np.bincount(case, minlength=len(cases))
@@ -73,9 +83,9 @@ def are_added(launches: pd.DataFrame) -> NDArray[np.bool_]:
     return added.eq(True).fillna(False).to_numpy(dtype=bool)
 
 
-def with_conditions(summary: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    """`summarize` of the samples, with how they were taken. What is unknown is empty."""
-    launches = launch_medians(samples).reindex(columns=[*CASE, *_OF_LAUNCHES])
+def with_conditions(summary: pd.DataFrame, launches: pd.DataFrame) -> pd.DataFrame:
+    """`case_times` of the launches, with how they were taken. What is unknown is empty."""
+    launches = launches.reindex(columns=[*CASE, *_OF_LAUNCHES])
     case = group_ids(launches, CASE)
     found = launches.groupby(case).agg(
         {"undisturbed": "first", "time_all_ns": "first", "cycles": "median", "marks": "first"}

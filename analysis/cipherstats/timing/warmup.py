@@ -6,8 +6,8 @@ As in Barrett and others (2017), a launch is judged by the changepoints in its w
 import numpy as np
 import pandas as pd
 
-from cipherstats.core import thresholds
 from cipherstats.core.keys import CASE, KEY, Floats, Ids, group_ids, group_names
+from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import divide
 from cipherstats.timing import calibration, conditions
 from cipherstats.timing.summary import checked_parts, launch_medians
@@ -26,8 +26,13 @@ _UNLIKE_FACTOR, _UNLIKE_DEVIATIONS = 1.2, 6
 _FEWEST_SIBLINGS = 4
 
 
-def warmup_labels(samples: pd.DataFrame, warmup: pd.DataFrame | None = None) -> pd.DataFrame:
-    """One row per series and launch, with the `label` `steady`, `warming` or `slowing`.
+def warmup_labels(
+    samples: pd.DataFrame, warmup: pd.DataFrame | None = None, *, thresholds: Thresholds = USUAL
+) -> pd.DataFrame:
+    """Say of each launch whether it had settled when it was measured.
+
+    Takes samples, and the tidy table `warmup` if there is one. Returns one row for each series and
+    launch: KEY, launch, label (`steady`, `warming` or `slowing`), change, size_bytes, unlike.
 
     Batches are in the order of the column `sample`, or without it in that of their rows. A launch
     is unsteady if, at some size, a changepoint lies among its measured batches. `change` is then
@@ -36,9 +41,8 @@ def warmup_labels(samples: pd.DataFrame, warmup: pd.DataFrame | None = None) -> 
     other launches.
     """
     history = _history(samples, warmup)
-    labels = pd.concat(
-        map(_label, checked_parts(history, "sample", "measured", "calm")), ignore_index=True
-    )
+    parts = checked_parts(history, "sample", "measured", "calm")
+    labels = pd.concat((_label(part, thresholds) for part in parts), ignore_index=True)
     launch = [*KEY, "launch"]
     odd = pd.MultiIndex.from_frame(_unlike(launch_medians(samples))[launch].astype("str"))
     return labels.assign(unlike=pd.MultiIndex.from_frame(labels[launch].astype("str")).isin(odd))
@@ -59,7 +63,7 @@ def _history(samples: pd.DataFrame, warmup: pd.DataFrame | None) -> pd.DataFrame
     )
 
 
-def _label(history: pd.DataFrame) -> pd.DataFrame:
+def _label(history: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     history = history.assign(case=group_ids(history, [*CASE, "launch"]))
     cases = group_names(history, [*CASE, "launch"], history["case"].to_numpy())
     history = history[history["calm"]].sort_values(
@@ -79,7 +83,7 @@ def _label(history: pd.DataFrame) -> pd.DataFrame:
             time_ns.where(late).groupby(case).median() / time_ns.mask(late).groupby(case).median()
         )
         among_samples = (measured & ~late).groupby(case).any()
-        found = among_samples & (np.maximum(step, 1 / step) > thresholds.now().noticeable_change)
+        found = among_samples & (np.maximum(step, 1 / step) > thresholds.noticeable_change)
         change[step.index[found]] = step[found]
         history = history[late & ~history["case"].map(found).astype(bool)]
 

@@ -3,7 +3,6 @@
 Modules that need pandas are imported where they are used, so that a run with no work is quick.
 """
 
-import gc
 import importlib
 import os
 import sys
@@ -14,7 +13,6 @@ import typer
 
 from cipherclock.common.console import console, tolerate_any_locale
 from cipherclock.common.errors import CipherclockError
-from cipherclock.common.garbage import OBJECTS_PER_COLLECTION
 
 __all__ = ["main"]
 
@@ -67,8 +65,7 @@ def main() -> None:
     tolerate_any_locale()
     # Its threads would take 80 MB for each core, and spin on cores that are being measured.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
-    # Loading every command takes half a second, and the pipeline starts twenty.
+    # Loading every command takes half a second, and the pipeline starts seven.
     asked = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
         _application(asked or _COMMANDS)(prog_name="cipherclock")

@@ -23,7 +23,6 @@ def analyze(
     loaded = tidy.load_results(paths, mapping)
     # Loading the figures' libraries takes seconds, which a refusal should not wait for.
     from cipherclock.commands import present
-    from cipherstats.present import paper
+    from cipherstats.present.styles import STYLES
 
-    with paper.using(style):
-        present.results(loaded, files.output_folder(out), as_json=False)
+    present.results(loaded, files.output_folder(out), as_json=False, style=STYLES[style])

@@ -49,7 +49,7 @@ def recommend(
 ) -> None:
     """Name the fastest safe library and algorithm for a device, a purpose and a message size."""
     from cipherclock.commands import ask
-    from cipherclock.results.advice import needs
+    from cipherclock.results import needs
 
     sizes_bytes = selection.parsed("--size", sizes.parse, size)
     purposes = selection.parsed(

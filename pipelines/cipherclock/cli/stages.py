@@ -1,11 +1,11 @@
 """The commands in dvc.yaml. Each works on the study in the current folder.
 
-Each imports what it needs, since every notebook's stage would wait for all of it.
+Each imports what it needs, since a stage with no work would wait for all of it.
 """
 
+import os
 import sys
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
@@ -28,9 +28,12 @@ def build() -> None:
     """Build what the suite needs for the targets, into build/payload."""
     from cipherclock import params
     from cipherclock.commands import stages
+    from cipherclock.report.settings import OWN_NOTEBOOKS
 
     chosen = params.load()
     stages.build(chosen.campaign, chosen.payload)
+    # The stage `notebooks` depends on it, and git keeps no empty folder.
+    OWN_NOTEBOOKS.mkdir(exist_ok=True)
 
 
 @app.command("measure")
@@ -51,7 +54,7 @@ def write_tidy() -> None:
     """Write data/tidy from data/raw."""
     from cipherclock import params
     from cipherclock.tidy import algorithms, labels, tidy
-    from cipherstats.present import paper
+    from cipherstats.present import styles
 
     tidy.write(Path())
     algorithms.write(tidy.FOLDER)
@@ -59,37 +62,40 @@ def write_tidy() -> None:
         chosen = params.load()
         labels.write(tidy.FOLDER, chosen.labels)
         # Every notebook depends on this folder, and so runs again when the style changes.
-        (tidy.FOLDER / paper.FILE).write_text(f"{chosen.report.style}\n")
+        (tidy.FOLDER / styles.FILE).write_text(f"{chosen.report.style}\n")
 
 
-@app.command("notebook")
-def execute_notebook(name: str) -> None:
-    """Execute notebooks/NAME.py."""
-    # Where JupyterLab is installed, jupytext would spend two seconds on these, and use neither.
-    sys.modules.update(dict.fromkeys(["jupyter_server", "rfc3987_syntax"]))  # type: ignore[arg-type]
-    from cipherclock.report import notebook
+@app.command("results")
+def write_results() -> None:
+    """Analyse data/tidy, into data/results and results/tables."""
+    from cipherclock.results import stage
 
-    notebook.execute(name, Path.cwd())
+    stage.write(Path())
+
+
+@app.command("notebooks")
+def run_notebooks() -> None:
+    """Run the built-in notebooks and the study's own."""
+    # Python orders a set by a seed that it reads only at its start, and output must repeat.
+    if os.environ.get("PYTHONHASHSEED") != "0":
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
+    from cipherclock import params
+    from cipherclock.report import notebooks
+
+    with files.unchanged(params.FILE):
+        notebooks.run(Path(), params.load().report.sections)
 
 
 @app.command("report")
-def write_report(
-    notebooks: Annotated[list[str] | None, typer.Argument(help="Besides dvc.yaml's.")] = None,
-    dataset: Annotated[
-        Path | None, typer.Option(help="Its zip, if this stage waits for it.")
-    ] = None,
-) -> None:
-    """Join the executed notebooks into results/report."""
+def write_report() -> None:
+    """Join the results and the executed notebooks into results/report."""
     from cipherclock import params
-    from cipherclock.dataset.about import About
     from cipherclock.report import report
     from cipherclock.report.pages.campaign import Citation
 
-    chosen = params.load() if params.FILE.exists() else None
-    about = chosen.dataset if chosen else About()
-    citation = Citation(about.title, about.doi, files.sha256(dataset) if dataset else "")
-    sections = chosen.report.sections if chosen else []
-    say(f"The report is {report.write(Path.cwd(), notebooks or [], sections, citation)}")
+    chosen, dataset = params.load(), Path("results/dataset/dataset.zip")
+    citation = Citation(chosen.dataset.title, chosen.dataset.doi, files.sha256(dataset))
+    say(f"The report is {report.write(Path.cwd(), chosen.report.sections, citation)}")
 
 
 @app.command("dataset")

@@ -12,12 +12,11 @@ from cipherclock.catalogue.purposes import JOBS
 from cipherclock.common import sizes
 from cipherclock.common.console import show_table
 from cipherclock.common.errors import InputError
-from cipherclock.results import recommend
-from cipherclock.results.advice import by_energy, for_all, wording
-from cipherclock.results.advice.needs import Needs
-from cipherclock.results.advice.wording import Advice
+from cipherclock.results import recommend, wording
+from cipherclock.results.needs import Needs
+from cipherclock.results.wording import Advice
 from cipherclock.tidy import inputs, tidy
-from cipherstats import audit, launch_medians
+from cipherstats import Results, audit, launch_medians
 from cipherstats.experiments import energy
 from cipherstats.io import parquet
 
@@ -73,7 +72,7 @@ def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bo
 
 
 def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:
-    safe = recommend.candidates(_on_device(found.launches, asked.device), found.findings)
+    safe = recommend.safe(audit.trusted(_on_device(found.launches, asked.device), found.findings))
     if safe.empty:
         raise InputError(
             "the results",
@@ -82,10 +81,10 @@ def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advic
         )
     wanted = _wanted(safe, asked)
     each = recommend.table(wanted, found.devices, payload.FOLDER, asked.sizes_bytes)
-    each = recommend.with_code(each, found.costs) if len(found.costs) else each
+    each = recommend.with_code(each, found.costs)
     each = each[each["purpose"].isin(asked.purposes or recommend.PURPOSES)]
     _require_sizes(wanted, each, asked.sizes_bytes)
-    common = for_all.table(wanted, asked.sizes_bytes)
+    common = recommend.for_all(wanted, asked.sizes_bytes)
     if not asked.for_all:
         return each, [*wording.for_all(common), *wording.by_time(each)]
     if common.empty:
@@ -100,7 +99,7 @@ def _by_energy(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Adv
         cause = "the results resolve the energy of no safe algorithm"
         raise InputError("--by-energy", cause, "Run the suite energy on a phone.")
     wanted = _wanted(_on_device(estimates, asked.device), asked)
-    rows = by_energy.table(wanted, asked.sizes_bytes)
+    rows = recommend.by_energy(wanted, asked.sizes_bytes)
     if rows.empty:
         resolved = wanted.loc[wanted["outcome"] == "resolved", "size_bytes"]
         there = ", ".join(map(sizes.show, sorted(set(resolved)))) or "none"
@@ -139,22 +138,21 @@ def _wanted(safe: pd.DataFrame, asked: Question) -> pd.DataFrame:
 def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Results:
     if paths:
         loaded = tidy.load(inputs.expand(paths), mapping)
-        launches, findings = launch_medians(loaded.samples), audit.findings(loaded.samples)
         windows, costs = (loaded.experiments[name] for name in ("energy_windows", "app_costs"))
-        return _Results(launches, findings, loaded.devices, windows, costs)
+        results = Results.of(loaded.samples)
+        return _Results(results.launches, results.findings, loaded.devices, windows, costs)
     try:
         tables = parquet.Folder(tidy.FOLDER)
-        launches = tables.per_device(launch_medians, "samples")
+        results = Results.load(Path())
+        launches = results.launches
         if with_published:
             printed = tables.read("published").query("sound and time_ns > 0")
             printed = printed[~printed["device"].isin(launches["device"])]
             launches = pd.concat([launches, launch_medians(printed)], ignore_index=True)
-        findings = tables.per_device(audit.findings, "samples")
-        # The tables of cipherclock 0.1.0 lack it.
-        has_costs = (tidy.FOLDER / "app_costs.parquet").exists()
-        costs = tables.read("app_costs") if has_costs else pd.DataFrame()
         return _Results(
-            launches, findings, tables.read("devices"), tables.read("energy_windows"), costs
+            launches,
+            results.findings,
+            *map(tables.read, ["devices", "energy_windows", "app_costs"]),
         )
     except (FileNotFoundError, ValueError):
         remedy = "Run `dvc repro` in a study folder, or name results: cipherclock recommend PATH."

@@ -17,7 +17,7 @@ from cipherclock.tidy.runs import Tables
 from cipherstats.comparisons.changes import changed_outcomes, changes, outcomes, vanished
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, as_text
-from cipherstats.page import output
+from cipherstats.io.csv_file import save_csv
 
 _MOST_VANISHED_SHOWN = 20
 
@@ -55,7 +55,7 @@ def compare(before: Path, after: Path, out: Path | None, store: Store | None = N
     if len(timed):
         say("A device's speed can drift between campaigns by more than these intervals show.")
     if out:
-        output.save_csv(found, files.output_folder(out) / "tables/changes.csv")
+        save_csv(found, files.output_folder(out) / "tables/changes.csv")
 
 
 def _load(path: Path, store: Store | None) -> Tables:

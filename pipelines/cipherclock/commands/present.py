@@ -7,26 +7,26 @@ from typing import Any
 
 import pandas as pd
 
+from cipherclock.commands.analyze import write_experiments, write_results
 from cipherclock.common import sizes
 from cipherclock.common.console import say, show_table, warn
 from cipherclock.raw.schema import Status
-from cipherclock.results.analyze import write_results
 from cipherclock.tidy.runs import Tables
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE
-from cipherstats.experiments import results as experiment_results
-from cipherstats.page import output
-from cipherstats.present import methods_text, paper
+from cipherstats.io.csv_file import save_csv
+from cipherstats.present import methods_text
+from cipherstats.present.styles import SCREEN, Style
 
 _MOST_ROWS_SHOWN, _MOST_WARNINGS = 200, 10
 _TRAITS = [name for name in CASE if name not in ("kind", "library", "algorithm")]
 
 
-def results(loaded: Tables, out: Path, as_json: bool) -> None:
-    rows = write_results(loaded.samples, out)
-    experiment_results.write(loaded.experiments, out)
+def results(loaded: Tables, out: Path, as_json: bool, style: Style = SCREEN) -> None:
+    rows = write_results(loaded.samples, out, style)
+    write_experiments(loaded.experiments, out, style)
     _save_provenance(loaded, out / "tables")
-    if paper.now().is_paper and len(loaded.cases):
+    if style.is_paper and len(loaded.cases):
         version = metadata.version("cipherclock")
         methods = methods_text.paragraph(loaded.devices, loaded.cases, rows, version)
         (out / "tables" / "methods.txt").write_text(f"{methods}\n", encoding="utf-8")
@@ -73,7 +73,7 @@ def _save_provenance(loaded: Tables, folder: Path) -> None:
         if loaded.cases.empty:
             (folder / f"{name}.csv").unlink(missing_ok=True)
         else:
-            output.save_csv(table, folder / f"{name}.csv")
+            save_csv(table, folder / f"{name}.csv")
 
 
 def _show(summary: pd.DataFrame) -> None:

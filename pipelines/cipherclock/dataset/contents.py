@@ -20,11 +20,11 @@ from cipherclock.dataset.about import FORMAT, About, Description
 from cipherclock.dataset.citation import Citation
 from cipherclock.raw import archive, lines, listing
 from cipherclock.raw.listing import Listing
-from cipherclock.results import analyze
+from cipherclock.results import tables as result_tables
 from cipherclock.tidy import dates, inputs, published, tidy
+from cipherstats import Results
 from cipherstats.core.keys import CASE
-from cipherstats.page import output
-from cipherstats.present.tables import for_spreadsheets
+from cipherstats.io.csv_file import for_spreadsheets, save_csv
 
 FOLDER = Path("results/dataset")
 DESCRIPTION = "dataset.json"
@@ -84,8 +84,10 @@ def _derive_tables(folder: Path) -> dict[str, pd.DataFrame]:
     tidy.write(folder)
     tables = {path.stem: pd.read_parquet(path) for path in (folder / tidy.FOLDER).glob("*.parquet")}
     for name, table in tables.items():
-        output.save_csv(table, folder / tidy.FOLDER / f"{name}.csv")
-    tables["summary"] = analyze.write_tables(tables["samples"], folder / TABLES)[0]
+        save_csv(table, folder / tidy.FOLDER / f"{name}.csv")
+    results = Results.of(tables["samples"])
+    result_tables.write(results, folder / TABLES)
+    tables["summary"] = results.summary
     return tables
 
 

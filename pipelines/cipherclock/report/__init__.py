@@ -1,1 +1,1 @@
-"""The notebook and report stages, and the commands that present results."""
+"""The stages `notebooks` and `report`."""

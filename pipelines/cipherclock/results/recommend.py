@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from cipherclock.build.payload import program_bytes
 from cipherclock.catalogue.purposes import JOBS, PURPOSE_OF
 from cipherclock.raw.schema import Route
-from cipherclock.results.advice import contests, needs
-from cipherstats import audit
+from cipherclock.results import meetings, needs
 from cipherstats.comparisons import choice
 from cipherstats.comparisons.choice import CHOICE
 from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, ENDS, KEY
-from cipherstats.experiments import app_costs
+from cipherstats.core.thresholds import USUAL
+from cipherstats.experiments import app_costs, energy
 
 COLUMNS = [
     *[*DEVICE, "purpose", "size_bytes", "library", "algorithm", "route", "hardware"],
@@ -28,17 +28,19 @@ COLUMNS = [
     "code_bytes",
 ]
 PURPOSES = [purpose for job in JOBS for purpose in job]
-
-
-def candidates(launches: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
-    """The launches that may be recommended, each with its `purpose`.
-
-    The catalogue calls their algorithm safe, and the audit does not exclude them.
-    """
-    return safe(audit.trusted(launches, findings))
+_FOR_ALL = [
+    *["kind", "devices", "purpose", "size_bytes", *CHOICE, "scope", "core", "variant"],
+    *[*(f"worst_loss{end}" for end in ENDS), "worst_device", "ties", "why", "licence"],
+]
+_JOULES = [f"joules_per_operation{end}" for end in ENDS]
+_BY_ENERGY = [
+    *[*DEVICE, "purpose", "size_bytes", *CHOICE, "scope", "core", "variant", *_JOULES],
+    *["method", "ties", "why", "licence", "candidates", "unresolved"],
+]
 
 
 def safe(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose algorithm the catalogue calls safe, each with its `purpose`."""
     rows = rows[rows["algorithm"].isin({name for name, _ in PURPOSE_OF})]
     rows = rows.astype(dict.fromkeys(KEY, "str"))
     tasks = zip(rows["algorithm"], rows["operation"], strict=True)
@@ -56,7 +58,7 @@ def table(
     payload: Path,
     sizes_bytes: Sequence[int] = (),
 ) -> pd.DataFrame:
-    """A row per device, purpose and size, from `candidates`. Without sizes, up to three of each.
+    """A row per device, purpose and size, from `safe` launches. Without sizes, up to three of each.
 
     A size outside the measured range has no row. `payload` is the folder that `build` wrote.
     """
@@ -64,7 +66,7 @@ def table(
     abi_of, built = dict(abis.to_numpy()), program_bytes(payload)
     rows = []
     for _, own in launches.groupby(DEVICE):
-        for contest in contests.each(own, sizes_bytes):
+        for contest in meetings.each(own, sizes_bytes):
             for row in _answers(contest):
                 home = abi_of.get(row["device"]) if row["route"] == Route.NATIVE else row["route"]
                 size = built.get(f"{home}/{row['library']}", math.nan)
@@ -86,12 +88,12 @@ def with_code(advice: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
 
 def _answers(contest: pd.DataFrame) -> Iterator[dict[Any, Any]]:
     """The same choice for each direction, made by the time of all directions together."""
-    complete = contests.complete(contest)
+    complete = meetings.complete(contest)
     ranked = choice.rank(choice.together(complete))
     chosen = needs.choose(ranked[ranked["tied"] | (ranked.index == 0)], "time_ns")
     directions = {
         purpose: choice.rank(contest[contest["purpose"] == purpose], chosen)
-        for purpose in contests.purposes(contest)
+        for purpose in meetings.purposes(contest)
     }
     evidence = _evidence(contest[choice.is_choice(contest, chosen)], chosen, len(ranked))
     evidence += "".join(
@@ -131,3 +133,61 @@ def _evidence(own: pd.DataFrame, chosen: labels.Row, choices: int) -> str:
     if found := ", ".join(sorted(set(marks) - {""})):
         text += f"; marked {found}"
     return text
+
+
+def for_all(candidates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.DataFrame:
+    """A row per kind of device, job and size. A loss is a time over the least on its device."""
+    rows = []
+    for _, own in candidates.groupby("kind"):
+        if own["device"].nunique() < 2:
+            continue
+        for contest in meetings.each(own, sizes_bytes):
+            by_device = meetings.complete(contest).groupby("device")
+            losses = pd.concat(choice.rank(choice.together(each)) for _, each in by_device)
+            shared = losses[losses.groupby(CHOICE)["device"].transform("size") == len(by_device)]
+            if len(by_device) < 2 or shared.empty:
+                continue
+            worst = shared.sort_values("ratio", kind="stable").drop_duplicates(CHOICE, keep="last")
+            tied = worst[worst["ratio"] <= USUAL.equivalent_ratio * worst["ratio"].min()]
+            row = needs.choose(tied, "ratio")
+            row |= {f"worst_loss{end}": row[f"ratio{end}"] for end in ENDS}
+            row["worst_device"] = row["device"] if row["ratio"] > 1 else ""
+            purpose = " and ".join(meetings.purposes(contest))
+            rows.append(row | {"devices": len(by_device), "purpose": purpose})
+    return pd.DataFrame(rows, columns=_FOR_ALL)
+
+
+def by_energy(estimates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.DataFrame:
+    """From the safe rows of `energy.estimates`, a row per device, job and measured size.
+
+    Choices tie if their intervals overlap. Both directions count, if some choice has both.
+    """
+    rows = []
+    for _, own in estimates.groupby(DEVICE):
+        for job in JOBS:
+            wanted = own[own["purpose"].isin(job)]
+            if len(wanted) and not meetings.is_sized(wanted):
+                wanted = meetings.at_least_size(wanted)
+            elif sizes_bytes:
+                wanted = wanted[wanted["size_bytes"].isin(sizes_bytes)]
+            by_size = (contest for _, contest in wanted.groupby("size_bytes"))
+            rows += [
+                _least_energy(each) for each in by_size if (each["outcome"] == "resolved").any()
+            ]
+    return pd.DataFrame(rows, columns=_BY_ENERGY)
+
+
+def _least_energy(tried: pd.DataFrame) -> pd.Series:
+    contest = energy.by_one_method(meetings.plainest(tried[tried["outcome"] == "resolved"]))
+    if meetings.complete(contest).empty:
+        contest = contest[contest["purpose"] == meetings.purposes(contest)[0]]
+    contest = meetings.complete(contest)
+    totals = contest.drop_duplicates(CHOICE).drop(columns=_JOULES)
+    totals = totals.join(contest.groupby(CHOICE)[_JOULES].sum(), on=CHOICE)
+    value, low, high = _JOULES
+    tied = totals[totals[low] <= totals.nsmallest(1, value)[high].item()]
+    purpose = " and ".join(meetings.purposes(contest))
+    variant = contest["variant"].iloc[0].rpartition(", ")[0]
+    about = {"purpose": purpose, "variant": variant, "candidates": len(totals)}
+    about["unresolved"] = len(tried.drop_duplicates(CHOICE)) - len(totals)
+    return pd.Series(needs.choose(tied, value) | about)

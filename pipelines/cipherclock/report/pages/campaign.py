@@ -1,29 +1,20 @@
 """What the pages are made from."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
-import pandas as pd
-
+from cipherclock.results.tables import Advised
+from cipherstats import Results
 from cipherstats.io.parquet import Folder
 
 
-@dataclass(frozen=True)
-class Campaign:
+class Campaign(NamedTuple):
     tidy: Folder
-    launches: pd.DataFrame
-    tables: dict[str, pd.DataFrame]
-    """The result tables, by the names of their files."""
-    segments: pd.DataFrame
-    advice: dict[str, pd.DataFrame]
-
-    @property
-    def summary(self) -> pd.DataFrame:
-        return self.tables["summary"]
+    results: Results
+    advice: Advised
 
 
 class Citation(NamedTuple):
     title: str = ""
     doi: str = ""
     sha256: str = ""
-    """Of the dataset's zip. Empty unless the pipeline has made that before the report."""
+    """Of the dataset's zip."""

@@ -17,7 +17,8 @@ from cipherstats import read_csv
 from cipherstats.core.keys import ENDS, own_first
 from cipherstats.studies.outputs import OUTPUTS
 
-REMEDY = "Run `dvc repro` to make it. A notebook is run only if dvc.yaml lists it."
+REMEDY = "Run `dvc repro` to make it."
+INDEX = Path("results/tables/index.csv")
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 # Something to show: a `role`, and what the template needs for that role.
@@ -56,13 +57,8 @@ class Chapter:
 
 def read(name: str, results: Path) -> Chapter:
     """A first-level heading names the chapter, and each second-level one starts a section."""
-    path = results / "notebooks" / f"{name}.ipynb"
-    try:
-        cells = json.loads(path.read_bytes())["cells"]
-    except (ValueError, KeyError, TypeError):
-        raise CipherclockError(path, "is not an executed notebook", REMEDY) from None
     chapter = Chapter(name, name, [Section("")])
-    for cell in cells:
+    for cell in _cells(name, results):
         text, tags = "".join(cell["source"]).strip(), cell["metadata"].get("tags", [])
         if cell["cell_type"] == "markdown":
             heading, _, rest = text.partition("\n")
@@ -81,19 +77,19 @@ def read(name: str, results: Path) -> Chapter:
     return chapter
 
 
-def index(chapters: Sequence[Chapter]) -> pd.DataFrame:
+def index(names: Sequence[str], results: Path) -> pd.DataFrame:
     """A row for each file of each study's outputs; one with no file where the data gave none."""
     files: dict[tuple[str, str, str], list[str]] = {}
-    for chapter in chapters:
-        for block in chapter.blocks():
-            if block["role"] in ("figure", "table"):
-                key = (chapter.name, block["role"], block.get("family") or block["name"])
-                files.setdefault(key, []).append(block.get("svg") or block["csv"])
-    studies = {chapter.name for chapter in chapters}
+    for name in names:
+        for output in (out for cell in _cells(name, results) for out in cell.get("outputs", [])):
+            about = output.get("metadata", {}).get("cipherstats", {})
+            if suffix := {"figure": "svg", "table": "csv"}.get(role := about.get("role")):
+                key = (name, role, about.get("family") or about["name"])
+                files.setdefault(key, []).append(f"{role}s/{name}/{about['name']}.{suffix}")
     rows = [
         {"study": each.study, "output": each.output, "notebook": each.notebook, "file": file}
         for each in OUTPUTS
-        if each.study in studies
+        if each.study in names
         for file in files.get((each.notebook, each.role, each.name), [""])
     ]
     return pd.DataFrame(rows, columns=["study", "output", "notebook", "file"])
@@ -105,6 +101,14 @@ def copy(results: Path, relative: str) -> str:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(results / relative, target)
     return relative
+
+
+def _cells(name: str, results: Path) -> Any:
+    path = results / "notebooks" / f"{name}.ipynb"
+    try:
+        return json.loads(path.read_bytes())["cells"]
+    except (ValueError, KeyError, TypeError):
+        raise CipherclockError(path, "is not an executed notebook", REMEDY) from None
 
 
 def _blocks(output: dict[str, Any], notebook: str, results: Path) -> Iterator[Block]:

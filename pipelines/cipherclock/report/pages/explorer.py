@@ -1,10 +1,9 @@
 """The explorer's data: every case, and behind each its launches and raw lines."""
 
-import shutil
-from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
+from plotly.offline import get_plotlyjs
 
 from cipherclock.raw import listing
 from cipherclock.report.pages import packed
@@ -14,8 +13,6 @@ from cipherstats.core.keys import CASE, ENDS, KEY, TASK, as_text
 from cipherstats.io import raw_lines
 from cipherstats.present import views
 
-# Found without importing it, since only its script is needed.
-_PLOTLY = Path(str(getattr(find_spec("plotly"), "origin", ""))).parent / "package_data"
 # So that tracing one number loads little.
 _CASES_PER_FILE = 100
 _NUMBERS = [f"{name}{end}" for name in ("time_ns", "rate_mb_per_s") for end in ENDS]
@@ -23,13 +20,13 @@ _OF_A_LINE = ["launch", "check", "file", "line"]
 
 
 def write(campaign: Campaign, study: Path, folder: Path) -> None:
-    cases = _in_order(as_text(views.rates(campaign.summary)))
+    cases = _in_order(as_text(views.rates(campaign.results.summary)))
     cases = cases.assign(id=range(len(cases)))
     position = cases.groupby("device").cumcount() // _CASES_PER_FILE
     cases["part"] = cases.groupby(["device", position]).ngroup()
     shown = [*CASE, *_NUMBERS, "launches", "marks", "audit", "id", "part"]
     packed.write(cases[shown], folder / "explorer" / "cases.js")
-    shutil.copyfile(_PLOTLY / "plotly.min.js", folder / "explorer" / "plotly.min.js")
+    (folder / "explorer" / "plotly.min.js").write_text(get_plotlyjs(), encoding="utf-8")
 
     lines = campaign.tidy.read("cases", [*CASE, *_OF_A_LINE])
     for device, own in cases.groupby("device"):
@@ -38,7 +35,7 @@ def write(campaign: Campaign, study: Path, folder: Path) -> None:
             .astype({"launch": "str"})
             .merge(own[[*CASE, "id", "part"]])
             .drop(columns=CASE)
-            for table in (campaign.launches[[*CASE, "launch", "time_ns"]], lines)
+            for table in (campaign.results.launches[[*CASE, "launch", "time_ns"]], lines)
         )
         written["text"] = raw_lines.of(written, study / listing.FOLDER)
         for part, rows in timed.merge(written, how="outer").groupby("part"):

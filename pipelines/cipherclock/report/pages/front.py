@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cipherclock.common.files import write_atomically
 from cipherclock.report.pages.campaign import Campaign
-from cipherclock.results.advice import wording
+from cipherclock.results import wording
 from cipherclock.tidy import dates
 from cipherstats import plots
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE
-from cipherstats.core.names import prominence
+from cipherstats.core.names import prominence, written
 from cipherstats.experiments import jni, soak
-from cipherstats.experiments import plots as experiment_plots
-from cipherstats.page import output
-from cipherstats.present import paper, written
+from cipherstats.page import saving
+from cipherstats.present.styles import SCREEN
 
 _MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
 _USUAL_BYTES = 16384
@@ -45,7 +45,7 @@ class Front(NamedTuple):
 def page(campaign: Campaign, folder: Path) -> Front:
     """Its figures are saved in `folder`."""
     cases = campaign.tidy.read("cases", [*CASE, "status", "experiment", "campaign", "unix_time_s"])
-    summary = campaign.summary
+    summary = campaign.results.summary
     devices = pd.concat([campaign.tidy.read("devices"), summary]).drop_duplicates("device")
     # A phone before any other device, and then the one with the most results.
     counts = devices["device"].astype("str").map(summary["device"].astype("str").value_counts())
@@ -56,10 +56,9 @@ def page(campaign: Campaign, folder: Path) -> Front:
         "What": _work(summary, cases),
         "On": _some([*map(_device, devices.to_dict("records"))], _MOST_DEVICES) or "no device",
         "When": " to ".join(dict.fromkeys(dates.span(cases))) or "not recorded",
-        "Precision": _precision(summary, campaign.tables["comparison"]),
+        "Precision": _precision(summary, campaign.results.comparison),
     }
-    with paper.using("screen"):
-        figures = list(itertools.islice(_figures(campaign, lead, folder), _MOST_FIGURES))
+    figures = list(itertools.islice(_figures(campaign, lead, folder), _MOST_FIGURES))
     names = _some(sorted(map(str, cases["campaign"].unique())), _MOST_DEVICES)
     return Front(names, facts, lead["kind"] == "phone", _advice(campaign, lead), figures)
 
@@ -86,9 +85,7 @@ def _work(summary: pd.DataFrame, cases: pd.DataFrame) -> str:
         map(str, summary["algorithm"].unique()), key=lambda name: (prominence(name), name)
     )
     libraries = sorted(map(str, summary["library"].unique()))
-    what, whose = (
-        _some([*map(written.names, each)], _MOST_NAMES) for each in (algorithms, libraries)
-    )
+    what, whose = (_some([*map(written, each)], _MOST_NAMES) for each in (algorithms, libraries))
     return f"{labels.count(len(summary), 'case')} of {what}. Libraries: {whose}.{lost}"
 
 
@@ -114,14 +111,14 @@ def _precision(summary: pd.DataFrame, comparison: pd.DataFrame) -> str:
 
 def _advice(campaign: Campaign, lead: labels.Row) -> wording.Advice | None:
     """One choice for all devices of the leading kind, if there is one; else for its first."""
-    common, each = campaign.advice["recommendations_for_all"], campaign.advice["recommendations"]
+    common, each = campaign.advice.recommendations_for_all, campaign.advice.recommendations
     common, each = common[common["kind"] == lead["kind"]], each[each["device"] == lead["device"]]
     found = wording.for_all(_usual(common)) if len(common) else wording.by_time(_usual(each))
     if (advice := next(found, None)) is None:
         return None
     kept = ("job", "use", "time", "worst loss")
     jobs = [{name: job[name] for name in kept if name in job} for job in advice.jobs]
-    jobs = [job | {"use": written.names(job["use"])} for job in jobs]
+    jobs = [job | {"use": written(job["use"])} for job in jobs]
     order = {name: at for at, name in enumerate(_JOBS)}
     jobs.sort(key=lambda job: order.get(job["job"].split()[0], len(order)))
     return advice._replace(jobs=jobs[: len(_JOBS)])
@@ -140,24 +137,24 @@ def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Fig
         is_lead = table["device"] == lead["device"]
         return table[is_lead if is_lead.any() else table["device"].isin(table["device"].head(1))]
 
-    summary, experiments = campaign.summary, campaign.tidy.read("experiment_samples")
+    summary, experiments = campaign.results.summary, campaign.tidy.read("experiment_samples")
     of_kind = summary[summary["kind"] == lead["kind"]]
     wanted = [
         (
             "Time against size",
             "time_against_size",
-            plots.time_against_size(own(summary), campaign.segments, limit=_PANELS),
+            plots.time_against_size(own(summary), campaign.results.segments, limit=_PANELS),
         ),
         ("Devices side by side", "throughput", plots.side_by_side(of_kind, limit=_PANELS)),
         (
             "What a call through JNI adds",
             "jni",
-            experiment_plots.jni_overhead(own(jni.overheads(jni.launches(experiments)))),
+            jni.plot_overhead(own(jni.overheads(jni.launches(experiments)))),
         ),
         (
             "Speed and heat under load",
             "heat",
-            experiment_plots.soaks(own(soak.windows(experiments))),
+            soak.plot_rates(own(soak.windows(experiments))),
         ),
         ("Throughput", "throughput", plots.throughput(own(summary), limit=_PANELS)),
         (
@@ -167,7 +164,8 @@ def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Fig
         ),
     ]
     for number, (heading, chapter, charts) in enumerate(wanted, 1):
-        for svg, caption in output.save_charts(
-            itertools.islice(charts, 1), folder / "first" / str(number)
-        ):
-            yield Figure(heading, caption, svg.relative_to(folder).as_posix(), chapter)
+        for name, caption, figure in itertools.islice(charts, 1):
+            write_atomically(
+                folder / (svg := f"first/{number}-{name}.svg"), saving.as_svg(figure, SCREEN)
+            )
+            yield Figure(heading, caption, svg, chapter)

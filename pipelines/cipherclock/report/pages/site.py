@@ -14,7 +14,7 @@ from cipherclock.common.files import write_atomically
 from cipherclock.report.pages.campaign import Campaign, Citation
 from cipherclock.report.pages.chapters import Chapter
 from cipherclock.report.pages.front import Front
-from cipherclock.results.advice import wording
+from cipherclock.results import wording
 from cipherstats.present import methods_text
 
 _HERE = Path(__file__).parent
@@ -58,9 +58,9 @@ def write(
     for chapter in chapters:
         render(chapter.page, "chapter", chapter=chapter)
     advice = [
-        *wording.for_all(campaign.advice["recommendations_for_all"]),
-        *wording.by_time(campaign.advice["recommendations"]),
-        *wording.by_energy(campaign.advice["recommendations_by_energy"]),
+        *wording.for_all(campaign.advice.recommendations_for_all),
+        *wording.by_time(campaign.advice.recommendations),
+        *wording.by_energy(campaign.advice.recommendations_by_energy),
     ]
     render("advice.html", "advice", advice=advice)
     render("explorer.html", "explorer")
@@ -78,4 +78,6 @@ def write(
 def _methods(campaign: Campaign) -> str:
     cases = campaign.tidy.read("cases", ["device", "library", "library_version", "status"])
     version = metadata.version("cipherclock")
-    return methods_text.paragraph(campaign.tidy.read("devices"), cases, campaign.summary, version)
+    return methods_text.paragraph(
+        campaign.tidy.read("devices"), cases, campaign.results.summary, version
+    )

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 
 from cipherstats.core import labels
 from cipherstats.core.keys import CONTENDER
-from cipherstats.present import paper, written
+from cipherstats.present.styles import Style
 
 BARS = "Bars are 95% intervals, where the data gives any."
 
@@ -97,9 +97,9 @@ Looks = dict[str, Look]
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def house_style(style: Style) -> Iterator[None]:
     """Ignores the user's matplotlibrc, so that the same data gives the same bytes anywhere."""
-    sheets: list[Any] = ["default", _SETTINGS, _FOR_PAPER if paper.now().is_paper else {}]
+    sheets: list[Any] = ["default", _SETTINGS, _FOR_PAPER if style.is_paper else {}]
     with matplotlib.style.context(sheets), warnings.catch_warnings():
         # SVG keeps text as text, so a viewer finds a font for the scripts that DejaVu lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -136,13 +136,3 @@ def flag(axes: Axes, rows: pd.DataFrame, x: pd.Series, y: pd.Series) -> None:
     for mark, (_, marker) in FLAGS.items():
         if "audit" in rows and (hit := rows["audit"] == mark).any():
             axes.plot(x[hit], y[hit], linestyle="", markeredgewidth=0.8, zorder=1.9, **marker)
-
-
-def plain(text: str, most_characters: int = 60) -> str:
-    """A name that matplotlib will not read as mathematics, cut to fit."""
-    text = written.names(text) if paper.now().is_paper else text
-    if len(text) > most_characters:
-        # Long names tend to differ at the end.
-        half = most_characters // 2
-        text = f"{text[:half]}…{text[1 - half :]}"
-    return labels.printable(text).replace("$", r"\$")

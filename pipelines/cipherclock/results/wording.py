@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from cipherclock.catalogue.purposes import JOBS
-from cipherclock.results.advice import needs
+from cipherclock.results import needs
 from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, NO_PHONES
 from cipherstats.present.wording import with_unit

@@ -1,0 +1,83 @@
+"""What the sensors saw during a campaign: throttled measurements, and waits to cool."""
+
+import pandas as pd
+
+from cipherstats.core.keys import CASE, DEVICE, as_text
+from cipherstats.core.labels import count, number
+from cipherstats.present.wording import (
+    sentences,
+)
+
+THERMAL = ["CPU temperature", "thermal status", "CPU frequency", "battery temperature"]
+ELECTRIC = ["battery level", "battery voltage", "battery current", "battery charge"]
+_ON_A_PHONE = "A phone attached by adb shows more of these than Termux or a virtual machine does."
+
+
+def sources(found: pd.DataFrame, quantities: list[str]) -> pd.DataFrame:
+    return as_text(found[found["quantity"].isin(quantities)])
+
+
+def throttling(cases: pd.DataFrame, waits: pd.DataFrame) -> pd.DataFrame:
+    """Per device. A measurement is `watched` if a sensor could have shown it to be throttled."""
+    measured = as_text(cases[cases["status"] == "measured"])
+    marks = measured["throttled"].astype("boolean")
+    counts = measured.assign(watched=marks.notna(), throttled=marks.fillna(False).astype(bool))
+    table = counts.groupby(DEVICE, as_index=False).agg(
+        measurements=("watched", "size"), watched=("watched", "sum"), throttled=("throttled", "sum")
+    )
+    gates = as_text(waits[waits["purpose"] == "cool"])
+    waited = (
+        gates.assign(gave_up=gates["outcome"] == "limit", blind=gates["outcome"] == "unavailable")
+        .groupby(DEVICE, as_index=False)
+        .agg(
+            gates=("gave_up", "size"),
+            gates_at_limit=("gave_up", "sum"),
+            gates_without_sensor=("blind", "sum"),
+            waited_s=("waited_s", "sum"),
+        )
+    )
+    numbers = dict.fromkeys(["gates", "gates_at_limit", "gates_without_sensor"], "int64")
+    table = table.merge(waited, how="left").fillna(0).astype(numbers)
+    return table.assign(throttled=table["throttled"].astype("Int64").mask(table["watched"] == 0))
+
+
+def throttled_cases(cases: pd.DataFrame) -> pd.DataFrame:
+    marked = cases["throttled"].astype("boolean").fillna(False).astype(bool)
+    return as_text(cases.loc[marked, [*CASE, "launch", "cpu_c"]])
+
+
+def sources_answer(found: pd.DataFrame) -> list[str]:
+    def sentence(rows: pd.DataFrame) -> str:
+        parts = [
+            f"{row['quantity']} is read from {row['source']}"
+            + (f" ({row['missing']:,} readings are missing)" if row["missing"] else "")
+            for row in rows[rows["status"] == "available"].to_dict("records")
+        ]
+        lacking = rows[rows["status"] != "available"]
+        parts += [
+            f"no {' or '.join(own['quantity'])}: {reason}"
+            for reason, own in lacking.groupby("reason", sort=False)
+        ]
+        return f"{'; '.join(parts)}. {_ON_A_PHONE if len(lacking) else ''}".strip()
+
+    return sentences(found, sentence, "No device was measured, so no sensor was read.")
+
+
+def throttling_answer(counts: pd.DataFrame) -> list[str]:
+    def sentence(rows: pd.DataFrame) -> str:
+        row = rows.iloc[0]
+        marks = (
+            f"{row['throttled']:,} of the {count(row['watched'], 'measurement')} that a sensor "
+            f"watched, of {row['measurements']:,} in all, ran throttled."
+            if row["watched"]
+            else "throttling is unknown, as neither thermal status nor a frequency cap can be read."
+        )
+        if not row["gates"]:
+            return f"{marks} Without a temperature, no round waited for it to cool."
+        return (
+            f"{marks} It waited {number(row['waited_s'])} s in all to cool; "
+            f"{row['gates_at_limit']} of {count(row['gates'], 'wait')} ended at the limit and "
+            f"{row['gates_without_sensor']} for want of a reading."
+        )
+
+    return sentences(counts, sentence, "No device was measured.")

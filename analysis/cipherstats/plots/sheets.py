@@ -1,0 +1,101 @@
+"""Dividing a campaign of any size into a bounded number of readable figures."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from cipherstats.core import labels
+from cipherstats.core.keys import CONTENDER, DEVICE, by_device, group_ids
+from cipherstats.plots import grid
+from cipherstats.plots.charts import Chart
+from cipherstats.present.styles import Style
+
+MOST_DEVICES = 20
+MOST_CONTENDERS = 12
+_FEWEST_GROUPS = 3
+_MOST_ALONE = 9
+
+
+class Sheet(NamedTuple):
+    """What one figure shows: some groups of rows, all of one device."""
+
+    style: Style
+    name: str
+    title: str
+    note: str
+    groups: list[pd.DataFrame]
+
+    def chart(self, figure: Figure, caption: str, part: int = 0) -> Chart:
+        """`part` counts the figures among which a narrow style shares the sheet."""
+        grid.set_title(self.style, figure, self.title)
+        name = f"{self.name}-part-{part + 1}" if part else self.name
+        return Chart(name, f"{caption} Device: {self.title}.{self.note}", figure)
+
+
+def divide(
+    style: Style,
+    table: pd.DataFrame,
+    by: Sequence[str],
+    *,
+    limit: int,
+    per_figure: int,
+    columns: int = 0,
+) -> Iterator[Sheet]:
+    """Share `limit` groups among the devices, with those in use today first."""
+    devices = len(table[DEVICE].drop_duplicates())
+    shown = min(devices, MOST_DEVICES)
+    share = max(_FEWEST_GROUPS, limit // max(shown, 1) // _FEWEST_GROUPS * _FEWEST_GROUPS)
+    columns = columns or style.panel_columns
+    names: set[str] = set()
+    for _, (title, rows) in zip(range(shown), by_device(table), strict=False):
+        note = ""
+        if devices > shown:
+            note += f" Only the first {shown} of {devices:,} devices are drawn."
+        contender = group_ids(rows, CONTENDER)
+        if contender.max() >= MOST_CONTENDERS:
+            note += f" Only {MOST_CONTENDERS} of {contender.max() + 1:,} libraries are drawn."
+            rows = rows[np.isin(contender, greatest(np.bincount(contender), MOST_CONTENDERS))]
+        group = group_ids(rows, by)
+        rivals = pd.Series(group_ids(rows, CONTENDER)).groupby(group).nunique().to_numpy()
+        if len(rivals) > share:
+            note += f" Only {share} of its {len(rivals):,} tasks are drawn; the tables have all."
+        firsts = rows.take(np.unique(group, return_index=True)[1])
+        named = firsts.filter(["algorithm", "operation", *labels.DEFAULTS]).to_dict("records")
+        ranked = sorted(range(len(named)), key=lambda at: (labels.interest(named[at]), -rivals[at]))
+        groups = [rows[group == chosen] for chosen in ranked[:share]]
+        figures = math.ceil(len(groups) / per_figure)
+        each = math.ceil(len(groups) / figures / columns) * columns
+        for start in range(0, len(groups), each):
+            yield Sheet(style, unused_name(title, names), title, note, groups[start : start + each])
+
+
+def greatest(counts: np.ndarray, most: int) -> list[int]:
+    """Positions of the greatest counts. Ties are sampled evenly, since neighbours are alike."""
+    if len(counts) <= most:
+        return list(range(len(counts)))
+    least = np.sort(counts)[-most]
+    sure, tied = np.flatnonzero(counts > least), np.flatnonzero(counts == least)
+    spread = np.linspace(0, len(tied) - 1, most - len(sure)).round().astype(int)
+    return sorted([*sure.tolist(), *tied[spread].tolist()])
+
+
+def unused_name(title: str, names: set[str]) -> str:
+    stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:60] or "device"
+    name, number = stem, 1
+    while name in names:
+        number += 1
+        name = f"{stem}-{number}"
+    names.add(name)
+    return name
+
+
+def one_each(style: Style, table: pd.DataFrame, by: list[str]) -> Iterator[Sheet]:
+    """A sheet for each group."""
+    for sheet in divide(style, table, by, limit=_MOST_ALONE, per_figure=_MOST_ALONE):
+        for number, rows in enumerate(sheet.groups, 1):
+            yield sheet._replace(name=f"{sheet.name}-{number}", groups=[rows])

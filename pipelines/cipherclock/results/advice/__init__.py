@@ -1,1 +1,0 @@
-"""The parts of a recommendation, which `report.recommend` puts together."""

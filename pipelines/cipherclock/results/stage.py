@@ -1,0 +1,34 @@
+"""The results stage: the campaign is analysed once, into data/results."""
+
+import shutil
+from pathlib import Path
+
+from cipherclock.build import payload
+from cipherclock.results import recommend, tables
+from cipherstats import Results
+from cipherstats.experiments import energy
+from cipherstats.io import parquet
+from cipherstats.results import FOLDER
+
+
+def write(study: Path) -> None:
+    shutil.rmtree(study / FOLDER, ignore_errors=True)
+    _analyse(study)
+    tidy = parquet.Folder(study / parquet.FOLDER)
+    safe = recommend.safe(Results.load(study).not_excluded)
+    each = recommend.table(safe, tidy.read("devices"), study / payload.FOLDER)
+    joules = recommend.safe(energy.estimates(tidy.read("energy_windows")))
+    advice = tables.Advised(
+        recommend.with_code(each, tidy.read("app_costs")),
+        recommend.for_all(safe),
+        recommend.by_energy(joules),
+    )
+    advice.save(study)
+    tables.publish(study)
+
+
+def _analyse(study: Path) -> None:
+    """The files keep the devices' names, and only readers see their labels."""
+    results = Results.of(parquet.read_table(study / parquet.FOLDER / "samples.parquet"))
+    results.save(study)
+    tables.write(results, study / tables.STORED)
