@@ -1,6 +1,13 @@
 import json
 from pathlib import Path
 
+from cipherclock.common import files
+from cipherclock.dataset import contents
+from cipherclock.dataset.about import About
+from cipherclock.raw import listing
+from cipherclock.results import stage as results
+from cipherclock.tidy import stage as tidy
+
 FORMAT_1 = Path(__file__).with_name("format-1")
 ABOUT = {
     "title": "AES & <SHA>: 100% {of} $(it) | é",
@@ -26,3 +33,17 @@ GOOGLE_BENCHMARK = json.dumps(
         ],
     }
 )
+
+
+def pack(study, raw, about=None, labels=None):
+    """Runs the stages from tidy to dataset on these files of data/raw. Returns the zip."""
+    folder = study / listing.FOLDER
+    for name, content in raw.items():
+        files.write_atomically(
+            folder / name, content if type(content) is bytes else content.encode()
+        )
+    listing.Listing("stored", {name: files.sha256(folder / name) for name in raw}).write(folder)
+    tidy.write(study)
+    tidy.write_labels(study / "data/tidy", labels or {})
+    results.write(study)
+    return contents.write(study, about or About())

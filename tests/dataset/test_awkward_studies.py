@@ -7,14 +7,12 @@ import pytest
 import yaml
 
 import cipherstats
-from cipherclock.common import files
-from cipherclock.dataset import contents
 from cipherclock.dataset.about import About
 from cipherclock.dataset.citation import Citation
 from cipherclock.dataset.verify import verify
-from cipherclock.raw import archive, listing
+from cipherclock.raw import archive
 from cipherclock.tidy import dates
-from dataset.fixtures import FORMAT_1
+from dataset.fixtures import FORMAT_1, pack
 
 HEADER = "device,library,algorithm,operation,size_bytes,launch,time_ns\n"
 IMPORTS = {"pi": "first", "pi.csv": "second", "PI.csv": "=third", "again.csv": "first"}
@@ -30,11 +28,8 @@ def unzipped(tmp_path_factory):
         f"imports/{name}": f"{HEADER}{device},openssl,md5,hash,16,1,100\n"
         for name, device in IMPORTS.items()
     }
-    folder = study / listing.FOLDER
-    for name, content in raw.items():
-        files.write_atomically(folder / name, content.encode())
-    listing.Listing("awkward", {name: files.sha256(folder / name) for name in raw}).write(folder)
-    return archive.unpack(contents.write(study, About()), study / "unzipped")
+    raw["imports/a\\b.jsonl"] = re.sub('"run":"....', '"run":"0000', runs)
+    return archive.unpack(pack(study, raw), study / "unzipped")
 
 
 @pytest.mark.exhaustive

@@ -6,7 +6,6 @@ from importlib import metadata
 
 import pandas as pd
 import pytest
-from cipherstats.page.output import save_csv
 
 from cipherclock.common.errors import CipherclockError
 from cipherclock.dataset import earlier
@@ -14,6 +13,7 @@ from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive
 from cipherclock.tidy import runs
 from cipherstats import summarize
+from cipherstats.io.csv_file import save_csv
 from dataset.fixtures import FORMAT_1
 from dataset.tampering import in_frame, in_rows, replace, reseal
 from study import ROOT

@@ -9,7 +9,7 @@ import pytest
 
 from cipherclock.common import files
 from cipherclock.common.errors import CipherclockError
-from cipherclock.dataset import contents
+from cipherclock.dataset import verify as checks
 from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive
 from dataset.tampering import at_random, in_frame, in_rows, replace, reseal
@@ -27,18 +27,19 @@ def derived_before(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def derive_once(derived_before, monkeypatch):
     """Deriving takes most of the time, and the same sources always give the same files."""
-    derive = contents.derive
+    derive = checks._derive
 
-    def remembered(folder, description):
-        sources = [(name, files.sha256(folder / name)) for name in archive.names_in(folder)]
+    def remembered(stated, derived, description):
+        raw = stated / "data/raw"
+        sources = [(name, files.sha256(raw / name)) for name in archive.names_in(raw)]
         kept = derived_before / str(hash((*sources, description.model_dump_json())))
         if kept.exists():
-            shutil.copytree(kept, folder, dirs_exist_ok=True)
+            shutil.copytree(kept, derived)
         else:
-            derive(folder, description)
-            shutil.copytree(folder, kept)
+            derive(stated, derived, description)
+            shutil.copytree(derived, kept)
 
-    monkeypatch.setattr(contents, "derive", remembered)
+    monkeypatch.setattr(checks, "_derive", remembered)
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def test_a_dataset_is_the_input_of_another_study(made, tmp_path, targets):
     study.params["imports"] = [str(made)]
     study.configure()
     study.run()
-    for stage in ("tidy", "dataset"):
+    for stage in ("tidy", "results", "dataset"):
         study.run(*CIPHERCLOCK, "stage", stage)
     study.run(*CIPHERCLOCK, "verify", "results/dataset/dataset.zip")
 

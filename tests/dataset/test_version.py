@@ -5,9 +5,9 @@ import json
 import zipfile
 from importlib import metadata
 
-# Never change an entry once its version is released: raise the version, add an entry, and keep
-# the old way in dataset/superseded.
-FINGERPRINTS = {"0.2.0": "5296a647ca595613"}
+# Once this version is released, a new fingerprint needs a new version. Then add the released one
+# to `RELEASES` in dataset/earlier.py.
+FINGERPRINTS = {"0.3.0": "d81b171c206f98a0"}
 TEXTS = ("METHODS.md", "CITATION.cff", "citation.bib", "zenodo.json")
 
 

@@ -9,7 +9,7 @@ from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import InputError
 from cipherclock.device.job import code_size
-from cipherclock.tidy import algorithms
+from cipherclock.tidy.stage import algorithms
 from cipherstats.experiments import app_costs
 from cipherstats.experiments.simulated import SERIES
 from cipherstats.present import exchanges
@@ -150,7 +150,7 @@ def test_a_whole_exchange_adds_up_both_sides_and_needs_every_part():
         {**SERIES, "variant": "", "algorithm": name, "operation": operation, "time_ns": time_ns}
         for (name, operation), time_ns in times_ns.items()
     ).eval("time_ns_low = 0.5 * time_ns\ntime_ns_high = 2 * time_ns")
-    table = exchanges.costs(summary, algorithms.table()).set_index("algorithm")
+    table = exchanges.costs(summary, algorithms()).set_index("algorithm")
     assert table[["time_ns", "time_ns_high", "sent_bytes"]].T.to_dict("list") == {
         "ecdh-p256": [22, 44, 130],
         "ml-kem-768": [111, 222, 1184 + 1088],

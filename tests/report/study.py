@@ -8,7 +8,8 @@ import pandas as pd
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.report import notebooks, report
 from cipherclock.results import stage
-from cipherclock.tidy import algorithms, published, runs
+from cipherclock.tidy import published, runs
+from cipherclock.tidy.stage import algorithms
 from cipherstats import KEY
 from stats.simulation import join, simulate
 
@@ -51,7 +52,7 @@ def make_study(folder, samples):
         "warmup": warmup,
         "cases": cases,
         "devices": devices.assign(model="simulation", cpu="", cores=2, system="", fingerprint=""),
-        "algorithms": algorithms.table(),
+        "algorithms": algorithms(),
         "published": published.read(PUBLISHED),
     }
     (folder / "data" / "tidy").mkdir(parents=True)

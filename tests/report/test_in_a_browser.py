@@ -11,8 +11,8 @@ import pytest
 import needs
 from browser import Browser
 from cipherclock.common import files
-from cipherclock.common.resources import PUBLISHED, ROOT
-from cipherclock.tidy import tidy
+from cipherclock.common.resources import ROOT
+from cipherclock.tidy import stage
 from cipherstats import read_csv, summarize
 from report.study import AWKWARD, campaign, make_study, reported
 from stats.simulation import join, simulate
@@ -164,8 +164,7 @@ def test_a_number_leads_to_its_launches_and_raw_lines(browser, tmp_path):
     shutil.copy(raw, tmp_path / "data/raw")
     listed = {"campaign": "reference", "sha256": {raw.name: files.sha256(raw)}}
     (tmp_path / "data/raw/campaign.json").write_text(json.dumps(listed))
-    shutil.copytree(PUBLISHED, tmp_path / "data/published")
-    tidy.write(tmp_path)
+    stage.write(tmp_path)
     explore(
         browser, reported(tmp_path, "energy").parent, "#library=mbedtls&algorithm=md5&size=1+KiB"
     )

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from cipherclock.common.errors import InputError
-from cipherclock.tidy import labels
+from cipherclock.tidy.stage import write_labels
 from report.study import make_study, reported, text_of
 from stats.simulation import join, simulate
 
@@ -22,7 +22,7 @@ def study(tmp_path):
 
 @pytest.mark.exhaustive
 def test_the_report_shows_a_label_and_the_result_tables_keep_the_name(study):
-    labels.write(study / "data/tidy", {"twin-1": LABEL})
+    write_labels(study / "data/tidy", {"twin-1": LABEL})
     page = text_of(reported(study, "throughput"))
     assert "Old &lt;b&gt;battery" in page and "twin-1" not in page and LABEL not in page
     assert "For all devices of the kind simulated" in page
@@ -38,9 +38,9 @@ def test_the_report_shows_a_label_and_the_result_tables_keep_the_name(study):
 )
 def test_no_label_may_join_two_devices(study, given):
     with pytest.raises(InputError, match="would name 2 devices"):
-        labels.write(study / "data/tidy", given)
+        write_labels(study / "data/tidy", given)
 
 
 def test_a_label_for_no_device_names_those_there_are(study, capsys):
-    labels.write(study / "data/tidy", {"twin-3": "mine"})
+    write_labels(study / "data/tidy", {"twin-3": "mine"})
     assert "It has: model, twin-1, twin-2" in capsys.readouterr().err

@@ -1,11 +1,15 @@
 """cipherclock's CSV files, in which no row is lost and names stay names."""
 
 import re
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.api import types
 
 from cipherstats.core.keys import KEY
 
@@ -15,9 +19,10 @@ _TEXT = (
     *("library_a", "library_b", "audit", "marks", "reason", "campaign", "library_version"),
     *("android_version", "protocol", "program_sha256", "table", "file"),
 )
-# What `for_spreadsheets` puts before a cell that would run as a formula.
+# What `save_csv` puts before a cell that would run as a formula.
 _GUARD = re.compile(r"^'(?=\s*[=+\-@]|[\t\r])")
 # A spreadsheet runs a cell that starts like this as a formula.
+_ROWS_PER_PART = 100_000
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 
 
@@ -49,18 +54,47 @@ def unguarded(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def save_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write a table with ten significant digits, and with no cell that would run as a formula."""
+    starts = range(0, max(len(table), 1), _ROWS_PER_PART)
+    save_csv_parts((table.iloc[start : start + _ROWS_PER_PART] for start in starts), path)
+
+
+def save_csv_parts(parts: Iterable[pd.DataFrame], path: Path) -> None:
+    """`save_csv`, for a table that comes as one or more runs of rows.
+
+    It writes what pandas would, several times as fast. Arrow's would quote every name.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Ten digits are far beyond any measurement, and hide rounding that differs between CPUs.
-    safe = for_spreadsheets(table)
-    safe.to_csv(path, index=False, float_format="%.10g", lineterminator="\n")
+    with path.open("wb") as file:
+        for number, part in enumerate(parts):
+            if number == 0:
+                file.write(_lines([pa.array([_cell(name)]) for name in part.columns]))
+            file.write(_lines([_cells(column) for _, column in part.items()]))
 
 
-def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with an apostrophe before any text that would run as a formula."""
-    table = table.rename(columns=lambda name: re.sub(_FORMULA, r"'\g<0>", str(name)))
-    for name in table.select_dtypes(exclude=["number", "bool"]):
-        # Millions of rows have only a few different names.
-        if table[name].drop_duplicates().astype("str").str.contains(_FORMULA).any():
-            text = table[name].astype("str")
-            table[name] = text.mask(text.str.contains(_FORMULA), "'" + text)
-    return table
+def _lines(columns: list[pa.Array]) -> pa.Buffer | bytes:
+    if not columns or not len(columns[0]):
+        return b"" if columns else b"\n"
+    lines = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
+    # A reader would skip a line that is one empty cell.
+    lines = pc.if_else(pc.equal(lines, ""), '""', lines) if len(columns) == 1 else lines
+    ended = pa.concat_arrays([lines, pa.array([""])])
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(ended)], ended), "\n")[0].as_buffer()
+
+
+def _cells(column: pd.Series) -> pa.Array:
+    if types.is_float_dtype(column):
+        # Ten digits are far beyond any measurement, and hide rounding that differs between CPUs.
+        numbers = pa.array(column, from_pandas=True).dictionary_encode()
+        texts = [f"{number:.10g}" for number in numbers.dictionary.to_numpy().tolist()]
+        return pa.array(texts, pa.string()).take(numbers.indices)
+    if types.is_integer_dtype(column):
+        return pa.array(column).cast(pa.string())
+    # Millions of rows have only a few different names.
+    codes, values = pd.factorize(column.astype("str") if column.dtype == object else column)
+    return pa.array(map(_cell, values), pa.string()).take(pa.array(codes, mask=codes < 0))
+
+
+def _cell(value: object) -> str:
+    text = re.sub(_FORMULA, r"'\g<0>", str(value))
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text

@@ -53,14 +53,13 @@ def measure_missing() -> None:
 def write_tidy() -> None:
     """Write data/tidy from data/raw."""
     from cipherclock import params
-    from cipherclock.tidy import algorithms, labels, tidy
+    from cipherclock.tidy import stage, tidy
     from cipherstats.present import styles
 
-    tidy.write(Path())
-    algorithms.write(tidy.FOLDER)
+    stage.write(Path())
     if params.FILE.exists():
         chosen = params.load()
-        labels.write(tidy.FOLDER, chosen.labels)
+        stage.write_labels(tidy.FOLDER, chosen.labels)
         # Every notebook depends on this folder, and so runs again when the style changes.
         (tidy.FOLDER / styles.FILE).write_text(f"{chosen.report.style}\n")
 

@@ -1,4 +1,4 @@
-"""The dataset stage. A dataset is laid out like a study folder."""
+"""The dataset stage: it packs a study's raw runs and tables, laid out as in the study."""
 
 import itertools
 import os
@@ -9,33 +9,33 @@ from importlib import metadata
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
+import pyarrow.parquet as pq
 
-from cipherclock import importers
 from cipherclock.common import files, resources
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError
-from cipherclock.common.files import unchanged
 from cipherclock.dataset import methods, package
 from cipherclock.dataset.about import FORMAT, About, Description
 from cipherclock.dataset.citation import Citation
 from cipherclock.raw import archive, lines, listing
 from cipherclock.raw.listing import Listing
-from cipherclock.results import tables as result_tables
-from cipherclock.tidy import dates, inputs, published, tidy
-from cipherstats import Results
-from cipherstats.core.keys import CASE
-from cipherstats.io.csv_file import for_spreadsheets, save_csv
+from cipherclock.results import tables
+from cipherclock.tidy import dates, imported, inputs
+from cipherstats.io import csv_file, parquet
 
 FOLDER = Path("results/dataset")
 DESCRIPTION = "dataset.json"
-TABLES = Path("results/tables")
-PUBLISHED = Path("data/published")
-IMPORTED_COLUMNS = [*CASE, "launch", "time_ns"]
-"""All that a dataset keeps of an imported file."""
+_FIGURES = Path("data/published")
 _BESIDE_THE_ZIP = ("CITATION.cff", "citation.bib", "zenodo.json", "METHODS.md")
+# These do not follow from the raw runs: the user's labels, the catalogue, and the advice.
+_LEFT_OUT = (Path(parquet.LABELS).stem, "algorithms", *tables.Advised._fields)
+# SHA256SUMS cannot list a name with these.
+_UNLISTABLE = re.compile(r"[\\\x00-\x1f]")
+_ROWS_PER_PART = 100_000
 
 
 def write(study: Path, about: About) -> Path:
+    """Pack the study's raw runs, tidy tables and result tables. Returns the zip."""
     listed = listing.read(study / listing.FOLDER)
     if not about.authors:
         warn("the dataset has no authors yet; name them under dataset.authors in params.yaml")
@@ -47,9 +47,12 @@ def write(study: Path, about: About) -> Path:
     )
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        with unchanged(study / "params.yaml"):
-            _copy_raw(study / listing.FOLDER, listed, folder / listing.FOLDER)
-            derive(folder, description)
+        with files.unchanged(study / "params.yaml"):
+            _copy_raw(study, listed, folder / listing.FOLDER)
+            _copy_tables(study / parquet.FOLDER, ".parquet", folder / parquet.FOLDER)
+            _copy_tables(study / tables.STORED, ".csv", folder / tables.PUBLISHED)
+            _fit_to_copies(folder / parquet.FOLDER)
+            complete(folder, description)
         (study / FOLDER).mkdir(parents=True, exist_ok=True)
         for name in _BESIDE_THE_ZIP:
             shutil.copyfile(folder / name, study / FOLDER / name)
@@ -57,22 +60,27 @@ def write(study: Path, about: About) -> Path:
     return study / FOLDER / "dataset.zip"
 
 
-def derive(folder: Path, description: Description) -> None:
-    """Adds all that follows from the raw runs, the published figures and the description."""
-    (folder / PUBLISHED).mkdir(parents=True)
-    for name in published.NAMES:
-        shutil.copyfile(resources.PUBLISHED / name, folder / PUBLISHED / name)
-    tables = _derive_tables(folder)
-    raw = [path for path in inputs.listed_in(folder / listing.FOLDER) if lines.is_raw(path)]
-    citation = Citation(
-        description.about, methods.abstract(tables), "".join(dates.span(tables["cases"])[1:])
+def complete(folder: Path, description: Description) -> None:
+    """Add the tidy tables as CSV, the published figures, the texts and the hashes."""
+    for path in (folder / parquet.FOLDER).glob("*.parquet"):
+        save_as_csv(path, path.with_suffix(".csv"))
+    (folder / _FIGURES).mkdir()
+    for path in (resources.PUBLISHED / "README.md", *resources.PUBLISHED.glob("[!.]*.csv")):
+        shutil.copyfile(path, folder / _FIGURES / path.name)
+    campaign = methods.Campaign(
+        devices=pd.read_parquet(folder / parquet.FOLDER / "devices.parquet"),
+        cases=pd.read_parquet(folder / parquet.FOLDER / "cases.parquet"),
+        summary=csv_file.read_csv(folder / tables.PUBLISHED / "summary.csv"),
+        raw=[path for path in inputs.listed_in(folder / listing.FOLDER) if lines.is_raw(path)],
     )
+    last_day = "".join(dates.span(campaign.cases)[1:])
+    citation = Citation(description.about, methods.abstract(campaign), last_day)
     texts = {
         DESCRIPTION: description.model_dump_json(indent=2) + "\n",
         "CITATION.cff": citation.cff(),
         "citation.bib": citation.bibtex(),
         "zenodo.json": citation.zenodo(),
-        "METHODS.md": methods.render(description, tables, raw),
+        "METHODS.md": methods.render(description, campaign),
         package.NAME: package.write(folder, citation),
     }
     for name, text in texts.items():
@@ -80,48 +88,49 @@ def derive(folder: Path, description: Description) -> None:
     archive.write_sums(folder)
 
 
-def _derive_tables(folder: Path) -> dict[str, pd.DataFrame]:
-    tidy.write(folder)
-    tables = {path.stem: pd.read_parquet(path) for path in (folder / tidy.FOLDER).glob("*.parquet")}
-    for name, table in tables.items():
-        save_csv(table, folder / tidy.FOLDER / f"{name}.csv")
-    results = Results.of(tables["samples"])
-    result_tables.write(results, folder / TABLES)
-    tables["summary"] = results.summary
-    return tables
+def save_as_csv(table: Path, out: Path) -> None:
+    """Write a Parquet file as a CSV, without holding all of it in memory."""
+    file = pq.ParquetFile(table)
+    batches = itertools.chain([file.schema_arrow.empty_table()], file.iter_batches(_ROWS_PER_PART))
+    csv_file.save_csv_parts((batch.to_pandas() for batch in batches), out)
 
 
-def _copy_raw(source: Path, listed: Listing, out: Path) -> None:
-    # Other tools write host names and paths into their files, so only the samples go in. A copy
-    # lacks their settings, and so must have in its variant those that tell unlike runs apart.
-    foreign = [name for name in listed.sha256 if not lines.is_raw(source / name)]
-    read = [tidy.read_import(source / name, inputs.mapping_in(source)) for name in foreign]
-    samples = dict(zip(foreign, importers.apart(read), strict=True))
-    copied = {}
-    for name, copy in _names_of_copies(source, listed).items():
-        if name in samples:
-            safe = for_spreadsheets(samples[name][IMPORTED_COLUMNS])
-            content = safe.to_csv(index=False, lineterminator="\n").encode()
-        else:
-            content = (source / name).read_bytes()
-            _refuse_home_path(source / name, content)
-        files.write_atomically(out / copy, content)
-        copied[copy] = files.sha256(out / copy)
-    Listing(listed.campaign, copied).write(out)
+def _copy_raw(study: Path, listed: Listing, out: Path) -> None:
+    """Other tools write host names and paths into their files, so only their samples go in."""
+    copies = []
+    for number, name in enumerate(listed.sha256):
+        if lines.is_raw(path := study / listing.FOLDER / name):
+            content = path.read_bytes()
+            _refuse_home_path(path, content)
+            renamed = f"{listing.IMPORTS}/renamed-{number}/{_listable(PurePosixPath(name).name)}"
+            copies.append(renamed if _UNLISTABLE.search(name) else name)
+            files.write_atomically(out / copies[-1], content)
+    if len(copies) < len(listed.sha256):
+        imported.save(study / parquet.FOLDER / "samples.parquet", out)
+        copies.append(imported.NAME)
+    Listing(listed.campaign, {name: files.sha256(out / name) for name in copies}).write(out)
 
 
-def _names_of_copies(source: Path, listed: Listing) -> dict[str, str]:
-    """Names that SHA256SUMS can list, and that differ even where letter case does not count."""
-    copies: dict[str, str] = {}
-    taken: set[str] = set()
-    for name in listed.sha256:
-        is_named = lines.is_raw(source / name) or name.endswith(".csv")
-        first = PurePosixPath(re.sub(r"[\\\x00-\x1f]", "_", name if is_named else f"{name}.csv"))
-        numbered = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
-        choices = map(str, itertools.chain([first], numbered))
-        copies[name] = next(each for each in choices if each.casefold() not in taken)
-        taken.add(copies[name].casefold())
-    return copies
+def _copy_tables(source: Path, suffix: str, out: Path) -> None:
+    if not (paths := [path for path in source.glob(f"*{suffix}") if path.stem not in _LEFT_OUT]):
+        raise CipherclockError(source, "it has no tables", "Run `dvc repro`, which writes them.")
+    out.mkdir(parents=True)
+    for path in paths:
+        shutil.copyfile(path, out / path.name)
+
+
+def _fit_to_copies(folder: Path) -> None:
+    """Make the tidy tables say only what the dataset's own raw files give."""
+    # Another tool's name for a benchmark may be that of a private class or path.
+    if "benchmark" in pq.read_schema(samples := folder / "samples.parquet").names:
+        pd.read_parquet(samples).drop(columns="benchmark").to_parquet(samples, index=False)
+    cases = pd.read_parquet(folder / "cases.parquet")
+    if renamed := {name: _listable(name) for name in cases["file"] if _UNLISTABLE.search(name)}:
+        cases.replace({"file": renamed}).to_parquet(folder / "cases.parquet", index=False)
+
+
+def _listable(name: str) -> str:
+    return _UNLISTABLE.sub("_", name)
 
 
 def _refuse_home_path(path: Path, content: bytes) -> None:

@@ -14,14 +14,13 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from cipherclock.common.errors import InputError
-from cipherclock.dataset import cells
+from cipherclock.dataset import cells, contents
 from cipherclock.importers import columns
 from cipherclock.raw import lines, listing
 from cipherclock.raw.schema import Run
 from cipherclock.tidy import inputs, runs, tidy
 from cipherstats.core.keys import CASE, KEY, as_names, group_ids
 from cipherstats.io import csv_file
-from cipherstats.page import output
 
 
 class Release(NamedTuple):
@@ -76,9 +75,9 @@ def differences(folder: Path, release: Release, scratch: Path) -> Iterator[str]:
             found += _of_parquet(folder / parquet, source, versions, release)
         yield from (f"{parquet}: {each.words}" for each in found)
         if not found:
-            stated = pd.read_parquet(folder / parquet)
-            output.save_csv(stated, scratch / csv.name)
-            inexact = list(stated.select_dtypes("float").columns)
+            contents.save_as_csv(folder / parquet, scratch / csv.name)
+            types = pq.read_schema(folder / parquet)
+            inexact = [field.name for field in types if pa.types.is_floating(field.type)]
             found = cells.differences(folder / csv, scratch / csv.name, cells.OF_TIDY, inexact)
             yield from (f"{csv}: {each.words}" for each in found)
 

@@ -1,8 +1,8 @@
 """METHODS.md: how the dataset was made, from its own raw runs."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 import pandas as pd
@@ -19,12 +19,21 @@ from cipherstats.timing import conditions
 _TEMPLATE = Path(__file__).with_name("METHODS.md.jinja")
 
 
-def abstract(tables: Mapping[str, pd.DataFrame]) -> str:
+class Campaign(NamedTuple):
+    """The tables and raw runs that the texts describe."""
+
+    devices: pd.DataFrame
+    cases: pd.DataFrame
+    summary: pd.DataFrame
+    raw: list[Path]
+
+
+def abstract(campaign: Campaign) -> str:
     """One or two sentences that say what the dataset holds."""
-    cases = tables["cases"]
+    cases = campaign.cases
     measured = cases[(cases["status"] == Status.MEASURED) & (cases["experiment"] != "")]
     in_experiments = len(measured.drop_duplicates(CASE))
-    kinds = tables["devices"]["kind"].value_counts().sort_index()
+    kinds = campaign.devices["kind"].value_counts().sort_index()
     devices = ", ".join(
         f"{labels.count(count, 'device')} of kind {kind}" for kind, count in kinds.items()
     )
@@ -32,25 +41,23 @@ def abstract(tables: Mapping[str, pd.DataFrame]) -> str:
     others = f", and {in_experiments:,} more in experiments," if in_experiments else ""
     return (
         "Timings of cryptography, collected with cipherclock: "
-        f"{labels.count(len(tables['summary']), 'case')}{others} "
+        f"{labels.count(len(campaign.summary), 'case')}{others} "
         f"on {devices or 'no device'}.{no_phone}"
     )
 
 
-def render(description: Description, tables: Mapping[str, pd.DataFrame], raw: list[Path]) -> str:
+def render(description: Description, campaign: Campaign) -> str:
     """The text of METHODS.md."""
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     environment.filters |= {"text": _text, "table": _table}
     return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
-        _values(description, tables, raw)
+        _values(description, campaign)
     )
 
 
-def _values(
-    description: Description, tables: Mapping[str, pd.DataFrame], raw: list[Path]
-) -> dict[str, object]:
+def _values(description: Description, campaign: Campaign) -> dict[str, object]:
     """What the template is filled with."""
-    cases = tables["cases"]
+    cases = campaign.cases
     measured = cases[cases["status"] == Status.MEASURED]
     built = measured[
         ["library", "route", "library_version", "provider", "runtime", "compilation", "build"]
@@ -61,16 +68,16 @@ def _values(
     return {
         "about": description.about,
         "software_version": description.software_version,
-        "abstract": abstract(tables),
+        "abstract": abstract(campaign),
         "dates": dates.span(cases),
         "doubted_readings": dates.count_doubted(cases),
-        "devices": tables["devices"].drop(columns="battery_design_mah"),
+        "devices": campaign.devices.drop(columns="battery_design_mah"),
         "builds": built.drop_duplicates().sort_values(list(built.columns)),
-        "protocols": _protocols(raw),
-        "counts": _counts(cases, tables["summary"]),
+        "protocols": _protocols(campaign.raw),
+        "counts": _counts(cases, campaign.summary),
         "checks": measured.drop_duplicates(CASE).groupby("check").size().reset_index(name="cases"),
-        "calm": _calm(tables["summary"]),
-        "marks": _marks(tables["summary"]),
+        "calm": _calm(campaign.summary),
+        "marks": _marks(campaign.summary),
         "counters": views.counters(cases),
         "failed": failed.drop_duplicates(),
     }

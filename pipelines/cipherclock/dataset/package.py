@@ -5,8 +5,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-from pandas.api import types
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
 
 from cipherclock.common import files
 from cipherclock.dataset.citation import Citation, slug
@@ -20,6 +21,7 @@ _INTERVAL_ENDS = {"_low": "Lower", "_high": "Upper"}
 
 
 def write(folder: Path, citation: Citation) -> str:
+    """The text of datapackage.json, for the files that the folder has."""
     about = citation.about
     package = {
         "name": slug(about.title),
@@ -62,30 +64,35 @@ def _resource(folder: Path, name: str, number: int) -> dict[str, Any]:
     }
     if "published" in name and not is_raw:
         resource["sources"] = [{"title": "The studies named in data/published/README.md"}]
-    if path.suffix == ".parquet":
+    if path.suffix == ".parquet" and not is_raw:
         resource["description"] = f"The same table as {path.stem}.csv, with exact numbers."
     elif path.suffix == ".csv" and not is_raw:
-        twin = path.with_suffix(".parquet")
-        table = pd.read_parquet(twin) if twin.exists() else pd.read_csv(path, low_memory=False)
         resource |= {
             "type": "table",
             "format": "csv",
             "encoding": "utf-8",
             "dialect": {"csv": {"delimiter": ","}},
-            "schema": {"fields": [_field(path.stem, table[column]) for column in table]},
+            "schema": {"fields": [_field(path.stem, column) for column in _schema(path)]},
         }
     return resource
 
 
-def _field(table: str, column: "pd.Series[Any]") -> dict[str, str]:
-    description, unit = describe(table, str(column.name))
+def _schema(table: Path) -> pa.Schema:
+    if (twin := table.with_suffix(".parquet")).exists():
+        return pq.read_schema(twin)
+    options = pyarrow.csv.ParseOptions(newlines_in_values=True)
+    return pyarrow.csv.read_csv(table, parse_options=options).schema
+
+
+def _field(table: str, column: pa.Field) -> dict[str, str]:
+    description, unit = describe(table, column.name)
     kind = "string"
-    if types.is_bool_dtype(column):
+    if pa.types.is_boolean(column.type):
         kind = "boolean"
     elif unit:
-        kind = "integer" if types.is_integer_dtype(column) else "number"
+        kind = "integer" if pa.types.is_integer(column.type) else "number"
     return {
-        "name": str(column.name),
+        "name": column.name,
         "type": kind,
         "description": description,
         **({"unit": unit} if unit else {}),

@@ -16,13 +16,14 @@ from cipherclock.common import files, text
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.dataset import cells, contents, earlier, package
 from cipherclock.dataset.about import FORMAT, Description
-from cipherclock.dataset.contents import IMPORTED_COLUMNS, TABLES
 from cipherclock.raw import archive, lines, listing
-from cipherclock.tidy import inputs, tidy
-from cipherstats import KEY
+from cipherclock.results import tables
+from cipherclock.tidy import imported, inputs, published, tidy
+from cipherstats import KEY, Results
 from cipherstats.core import labels
+from cipherstats.io import parquet
 
-_TABLE_FOLDERS = (f"{tidy.FOLDER}/", f"{TABLES}/")
+_TABLE_FOLDERS = (f"{tidy.FOLDER}/", f"{tables.PUBLISHED}/")
 _MOST_SHOWN, _LINE_CHARS = 10, 100
 
 
@@ -38,8 +39,7 @@ def verify(path: Path) -> str:
             if release:
                 differences = list(earlier.differences(stated, release, derived))
             else:
-                _copy_sources(stated, derived)
-                contents.derive(derived, description)
+                _derive(stated, derived, description)
                 differences = list(_differences(stated, derived))
         except (CipherclockError, OSError) as error:
             detail = str(error).replace(f"{derived}/", "").replace(f"{stated}/", "")
@@ -61,8 +61,8 @@ def verify(path: Path) -> str:
 
 def _fully_checked(folder: Path) -> str:
     names = archive.names_in(folder)
-    tables = sum(name.startswith(_TABLE_FOLDERS) for name in names)
-    return f"{len(names) - 1} hashes match, and {tables} tables follow from the raw runs."
+    count = sum(name.startswith(_TABLE_FOLDERS) for name in names)
+    return f"{len(names) - 1} hashes match, and {count} tables follow from the raw runs."
 
 
 def _partly_checked(folder: Path, made_by: str) -> str:
@@ -131,27 +131,23 @@ def _require_known(path: Path, made_by: str) -> None:
         )
 
 
-def _copy_sources(stated: Path, derived: Path) -> None:
+def _derive(stated: Path, derived: Path, description: Description) -> None:
+    """Run the stages from tidy to dataset again, on a copy of the raw files."""
     raw = stated / listing.FOLDER
-    sources = inputs.listed_in(raw)
-    for path in sources:
-        _require_run_or_samples(path)
-    for path in sources:
+    for path in inputs.listed_in(raw):
         if not path.is_file():
             raise InputError(path, "missing", "")
+        # The importers would pass over a title, or a further column, that no table accounts for.
+        if not lines.is_raw(path) and path != raw / imported.NAME:
+            raise InputError(path, "neither a raw run nor the samples of the imports", "")
         copy = derived / path.relative_to(stated)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
     listing.read(raw).write(derived / listing.FOLDER)
-
-
-def _require_run_or_samples(path: Path) -> None:
-    """The importers would pass over a title, or a further column, that no table accounts for."""
-    if path.is_file() and not lines.is_raw(path):
-        header = f"{','.join(IMPORTED_COLUMNS)}\n".encode()
-        with path.open("rb") as file:
-            if file.read(len(header)) != header:
-                raise InputError(path, "neither a raw run nor the samples of an import", "")
+    tidy.write(derived, published.read())
+    samples = parquet.read_table(derived / tidy.FOLDER / "samples.parquet")
+    tables.write(Results.of(samples), derived / tables.PUBLISHED)
+    contents.complete(derived, description)
 
 
 def _differences(stated: Path, derived: Path) -> Iterator[str]:
@@ -192,7 +188,7 @@ def _table_differences(name: str, stated: Path, derived: Path) -> Iterator[str]:
     theirs, ours = stated / name, derived / name
     if files.sha256(theirs) == files.sha256(ours):
         return
-    tolerance = cells.OF_RESULTS if name.startswith(f"{TABLES}/") else cells.OF_TIDY
+    tolerance = cells.OF_RESULTS if name.startswith(f"{tables.PUBLISHED}/") else cells.OF_TIDY
     inexact = package.fractional_columns(derived, Path(name).with_suffix(".csv").as_posix())
     for words, row in cells.differences(theirs, ours, tolerance, inexact):
         yield f"{name}: {words}{_whose(row or {}, derived)}"

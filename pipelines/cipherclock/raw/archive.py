@@ -26,6 +26,8 @@ _HEADER, _HAS_DESCRIPTOR, _DESCRIPTOR_BYTES = struct.Struct("<26xHH"), 8, 24
 # The records that end a zip state the list's size. A large zip has both, and a comment may follow.
 _END, _END_64 = struct.Struct("<4s8xI6x"), struct.Struct("<4s36xQ28x")
 _MAX_TAIL_BYTES = _END_64.size + _END.size + (1 << 16)
+# On tables of samples, deflate's usual level takes over twice as long, and saves an eighth.
+_LEVEL = 3
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _AGAIN = "Download the dataset again, or ask its authors."
 _NO_DATASET = (
@@ -66,13 +68,15 @@ def write_sums(folder: Path) -> None:
 
 def pack(folder: Path, out: Path) -> None:
     partial = out.with_name(f".{out.name}.{os.getpid()}.partial")
-    with zipfile.ZipFile(partial, "w") as archive:
+    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=_LEVEL) as archive:
         for name in names_in(folder):
-            entry = zipfile.ZipInfo(name)
-            entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
-            entry.file_size = (folder / name).stat().st_size
-            with (folder / name).open("rb") as source, archive.open(entry, "w") as sink:
+            is_large = (folder / name).stat().st_size > 1 << 30
+            with (
+                (folder / name).open("rb") as source,
+                archive.open(name, "w", force_zip64=is_large) as sink,
+            ):
                 shutil.copyfileobj(source, sink)
+            archive.getinfo(name).external_attr = 0o100644 << 16
     partial.replace(out)
 
 

@@ -11,8 +11,6 @@ from cipherclock.importers.csv import published as published_csv
 from cipherstats import audit
 from cipherstats.core.keys import CASE, KEY
 
-NAMES = ("README.md", *(f"{name}.csv" for name in published_csv.LAYOUTS))
-
 
 def read(folder: Path = resources.PUBLISHED) -> pd.DataFrame:
     """One row per printed value. `caveat` names the audit's rules that it breaks.

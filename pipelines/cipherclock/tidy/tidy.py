@@ -1,4 +1,4 @@
-"""The tidy stage: raw runs, imported files and published figures, as Parquet."""
+"""Raw runs and imported files as one set of tables, in memory or as Parquet."""
 
 import dataclasses
 import re
@@ -11,16 +11,11 @@ from cipherclock import importers
 from cipherclock.common import files
 from cipherclock.common.errors import InputError
 from cipherclock.raw import lines, listing
-from cipherclock.tidy import inputs, published, runs
-from cipherstats.io import csv_file
+from cipherclock.tidy import imported, inputs, runs
+from cipherstats.io import csv_file, parquet
 
-FOLDER = Path("data/tidy")
+FOLDER = parquet.FOLDER
 _LONG_INTEGER = re.compile(rb"[:,\[] *-?([0-9]{19,20})")
-
-
-def read_import(path: Path, mapping: Path | None) -> pd.DataFrame:
-    """A name in one of our own CSVs is the same name without its guard against spreadsheets."""
-    return csv_file.unguarded(importers.read(path, mapping))
 
 
 def load(
@@ -29,7 +24,7 @@ def load(
     """Files of any supported format, as one set of tables."""
     raw = [path for path in paths if lines.is_raw(path)]
     # First, so that a refusal comes before Arrow has set its memory aside.
-    imported = [read_import(path, mapping) for path in paths if path not in raw]
+    others = [_read_import(path, mapping) for path in paths if path not in raw]
     try:
         read = runs.read(raw, pool_campaigns=pool_campaigns)
     except OverflowError:
@@ -38,9 +33,9 @@ def load(
     ours = dataclasses.replace(
         read, samples=_ordinary(read.samples, read.cases), warmup=_ordinary(read.warmup, read.cases)
     )
-    if not imported:
+    if not others:
         return ours
-    samples = importers.combine([ours.samples, *imported] if len(ours.samples) else imported)
+    samples = importers.combine([ours.samples, *others] if len(ours.samples) else others)
     named = samples[["device", "kind"]].drop_duplicates().astype("str")
     devices = pd.concat([ours.devices, named]).drop_duplicates(
         ["device", "kind"], ignore_index=True
@@ -58,7 +53,8 @@ def load_results(paths: Sequence[Path], mapping: Path | None) -> runs.Tables:
     return loaded
 
 
-def write(study: Path) -> None:
+def write(study: Path, printed: pd.DataFrame) -> None:
+    """Write the tables of data/raw into data/tidy, with `printed` as the table `published`."""
     folder = study / listing.FOLDER
     loaded = load(
         inputs.expand(inputs.listed_in(folder)), inputs.mapping_in(folder), pool_campaigns=False
@@ -77,11 +73,18 @@ def write(study: Path) -> None:
         "cases": loaded.cases,
         "samples": loaded.samples,
         "warmup": loaded.warmup,
-        "published": published.read(),
+        "published": printed,
         **loaded.experiments,
     }
     for name, table in named.items():
         table.to_parquet(study / FOLDER / f"{name}.parquet", index=False)
+
+
+def _read_import(path: Path, mapping: Path | None) -> pd.DataFrame:
+    if path.name == imported.NAME:
+        return imported.read(path)
+    # A name in one of our own CSVs is the same name without its guard against spreadsheets.
+    return csv_file.unguarded(importers.read(path, mapping))
 
 
 def _place_of_overflow(raw: Sequence[Path]) -> str:
