@@ -10,7 +10,7 @@ from cipherclock.build import java
 from cipherclock.build.cache import cached
 from cipherclock.build.programs import Builder
 from cipherclock.common.abi import host_abi
-from cipherclock.device.job import launch_line, routes, steps
+from cipherclock.device.job import launch_line, steps
 from cipherclock.plan import plan
 from cipherclock.plan.suite import Group, Suite
 
@@ -53,7 +53,7 @@ def command(library, abi=None):
     before = emulator(abi) if abi else []
     route = "jvm" if catalogue.LIBRARIES[library].is_java else "native"
     files, _ = Builder().build(abi or host_abi(), library, route)
-    return [*before, *routes.command(route, [str(path) for path in files.values()])]
+    return [*before, *steps.command(route, [str(path) for path in files.values()])]
 
 
 def measure(words, plans, cwd=None):

@@ -5,12 +5,12 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, StringConstraints
 
-from cipherclock.build.settings import PayloadParams
+from cipherclock.build.payload import PayloadParams
 from cipherclock.common import yaml_file
 from cipherclock.common.console import warn
 from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.dataset.about import About
-from cipherclock.measure.settings import CampaignParams
+from cipherclock.measure.campaign import CampaignParams
 from cipherclock.plan.suite import Suite
 from cipherclock.raw import listing
 from cipherclock.report.settings import ReportParams

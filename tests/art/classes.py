@@ -8,7 +8,7 @@ from pathlib import Path
 
 from art import downloads
 from art.downloads import JARS
-from cipherclock.build import d8, java, tools
+from cipherclock.build import android, java, tools
 
 _HERE = Path(__file__).parent
 _JAVAC = ("javac", "-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-encoding", "UTF-8")
@@ -60,7 +60,7 @@ _KEYSTORE = [
 _OF_THE_JDK = (
     r"/java.base/java/security/(spec/(NamedParameterSpec|EdECPoint)|interfaces/(XEC|EdEC).*)\.class"
 )
-_TOOLS = [d8.JAR.sha256, _D8, _D8_WITH_BACKPORTS, JARS]
+_TOOLS = [android.D8.sha256, _D8, _D8_WITH_BACKPORTS, JARS]
 
 CORE_INPUTS = [*_TOOLS, downloads.DEBIAN, _EDITS, _OF_ANDROID_11, _PACKAGES]
 PROVIDER_INPUTS = [*_TOOLS, _HERE / "MoveConscrypt.java", _KEYSTORE, _OF_THE_JDK]
@@ -154,4 +154,4 @@ def _write_dex(
     code = {name: content for name, content in entries.items() if name.endswith(".class")}
     others = {name: content for name, content in entries.items() if name not in code}
     java.write_jar(scratch / jar.name, code)
-    java.write_jar(jar, others | d8.convert(scratch / jar.name, options, scratch))
+    java.write_jar(jar, others | android.run_d8(scratch / jar.name, options, scratch))

@@ -11,7 +11,7 @@ import pytest
 
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
-from cipherclock.device.job import launch_line, routes
+from cipherclock.device.job import launch_line, steps
 from launches import planned
 from study import ROOT
 
@@ -72,7 +72,7 @@ def damaged_steps(seed):
 
 def run_line(library, route, line):
     files = Payload().program(host_abi(), library, route).files
-    command = routes.command(route, [str(each.path) for each in files])
+    command = steps.command(route, [str(each.path) for each in files])
     return subprocess.run(command, input=f"{line}\n".encode(), capture_output=True, timeout=LIMIT_S)
 
 

@@ -29,8 +29,8 @@ cases:
 # Whatever sensors this machine has, the runner looks for them where there are none.
 WITHOUT_SENSORS = """
 from cipherclock import cli
-from cipherclock.device.job import feeds
-feeds.SYSFS = "/nonexistent"
+from cipherclock.device.job import surroundings
+surroundings.SYSFS = "/nonexistent"
 cli.main()
 """
 

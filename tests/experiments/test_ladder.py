@@ -10,7 +10,7 @@ import needs
 from cipherclock.build import android, java, jni
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import ABIS, host_abi
-from cipherclock.device.job import routes
+from cipherclock.device.job import steps
 from cipherclock.plan import plan, suite_file
 from launches import launch
 
@@ -33,7 +33,7 @@ def rungs(tmp_path_factory):
 
 
 def climb(library, *plans):
-    return launch(routes.command("jvm", [str(java.harness("jni")), str(library)]), *plans)
+    return launch(steps.command("jvm", [str(java.harness("jni")), str(library)]), *plans)
 
 
 def test_every_rung_and_its_baseline_pass_the_check_from_no_bytes_to_a_mebibyte(rungs):

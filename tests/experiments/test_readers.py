@@ -14,8 +14,8 @@ import pytest
 
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
-from cipherclock.device.job import feeds
-from cipherclock.plan.sampling import Sampling
+from cipherclock.device.job import surroundings
+from cipherclock.plan.suite import Sampling
 from cipherclock.raw import dumpsys, lines
 from cipherclock.raw.results import Joiner
 from cipherclock.raw.schema import Series
@@ -177,7 +177,7 @@ def zone_steps(folder, listing):
         (own / "temp").write_text("".join(value))
     return [
         [field.replace("/sys/", f"{folder}/sys/") for field in step]
-        for step in feeds.lines(Sampling())
+        for step in surroundings.feeds(Sampling())
     ]
 
 

@@ -15,7 +15,8 @@ from cryptography.hazmat.primitives import hashes as pyca_hashes
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from cipherclock.catalogue import ALGORITHMS, wire
+from cipherclock import catalogue
+from cipherclock.catalogue import ALGORITHMS
 from cipherclock.reference import (
     ciphers,
     hashes,
@@ -280,7 +281,7 @@ def test_a_streams_length_is_foreseen(name, size_bytes):
     ids=lambda each: each.name,
 )
 def test_the_catalogues_sizes_are_those_of_real_keys_and_outputs(facts):
-    key, sizes = keys.pair(facts), wire.sizes(facts)
+    key, sizes = keys.pair(facts), catalogue.wire_sizes(facts)
     assert len(keys.parts(facts)["key.point"]) == sizes.public_key_bytes
     if facts.family == "kem":
         made = public_key.encapsulate(key, bytes(32))

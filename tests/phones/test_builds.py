@@ -10,7 +10,7 @@ from elftools.elf.elffile import ELFFile
 
 import needs
 from cipherclock import catalogue
-from cipherclock.build import android, d8, native, sources, toolchain
+from cipherclock.build import android, native, sources, toolchain
 from cipherclock.build.payload import Payload
 from cipherclock.build.recipes import cryptopp
 from cipherclock.common import files, folders
@@ -123,16 +123,16 @@ def test_the_dex_has_nothing_that_crashes_art(library):
 
 
 def test_d8_arrives_although_maven_lacks_it(tmp_path, monkeypatch):
-    real = d8.JAR.fetch()
+    real = android.D8.fetch()
     (tmp_path / ".m2").mkdir()
     (tmp_path / ".m2/settings.xml").write_text("<settings><offline>true</offline></settings>")
     monkeypatch.setenv("MAVEN_OPTS", f"-Duser.home={tmp_path}")
     monkeypatch.setenv("CIPHERCLOCK_CACHE", str(tmp_path / "cache"))
     with pytest.raises(CipherclockError, match=r"Neither Maven nor file:.* gave d8"):
-        replace(d8.JAR, url=(tmp_path / "absent").as_uri()).fetch()
+        replace(android.D8, url=(tmp_path / "absent").as_uri()).fetch()
     with pytest.raises(CipherclockError, match="its SHA-256 is"):
-        replace(d8.JAR, url=(tmp_path / ".m2/settings.xml").as_uri()).fetch()
-    assert replace(d8.JAR, url=real.as_uri()).fetch().read_bytes() == real.read_bytes()
+        replace(android.D8, url=(tmp_path / ".m2/settings.xml").as_uri()).fetch()
+    assert replace(android.D8, url=real.as_uri()).fetch().read_bytes() == real.read_bytes()
 
 
 def test_the_harness_calls_nothing_newer_than_android_8(tmp_path):

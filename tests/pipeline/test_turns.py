@@ -10,7 +10,7 @@ import pytest
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.device.job import steps
-from cipherclock.plan import plan, rivals, rounds, suite_file
+from cipherclock.plan import plan, rounds, suite_file
 from cipherclock.plan.suite import Suite
 from cipherclock.raw import facts, lines
 from cipherclock.raw.schema import Case, Launch
@@ -122,7 +122,7 @@ def test_rivals_on_files_keep_their_files_apart(tmp_path):
 
 def groups_of(**settings):
     planned = plan.for_device(Suite.model_validate(settings), None)
-    return list(rivals.together([each for each in planned if not each.unsupported]))
+    return list(rounds.interleaved_groups([each for each in planned if not each.unsupported]))
 
 
 def test_alternatives_meet_within_bounds_of_memory():
@@ -140,7 +140,7 @@ def test_alternatives_meet_within_bounds_of_memory():
 def test_an_original_protocol_takes_no_turns_and_has_one_round(study):
     chosen = suite_file.load(f"{study}-original")
     planned = plan.for_device(chosen, facts.expected("arm64-v8a", 34))
-    assert not any(map(rivals.takes_turns, planned))
+    assert not any(map(rounds.is_interleaved, planned))
     assert set(rounds.of(planned, chosen.rounds).values()) == {range(1, 2)}
 
 

@@ -7,11 +7,12 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from cipherclock.build import d8, java, jni, tools
+from cipherclock.build import java, jni, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.sources import Source
 from cipherclock.common import resources
 from cipherclock.common.console import say
+from cipherclock.common.errors import CipherclockError
 
 _OWN = resources.PAYLOAD_SOURCES / "java/android"
 SCRIPT = _OWN / "android.sh"
@@ -25,10 +26,13 @@ _API = Source(
     maven="com.google.android:android:4.1.1.4",
 )
 _DEBIAN_RESOURCES = Path("/usr/share/android-framework-res/framework-res.apk")
+D8_VERSION = "8.5.35"
+# D8 runs for too short a time to repay the JVM's best compiler.
+_JVM_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 
 def description() -> str:
-    return f"{java.description()}; D8 {d8.VERSION} --release --min-api {MIN_SDK}"
+    return f"{java.description()}; D8 {D8_VERSION} --release --min-api {MIN_SDK}"
 
 
 def classes(library: str, adapter: Path | None = None) -> Path:
@@ -102,10 +106,10 @@ def dex(jar: Path) -> Path:
         if len(code) > 1000:
             say(f"Converting {len(code)} classes for Android (once; later runs reuse them)")
         java.write_jar(scratch / "in.jar", code)
-        converted = d8.convert(scratch / "in.jar", ["--min-api", str(MIN_SDK)], scratch)
+        converted = run_d8(scratch / "in.jar", ["--min-api", str(MIN_SDK)], scratch)
         java.write_jar(out / "dex.jar", entries | converted)
 
-    return cached("dex", [jar, d8.JAR.sha256, MIN_SDK], make) / "dex.jar"
+    return cached("dex", [jar, D8.sha256, MIN_SDK], make) / "dex.jar"
 
 
 def _framework() -> Path | None:
@@ -132,3 +136,33 @@ def _write_signing_key(folder: Path) -> None:
     )
     (folder / "key.der").write_bytes(der)
     (folder / "certificate.der").write_bytes(certificate.public_bytes(serialization.Encoding.DER))
+
+
+class GoogleSource(Source):
+    """A jar in Google's Maven repository, which a user's Maven may not know."""
+
+    def _from_registry(self, scratch: Path) -> Path:
+        try:
+            return super()._from_registry(scratch)
+        except CipherclockError:
+            remedy = f"Check the network. Neither Maven nor {self.url} gave {self.name}."
+            tools.run(["curl", "-fsSL", "-o", "download", self.url], scratch, remedy=remedy)
+            return scratch / "download"
+
+
+D8 = GoogleSource(
+    "d8",
+    D8_VERSION,
+    "4733945987ee0a840fafc34080b135259e01678412e07212b23f706334290294",
+    maven=f"com.android.tools:r8:{D8_VERSION}",
+    url=f"https://dl.google.com/dl/android/maven2/com/android/tools/r8/{D8_VERSION}/r8-{D8_VERSION}.jar",
+)
+
+
+def run_d8(jar: Path, options: Sequence[str | Path], scratch: Path) -> dict[str, bytes]:
+    """The dex files that D8 makes of a jar's classes, under their names in a jar or an APK."""
+    out = scratch / f"{jar.stem}-dex"
+    out.mkdir()
+    d8: list[str | Path] = ["java", *_JVM_OPTIONS, "-cp", D8.fetch(), "com.android.tools.r8.D8"]
+    tools.run([*d8, "--release", *options, "--output", out, jar], scratch)
+    return {path.name: path.read_bytes() for path in sorted(out.glob("*.dex"))}

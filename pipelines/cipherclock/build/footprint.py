@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cipherclock import catalogue
-from cipherclock.build import android, d8, java, native, sources, toolchain, tools
+from cipherclock.build import android, java, native, sources, toolchain, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.toolchain import Toolchain
 from cipherclock.common.abi import host_abi
@@ -70,9 +70,9 @@ def of_classes(library: str, lines: str) -> int:
         }
         java.write_jar(scratch / "used.jar", used)
         options: list[str | Path] = ["--min-api", str(android.MIN_SDK), "--classpath", jar]
-        return sum(map(len, d8.convert(scratch / "used.jar", options, scratch).values()))
+        return sum(map(len, android.run_d8(scratch / "used.jar", options, scratch).values()))
 
-    return _remembered([harness, str(jar), lines, d8.VERSION], size_bytes)
+    return _remembered([harness, str(jar), lines, android.D8_VERSION], size_bytes)
 
 
 def _remembered(inputs: Sequence[object], size_bytes: Callable[[Path], int]) -> int:

@@ -6,15 +6,20 @@ import shutil
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
+from pydantic import AfterValidator, BeforeValidator
 
 from cipherclock.build import jni, programs
 from cipherclock.build.own.library import OwnLibrary
 from cipherclock.build.programs import Builder
+from cipherclock.build.toolchain import Compiler
 from cipherclock.common import files
+from cipherclock.common.abi import require_abi
 from cipherclock.common.errors import InputError
 from cipherclock.common.files import File
+from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.raw.schema import Route
 from cipherclock.targets.base import Target
 
@@ -170,3 +175,30 @@ def _read_manifest(folder: Path) -> dict[str, _Entry]:
 
 def _is_plain(name: str) -> bool:
     return bool(re.fullmatch(r"[\w-]+/\w[\w.-]*", name, re.ASCII))
+
+
+def _prebuilt(path: str) -> str:
+    if path and not Path(path).expanduser().is_dir():
+        raise ValueError(f'there is no folder "{path}". Name a copy of a build/payload folder.')
+    return path
+
+
+class PayloadParams(Settings):
+    """The `payload` section of params.yaml."""
+
+    path: Annotated[str, AfterValidator(_prebuilt)] = ""
+    compiler: Annotated[Compiler, BeforeValidator(lambda name: str(name).lower())] = "zig"
+    abis: Several[Annotated[str, AfterValidator(require_abi)]] = []
+
+    def programs(self, built: Path | None = None) -> Payload:
+        """`built` is a folder with the programs that the build stage has already made."""
+        if not self.path:
+            return Payload(built, Builder(self.compiler))
+        path = Path(self.path).expanduser()
+        if path.resolve().is_relative_to(FOLDER.resolve()):
+            raise InputError(
+                "params.yaml",
+                f"payload.path is within {FOLDER}, which every build empties",
+                "Keep the payload in another folder.",
+            )
+        return Payload(path, builder=None)

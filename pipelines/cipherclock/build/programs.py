@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cipherclock.build import android, compilers, java, jni, native, on_device, toolchain, tools
-from cipherclock.build.compilers import Compiler
+from cipherclock.build import android, java, jni, native, on_device, toolchain, tools
 from cipherclock.build.own import java as own_java
 from cipherclock.build.own import native as own_native
 from cipherclock.build.own.library import OwnLibrary
+from cipherclock.build.toolchain import Compiler
 from cipherclock.common.errors import InputError
 from cipherclock.raw.schema import Route
 from cipherclock.targets.base import Target
@@ -67,7 +67,7 @@ class Builder:
         return built, android.description()
 
     def toolchain_of(self, abi: str) -> toolchain.Toolchain:
-        return compilers.ndk(abi) if self.compiler == "ndk" else toolchain.zig(abi)
+        return toolchain.ndk(abi) if self.compiler == "ndk" else toolchain.zig(abi)
 
     def _native(self, abi: str, library: str) -> tuple[Path, str]:
         if self.compiler == "termux":

@@ -1,5 +1,6 @@
-"""The compiler for one ABI."""
+"""The compiler for one ABI: zig by default, or the Android NDK."""
 
+import dataclasses
 import os
 import shlex
 from collections.abc import Mapping, Sequence
@@ -7,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import metadata, util
 from pathlib import Path
+from typing import Literal
 
 from cipherclock.build import tools
 from cipherclock.common import folders
+from cipherclock.common.errors import InputError
 
 # Android 15 can run with 16 KiB pages, and then refuses anything aligned to less.
 _LINK_FLAGS = ("-pie", "-s", "-Wl,--gc-sections", "-Wl,-z,max-page-size=16384")
@@ -29,6 +32,16 @@ _ZIG_TARGETS = {
     "arm64-v8a": "aarch64-linux-musl",
     "armeabi-v7a": "arm-linux-musleabihf",
     "x86_64": "x86_64-linux-musl",
+}
+Compiler = Literal["zig", "ndk", "termux"]
+"""With `termux`, the phone compiles for itself: see on_device.py."""
+
+# The first version whose C library has all that the runner calls.
+_NDK_API_LEVEL = 24
+_NDK_TARGETS = {
+    "arm64-v8a": "aarch64-linux-android",
+    "armeabi-v7a": "armv7a-linux-androideabi",
+    "x86_64": "x86_64-linux-android",
 }
 
 
@@ -92,4 +105,33 @@ def zig(abi: str) -> Toolchain:
         ar=(program, "ar"),
         flags=("-target", _ZIG_TARGETS[abi], *_CPU_FLAGS[abi], *COMPILE_FLAGS),
         link_flags=("-static", *_LINK_FLAGS),
+    )
+
+
+def ndk(abi: str) -> Toolchain:
+    """The NDK's clang, which links against the phone's own C library as an app's code does."""
+    home = os.environ.get("ANDROID_NDK_HOME") or os.environ.get("ANDROID_NDK_ROOT")
+    found = sorted(Path(home).glob("toolchains/llvm/prebuilt/*/bin/clang")) if home else []
+    if not found:
+        raise InputError(
+            "the compiler ndk",
+            f"there is no NDK in {home}" if home else "ANDROID_NDK_HOME is not set",
+            "Set it to the folder that holds toolchains/llvm, or choose the compiler zig.",
+        )
+    clang = found[0]
+    version = tools.run([clang, "-dumpversion"], Path.cwd()).strip()
+    usual = zig(abi)
+    return dataclasses.replace(
+        usual,
+        name=f"NDK clang {version}",
+        cc=(str(clang),),
+        cxx=(str(clang.with_name("clang++")),),
+        ar=(str(clang.with_name("llvm-ar")),),
+        flags=(f"--target={_NDK_TARGETS[abi]}{_NDK_API_LEVEL}", *COMPILE_FLAGS),
+        link_flags=(
+            *(flag for flag in usual.link_flags if flag != "-static"),
+            "-lm",
+            "-static-libstdc++",
+            "-Wno-unused-command-line-argument",
+        ),
     )

@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 _CATALOGUE = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
 _BULK_FAMILIES = ("aead", "cipher", "hash", "mac", "password-cipher")
@@ -16,6 +16,7 @@ _BULK_FAMILIES = ("aead", "cipher", "hash", "mac", "password-cipher")
 _DIGEST_INFO_BYTES, _PKCS1_PADDING_BYTES = 19, 11
 # Of two names that are about as like a misspelt one, the safe algorithm is suggested.
 _MOST_SUGGESTED, _MOST_WEIGHED, _WEIGHT_OF_ADVICE = 4, 20, 0.04
+_DSA_ORDER_BYTES = 32
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Algorithm:
     public_key_bytes: int = 0
     ciphertext_bytes: int = 0
     signature_bytes: int = 0
-    """Where the three do not follow from `key_bits`. `wire.sizes` has them for every algorithm."""
+    """Where the three do not follow from `key_bits`. `wire_sizes` has them for every algorithm."""
     category: int = 0
     """NIST's category of strength against a quantum computer; 0 for none."""
     jca: str = ""
@@ -238,3 +239,28 @@ operations = Spellings(
         for name in each.possible_operations
     },
 )
+
+
+class WireSizes(NamedTuple):
+    """The bytes of the bare values, without DER or a certificate; 0 where there is none."""
+
+    public_key_bytes: int = 0
+    ciphertext_bytes: int = 0
+    signature_bytes: int = 0
+
+
+def wire_sizes(algorithm: Algorithm) -> WireSizes:
+    """How many bytes an algorithm's public key, ciphertext and signature take when sent."""
+    number_bytes, signs = -(-algorithm.key_bits // 8), algorithm.family == "signature"
+    match algorithm.primitive:
+        case "rsa":
+            encrypts = algorithm.family == "public-encryption"
+            return WireSizes(number_bytes, number_bytes * encrypts, number_bytes * signs)
+        case "ec":
+            # An uncompressed point, and the pair r and s.
+            return WireSizes(1 + 2 * number_bytes, 0, 2 * number_bytes * signs)
+        case "dh" | "dsa":
+            return WireSizes(number_bytes, 0, 2 * _DSA_ORDER_BYTES * signs)
+    return WireSizes(
+        algorithm.public_key_bytes, algorithm.ciphertext_bytes, algorithm.signature_bytes
+    )

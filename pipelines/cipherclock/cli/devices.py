@@ -5,8 +5,7 @@ import typer
 
 from cipherclock import targets
 from cipherclock.cli import payloads, selection
-from cipherclock.commands.devices import bug_report, checkup
-from cipherclock.commands.devices.checkup import Checkup, State
+from cipherclock.commands.devices import Checkup, State, examine, write_bug_report
 from cipherclock.common.console import say, show_table
 from cipherclock.common.errors import InputError
 
@@ -36,7 +35,7 @@ def devices(
     checkups = []
     for each in found:
         say(f"Trying {each.label}")
-        checkups.append(checkup.examine(each, programs, installs_app))
+        checkups.append(examine(each, programs, installs_app))
     checkups += [
         Checkup(each.place, findings={"connection": f"{each.cause}. {each.remedy}"})
         for each in problems
@@ -52,7 +51,7 @@ def devices(
     findings = [[each.label, *finding] for each in checkups for finding in each.findings.items()]
     show_table("Checks", ["target", "check", "result"], findings)
     if report:
-        bug_report.write(checkups, report)
+        write_bug_report(checkups, report)
         say(f"Wrote {report}, without serials, addresses or paths. Attach it to a bug report.")
 
 

@@ -7,7 +7,6 @@ import typer
 
 from cipherclock import catalogue, params
 from cipherclock.build import sources
-from cipherclock.catalogue import wire
 from cipherclock.common import resources
 from cipherclock.common.console import say, show_table
 from cipherclock.common.errors import InputError
@@ -48,7 +47,7 @@ def _algorithms() -> _Rows:
             "family": each.family,
             "operations": each.possible_operations,
             "safe": each.safe,
-            **{what: size or None for what, size in wire.sizes(each)._asdict().items()},
+            **{what: size or None for what, size in catalogue.wire_sizes(each)._asdict().items()},
         }
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cipherclock.build.compilers import Compiler
 from cipherclock.build.payload import Payload
 from cipherclock.build.programs import Builder
+from cipherclock.build.toolchain import Compiler
 
 CompilerName = Annotated[
     Compiler,

@@ -12,14 +12,15 @@ from cipherclock.build.payload import Payload
 from cipherclock.common import files, resources
 from cipherclock.common.console import duration, warn
 from cipherclock.common.errors import InputError
-from cipherclock.device.job import changes, steps
-from cipherclock.plan import fixed_performance, plan, rounds
+from cipherclock.device.job import steps
+from cipherclock.device.job.surroundings import CHANGES_SCRIPT
+from cipherclock.plan import plan, rounds
 from cipherclock.plan.suite import Suite
 from cipherclock.raw import facts
 
 # Which of these the device is, only run.sh can tell. The number is Android's API level.
 # The last stands for all that run Java; one too old for fixed performance mode refuses it.
-_SYSTEMS = {"linux": 0, "old-android": android.MIN_SDK - 1, "android": fixed_performance.MIN_SDK}
+_SYSTEMS = {"linux": 0, "old-android": android.MIN_SDK - 1, "android": plan.FIXED_PERFORMANCE_SDK}
 
 
 def write(suite: Suite, abi: str, programs: Payload, out: Path) -> None:
@@ -54,7 +55,7 @@ def write(suite: Suite, abi: str, programs: Payload, out: Path) -> None:
         f"{name}={shlex.quote(value)}\n" for name, value in settings.items()
     ).encode()
     contents["run.sh"] = (resources.PAYLOAD_SOURCES / "bundle/run.sh").read_bytes()
-    contents[changes.SCRIPT.name] = changes.SCRIPT.read_bytes()
+    contents[CHANGES_SCRIPT.name] = CHANGES_SCRIPT.read_bytes()
     contents |= {each.on_device: each.path.read_bytes() for each in needed}
     files.write_atomically(out, _tarball(contents))
 

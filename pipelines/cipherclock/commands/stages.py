@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cipherclock import targets
 from cipherclock.build import payload
-from cipherclock.build.settings import PayloadParams
+from cipherclock.build.payload import PayloadParams
 from cipherclock.common import files
 from cipherclock.common.abi import host_abi
 from cipherclock.common.console import say
@@ -18,9 +18,8 @@ from cipherclock.common.errors import CipherclockError
 from cipherclock.device.job import steps
 from cipherclock.device.station import abi_on
 from cipherclock.measure import adopt, export, measure
-from cipherclock.measure.campaign import Campaign
-from cipherclock.measure.settings import CampaignParams
-from cipherclock.plan import fixed_performance, plan
+from cipherclock.measure.campaign import Campaign, CampaignParams
+from cipherclock.plan import plan
 from cipherclock.raw import facts, listing, study_id
 from cipherclock.raw.facts import Device
 from cipherclock.targets.base import NotAttached
@@ -40,7 +39,7 @@ def _expected_devices(wanted: CampaignParams, made_by: PayloadParams) -> list[De
     """A phone that comes later gets its payload built when it is first measured."""
     names = set(wanted.targets)
     abis = made_by.abis or ([] if made_by.path else _attached_abis(sorted(names - {"host"})))
-    phones = [facts.expected(abi, fixed_performance.MIN_SDK) for abi in abis]
+    phones = [facts.expected(abi, plan.FIXED_PERFORMANCE_SDK) for abi in abis]
     return [facts.expected(host_abi(), 0), *phones] if "host" in names else phones
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from cipherclock.device.job import feeds
+from cipherclock.device.job import surroundings
 from cipherclock.device.station import Station
 from cipherclock.raw import dumpsys
 from cipherclock.raw.sensors import SENSORS
@@ -73,9 +73,9 @@ def of(station: Station) -> Gauge:
 
     dumped, values = dumpsys.battery(printed("dumpsys", "battery")), {}
     for sensor in (each for each in SENSORS if each.battery_line):
-        path = "/".join((feeds.SYSFS, *sensor.files[0]))
+        path = "/".join((surroundings.SYSFS, *sensor.files[0]))
         answers = [dumpsys.number(printed("cat", path)), dumped[sensor.battery_line]]
-        if fresh := feeds.FRESH.get(sensor.role):
+        if fresh := surroundings.FRESH.get(sensor.role):
             answers.append(dumpsys.number(printed(*fresh)))
         known = [each for each in answers if not math.isnan(each)]
         values[sensor.column] = next(filter(None, known), 0 if known else math.nan)

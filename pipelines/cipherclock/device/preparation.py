@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from cipherclock.common.console import warn
 from cipherclock.common.files import File
 from cipherclock.device import vendors
-from cipherclock.device.job.changes import SCRIPT
+from cipherclock.device.job.surroundings import CHANGES_SCRIPT
 from cipherclock.device.station import Station
 from cipherclock.raw import changes
 from cipherclock.targets.base import Unreachable
@@ -26,7 +26,7 @@ def prepared(station: Station, needed: Collection[File]) -> Iterator[dict[File, 
     _uninstall(station)
     try:
         if station.device.android_sdk:
-            station.write(SCRIPT.name, SCRIPT.read_bytes())
+            station.write(CHANGES_SCRIPT.name, CHANGES_SCRIPT.read_bytes())
         yield dict(_install(station, needed))
     finally:
         with contextlib.suppress(Unreachable):
@@ -38,7 +38,7 @@ def restore(station: Station) -> None:
     _uninstall(station)
     if not station.device.android_sdk or station.is_busy():
         return
-    printed = station.target.run(["sh", f"{station.root}/{SCRIPT.name}", changes.RESTORE])
+    printed = station.target.run(["sh", f"{station.root}/{CHANGES_SCRIPT.name}", changes.RESTORE])
     if stuck := changes.named("stuck", printed.stdout.decode(errors="replace")):
         warn(
             f"{station.label}: it refused to put back {' and '.join(stuck)}. "

@@ -9,7 +9,7 @@ from collections import defaultdict
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import CipherclockError
-from cipherclock.device.job import launch_line, routes, steps
+from cipherclock.device.job import launch_line, steps
 from cipherclock.plan import own_libraries
 from cipherclock.plan.planned import Planned
 from cipherclock.raw.schema import Route
@@ -27,7 +27,7 @@ def on_host(plan: list[Planned], programs: Payload) -> list[Planned]:
     for (library, route, _), group in groups.items():
         program = programs.program(host_abi(), library, route, group[0].own)
         paths = [str(each.path) for each in program.files]
-        reasons |= zip(group, _ask(library, routes.command(route, paths), group), strict=True)
+        reasons |= zip(group, _ask(library, steps.command(route, paths), group), strict=True)
     return [
         dataclasses.replace(each, unsupported=reasons.get(each, each.unsupported)) for each in plan
     ]

@@ -1,13 +1,18 @@
 """A campaign: one suite on a set of devices, whose results lie in a store."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
+from pydantic import AfterValidator, Field
+
+from cipherclock import targets
 from cipherclock.build.payload import Payload
+from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.device.job import steps
 from cipherclock.device.station import Station
-from cipherclock.plan import plan, rounds
-from cipherclock.plan.suite import Suite
-from cipherclock.raw.store import Store
+from cipherclock.plan import plan, rounds, suite_file
+from cipherclock.plan.suite import Rounds, Suite
+from cipherclock.raw.store import Store, campaign_name
 
 
 @dataclass(frozen=True)
@@ -29,3 +34,29 @@ class Campaign:
         return steps.schedule(
             rounds.of(planned, self.suite.rounds), programs, device.abi, str(self.seed)
         )
+
+
+def _suite(name: str) -> str:
+    suite_file.locate(name)
+    return name
+
+
+TargetName = Annotated[str, AfterValidator(targets.check)]
+
+
+class CampaignParams(Settings):
+    """The `campaign` section of params.yaml."""
+
+    name: Annotated[str, AfterValidator(campaign_name)]
+    rounds: Rounds | None = None
+    suite: Annotated[str, AfterValidator(_suite)] = "quick"
+    targets: Several[TargetName] = ["host"]
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    patience_s: float = Field(default=30, ge=0, le=1e7)
+    retired: Several[str] = []
+
+    def load_suite(self) -> Suite:
+        return suite_file.load(self.suite).with_rounds(self.rounds)
+
+    def request(self) -> str:
+        return suite_file.request(self.suite)

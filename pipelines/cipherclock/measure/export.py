@@ -10,8 +10,7 @@ from cipherclock.common import files
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError
 from cipherclock.measure import history
-from cipherclock.measure.campaign import Campaign
-from cipherclock.measure.settings import CampaignParams
+from cipherclock.measure.campaign import Campaign, CampaignParams
 from cipherclock.raw import facts
 from cipherclock.raw.facts import Device
 from cipherclock.raw.listing import Listing

@@ -19,9 +19,9 @@ from cipherclock.device import gauge, notices, preparation
 from cipherclock.device.collect import Collector
 from cipherclock.device.job import steps
 from cipherclock.device.station import Station
-from cipherclock.measure import history, precision, progress, reasons, unfinished
+from cipherclock.measure import history, precision, progress, unfinished
 from cipherclock.measure.campaign import Campaign
-from cipherclock.plan.experiments.energy import Energy
+from cipherclock.plan.experiments.load import Energy
 from cipherclock.raw.kept_plans import KeptPlan
 from cipherclock.raw.results import Key
 from cipherclock.targets.base import Target
@@ -239,7 +239,7 @@ class _Measurer:
         """Before anything is measured again, says why, and where the earlier results are."""
         stored, results = self._log.read()
         history.plans(self._log, stored, results)
-        counts, replaced = reasons.of(left, results)
+        counts, replaced = history.reasons_to_repeat(left, results)
         for reason, count in counts.most_common():
             say(f"{self._station.label}: measuring {count} again, because {reason}.")
         if replaced:

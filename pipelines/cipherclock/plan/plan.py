@@ -1,18 +1,23 @@
 """From a suite to the series that one device measures."""
 
 import itertools
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 import msgspec
 
 from cipherclock import catalogue
 from cipherclock.build import android
 from cipherclock.catalogue import Algorithm, known_answers
-from cipherclock.catalogue.variant import Variant
-from cipherclock.common import sizes
+from cipherclock.catalogue.variant import OwnFile, Variant
+from cipherclock.common import files, sizes
 from cipherclock.common.errors import InputError
-from cipherclock.plan import fixed_performance, own_libraries, protocol, variants
+from cipherclock.common.files import File
+from cipherclock.plan import own_libraries, protocol
 from cipherclock.plan.planned import Planned, searches_for_primes
 from cipherclock.plan.suite import USUAL_SIZES_BYTES, Group, Suite
 from cipherclock.plan.timing import BRIEF, BRIEF_JAVA, Timing
@@ -23,6 +28,7 @@ _PUBLIC = (("public-encryption", "encrypt"), ("signature", "verify"))
 _PUBLIC_KEY_SIZE_BYTES = 128
 # The fewest RSA keys in a launch whose median one long search does not move.
 _BRIEF_KEYS = 3
+FIXED_PERFORMANCE_SDK = 30
 
 
 def for_device(suite: Suite, device: Device | None) -> list[Planned]:
@@ -37,7 +43,7 @@ def for_device(suite: Suite, device: Device | None) -> list[Planned]:
             )
             plan += [arm for each in ordinary for arm in experiment.arms(each)]
     if suite.fixed_performance:
-        plan = [fixed_performance.of(each, device) for each in plan]
+        plan = [_at_fixed_performance(each, device) for each in plan]
     # Each provider of a JNI experiment brings the same ladder.
     return [_with_own(each, suite, device) for each in dict.fromkeys(plan)]
 
@@ -112,7 +118,7 @@ def _series(
             operations,
             _routes(known[library], group, device),
             group.hardware,
-            variants.of(group, algorithm, scope),
+            _variants(group, algorithm, scope),
         ):
             series = Series(library, name, operation, scope, hardware, core, route, variant.label)
             yield series, variant
@@ -198,3 +204,56 @@ def _size_obstacle(algorithm: Algorithm, size_bytes: int) -> str:
             f"{algorithm.name}-pkcs5 takes any size"
         )
     return ""
+
+
+def _variants(group: Group, algorithm: Algorithm, scope: Scope) -> Iterator[Variant]:
+    counts = (group.iterations or [algorithm.iterations]) if algorithm.iterations else [0]
+    is_rc4 = (algorithm.family, algorithm.primitive) == ("cipher", "rc4")
+    associated_bytes = group.associated_bytes if algorithm.family == "aead" else 0
+    rc4_modes = group.rc4_modes if is_rc4 else ["none"]
+    new_key = group.new_key and scope != Scope.MESSAGE
+    for count, rc4_mode, strongbox, move in itertools.product(
+        counts, rc4_modes, group.strongbox, group.key_moves
+    ):
+        variant = Variant(
+            count, associated_bytes, rc4_mode, new_key, strongbox=strongbox, key_move=move
+        )
+        yield from _on_files(variant, group) if scope == Scope.FILE else [variant]
+
+
+def _on_files(variant: Variant, group: Group) -> Iterator[Variant]:
+    contents = _by_type(tuple(group.files)) or dict.fromkeys(group.content, ())
+    for (storage, folder), (content, own), buffer_bytes in itertools.product(
+        group.storage.items(), contents.items(), group.buffers
+    ):
+        yield replace(
+            variant,
+            storage=storage,
+            folder=folder,
+            content=content,
+            buffer_bytes=buffer_bytes,
+            files=own,
+        )
+
+
+@cache
+def _by_type(paths: tuple[Path, ...]) -> dict[str, tuple[OwnFile, ...]]:
+    """Files with one extension are the sizes of one series."""
+    by_type: defaultdict[str, dict[int, OwnFile]] = defaultdict(dict)
+    for path in paths:
+        size_bytes = path.stat().st_size if path.is_file() else 0
+        if not 1 <= size_bytes <= sizes.MAX_BYTES:
+            raise InputError(path, "not a file of 1 byte to 64 MiB", "Mend `files` in the suite.")
+        extension = re.sub(r"[^a-z0-9]", "", path.suffix.lower()) or "untyped"
+        own = OwnFile(size_bytes, File("content", path, files.sha256(path)))
+        if by_type[f"{extension} file"].setdefault(size_bytes, own).file.sha256 != own.file.sha256:
+            raise InputError(path, "another file has the same type and size", "Leave one out.")
+    return {content: tuple(each.values()) for content, each in by_type.items()}
+
+
+def _at_fixed_performance(planned: Planned, device: Device | None) -> Planned:
+    """Android's mode lowers the clock, so its series are never pooled with ordinary ones."""
+    lacks = device and device.android_sdk < FIXED_PERFORMANCE_SDK
+    reason = "fixed performance mode needs Android 11 or newer" if lacks else ""
+    renamed = planned.as_arm(planned.arm, "fixed performance")
+    return replace(renamed, unsupported=planned.unsupported or reason)

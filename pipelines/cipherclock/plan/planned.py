@@ -1,8 +1,8 @@
-"""A series as one device is asked to launch it, and how long that should take."""
+"""A series as one device is asked to launch it: its experiment, its waits and its duration."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import msgspec
 
@@ -11,9 +11,7 @@ from cipherclock.build.own.library import OwnLibrary
 from cipherclock.catalogue import Algorithm
 from cipherclock.catalogue.variant import Variant
 from cipherclock.common.yaml_file import Settings
-from cipherclock.plan import waiting
 from cipherclock.plan.timing import Timing
-from cipherclock.plan.waiting import Occasion, Waits
 from cipherclock.raw.schema import Route, Series
 
 # For estimates only. The usual rate is between what is done with AES instructions and without.
@@ -34,6 +32,44 @@ _CASE_SETUP_S = 0.003
 TOUCHED_HEAP = ("-Xms128m", "-XX:+AlwaysPreTouch")
 
 
+class WaitStep(NamedTuple):
+    """A step of the runner between launches. device_payloads/runner/runner.h lists the fields."""
+
+    kind: str
+    purpose: str
+    limit_s: float
+    fields: list[str]
+
+
+class Waits(NamedTuple):
+    before: list[WaitStep]
+    after: list[WaitStep]
+
+
+class Occasion(NamedTuple):
+    """One launch, as far as its waits depend on it."""
+
+    arm: str
+    round: int
+    order: int
+    seed: str
+    """The same for all launches of a campaign."""
+    cool: WaitStep
+    """The step that waits for the device to cool."""
+    is_warm: bool
+    """Whether a round or a continuous load has just ended."""
+
+
+def timed(kind: str, purpose: str, duration_s: float, *more: str) -> WaitStep:
+    """A step whose first field is its duration."""
+    return WaitStep(kind, purpose, duration_s, [str(round(1000 * duration_s)), *more])
+
+
+def ordinary_waits(occasion: Occasion) -> Waits:
+    """A cool-down before the launch if the device is warm, and nothing else."""
+    return Waits([occasion.cool] if occasion.is_warm else [], [])
+
+
 class Experiment(Settings):
     """An experiment's section of a suite, and what it makes of the series that its group plans."""
 
@@ -48,7 +84,7 @@ class Experiment(Settings):
         yield planned.as_arm(self.name)
 
     def waits(self, occasion: Occasion) -> Waits:
-        return waiting.ordinary(occasion)
+        return ordinary_waits(occasion)
 
     def words(self, arm: str) -> dict[str, str | int]:
         """What it changes in the launch line."""

@@ -13,10 +13,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from cipherclock import catalogue
 from cipherclock.common import sizes
 from cipherclock.common.errors import InputError
-from cipherclock.common.yaml_file import Several
+from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.plan.experiments import Experiments
 from cipherclock.plan.own_libraries import LibraryName, Section
-from cipherclock.plan.sampling import CoolDown, Sampling
 from cipherclock.plan.timing import Timings
 from cipherclock.raw.schema import Scope
 
@@ -28,6 +27,27 @@ USUAL_SIZES_BYTES = (16, 256, 1024, 16384, 1048576)
 _UNSTATED_ROUNDS, _CLUSTERS = 15, 3
 _MOST_GROUPS, _LONGEST_PATTERN = 5000, 100
 _SMALLER = "Name fewer libraries, algorithms or sizes, or split it into several campaigns."
+
+
+class Sampling(Settings):
+    """The section `sensors`."""
+
+    period_s: float = Field(default=1, ge=0.01, le=3600)
+    command_period_s: float = Field(default=10, ge=0.01, le=3600)
+    """`dumpsys` starts a process and wakes the system server, so it is asked less often."""
+    probe_s: float = Field(default=3, ge=0.01, le=3600)
+    """The load at the start of a job, which shows the zones that follow the CPU."""
+    cpu_zone: str = Field(default="", pattern=r"^[\w .+-]*$")
+    """A zone's name, for a device whose names say nothing."""
+
+
+class CoolDown(Settings):
+    """The section `cool_down`: how long to wait for a device to cool, and for what."""
+
+    margin_c: float = Field(default=3, ge=0, le=100)
+    ceiling_c: float = Field(default=70, gt=0, le=150)
+    """A device that was hot from the start must still come down to this."""
+    limit_s: float = Field(default=120, ge=0, le=86_400)
 
 
 def _core(text: str) -> str:

@@ -10,7 +10,7 @@ import cipherclock
 import cipherstats
 from cipherclock import catalogue
 from cipherclock.build.cache import cached
-from cipherclock.catalogue import Algorithm, purposes, wire
+from cipherclock.catalogue import Algorithm, purposes
 from cipherclock.common import resources
 from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
@@ -49,7 +49,7 @@ def algorithms() -> pd.DataFrame:
             "safe": each.safe,
             "post_quantum": each.safe and purposes.is_post_quantum(each),
             "keygen_algorithm": _keygen_algorithm(each),
-            **wire.sizes(each)._asdict(),
+            **catalogue.wire_sizes(each)._asdict(),
         }
         for each in catalogue.ALGORITHMS.values()
     )

@@ -10,10 +10,11 @@ import msgspec
 
 from cipherclock.build.payload import Payload, Program
 from cipherclock.common.files import File
-from cipherclock.device.job import code_size, routes, waits
-from cipherclock.plan import protocol, rivals
+from cipherclock.device.job import code_size, surroundings
+from cipherclock.plan import protocol
 from cipherclock.plan.experiments.app_costs import CodeSize
 from cipherclock.plan.planned import Planned
+from cipherclock.plan.rounds import interleaved_groups, is_interleaved
 from cipherclock.plan.suite import Suite
 from cipherclock.raw.results import Key
 from cipherclock.raw.schema import FORMAT, Route
@@ -52,7 +53,7 @@ def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: 
         shuffler = random.Random(f"{seed} {round_number}")
         due = [planned for planned, own in rounds.items() if round_number in own]
         shuffler.shuffle(due)
-        groups = list(rivals.together(due))
+        groups = list(interleaved_groups(due))
         # Otherwise large groups would tend to come first.
         shuffler.shuffle(groups)
         for order, group in enumerate(groups):
@@ -131,10 +132,10 @@ def render(
     for place, group in itertools.groupby(steps, lambda step: (step.round, step.order)):
         together = list(group)
         own = [list(_fields(step, seed)) for step in together]
-        in_turns = rivals.takes_turns(together[0].planned)
-        opening = [["turns", str(len(own))]] if in_turns else []
-        launches.append(waits.Launch(together[0].planned, *place, [*opening, *own]))
-    lines += (waits.on_android if is_android else waits.around)(
+        interleaves = is_interleaved(together[0].planned)
+        opening = [["turns", str(len(own))]] if interleaves else []
+        launches.append(surroundings.Launch(together[0].planned, *place, [*opening, *own]))
+    lines += (surroundings.on_android if is_android else surroundings.around)(
         launches, suite, f"{seed} {campaign}"
     )
     return "".join("\t".join(fields) + "\n" for fields in lines).encode()
@@ -178,7 +179,7 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
     yield launch_line.line(planned, step.sizes_bytes, f"{seed} {step.round}")
     yield from environment(planned)
     paths = [each.on_device for each in program.files]
-    yield from routes.command(planned.series.route, paths, planned.jvm_options)
+    yield from command(planned.series.route, paths, planned.jvm_options)
 
 
 def _part_in_experiment(planned: Planned) -> dict[str, object]:
@@ -190,3 +191,15 @@ def _part_in_experiment(planned: Planned) -> dict[str, object]:
 
 def _members(**members: object) -> str:
     return msgspec.json.encode(members).decode()[1:-1]
+
+
+def command(route: Route, paths: list[str], jvm_options: tuple[str, ...] = ()) -> list[str]:
+    """The command that starts, over this route, a program whose files are at `paths`."""
+    if route == Route.NATIVE:
+        return paths
+    if route == Route.JVM:
+        native = [f"-Dcipherclock.jni={path}" for path in paths if path.endswith(".so")]
+        jars = ":".join(path for path in paths if not path.endswith(".so"))
+        return ["java", "-XX:-UsePerfData", *jvm_options, *native, "-cp", jars, "cipherclock.Main"]
+    script, *files = paths
+    return ["sh", script, route, *files]

@@ -1,13 +1,11 @@
-"""The experiments, one module each. docs/experiments.md describes their settings."""
+"""The experiments. docs/experiments.md describes their settings."""
 
 from typing import Literal
 
 from cipherclock.common.yaml_file import Settings
 from cipherclock.plan.experiments.app_costs import CodeSize, FirstCall, Memory, SingleCalls, Threads
-from cipherclock.plan.experiments.energy import Energy
 from cipherclock.plan.experiments.jni import Jni
-from cipherclock.plan.experiments.preheat import Preheat
-from cipherclock.plan.experiments.soak import Soak
+from cipherclock.plan.experiments.load import Energy, Preheat, Soak
 from cipherclock.plan.experiments.time_of_day import TimeOfDay
 from cipherclock.plan.planned import Experiment
 

@@ -8,9 +8,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator
 
-from cipherclock.plan import waiting
-from cipherclock.plan.planned import Experiment, Planned
-from cipherclock.plan.waiting import Occasion, Waits, WaitStep
+from cipherclock.plan.planned import Experiment, Occasion, Planned, Waits, WaitStep, ordinary_waits
 
 _DAY_S = 86_400
 # The runner takes only so many fields in a step.
@@ -64,4 +62,4 @@ class TimeOfDay(Experiment):
         memory = f"slot-{hashlib.sha256(occasion.seed.encode()).hexdigest()[:12]}"
         spans = [str(part) for slot in self.slots for part in slot]
         slot = WaitStep("slot", "slot", 0, [memory, str(occasion.round), *spans])
-        return Waits([slot, *waiting.ordinary(occasion).before], [])
+        return Waits([slot, *ordinary_waits(occasion).before], [])

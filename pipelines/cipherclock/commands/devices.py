@@ -1,21 +1,30 @@
-"""Tries each route on a device, so that a phone can explain what is wrong with it."""
+"""`cipherclock devices`: tries each route on a device, and says what is wrong with it."""
 
+import json
+import platform
 import re
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
 from typing import NamedTuple
 
 from cipherclock.build.payload import Payload
-from cipherclock.commands.devices import trial
-from cipherclock.commands.devices.trial import Trial
+from cipherclock.common import files
 from cipherclock.common.errors import CipherclockError
 from cipherclock.device import gauge, notices
 from cipherclock.device.station import Station
-from cipherclock.plan.experiments.energy import Energy
+from cipherclock.measure import measure
+from cipherclock.measure.campaign import Campaign
+from cipherclock.plan.experiments.load import Energy
+from cipherclock.plan.suite import Suite
 from cipherclock.raw import changes, dumpsys
 from cipherclock.raw.facts import Device
+from cipherclock.raw.results import Context, Joiner, Result
 from cipherclock.raw.schema import Launch, Route, Status
+from cipherclock.raw.store import Store
 from cipherclock.targets.base import Target
 
 WORKS = "works"
@@ -27,6 +36,13 @@ _OFF_CORE = (
     "the system kept {checks} off the fastest core, so such cases are marked unpinned. Unlock the "
     "phone, switch off its battery saver, and keep Termux in front if you use it."
 )
+_BRIEF = {"samples": 1, "batch_ms": 1, "warmup_ms": 0}
+_CIPHER = {"algorithms": "aes-128-gcm", "operations": "encrypt", "sizes": 64}
+_JNI = {"algorithms": "aes-128-ctr", "experiment": "jni", "jni": {"warmup_ms": 0}}
+# Listed, so that nothing which `Device` gains later is passed on unawares.
+_FACTS = ("kind", "maker", "model", "cpu", "abi", "system", "crypto_features", "ram_mib")
+# Paths and addresses, which another program's complaint may hold.
+_PLACES = r"(?<![\w.])[/~][^\s,;]*/[^\s,;]*|\S+@\S+|\b\d+(\.\d+){3}\b|\b(\w*:){3,}\w+"
 
 
 class State(NamedTuple):
@@ -39,6 +55,11 @@ class State(NamedTuple):
     code: str
 
 
+class Trial(NamedTuple):
+    result: Result
+    context: Context
+
+
 @dataclass
 class Checkup:
     label: str
@@ -49,6 +70,7 @@ class Checkup:
 
 
 def examine(target: Target, programs: Payload, installs_app: bool = False) -> Checkup:
+    """Checks a device's resources, and measures one case over each route."""
     checkup = Checkup(target.label)
     try:
         with closing(target):
@@ -95,7 +117,7 @@ def _try_routes(checkup: Checkup, station: Station, installs_app: bool) -> None:
             checkup.findings[name] = f"not tried, since it needs {after}"
             return
         try:
-            _note(checkup, name, trial.run(station, library, route), station.device)
+            _note(checkup, name, _trial(station, library, route), station.device)
         except CipherclockError as problem:
             checkup.findings[name] = f"{problem.cause}. {problem.remedy}"
 
@@ -143,3 +165,56 @@ def _clock(tried: Trial, cpu: int) -> Iterator[str]:
             yield f"up to {int(feed.value) / 1e6:.2f}{of_top} GHz"
         if feed.role == "thermalservice" and (status := dumpsys.thermal(feed.value).status) >= 0:
             yield f"thermal status {status:.0f}"
+
+
+def _trial(station: Station, library: str, route: Route) -> Trial:
+    """Measures one case for real, with its output check, and keeps only how that went."""
+    case: dict[str, object] = {**_CIPHER, "libraries": library}
+    if library == "jni":
+        case |= {**_JNI, "libraries": "platform"}
+    if route == Route.APK:
+        case["android_routes"] = route
+    suite = Suite.model_validate(
+        {
+            **{"rounds": 1, "cases": case, "protocol": {"native": _BRIEF, "java": _BRIEF}},
+            **{"sensors": {"probe_s": 0.01}, "cool_down": {"limit_s": 0}},
+        }
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        store = Store(Path(scratch))
+        measure.measure_one(Campaign("checkup", suite, 0, station.payload, store), station)
+        joiner = Joiner()
+        results = list(joiner.add(store.log("checkup", station.device.id).read()[0]))
+    # JNI has several ways of passing data, and the worst speaks for all.
+    worst = min(
+        results,
+        key=lambda each: (each.status == Status.MEASURED, each.key.series.library != library),
+    )
+    return Trial(worst, joiner.contexts[worst.run.run])
+
+
+def write_bug_report(checkups: Sequence[Checkup], path: Path) -> None:
+    """Writes the findings as one file that names no person, place or particular phone."""
+    report = {
+        "cipherclock": metadata.version("cipherclock"),
+        "computer": f"{platform.system()} on {platform.machine()}",
+        "python": platform.python_version(),
+        "targets": [_of_target(each) for each in checkups],
+    }
+    files.write_atomically(path, (json.dumps(report, indent=2, ensure_ascii=False) + "\n").encode())
+
+
+def _of_target(checkup: Checkup) -> dict[str, object]:
+    device = checkup.device
+    # A label is a serial or an address, perhaps with a user's name.
+    words = [checkup.label, *re.split("[:/@]", checkup.label)]
+    words += [device.name, device.id] if device else []
+    own = [rf"\b{re.escape(each)}\b" for each in words if each not in ("", "adb", "host", "termux")]
+    private = re.compile("|".join([re.escape(str(Path.home())) + r"/\S*", _PLACES, *own]))
+    facts = {name: getattr(device, name) for name in _FACTS if device}
+    return {
+        **facts,
+        "clusters": [f"{each.core}: {each}" for each in (device.clusters if device else ())],
+        "checks": {name: private.sub("[removed]", text) for name, text in checkup.findings.items()},
+        "states": {name: state._asdict() for name, state in checkup.states.items()},
+    }
