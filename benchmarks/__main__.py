@@ -11,12 +11,12 @@ from benchmarks import (
     campaigns,
     empty,
     gate,
+    interleaving,
     jmh,
     libraries,
     precision,
     report,
     spread,
-    turns,
     warmth,
 )
 from benchmarks.rows import HEADER, Row
@@ -30,7 +30,7 @@ _PARTS: dict[str, Callable[[int], Iterator[Row]]] = {
     "warmth": warmth.rows,
     "empty": empty.rows,
     "spread": spread.rows,
-    "turns": turns.rows,
+    "interleaving": interleaving.rows,
     "precision": precision.rows,
     "gate": gate.rows,
     "stage": campaigns.stage_rows,

@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import commands, launches
-from benchmarks.rivals.contest import MAKE, built
 from benchmarks.rows import Row, Target
+from benchmarks.upstream.comparison import MAKE, built
 from cipherclock.build import native, toolchain, tools
 from cipherclock.build.recipes import mbedtls, openssl
 from cipherclock.plan.planned import Planned
@@ -131,7 +131,7 @@ def rows(_: int) -> Iterator[Row]:
 
 
 def _per_call(program: Path, series: Planned) -> float:
-    """The start and the proof are cancelled by a launch of another length."""
+    """The start and the output check are cancelled by a launch of another length."""
 
     def total(calls: int) -> int:
         # A batch this short ends the warm-up after one call.

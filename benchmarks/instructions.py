@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import commands, launches
-from benchmarks.rivals.contest import Contest, first_match
+from benchmarks.upstream.comparison import Comparison, first_match
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.timing import Timing
 
 
-def ratio(series: Planned, contest: Contest) -> float | None:
+def ratio(series: Planned, comparison: Comparison) -> float | None:
     """Theirs over ours, so that it reads like a ratio of rates."""
-    if not contest.counted or not shutil.which("valgrind"):
+    if not comparison.counted or not shutil.which("valgrind"):
         return None
     with commands.scratch() as folder:
-        return _theirs(contest, folder / "theirs") / _ours(series, folder / "ours")
+        return _theirs(comparison, folder / "theirs") / _ours(series, folder / "ours")
 
 
 def _callgrind(out: Path, *options: str) -> list[str]:
@@ -41,10 +41,10 @@ def _ours(series: Planned, out: Path) -> float:
     return (total(2 * calls) - total(calls)) / calls
 
 
-def _theirs(contest: Contest, out: Path) -> float:
-    assert contest.counted
-    loop, once = contest.counted
-    first_match(contest.command, contest.pattern, _callgrind(out, f"--toggle-collect={loop}"))
+def _theirs(comparison: Comparison, out: Path) -> float:
+    assert comparison.counted
+    loop, once = comparison.counted
+    first_match(comparison.command, comparison.pattern, _callgrind(out, f"--toggle-collect={loop}"))
     profile = out.read_text()
     calls = re.findall(rf"^cfn={once}\ncalls=(\d+)", profile, re.M)
     return _total(profile) / sum(map(int, calls))

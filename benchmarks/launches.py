@@ -1,4 +1,4 @@
-"""Our side of a comparison: launches of the real payload, with its proof of work."""
+"""Our side of a comparison: launches of the real payload, with its output check."""
 
 import os
 import random

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from benchmarks import instructions, launches
-from benchmarks.rivals.contest import Contest
 from benchmarks.rows import Row, Target, alternate, median_row
+from benchmarks.upstream.comparison import Comparison
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.timing import Timing
 
@@ -17,22 +17,30 @@ _LEAST_S = 8
 
 
 def rows(library: str, pairs: int) -> Iterator[Row]:
-    contests: list[Contest] = importlib.import_module(f"benchmarks.rivals.{library}").contests()
-    for contest in contests:
+    comparisons: list[Comparison] = importlib.import_module(
+        f"benchmarks.upstream.{library}"
+    ).comparisons()
+    for comparison in comparisons:
         series = launches.planned(
-            library, contest.algorithm, contest.operation, contest.size_bytes, **contest.choices
+            library,
+            comparison.algorithm,
+            comparison.operation,
+            comparison.size_bytes,
+            **comparison.choices,
         )
         # This builds the payload if need be, which should have every CPU.
         launches.launch(series)
         with launches.on_one_cpu():
-            times_ns = alternate(partial(_mean_ns, series), contest.their_time_ns, pairs, _LEAST_S)
+            times_ns = alternate(
+                partial(_mean_ns, series), comparison.their_time_ns, pairs, _LEAST_S
+            )
         row = median_row(
-            launches.name(series, contest.size_bytes),
-            contest.rival,
+            launches.name(series, comparison.size_bytes),
+            comparison.tool,
             [theirs_ns / ours_ns for ours_ns, theirs_ns in times_ns],
-            Target(least=contest.least_ratio) if contest.least_ratio else Target(),
+            Target(least=comparison.least_ratio) if comparison.least_ratio else Target(),
         )
-        yield replace(row, instructions=instructions.ratio(series, contest))
+        yield replace(row, instructions=instructions.ratio(series, comparison))
 
 
 def _mean_ns(series: Planned) -> float:

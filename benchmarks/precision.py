@@ -50,15 +50,17 @@ def judge(
         return Row(case, name, float(value), None, len(campaigns), target)
 
     launches = [_launches(path) for path in campaigns]
-    times = _with_reach(pd.concat(map(summarize, launches), ignore_index=True), "time_ns")
-    pairs = _with_reach(pd.concat(map(compare, launches), ignore_index=True), "ratio")
+    times = _with_margin(pd.concat(map(summarize, launches), ignore_index=True), "time_ns")
+    pairs = _with_margin(pd.concat(map(compare, launches), ignore_index=True), "ratio")
     native = pairs[(pairs["route_a"] == "native") & (pairs["route_b"] == "native")]
     yield row("wall time, median, s", float(np.median(walls_s)), Target(most=most_s))
-    yield row("native ratio's reach, median, %", native["reach"].median(), Target(most=2))
-    yield row("the same, 90th percentile, %", float(native["reach"].quantile(0.9)), Target(most=6))
+    yield row(
+        "native ratio's margin of error, median, %", native["margin"].median(), Target(most=2)
+    )
+    yield row("the same, 90th percentile, %", float(native["margin"].quantile(0.9)), Target(most=6))
     for route, own in times.groupby("route"):
         target = Target(most=3 if route == "native" else 6)
-        yield row(f"time's reach, {route}, median, %", own["reach"].median(), target)
+        yield row(f"time's margin of error, {route}, median, %", own["margin"].median(), target)
     yield row("undecided pairs, %", 100 * (pairs["verdict"] == "undecided").mean(), Target(most=5))
     yield row("ratios that hold the others' mean, %", _holding(pairs, _PAIR, "ratio"), Target(90))
     yield row("times that hold the others' mean, %", _holding(times, CASE, "time_ns"), Target(85))
@@ -70,8 +72,8 @@ def _launches(path: Path) -> pd.DataFrame:
     return as_text(launch_medians(samples[samples["scope"] == "message"])).assign(device="host")
 
 
-def _with_reach(table: pd.DataFrame, column: str) -> pd.DataFrame:
-    return table.assign(reach=100 * (table[f"{column}_high"] / table[column] - 1))
+def _with_margin(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    return table.assign(margin=100 * (table[f"{column}_high"] / table[column] - 1))
 
 
 def _holding(table: pd.DataFrame, by: list[str], column: str) -> float:

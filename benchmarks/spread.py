@@ -6,8 +6,8 @@ import numpy as np
 from scipy import stats
 
 from benchmarks import launches
-from benchmarks.rivals import openssl
 from benchmarks.rows import Row, Target
+from benchmarks.upstream import openssl
 from cipherclock.plan import rounds
 from cipherstats.core.keys import Floats
 
@@ -23,17 +23,17 @@ _CASES = (
 
 
 def rows(repeats: int) -> Iterator[Row]:
-    contests = [openssl.contest(*case, seconds=_DEFAULT_S) for case in _CASES]
+    comparisons = [openssl.comparison(*case, seconds=_DEFAULT_S) for case in _CASES]
     plan = [
         launches.planned("openssl", each.algorithm, each.operation, each.size_bytes)
-        for each in contests
+        for each in comparisons
     ]
-    assert len(contests) == rounds.USUAL
+    assert len(comparisons) == rounds.USUAL
     ours_ns = np.empty((repeats, rounds.USUAL, len(plan)))
     theirs_ns = np.empty((repeats, len(plan)))
     with launches.on_one_cpu():
         for repeat, at in np.ndindex(theirs_ns.shape):
-            theirs_ns[repeat, at] = contests[at].their_time_ns()
+            theirs_ns[repeat, at] = comparisons[at].their_time_ns()
             ours_ns[repeat, at] = [
                 case.time_ns for series in plan for case in launches.launch(series).values()
             ]

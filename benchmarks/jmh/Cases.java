@@ -20,7 +20,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.runner.IterationType;
 
-/** The cases as one would write them for JMH. Of our code they use only the ladder's natives. */
+/** The cases as one would write them for JMH. Of our code they use only the JNI functions. */
 @State(Scope.Thread)
 public class Cases {
   @Param("jni") public String library;
@@ -106,7 +106,7 @@ public class Cases {
     return Ladder.cipher(contextAddress, counterBlock, input, output, sizeBytes);
   }
 
-  /** A rung that copies takes four bytes from its nonce, and ends its output with the answer. */
+  /** A JNI call that copies takes four bytes from its nonce, and ends its output with the answer. */
   private int token() {
     nonce[0] = (byte) ++number;
     return nonce[0] & 255 | (nonce[1] & 255) << 8 | (nonce[2] & 255) << 16 | nonce[3] << 24;

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import launches
+from benchmarks.interleaved_process import InterleavedProcess
 from benchmarks.rows import Row, Target, median_row
-from benchmarks.turn_taker import TurnTaker
 from cipherclock.build import java, jni, sources, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.sources import Source
@@ -33,7 +33,7 @@ _JARS = {
         "1e56d7b058d28b65abd256b8458e3885b674c1d588fa43cd7d1cbb9c7ef2b308"
     ),
 }
-# Library, algorithm, the method in Cases.java (for a rung, its arm too) and the sizes compared.
+# Library, algorithm, the method in Cases.java (for a JNI call, its arm too) and the sizes compared.
 _COMPARED = (
     ("bouncycastle", "aes-128-gcm", "gcm", (16, 1024, 1 << 20)),
     ("bouncycastle", "sha-256", "sha", (16384,)),
@@ -55,7 +55,7 @@ def rows(pairs: int) -> Iterator[Row]:
     ]
     for library, algorithm, method, sizes_bytes in _COMPARED:
         series = next(each for each in planned if _is(each, library, algorithm, method))
-        results = [_in_turns(series, class_path, method, sizes_bytes) for _ in range(pairs)]
+        results = [_interleaved(series, class_path, method, sizes_bytes) for _ in range(pairs)]
         for size_bytes in sizes_bytes:
             ratios = [each[size_bytes] for each in results]
             yield median_row(launches.name(series, size_bytes), "JMH", ratios, Target(0.95, 1.05))
@@ -68,7 +68,7 @@ def _is(planned: Planned, library: str, algorithm: str, method: str) -> bool:
     return is_named and is_usual and series.operation != "decrypt" and planned.arm in ("", method)
 
 
-def _in_turns(
+def _interleaved(
     series: Planned, class_path: str, method: str, compared_bytes: tuple[int, ...]
 ) -> dict[int, float]:
     """Both JVMs are alive at once, and a batch of ours alternates with an iteration of JMH's."""
@@ -76,7 +76,7 @@ def _in_turns(
     series = replace(series, timing=series.timing.model_copy(update=turns))
     sizes_bytes = random.sample(series.sizes_bytes, len(series.sizes_bytes))
     line = launch_line.line(series, sizes_bytes, str(random.random()))
-    ours = TurnTaker(launches.command(series), f"seat=1 {line}", len(sizes_bytes))
+    ours = InterleavedProcess(launches.command(series), f"seat=1 {line}", len(sizes_bytes))
     jmh_ns = {}
     for size_bytes in sizes_bytes:
         # The first turn of a case only prepares it.
@@ -91,10 +91,10 @@ def _in_turns(
 
 
 def _jmh_ns(
-    ours: TurnTaker, class_path: str, series: Planned, method: str, size_bytes: int
+    ours: InterleavedProcess, class_path: str, series: Planned, method: str, size_bytes: int
 ) -> float:
     with tempfile.NamedTemporaryFile() as result:
-        jmh = TurnTaker(
+        jmh = InterleavedProcess(
             [
                 # A fork inherits these options.
                 *("java", *series.jvm_options, f"-Dcipherclock.jni={jni.library(host_abi())}"),

@@ -3,7 +3,7 @@ rounds: 10
 sizes: [16, 128, 1KiB, 4KiB, 16KiB, 128KiB, 1MiB]
 cases:
   - experiment: jni
-    # The providers that the ladder's own cipher is set against.
+    # The providers that the cipher behind the JNI call is compared with.
     libraries: [platform, bouncycastle]
     algorithms: aes-128-ctr
   # The operations of which the overhead is given as a share.

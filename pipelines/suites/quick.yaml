@@ -46,7 +46,7 @@ cases:
     libraries: platform
     algorithms: aes-128-ctr
     sizes: [16, 256, 1KiB, 16KiB, 1MiB]
-    # A rung is a few lines of Java, which the JIT has compiled within a tenth of a second.
+    # A JNI call is a few lines of Java, which the JIT has compiled within a tenth of a second.
     jni: {warmup_ms: 150}
     protocol:
       java: {samples: 9, batch_ms: 1, warmup_ms: 1000}

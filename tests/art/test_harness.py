@@ -42,7 +42,7 @@ def test_the_other_scopes_pass(library, tmp_path):
 
 
 @pytest.mark.parametrize("abi", ["x86_64", pytest.param("arm64-v8a", marks=pytest.mark.exhaustive)])
-def test_every_rung_of_the_ladder_keeps_the_rules_of_jni(abi):
+def test_every_way_of_passing_data_keeps_the_rules_of_jni(abi):
     timing = {**ONCE, "samples": 2}
     plans = runtime.select(
         "platform",
@@ -53,8 +53,8 @@ def test_every_rung_of_the_ladder_keeps_the_rules_of_jni(abi):
         jni={"warmup_ms": 0},
     )
     library = f"-Dcipherclock.jni={jni.library(abi)}"
-    rungs = [each for each in plans if each.series.library == "jni"]
-    cases = measure(runtime.command("jni", "-Xcheck:jni", library, abi=abi), rungs)
+    calls = [each for each in plans if each.series.library == "jni"]
+    cases = measure(runtime.command("jni", "-Xcheck:jni", library, abi=abi), calls)
     assert [case["reason"] for case in cases] == [""] * 20
     assert all(len(case["samples"]) == len(case["baseline"]) == 2 for case in cases)
 

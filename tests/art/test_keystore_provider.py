@@ -84,7 +84,7 @@ def test_a_refusal_comes_with_its_cause(algorithm, options, strongbox, status, c
     assert all(cause in case["reason"] for case in cases)
 
 
-def test_a_key_that_each_call_imports_or_exports_passes_the_proof():
+def test_a_key_that_each_call_imports_or_exports_passes_the_output_check():
     algorithms = ["aes-256-gcm", "rsa-2048-pss-sha512", "ecdsa-p256-sha256"]
     for move, operations in {"import": ["encrypt", "sign", "verify"], "export": ["verify"]}.items():
         cases = run(

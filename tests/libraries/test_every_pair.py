@@ -1,4 +1,4 @@
-"""Whatever a library says it supports must pass the proof of work."""
+"""Whatever a library says it supports must pass the output check."""
 
 import itertools
 
@@ -12,7 +12,7 @@ ODD_SIZES_BYTES = [1, 48, 1001]
 BULK = [name for name, each in ALGORITHMS.items() if each.is_bulk]
 # Their keys take seconds to find, and minutes under QEMU.
 SLOW_KEYS = ["rsa-3072", "rsa-4096"]
-# Its proof takes eight signatures of up to a second each.
+# Its output check takes eight signatures of up to a second each.
 SLOW_SIGNER = "slh-dsa-sha2-128s"
 PAIRS = [name for name in ALGORITHMS if name not in (*BULK, *SLOW_KEYS, SLOW_SIGNER)]
 # One for each piece of assembly.

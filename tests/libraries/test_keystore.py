@@ -31,7 +31,7 @@ def over_desktop_store(algorithms):
     return measure(words, as_keystore(algorithms))
 
 
-def test_stored_keys_pass_the_proof_and_say_where_they_live():
+def test_stored_keys_pass_the_output_check_and_say_where_they_live():
     cases = over_desktop_store(OFFERED)
     assert failures(cases) == []
     assert {case["status"] for case in cases} == {"measured"}

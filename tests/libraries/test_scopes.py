@@ -21,7 +21,7 @@ HARNESSES = ["openssl", "platform"]
 
 
 @pytest.mark.parametrize("library", NATIVE + JAVA)
-def test_every_scope_passes_the_proof(library, tmp_path):
+def test_every_scope_passes_the_output_check(library, tmp_path):
     sizes = {"sizes": [5, 5000], "operations": DIRECTIONS}
     others = ["sha-256", "hmac-sha256", "rsa-2048-oaep-sha1", "ecdsa-p256-sha256", "x25519"]
     others += [

@@ -1,4 +1,4 @@
-"""A user's own code goes through the same pipeline and proof as ours."""
+"""A user's own code goes through the same pipeline and output check as ours."""
 
 import shutil
 import subprocess
@@ -34,15 +34,15 @@ def outcomes(study, *columns):
     return dict(cases[["library", *columns]].drop_duplicates().itertuples(index=False, name=None))
 
 
-@pytest.mark.parametrize(("options", "rival"), [([], "openssl"), (["--java"], "platform")])
-def test_the_skeleton_is_measured_beside_a_built_in_library(study, options, rival):
+@pytest.mark.parametrize(("options", "built_in"), [([], "openssl"), (["--java"], "platform")])
+def test_the_skeleton_is_measured_beside_a_built_in_library(study, options, built_in):
     study.run(*CIPHERCLOCK, "skeleton", "acme", *options)
     assert "left as it is" in study.run(*CIPHERCLOCK, "skeleton", "acme", *options, status=2)
     study.run(*CIPHERCLOCK, "run", "--suite=acme.yaml", "--rounds=1", "--size=55", "--out=out")
     cases = pd.read_csv(study.folder / "out/tables/cases.csv", dtype="str").set_index("library")
-    assert cases["status"].to_dict() == {"acme": "measured", rival: "measured"}
+    assert cases["status"].to_dict() == {"acme": "measured", built_in: "measured"}
     assert cases.loc["acme", "library_version"] == "0.1"
-    assert cases.loc["acme", "check"] == cases.loc[rival, "check"]
+    assert cases.loc["acme", "check"] == cases.loc[built_in, "check"]
     assert "own library, content " in cases.loc["acme", "build"]
 
 
@@ -111,7 +111,7 @@ def test_rust_comes_in_as_an_archive_and_other_abis_are_unsupported(study):
 
 @pytest.mark.parametrize("abi", ["arm64-v8a", "armeabi-v7a"])
 @pytest.mark.exhaustive
-def test_the_skeleton_passes_the_proof_on_arm(tmp_path, abi):
+def test_the_skeleton_passes_the_output_check_on_arm(tmp_path, abi):
     acme.in_c(tmp_path, "acme")
     path = acme.suite(
         tmp_path, {"acme": "sources: libs/acme"}, "algorithms: sha-256, sizes: [55, 56, 64, 1000]"

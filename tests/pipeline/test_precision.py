@@ -15,7 +15,7 @@ def test_only_wide_series_get_rounds_by_the_square_of_their_excess():
     assert further_rounds(FIRST, 0.02, 1000, 900) == ({"wide": 31, "wider": 154}, 0.02)
 
 
-def test_no_rounds_are_spent_on_the_drift_which_they_cannot_narrow():
+def test_no_rounds_are_spent_on_the_variance_between_campaigns():
     assert FirstStage(10, Margin(0.005, 0.013), 1).further_rounds(0.001) == 0
     assert FirstStage(10, Margin(0.019, 0.013), 1).further_rounds(0.02) == 7
 

@@ -60,7 +60,7 @@ def test_a_disk_that_was_full_is_tried_again(with_files, tmp_path):
 
 
 @pytest.mark.parametrize("targets", [["host"], []])
-def test_a_failed_proof_outlasts_fewer_rounds(study, faults, targets):
+def test_a_failed_output_check_outlasts_fewer_rounds(study, faults, targets):
     faults.set(f"wrong-once {CASES}")
     study.run()
     study.configure(rounds=2, targets=targets)
@@ -69,7 +69,7 @@ def test_a_failed_proof_outlasts_fewer_rounds(study, faults, targets):
     assert outcomes(study)["failed", "it failed in another launch"] == 2
 
 
-def test_a_failed_proof_outlasts_another_protocol(study, faults):
+def test_a_failed_output_check_outlasts_another_protocol(study, faults):
     faults.set(f"wrong-once {CASES}")
     study.run()
     (study.folder / "suite.yaml").write_text(SUITE.replace("samples: 3", "samples: 4"))

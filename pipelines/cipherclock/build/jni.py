@@ -1,4 +1,4 @@
-"""The JNI ladder's shared library. It links no libc, so one file serves Android and Linux."""
+"""The library behind the JNI calls. It links no libc, so one file serves Android and Linux."""
 
 import shutil
 from pathlib import Path

@@ -8,7 +8,7 @@ from cipherclock.common.errors import InputError
 _SKELETONS = resources.PAYLOAD_SOURCES / "skeletons"
 _SUITE = """own_libraries:
   {name}: {{{entry}}}
-libraries: [{name}, {rival}]
+libraries: [{name}, {built_in}]
 cases:
   - algorithms: sha-256
     sizes: [64, 1KiB, 16KiB]
@@ -23,7 +23,7 @@ def write(name: str, in_java: bool, folder: Path) -> tuple[Path, Path]:
         if path.exists():
             raise InputError(path, "it exists, and is left as it is", "Choose another name.")
     entry = f"adapter: {adapter}" if in_java else f"sources: {adapter.parent}"
-    rival = "platform" if in_java else "openssl"
+    built_in = "platform" if in_java else "openssl"
     files.write_atomically(folder / adapter, source.read_bytes())
-    files.write_atomically(suite, _SUITE.format(name=name, entry=entry, rival=rival).encode())
+    files.write_atomically(suite, _SUITE.format(name=name, entry=entry, built_in=built_in).encode())
     return folder / adapter, suite

@@ -48,9 +48,9 @@ def export(
             continue
         if device_id not in attached:
             _warn_of_other_code(campaign, device, current)
-        disproofs = history.disproofs(results, keys)
-        warn_of_failures(device, [*current, *disproofs])
-        content = history.content_behind(current, stored, disproofs)
+        failed_checks = history.failed_checks(results, keys)
+        warn_of_failures(device, [*current, *failed_checks])
+        content = history.content_behind(current, stored, failed_checks)
         files.write_atomically(folder / f"{device.name}.jsonl", content)
         sha256[f"{device.name}.jsonl"] = hashlib.sha256(content).hexdigest()
     if unfinished:

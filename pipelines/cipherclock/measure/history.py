@@ -117,8 +117,8 @@ def current(log: Log) -> bytes:
     return content_behind([each for each in without_retried(results) if each.key in keys], stored)
 
 
-def disproofs(results: Sequence[Result], keys: Collection[Key]) -> list[Result]:
-    """Failed proofs of these cases' programs, from rounds or protocols that are no longer asked."""
+def failed_checks(results: Sequence[Result], keys: Collection[Key]) -> list[Result]:
+    """The failed output checks of these cases' programs, in rounds or protocols no longer asked."""
     asked = {(key.series, key.program_sha256, key.size_bytes) for key in keys}
     return [
         each

@@ -44,7 +44,7 @@ def for_device(suite: Suite, device: Device | None) -> list[Planned]:
             plan += [arm for each in ordinary for arm in experiment.arms(each)]
     if suite.fixed_performance:
         plan = [_at_fixed_performance(each, device) for each in plan]
-    # Each provider of a JNI experiment brings the same ladder.
+    # Each provider of a JNI experiment brings the same JNI calls.
     return [_with_own(each, suite, device) for each in dict.fromkeys(plan)]
 
 

@@ -113,7 +113,7 @@ class Planned:
     arm: str = ""
     """Its part in the experiment."""
     work: Algorithm | None = None
-    """What a JNI rung does instead of cryptography."""
+    """What a JNI call does instead of cryptography."""
     is_brief: bool = False
     """Whether its launches are so short that it gets more of them."""
     own: OwnLibrary | None = field(default=None, compare=False)
@@ -125,7 +125,7 @@ class Planned:
 
     @property
     def library(self) -> catalogue.Library:
-        """The JNI ladder is none of the catalogue's."""
+        """Its library's traits. The JNI calls are in no library, and take the platform's."""
         known = catalogue.LIBRARIES.get(self.series.library)
         return self.own.traits if self.own else known or catalogue.LIBRARIES["platform"]
 

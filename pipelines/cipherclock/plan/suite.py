@@ -217,7 +217,7 @@ class Suite(Choices):
     extends: str = ""
     rounds: Rounds | None = None
     precision: Annotated[float, BeforeValidator(lambda value: share(value))] | None = None
-    """How far an interval may reach from its time before rounds are added."""
+    """The margin of error, as a share of the time, above which rounds are added."""
     budget_s: float = Field(default=600, gt=0, le=30 * 86_400)
     sensors: Sampling = Sampling()
     cool_down: CoolDown = CoolDown()

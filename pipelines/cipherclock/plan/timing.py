@@ -22,7 +22,7 @@ class Timing(Settings):
     limit_ms: float = Field(default=1000, gt=0, le=_DAY_MS)
     """Slow calls end sampling early: after this long, or three times the expected if more."""
     turns: bool = True
-    """Whether rivals take turns batch by batch. They never do with a pause or a rest."""
+    """Whether the libraries compared are interleaved. They never are with a pause or a rest."""
     deadline_s: float = Field(default=60, gt=0, le=_DAY_MS / 1000)
     """How much longer than expected a case may take before it counts as hung."""
 

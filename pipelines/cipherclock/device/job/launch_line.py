@@ -56,20 +56,20 @@ def line(planned: Planned, sizes_bytes: Sequence[int], seed: str) -> str:
         name = f"{seed} {algorithm.name} {series.operation} {size_bytes} {is_primer}"
         # Within a signed 64-bit integer, for Java.
         number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
-        proof = _proof(planned, size_bytes, number)
+        check = _output_check(planned, size_bytes, number)
         own = variant.own_file(size_bytes)
         case: Words = {"case": size_bytes, "primer": int(is_primer), "seed": number}
-        sections.append({**case, "file": own.on_device if own else "", **proof.case})
-    return _join(_header(planned, proof), sections)
+        sections.append({**case, "file": own.on_device if own else "", **check.case})
+    return _join(_header(planned, check), sections)
 
 
 def question(planned: Planned) -> str:
     """For a payload's `list` mode, where only the key matters and no message is needed."""
     size_bytes = min(planned.sizes_bytes[0], planned.algorithm.block_bytes)
-    return _join(_header(planned, _proof(planned, size_bytes, 0)), [])
+    return _join(_header(planned, _output_check(planned, size_bytes, 0)), [])
 
 
-def _proof(planned: Planned, size_bytes: int, seed: int) -> OutputCheck:
+def _output_check(planned: Planned, size_bytes: int, seed: int) -> OutputCheck:
     return reference.output_check(
         planned.algorithm,
         planned.series.operation,
@@ -81,9 +81,9 @@ def _proof(planned: Planned, size_bytes: int, seed: int) -> OutputCheck:
     )
 
 
-def _header(planned: Planned, proof: OutputCheck) -> Words:
+def _header(planned: Planned, check: OutputCheck) -> Words:
     changes = planned.experiment.words(planned.arm) if planned.experiment else {}
-    return {**_work(planned), **_timing(planned), **changes, **proof.launch}
+    return {**_work(planned), **_timing(planned), **changes, **check.launch}
 
 
 def _work(planned: Planned) -> Words:

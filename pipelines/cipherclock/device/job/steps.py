@@ -31,7 +31,7 @@ class Step:
     program: Program | None
     round: int
     order: int
-    """Its place in the round. Rivals that take turns share theirs."""
+    """Its place in the round. Interleaved launches share theirs."""
     sizes_bytes: tuple[int, ...]
     protocol_id: str
     added: bool = False

@@ -9,7 +9,7 @@ from cipherclock.common.errors import InputError
 from cipherclock.plan.planned import Experiment, Planned
 from cipherclock.raw.schema import Route, Scope
 
-# Where the samples serve only to prove the library right.
+# Where the samples serve only for the output check.
 _TOKEN = {"samples": 1, "calls": 2, "batch_ms": 0.001, "warmup_ms": 0}
 _LEAD_IN = 1.25
 # For estimates, where the device decides.

@@ -1,4 +1,4 @@
-"""JNI: a ladder of calls into native code, each beside the same work without the crossing."""
+"""JNI: a call for each way of passing data, beside the same work without the crossing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,9 +10,9 @@ from cipherclock.common.errors import InputError
 from cipherclock.plan.planned import Experiment, Planned
 from cipherclock.raw.schema import Scope
 
-_LADDER_CIPHERS = ("aes-128-ctr", "aes-192-ctr", "aes-256-ctr")
+_CIPHERS = ("aes-128-ctr", "aes-192-ctr", "aes-256-ctr")
 _COPY = Algorithm("copy", "crossing", nonce_bytes=16)
-_COPYING_RUNGS = {
+_WAYS_OF_PASSING = {
     "direct": _COPY,
     "critical": _COPY,
     "region": _COPY,
@@ -25,13 +25,13 @@ class Jni(Experiment):
     keyed = ("warmup_ms",)
 
     warmup_ms: float = Field(default=3000, ge=0, le=86_400_000)
-    """For the rungs. The providers warm up like any Java library."""
+    """For the JNI calls. The providers warm up like any Java library."""
 
     def arms(self, planned: Planned) -> Iterator[Planned]:
-        """The group's libraries are the Java providers that the ladder's cipher is set against."""
+        """The group's libraries are the Java providers that the JNI cipher is compared with."""
         series = planned.series
         usual = (series.scope, series.hardware, series.variant) == (Scope.MESSAGE, "auto", "")
-        if not (planned.is_java and usual and series.algorithm in _LADDER_CIPHERS):
+        if not (planned.is_java and usual and series.algorithm in _CIPHERS):
             raise InputError(
                 "the suite",
                 f"the experiment jni cannot use {series.library}'s {series.algorithm} like this",
@@ -43,15 +43,15 @@ class Jni(Experiment):
         yield planned.as_arm("provider", "jni provider")
         if planned.unsupported:
             return
-        rung = replace(
+        call = replace(
             planned, timing=planned.timing.model_copy(update={"warmup_ms": self.warmup_ms})
         )
-        # Not at 0 bytes, where its empty output would prove nothing.
-        yield rung.as_arm("cipher", "jni cipher", library="jni")
-        for arm, work in {"empty": _COPY, **_COPYING_RUNGS}.items():
+        # Not at 0 bytes, where its empty output would show nothing.
+        yield call.as_arm("cipher", "jni cipher", library="jni")
+        for arm, work in {"empty": _COPY, **_WAYS_OF_PASSING}.items():
             own = replace(
-                rung,
-                sizes_bytes=(0,) if arm == "empty" else (0, *rung.sizes_bytes),
+                call,
+                sizes_bytes=(0,) if arm == "empty" else (0, *call.sizes_bytes),
                 work=work,
             )
             yield own.as_arm(
@@ -62,5 +62,5 @@ class Jni(Experiment):
         return {"arm": arm}
 
     def estimate_s(self, arm: str, measuring_s: float) -> float:
-        """A rung's baseline takes as long as the rung."""
+        """A JNI call's baseline takes as long as the call."""
         return measuring_s if arm == "provider" else 2 * measuring_s

@@ -19,7 +19,7 @@ _HASTE = Path(__file__).with_name("haste.c")
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     algorithm: str
     operation: str
     size_bytes: int
@@ -28,7 +28,7 @@ class Contest:
     """Finds the result in what the command prints."""
     time_ns: Callable[..., float]
     """From the numbers in the pattern's groups."""
-    rival: str
+    tool: str
     least_ratio: float | None = 0.97
     """None where the two sides do different work."""
     choices: dict[str, object] = field(default_factory=dict)
@@ -83,4 +83,4 @@ def built(library: str, build: Callable[[Path, Path], None], *more: Path) -> Pat
         say(f"Building {library}'s own benchmark (once; later runs reuse it)")
         build(source.unpack(scratch), out)
 
-    return cached(f"rival-{library}", [source.sha256, inspect.getsource(build), *more], make)
+    return cached(f"upstream-{library}", [source.sha256, inspect.getsource(build), *more], make)

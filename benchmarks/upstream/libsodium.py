@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.rivals.contest import Contest
+from benchmarks.upstream.comparison import Comparison
 from cipherclock.build import tools
 from cipherclock.build.cache import cached
 
@@ -17,13 +17,13 @@ _CASES = (
 )
 
 
-def contests() -> list[Contest]:
+def comparisons() -> list[Comparison]:
     def make(out: Path, scratch: Path) -> None:
         tools.run(["cc", "-O2", _LOOP, "-lsodium", "-o", out / "loop"], scratch)
 
-    loop = cached("rival-libsodium", [_LOOP], make) / "loop"
+    loop = cached("upstream-libsodium", [_LOOP], make) / "loop"
     return [
-        Contest(
+        Comparison(
             name,
             operation,
             size_bytes,

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from benchmarks.rivals.contest import MAKE, Contest, built
+from benchmarks.upstream.comparison import MAKE, Comparison, built
 from cipherclock.build import tools
 
 _SIZE_BYTES = 1024
@@ -23,14 +23,16 @@ def _build(tree: Path, out: Path) -> None:
     tools.run(["c++", *objects, "made/libcrypto.a", "-o", out / "bssl_bench"], tree)
 
 
-def contests() -> list[Contest]:
+def comparisons() -> list[Comparison]:
     program = built("boringssl", _build) / "bssl_bench"
     options = ["--threads", "1", "--input-size", str(_SIZE_BYTES), "--benchmark_format=json"]
     options.append("--benchmark_min_time=0.04s")
 
-    def contest(algorithm: str, operation: str, size_bytes: int, name: str, once: str) -> Contest:
+    def comparison(
+        algorithm: str, operation: str, size_bytes: int, name: str, once: str
+    ) -> Comparison:
         family = name.partition("/")[0]
-        return Contest(
+        return Comparison(
             algorithm,
             operation,
             size_bytes,
@@ -44,7 +46,7 @@ def contests() -> list[Contest]:
 
     seal = "EVP_AEAD_CTX_seal_scatter"
     return [
-        contest("aes-128-gcm", "encrypt", _SIZE_BYTES, "AEAD/seal_aes_128_gcm", seal),
-        contest("sha-256", "hash", _SIZE_BYTES, "Hash/sha256", "EVP_DigestFinal_ex"),
-        contest("rsa-2048-pkcs1-sha256", "sign", 16, "RSASign/2048", "RSA_sign"),
+        comparison("aes-128-gcm", "encrypt", _SIZE_BYTES, "AEAD/seal_aes_128_gcm", seal),
+        comparison("sha-256", "hash", _SIZE_BYTES, "Hash/sha256", "EVP_DigestFinal_ex"),
+        comparison("rsa-2048-pkcs1-sha256", "sign", 16, "RSASign/2048", "RSA_sign"),
     ]

@@ -1,4 +1,4 @@
-"""The proof of work must fail code that does not do the work, as published benchmarks' did not."""
+"""The output check must fail code that does not do the work, as published benchmarks' did not."""
 
 import pytest
 

@@ -22,23 +22,23 @@ GROUP = """cases:
   jni: {warmup_ms: 0}
   protocol: {java: {samples: 2, batch_ms: 0.05}}
 """
-RUNGS = ["cipher", "empty", "direct", "critical", "region", "string"]
+ARMS = ["cipher", "empty", "direct", "critical", "region", "string"]
 
 
 @pytest.fixture(scope="module")
-def rungs(tmp_path_factory):
-    (path := tmp_path_factory.mktemp("suite") / "ladder.yaml").write_text(GROUP)
+def calls(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("suite") / "jni.yaml").write_text(GROUP)
     planned = plan.for_device(suite_file.load(str(path)), None)
     return {each.arm: each for each in planned if each.series.library == "jni"}
 
 
-def climb(library, *plans):
+def measured(library, *plans):
     return launch(steps.command("jvm", [str(java.harness("jni")), str(library)]), *plans)
 
 
-def test_every_rung_and_its_baseline_pass_the_check_from_no_bytes_to_a_mebibyte(rungs):
-    assert list(rungs) == RUNGS
-    cases = climb(jni.library(host_abi()), *rungs.values())
+def test_every_call_and_its_baseline_pass_the_check_from_no_bytes_to_a_mebibyte(calls):
+    assert list(calls) == ARMS
+    cases = measured(jni.library(host_abi()), *calls.values())
     assert [case["reason"] for case in cases] == [""] * 20
     assert {case["size_bytes"] for case in cases} == {0, 1, 1000, 2**20}
     assert all(len(case["samples"]) == len(case["baseline"]) == 2 for case in cases)
@@ -54,25 +54,25 @@ def test_every_rung_and_its_baseline_pass_the_check_from_no_bytes_to_a_mebibyte(
             ["direct", "critical", "region", "string"],
         ),
         ("(size_t)size_bytes, &offset", "(size_t)size_bytes / 2, &offset", ["cipher"]),
-        ("done < calls;", "done + 1 < calls;", RUNGS[:1] + RUNGS[2:]),
+        ("done < calls;", "done + 1 < calls;", ARMS[:1] + ARMS[2:]),
     ],
     ids=["wrong token", "half a copy", "half a cipher", "a baseline that stops early"],
 )
-def test_a_rung_that_skips_work_has_no_timing(rungs, tmp_path, right, wrong, failing):
+def test_a_call_that_skips_work_has_no_timing(calls, tmp_path, right, wrong, failing):
     source = shutil.copytree(jni.SOURCES, tmp_path / "jni") / "ladder.c"
     assert right in source.read_text()
     source.write_text(source.read_text().replace(right, wrong))
     library = jni.library(host_abi(), source.parent)
     failed = [
         arm
-        for arm, planned in rungs.items()
-        if any("samples" not in case for case in climb(library, planned))
+        for arm, planned in calls.items()
+        if any("samples" not in case for case in measured(library, planned))
     ]
     assert failed == failing
 
 
-def test_a_missing_library_fails_its_cases_without_naming_a_path(rungs, tmp_path):
-    [case] = climb(tmp_path / "absent.so", rungs["empty"])
+def test_a_missing_library_fails_its_cases_without_naming_a_path(calls, tmp_path):
+    [case] = measured(tmp_path / "absent.so", calls["empty"])
     assert (case["status"], case["reason"]) == (
         "failed",
         "the runtime could not load the JNI library",

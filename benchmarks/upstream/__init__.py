@@ -1,4 +1,4 @@
 """Each native library's own benchmark, built from our pinned source by gcc against glibc.
 
-A module's `contests()` builds the program once, and pairs its cases with ours.
+A module's `comparisons()` builds the program once, and pairs its cases with ours.
 """

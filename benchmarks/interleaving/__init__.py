@@ -1,4 +1,4 @@
-"""What taking turns resolves, and whether it changes a time."""
+"""What interleaving resolves, and whether it changes a time."""
 
 import secrets
 import tempfile
@@ -98,7 +98,7 @@ def alone_rows(pairs: int) -> Iterator[Row]:
     times_ns = calm.groupby(["turns", "size_bytes", "pair", "library"])["time_ns"].median()
     ratios = (times_ns.xs(True) / times_ns.xs(False)).groupby(["size_bytes", "pair"]).median()
     for size_bytes, own in ratios.dropna().groupby("size_bytes"):
-        case = f"time in turns, {sizes.show(int(str(size_bytes)))}"
+        case = f"time interleaved, {sizes.show(int(str(size_bytes)))}"
         yield median_row(case, "time alone", own.tolist(), Target(0.97, 1.03))
 
 
@@ -116,6 +116,6 @@ def _pair(other: str, payload: Payload) -> dict[Hashable, Any]:
 def _measured(settings: dict[str, object], payload: Payload) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         suite, store = Suite.model_validate(settings), Store(Path(scratch))
-        campaign = Campaign("turns", suite, secrets.randbits(31), payload, store)
+        campaign = Campaign("interleaving", suite, secrets.randbits(31), payload, store)
         measure.measure(campaign, [Host()]).raise_errors()
-        yield next(Path(scratch).glob("turns/*.jsonl"))
+        yield next(Path(scratch).glob("interleaving/*.jsonl"))

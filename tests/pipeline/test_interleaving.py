@@ -1,4 +1,4 @@
-"""Rivals take turns on one CPU, and one's mishap costs no other."""
+"""The libraries compared are interleaved on one CPU, and one's mishap costs no other."""
 
 import itertools
 import os
@@ -29,23 +29,30 @@ def measured(study, text):
     return next(study.folder.glob("data/raw/*.jsonl"))
 
 
-def test_rivals_share_each_lap_on_one_cpu_and_never_overlap(tmp_path):
+def test_interleaved_batches_share_one_cpu_and_never_overlap(tmp_path):
     cases = "cases: {libraries: [openssl, mbedtls, platform], algorithms: sha-256, sizes: [16, 64]}"
     records = [
         line.record for line in lines.read(measured(Study(tmp_path / "s"), PROTOCOL + cases))
     ]
     assert sorted(each.seat for each in records if isinstance(each, Launch)) == [1, 2, 3]
     batches = sorted(
-        (batch.start_ns, batch.start_ns + batch.wall_ns, case.size_bytes, lap, case.step, batch)
+        (
+            batch.start_ns,
+            batch.start_ns + batch.wall_ns,
+            case.size_bytes,
+            one_pass,
+            case.step,
+            batch,
+        )
         for case in records
         if isinstance(case, Case)
-        for lap, batch in enumerate(case.samples)
+        for one_pass, batch in enumerate(case.samples)
     )
     assert all(one[1] < other[0] for one, other in itertools.pairwise(batches))
-    laps = [list(lap) for _, lap in itertools.groupby(batches, lambda each: each[2:4])]
-    assert [len({each[4] for each in lap}) for lap in laps] == [3] * 12
-    assert len({tuple(each[4] for each in lap) for lap in laps}) > 1
-    assert all(len({each[5].cpu for each in lap}) == 1 for lap in laps)
+    passes = [list(one_pass) for _, one_pass in itertools.groupby(batches, lambda each: each[2:4])]
+    assert [len({each[4] for each in one_pass}) for one_pass in passes] == [3] * 12
+    assert len({tuple(each[4] for each in one_pass) for one_pass in passes}) > 1
+    assert all(len({each[5].cpu for each in one_pass}) == 1 for one_pass in passes)
     assert all(each[5].before_ns and each[5].after_ns for each in batches)
 
 
@@ -74,7 +81,7 @@ def test_only_the_measuring_thread_of_a_jvm_has_the_cpu(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "failed"), [("killed-once 3", 0), ("crash-once 3", 2), ("hang-once 3", 2)]
 )
-def test_a_rival_that_dies_costs_only_its_own_launch(study, faults, fault, failed):
+def test_an_interleaved_library_that_dies_costs_only_its_own_launch(study, faults, fault, failed):
     faults.set(fault)
     measured(study, PROTOCOL.replace("600", "5" if "hang" in fault else "600") + HASHES)
     cases = study.exported().cases
@@ -83,7 +90,7 @@ def test_a_rival_that_dies_costs_only_its_own_launch(study, faults, fault, faile
     assert cases.loc[cases["status"] == "failed", "algorithm"].nunique() <= 1
 
 
-def test_a_runner_that_resumes_among_rivals_repeats_no_case(tmp_path):
+def test_a_runner_that_resumes_within_a_group_repeats_no_case(tmp_path):
     (tmp_path / "suite.yaml").write_text(PROTOCOL + HASHES)
     chosen, programs = suite_file.load(str(tmp_path / "suite.yaml")), Payload()
     scheduled = steps.schedule(
@@ -109,7 +116,7 @@ def test_a_runner_that_resumes_among_rivals_repeats_no_case(tmp_path):
         assert set(cases["status"]) == {"measured"}
 
 
-def test_rivals_on_files_keep_their_files_apart(tmp_path):
+def test_interleaved_launches_keep_their_files_apart(tmp_path):
     study = Study(tmp_path / "study")
     measured(
         study,
@@ -137,7 +144,7 @@ def test_alternatives_meet_within_bounds_of_memory():
 @pytest.mark.parametrize(
     "study", ["perez2018", "salkanovic2021", "saraiva2019", "ometov2021", "oulehla"]
 )
-def test_an_original_protocol_takes_no_turns_and_has_one_round(study):
+def test_an_original_protocol_is_not_interleaved_and_has_one_round(study):
     chosen = suite_file.load(f"{study}-original")
     planned = plan.for_device(chosen, facts.expected("arm64-v8a", 34))
     assert not any(map(rounds.is_interleaved, planned))

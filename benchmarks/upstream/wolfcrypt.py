@@ -1,7 +1,7 @@
 import shutil
 from pathlib import Path
 
-from benchmarks.rivals.contest import MAKE, Contest, built
+from benchmarks.upstream.comparison import MAKE, Comparison, built
 from cipherclock.build import tools
 
 _FASTEST = ("--enable-aesni", "--enable-intelasm", "--enable-sp", "--enable-sp-asm")
@@ -18,13 +18,13 @@ def _build(tree: Path, out: Path) -> None:
     shutil.copy(tree / "wolfcrypt/benchmark/benchmark", out)
 
 
-def contests() -> list[Contest]:
+def comparisons() -> list[Comparison]:
     program = built("wolfcrypt", _build) / "benchmark"
 
     def bulk(
         algorithm: str, operation: str, label: str, counted: tuple[str, str], *options: str
-    ) -> Contest:
-        return Contest(
+    ) -> Comparison:
+        return Comparison(
             algorithm,
             operation,
             _SIZE_BYTES,
@@ -53,7 +53,7 @@ def contests() -> list[Contest]:
             "-sha256",
             "-dgst_full",
         ),
-        Contest(
+        Comparison(
             "rsa-2048-pkcs1-none",
             "sign",
             _RSA_MESSAGE_BYTES,

@@ -2,7 +2,7 @@ import re
 import shutil
 from pathlib import Path
 
-from benchmarks.rivals.contest import MAKE, Contest, built
+from benchmarks.upstream.comparison import MAKE, Comparison, built
 from cipherclock import catalogue
 from cipherclock.build import tools
 from cipherclock.reference import keys
@@ -35,11 +35,11 @@ def _build(tree: Path, out: Path) -> None:
     (out / "TestData/rsa2048.dat").write_text(key.hex())
 
 
-def contests() -> list[Contest]:
+def comparisons() -> list[Comparison]:
     program = built("cryptopp", _build) / "cryptest.exe"
 
-    def bulk(algorithm: str, operation: str, group: str, label: str) -> Contest:
-        return Contest(
+    def bulk(algorithm: str, operation: str, group: str, label: str) -> Comparison:
+        return Comparison(
             algorithm,
             operation,
             _SIZE_BYTES,
@@ -52,7 +52,7 @@ def contests() -> list[Contest]:
     return [
         bulk("aes-128-gcm", "encrypt", "b2", "AES/GCM"),
         bulk("sha-256", "hash", "b1", "SHA-256"),
-        Contest(
+        Comparison(
             _RSA,
             "decrypt",
             _RSA_MESSAGE_BYTES,

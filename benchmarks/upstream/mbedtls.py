@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from benchmarks.rivals.contest import MAKE, Contest, built
+from benchmarks.upstream.comparison import MAKE, Comparison, built
 from cipherclock.build import tools
 from cipherclock.build.recipes import mbedtls as recipe
 from cipherclock.build.sources import Source
@@ -28,11 +28,11 @@ def _build(tree: Path, out: Path) -> None:
     tools.run(["cc", *flags, "-Iinclude", program, *link], tree)
 
 
-def contests() -> list[Contest]:
+def comparisons() -> list[Comparison]:
     program = built("mbedtls", _build) / "benchmark"
 
-    def bulk(algorithm: str, operation: str, option: str, function: str) -> Contest:
-        return Contest(
+    def bulk(algorithm: str, operation: str, option: str, function: str) -> Comparison:
+        return Comparison(
             algorithm,
             operation,
             _SIZE_BYTES,
@@ -47,7 +47,7 @@ def contests() -> list[Contest]:
     return [
         bulk("aes-128-gcm", "encrypt", "aes_gcm", "mbedtls_gcm_crypt_and_tag"),
         bulk("sha-256", "hash", "sha256", "mbedtls_sha256"),
-        Contest(
+        Comparison(
             "rsa-2048-raw",
             "encrypt",
             128,

@@ -1,7 +1,7 @@
 import shutil
 from pathlib import Path
 
-from benchmarks.rivals.contest import MAKE, Contest, built
+from benchmarks.upstream.comparison import MAKE, Comparison, built
 from cipherclock.build import tools
 from cipherclock.build.recipes import openssl as recipe
 from cipherclock.common.abi import host_abi
@@ -37,12 +37,12 @@ def _build(tree: Path, out: Path) -> None:
     shutil.copy(tree / "apps/openssl", out / "whole-messages")
 
 
-def contest(
+def comparison(
     algorithm: str, size_bytes: int, whole_messages: bool = False, seconds: int | None = None
-) -> Contest:
+) -> Comparison:
     """For a cipher or a hash. A run is short unless `seconds` is given."""
     is_cipher = not algorithm.startswith("sha-")
-    return Contest(
+    return Comparison(
         algorithm,
         "encrypt" if is_cipher else "hash",
         size_bytes,
@@ -56,7 +56,7 @@ def contest(
     )
 
 
-def contests() -> list[Contest]:
+def comparisons() -> list[Comparison]:
     pairs = [
         ("rsa-2048-pkcs1-none", "sign", _SIGNED_BYTES, "rsa2048", "R1", "RSA_sign_loop"),
         ("rsa-2048-pkcs1-none", "verify", _SIGNED_BYTES, "rsa2048", "R2", "RSA_verify_loop"),
@@ -64,16 +64,16 @@ def contests() -> list[Contest]:
     ]
     return [
         *(
-            contest(name, size_bytes, whole_messages)
+            comparison(name, size_bytes, whole_messages)
             for name in _CIPHERS
             for size_bytes in _SIZES_BYTES
             for whole_messages in (True, False)
         ),
-        *(contest("sha-256", size_bytes) for size_bytes in _SIZES_BYTES),
-        contest("sha-512", 8192),
-        *(contest("aes-256-ctr", 8192, whole_messages) for whole_messages in (True, False)),
+        *(comparison("sha-256", size_bytes) for size_bytes in _SIZES_BYTES),
+        comparison("sha-512", 8192),
+        *(comparison("aes-256-ctr", 8192, whole_messages) for whole_messages in (True, False)),
         *(
-            Contest(
+            Comparison(
                 algorithm,
                 operation,
                 size_bytes,

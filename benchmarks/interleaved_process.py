@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cipherclock.common.errors import CipherclockError
 
 
-class TurnTaker:
+class InterleavedProcess:
     def __init__(self, command: Sequence[str], line: str | None = None, cases: int = 0) -> None:
         """Returns once the process has warmed up and waits for its first turn."""
         self.printed: list[str] = []
