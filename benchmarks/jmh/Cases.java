@@ -106,7 +106,9 @@ public class Cases {
     return Ladder.cipher(contextAddress, counterBlock, input, output, sizeBytes);
   }
 
-  /** A JNI call that copies takes four bytes from its nonce, and ends its output with the answer. */
+  /**
+   * A JNI call that copies takes four bytes from its nonce, and ends its output with the answer.
+   */
   private int token() {
     nonce[0] = (byte) ++number;
     return nonce[0] & 255 | (nonce[1] & 255) << 8 | (nonce[2] & 255) << 16 | nonce[3] << 24;

@@ -3,8 +3,8 @@ package cipherclock;
 import java.nio.ByteBuffer;
 
 /**
- * Native memory for one side of a rung. An app that uses direct buffers or strings keeps its data
- * in them, so data moves between these and the harness's arrays only when the message changes.
+ * Native memory for one side of a JNI call. An app that uses direct buffers or strings keeps its
+ * data in them, so data moves between these and the harness's arrays only when the message changes.
  */
 final class Buffers {
   ByteBuffer input;

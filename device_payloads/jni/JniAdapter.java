@@ -5,8 +5,9 @@ import java.nio.charset.StandardCharsets;
 import java.security.Provider;
 
 /**
- * The rungs of the JNI ladder. A rung that copies gives the message and then its inverted token,
- * the nonce's first four bytes. Its baseline gives the same without crossing for each message.
+ * The ways of passing data by JNI. A call that copies gives the message and then its inverted
+ * token, the nonce's first four bytes. Its baseline gives the same without crossing for each
+ * message.
  */
 final class JniAdapter implements Adapter {
   private static final int TOKEN_BYTES = 4;

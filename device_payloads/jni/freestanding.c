@@ -9,7 +9,7 @@ unsigned long getauxval(unsigned long type) {
   return cpu_has_aes ? ~0UL : 0;
 }
 
-// Never inlined, so that every rung and its baseline run the very same copy.
+// Never inlined, so that every JNI call and its baseline run the very same copy.
 __attribute__((noinline)) void *memcpy(void *restrict to, const void *restrict from,
                                        size_t size_bytes) {
   enum { STRIDE_BYTES = 16 };

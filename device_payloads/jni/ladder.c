@@ -1,5 +1,5 @@
-// The native side of the JNI ladder. Each rung does the same work, a copy or a cipher, and differs
-// only in how the data crosses; `loop` does that work with no crossing at all.
+// The native side of the JNI calls. Each of them does the same work, a copy or a cipher, and
+// differs only in how the data crosses; `loop` does that work with no crossing at all.
 #include <jni.h>
 
 #include "freestanding.h"

@@ -1,4 +1,4 @@
-// The checks that show that the timed code did the work. docs/methods.md describes each.
+// The output check, which shows that the timed code did the work. See docs/methods.md.
 #pragma once
 
 #include "scope.h"

@@ -17,7 +17,7 @@ static const int64_t SLEEP_NS = 20000000;
 // Long windows are sized from shorter ones, or warming up would take several of them.
 static const uint64_t MAX_WARM_BATCH_NS = 100000000;
 
-// A rival's turn leaves the caches cold, so a tenth of a batch runs first, off the clock, and a
+// Interleaving leaves the caches cold, so a tenth of a batch runs first, off the clock, and a
 // call on each of the two inputs. Beside a call this long the difference is lost.
 enum { LEAD_IN_SHARE = 10, LEAD_IN_CALLS = 2 };
 static const uint64_t LONG_CALL_NS = 2000000;

@@ -6,7 +6,7 @@
 typedef struct {
   uint64_t calls, start_ns, wall_ns, cpu_ns;
   bool moved, slept;
-  // The yardstick on either side, the CPU at the end, and what the counter counted.
+  // The calibration loop on either side, the CPU at the end, and what the counter counted.
   uint64_t before_ns, after_ns, counted;
   int cpu;
 } batch;

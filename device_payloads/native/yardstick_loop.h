@@ -1,4 +1,4 @@
-// The yardstick's work, which the runner times too.
+// The calibration loop's work, which the runner times too.
 #pragma once
 
 #include <stdint.h>

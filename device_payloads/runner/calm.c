@@ -1,4 +1,4 @@
-// Before each lap, looks for a CPU of the cluster that is at its best, and waits a little for one.
+// Before each pass, looks for a CPU of the cluster that is at its best, and waits a little for one.
 // This only makes undisturbed batches more common. The host still judges each by its own readings.
 #include "runner.h"
 #include "yardstick_loop.h"

@@ -33,7 +33,7 @@ static void record_unsupported(char **fields) {
   journal_commit();
 }
 
-// The launches that wait for the rest of their rivals, and how many of those are still to come.
+// The launches that wait for the rest of their group, and how many of those are still to come.
 static launch rivals[MAX_SEATS];
 static int rival_count, rivals_to_come;
 
@@ -42,7 +42,7 @@ static _Noreturn void refuse(void) {
   die("the list of steps is damaged or from another version; make it again");
 }
 
-// Field: how many of the launches that follow take turns.
+// Field: how many of the launches that follow are interleaved.
 static void expect_rivals(char **fields) {
   const int count = atoi(fields[0]);
   if (rivals_to_come || count < 1 || count > MAX_SEATS) refuse();

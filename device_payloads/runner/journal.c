@@ -14,7 +14,7 @@ static FILE *pending;
 static char *pending_text;
 static size_t pending_bytes;
 
-// For each step, how many of its cases are in the journal. Rivals end in any order.
+// For each step, how many of its cases are in the journal. Interleaved ones end in any order.
 enum { ENDED = -1, MAX_STEPS = 1 << 24 };
 static long *done, done_count;
 

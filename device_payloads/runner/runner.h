@@ -85,7 +85,7 @@ enum { MAX_SEATS = 16 };
 typedef struct {
   long step, cases, cases_done;
   char **fields;
-  // Its seat is its number among the rivals, or 0 if it takes no turns.
+  // Its seat is its number among those interleaved, or 0 if it is not.
   int seat, cpu, thread, attempts, input, output, errors;
   bool pins_thread, is_waiting, has_ended;
   uint64_t deadline_ns, left_ns, spent_ns;

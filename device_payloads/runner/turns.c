@@ -1,4 +1,4 @@
-// Rivals are live processes on one CPU, of which only one runs at a time. Each asks for a turn
+// Interleaving: live processes on one CPU, of which only one runs at a time. Each asks for a turn
 // before every batch, so that all of them meet the same conditions.
 #include <stdlib.h>
 

@@ -145,7 +145,7 @@ class TinkKeys {
     return KeysetHandle.generateNew(parameters, configuration);
   }
 
-  /** A generated key, for the proof. */
+  /** A generated key, for the output check. */
   Object shown(Key key) {
     boolean isAes = key instanceof AesGcmKey;
     return new RawKey(key, isAes ? ((AesGcmKey) key).getKeyBytes().toByteArray(ACCESS) : null);

@@ -43,7 +43,7 @@ interface Adapter {
     void tryKey() throws Exception;
   }
 
-  /** A rung of the JNI ladder, which is timed in turns with the same work without the crossing. */
+  /** A JNI call, whose batches alternate with those of the same work without the crossing. */
   interface Paired extends Instance {
     Instance baseline();
 
@@ -51,7 +51,7 @@ interface Adapter {
     void forget();
   }
 
-  /** A baseline that must loop in native code, or it would cross as often as its rung does. */
+  /** A baseline that must loop in native code, or it would cross as often as its JNI call does. */
   interface Looped extends Instance {
     /** Does all but the last call of a batch. Returns whether each succeeded. */
     boolean repeat(Message input, long calls);

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The checks that show that the timed code did the work. docs/methods.md describes each. */
+/** The output check, which shows that the timed code did the work. See docs/methods.md. */
 final class Proof {
   private static final int X25519_BYTES = 32;
   private static final byte X25519_BASE_POINT = 9;

@@ -14,7 +14,7 @@ final class RawKey implements PrivateKey, PublicKey, SecretKey {
 
   private final byte[] shown;
 
-  /** The proof looks at `shown`, which is null if the key has no form like that of the host's. */
+  /** The check reads `shown`, which is null if the key has no form like that of the host's. */
   RawKey(Object held, byte[] shown) {
     this.held = held;
     this.shown = shown;

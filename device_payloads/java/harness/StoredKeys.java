@@ -58,7 +58,7 @@ abstract class StoredKeys extends Keys {
     PublicKey held = store.getCertificate(imported(header)).getPublicKey();
     if (!header.is("key_move", "export"))
       return held;
-    // The work is done with what left the store, so the proof covers the export.
+    // The work is done with what left the store, so the check covers the export.
     return factory(header).generatePublic(new X509EncodedKeySpec(held.getEncoded()));
   }
 
@@ -68,7 +68,7 @@ abstract class StoredKeys extends Keys {
 
   /** Returns the key's alias. */
   private String imported(Section header) throws Exception {
-    // Where each call imports, both keys take one name, so that a skipped import fails the proof.
+    // Where each call imports, both keys take one name, so that a skipped import fails the check.
     boolean importsEach = header.is("key_move", "import");
     String alias =
         header.hasOtherKey && !importsEach ? "cipherclock-other" : "cipherclock-imported";

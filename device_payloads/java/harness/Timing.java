@@ -18,7 +18,7 @@ final class Timing {
   private static final long MAX_WARM_BATCH_NS = 100000000;
 
   /**
-   * A rival's turn leaves the caches cold, so a tenth of a batch runs first, off the clock. Beside
+   * Interleaving leaves the caches cold, so a tenth of a batch runs first, off the clock. Beside
    * a call this long the difference is lost, and the extra call would double the cost.
    */
   private static final int LEAD_IN_SHARE = 10, LONG_CALL_NS = 2000000;

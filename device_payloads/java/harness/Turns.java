@@ -6,7 +6,7 @@ import java.io.PrintStream;
 
 /** What a payload and the runner tell each other while it runs. See docs/launch-line.md. */
 final class Turns {
-  /** This launch's number among its rivals; 0 if it takes no turns. */
+  /** This launch's number among those interleaved; 0 if it is not. */
   final int seat;
 
   private final BufferedReader in;

@@ -28,7 +28,7 @@ final class Yardstick {
     return System.nanoTime() - startNs;
   }
 
-  /** Loads the core until the yardstick stops improving, which also has it compiled. */
+  /** Loads the core until the calibration loop stops improving, which also has it compiled. */
   static void settle() {
     long startNs = System.nanoTime(), improvedAtNs = startNs, bestNs = readNs();
     for (long atNs; !settled && (atNs = System.nanoTime()) - improvedAtNs < QUIET_NS
