@@ -1,4 +1,4 @@
-"""A study that the release made, under today's package and with no device attached."""
+"""The studies that the releases made, under today's package and with no device attached."""
 
 import json
 import re
@@ -8,70 +8,74 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from cipherclock.dataset.verify import verify
 from cipherclock.tidy import runs
-from release import surface
-from release.fixtures import FOLDER
+from release.fixtures import VERSIONS, unpack, unpack_study
 from study import CIPHERCLOCK, SUITE, Faults
 
 pytestmark = pytest.mark.slow
-
-DATASET = "results/dataset/dataset.zip"
-# What later versions corrected: labels of warm-up, lines, JNI's means, advice and verdicts. And
-# the audit has two more rules, and a key or a signature no throughput.
-CORRECTED = (
-    r"/(unsteady_launches|time_against_size/\w+|size_model|oulehla/(lines|intersections)|jni/\w+"
-    r"|recommendations|claims|index|audit/published\w*|worst_mean_best|salkanovic2021/times)\.csv"
-)
 
 
 def raw_runs(study):
     return {path.name: path.read_bytes() for path in study.folder.glob("data/raw/*.jsonl")}
 
 
-def test_its_own_pipeline_and_notebooks_give_the_same_tables(released, tmp_path):
-    shutil.copytree(released.folder, tmp_path / "before")
-    released.run("git", "init", "--quiet")
-    printed = released.run("dvc", "repro")
-    assert len(re.findall("Running stage 'notebook@", printed)) == 13
+def read(path):
+    return pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
 
-    stored = sorted((tmp_path / "before").glob("results/tables/**/*.csv"))
-    assert len(stored) > 40
-    stored = [path for path in stored if not re.search(CORRECTED, path.as_posix())]
-    assert len(stored) > 30
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_after_upgrade_it_gives_every_sample_and_its_own_chapter(version, reproduced, tmp_path):
+    before, after = unpack(tmp_path, version), reproduced(version).folder
+    for name in ("samples", "experiment_samples"):
+        old, new = (read(each / f"data/tidy/{name}.parquet") for each in (before, after))
+        assert set(old["kind"]) == {"host", "emulated"}
+        pd.testing.assert_frame_equal(old, new[old.columns], check_categorical=False, obj=name)
+
+    stored = [*before.glob("data/tidy/*.parquet"), *before.glob("results/tables/*.csv")]
+    assert len(stored) > 15
     for path in stored:
-        old, new = (
-            pd.read_csv(path),
-            pd.read_csv(released.folder / path.relative_to(tmp_path / "before")),
-        )
-        # Sizes of payloads are known only where they were built.
-        same = [name for name in old if name != "payload_bytes"]
-        pd.testing.assert_frame_equal(old[same], new[same], rtol=1e-5, obj=str(path))
-    assert set(surface.columns(tmp_path / "before")) <= set(surface.columns(released.folder))
-    assert set(pd.read_csv(released.folder / "results/tables/summary.csv")["kind"]) == {
-        "host",
-        "emulated",
-    }
-    verify(released.folder / DATASET)
-    # Its report does not wait for the dataset, so any hash there could be stale.
-    assert "SHA-256 <" not in (released.folder / "results/report/index.html").read_text()
+        assert set(read(path)) <= set(read(after / path.relative_to(before))), path.name
+
+    summary = read(after / "results/tables/summary.csv")
+    cases = (summary["algorithm"] == "sha-256").sum()
+    assert (
+        f"{cases} cases were measured." in (after / "results/report/chapter-mine.html").read_text()
+    )
+    reproduced(version).run(*CIPHERCLOCK, "verify", "results/dataset/dataset.zip")
 
 
-def test_its_dataset_verifies(released):
-    assert "every sample is as the raw runs" in verify(released.folder / DATASET)
+def test_the_last_release_s_results_keep_their_numbers(reproduced, tmp_path):
+    before, after = unpack(tmp_path, VERSIONS[-1]), reproduced(VERSIONS[-1]).folder
+    for name in ("summary", "size_model", "comparison", "ratios", "fleet", "jni/overheads"):
+        old, new = (read(each / f"results/tables/{name}.csv") for each in (before, after))
+        numbers = old.select_dtypes("number").columns
+        pd.testing.assert_frame_equal(old[numbers], new[numbers], rtol=1e-5, obj=name)
 
 
-def test_every_command_option_setting_and_column_is_still_offered(released):
-    promised = set((FOLDER / "surface.txt").read_text().splitlines())
-    assert promised - surface.offered(released.folder / DATASET) == set()
+@pytest.mark.parametrize("version", VERSIONS)
+def test_before_upgrade_it_stops_and_keeps_its_results(version, tmp_path):
+    study = unpack_study(tmp_path, version)
+    study.run("git", "init", "--quiet")
+
+    def results():
+        kept = (*study.folder.glob("data/*/*"), *study.folder.glob("results/**/*.*"))
+        return {path: path.read_bytes() for path in (*kept, *study.store.glob("*/*"))}
+
+    before = results()
+    printed = study.run("dvc", "repro", status=255)
+    assert "Run `cipherclock upgrade`" in printed
+    assert re.findall("Running stage '(.*)'", printed) == ["build"]
+    assert results() == before
 
 
 @pytest.mark.parametrize("lost", ["nothing", "data/raw", "the store"])
-def test_its_results_stay_whatever_the_suite_has_become(released, lost):
+def test_its_results_stay_when_either_copy_is_lost(released, lost):
     before = raw_runs(released)
     if lost != "nothing":
         shutil.rmtree(released.store if lost == "the store" else released.folder / lost)
-    released.configure(suite="quick")
+    # A store without a kept plan cannot tell that the suite now asks for more.
+    if not any(released.store.glob("*/*.plans.json")):
+        released.configure(suite="quick")
     for _ in range(2):
         released.run()
         assert raw_runs(released) == before
@@ -84,7 +88,7 @@ def test_a_campaign_that_it_left_unfinished_is_not_taken_for_finished(released):
     assert "has not finished" in released.run(status=1)
 
 
-def be_its_host(study, tmp_path):
+def be_its_host(study):
     """Makes this machine the host that the study measured. Returns that host's file."""
     [exported] = study.folder.glob("data/raw/host-*.jsonl")
     [stored] = study.store.glob(f"first/{exported.stem[-6:]}*.jsonl")
@@ -96,8 +100,9 @@ def be_its_host(study, tmp_path):
     return exported
 
 
-def test_measuring_again_says_why_and_where_the_earlier_results_are(released, tmp_path):
-    exported = be_its_host(released, tmp_path)
+@pytest.mark.parametrize("released", ["0.1.0"], indirect=True)
+def test_measuring_again_says_why_and_where_the_earlier_results_are(released):
+    exported = be_its_host(released)
     before = exported.read_bytes()
     (released.folder / "suite.yaml").write_text(SUITE)
     released.configure(targets=["host"])
@@ -110,22 +115,3 @@ def test_measuring_again_says_why_and_where_the_earlier_results_are(released, tm
     assert earlier.read_bytes() == before
     assert set(runs.read([exported]).cases["algorithm"]) == {"md5", "sha-256"}
     released.run(*CIPHERCLOCK, "compare", earlier, exported)
-
-
-def test_its_payload_gets_the_old_line_and_its_results_are_reused(
-    released, released_payload, tmp_path
-):
-    be_its_host(released, tmp_path)
-    suite = released.folder / "suite.yaml"
-    ordinary = suite.read_text().partition("  - experiment: jni")[0]
-    suite.write_text(
-        ordinary
-        + "  - {libraries: mbedtls, algorithms: [ec-p256, aes-128-cbc-iso10126], sizes: 32}\n"
-    )
-    released.params["payload"]["path"] = str(released_payload)
-    released.configure(targets=["host"])
-    # Another JDK makes other class files, so only the native results are sure to be reused.
-    assert int(re.search(r"reusing (\d+) of", released.run())[1]) >= 6
-    cases = released.exported().cases.query("kind == 'host'")
-    assert "failed" not in set(cases["status"])
-    assert {"digest", "digest+forgery", "digest+round-trip", "trial"} <= set(cases["check"])

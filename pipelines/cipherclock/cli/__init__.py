@@ -18,7 +18,7 @@ __all__ = ["main"]
 
 _INTERRUPTED = 130
 _COMMANDS = (
-    *("init", "devices", "skeleton", "plan", "run", "gate", "bundle"),
+    *("init", "upgrade", "devices", "skeleton", "plan", "run", "gate", "bundle"),
     *("analyze", "compare", "recommend", "verify", "lab", "list", "stage"),
 )
 

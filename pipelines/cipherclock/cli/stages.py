@@ -9,10 +9,11 @@ from pathlib import Path
 
 import typer
 
+from cipherclock.commands.upgrade import require_up_to_date
 from cipherclock.common import files
 from cipherclock.common.console import say
 
-app = typer.Typer(help="The commands in dvc.yaml.")
+app = typer.Typer(help="The commands in dvc.yaml.", callback=require_up_to_date)
 
 
 @app.command("params")
