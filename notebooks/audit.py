@@ -12,7 +12,7 @@ from cipherstats.page import Page
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
-# A case is excluded if it is this much faster than all rivals, or than its other direction.
+# A case is excluded if it is this much faster than all others, or than its other direction.
 THRESHOLDS = Thresholds(far_ahead_factor=100, stream_gap_factor=5)
 page = Page("audit", SELECTION, THRESHOLDS)
 
@@ -21,7 +21,7 @@ page = Page("audit", SELECTION, THRESHOLDS)
 
 # %%
 summary, findings = page.results.times, page.results.findings
-doubtful = views.with_rivals(summary)
+doubtful = views.with_peers(summary)
 page.figures("throughput", plots.throughput(doubtful, limit=15))
 page.figures("time_per_operation", plots.time_per_operation(doubtful, limit=30))
 page.table("findings", findings, "Findings in this campaign.", omit=["time_ns"])

@@ -29,7 +29,7 @@ page = Page("by_hand", SELECTION)
 # ## What is in a raw line?
 #
 # A launch is one fresh process, and writes one line for each message size. Each entry under
-# `samples` is a batch of calls. Around each batch the payload times a fixed loop, the yardstick.
+# `samples` is a batch of calls. Around each batch the payload times a fixed *calibration loop*.
 
 # %% tags=["shown"]
 series = worked.series(page)
@@ -54,10 +54,10 @@ raw.head()
 # %% [markdown]
 # ## Which batches count?
 #
-# A batch is undisturbed if the yardstick on both sides was within 10% of the device's usual best,
-# and the thread kept its core. That best is the 5th percentile of all the device's readings, and so
-# the one number that this series cannot supply. A launch needs two such batches. A batch's own time
-# never decides.
+# A batch is undisturbed if the calibration loop on both sides was within 10% of the device's usual
+# best, and the thread kept its core. That best is the 5th percentile of all the device's readings,
+# and so the one number that this series cannot supply. A launch needs two such batches. A batch's
+# own time never decides.
 
 # %% tags=["shown"]
 raw["reading_ns"] = raw[["before_ns", "after_ns"]].max(axis=1)
@@ -82,18 +82,20 @@ page.answer(f"{len(used):,} of the {len(raw):,} batches are used.")
 # ## What is the time, and its interval?
 #
 # Batches of one launch share its luck, so only launches count as repetitions. The time is the
-# geometric mean of the launches' medians, with a t interval on their logarithms. Its error has two
-# parts: the spread between launches, and an allowance for what moves between campaigns. The
-# allowance depends on the whole device; `docs/statistics.md` derives it.
+# geometric mean of the launches' medians, with a t interval on their logarithms. Its standard error
+# has two parts: the variance between launches, and that between campaigns. The second depends on
+# the whole device; `docs/statistics.md` derives it.
 
 # %% tags=["shown"]
 medians = used.groupby(["size_bytes", "launch"], as_index=False)["time_ns"].median()
 logs = np.log(medians["time_ns"]).groupby(medians["size_bytes"])
-error = np.hypot(logs.sem(), series.summary()["allowance"].to_numpy())
-reach = stats.t.ppf(0.975, logs.count() - 1) * error
+standard_error = np.hypot(logs.sem(), series.summary()["between"].to_numpy())
+margin = stats.t.ppf(0.975, logs.count() - 1) * standard_error
 centre = logs.mean()
 times = np.exp(
-    pd.DataFrame({"time_ns": centre, "time_ns_low": centre - reach, "time_ns_high": centre + reach})
+    pd.DataFrame(
+        {"time_ns": centre, "time_ns_low": centre - margin, "time_ns_high": centre + margin}
+    )
 )
 
 assert np.allclose(times, series.summary()[times.columns])
@@ -140,18 +142,18 @@ page.answer(
 # of two geometric means, and its interval comes from each launch's departure from them.
 
 # %% tags=["shown"]
-rung = worked.rung(page)
-turns = batches(rung.lines).assign(baseline_ns=batches(rung.lines, "baseline")["time_ns"])
-pairs = turns.eval("share = baseline_ns / time_ns").groupby("launch")[["time_ns", "share"]].median()
+call = worked.jni_call(page)
+both = batches(call.lines).assign(baseline_ns=batches(call.lines, "baseline")["time_ns"])
+pairs = both.eval("share = baseline_ns / time_ns").groupby("launch")[["time_ns", "share"]].median()
 logs = np.log(pairs.eval("baseline_ns = time_ns * share")[["time_ns", "baseline_ns"]])
 about_mean = np.exp(logs.mean()) * (1 + logs - logs.mean())
 overheads = sm.stats.DescrStatsW(about_mean["time_ns"] - about_mean["baseline_ns"])
 low_ns, high_ns = overheads.tconfint_mean()
 
-library = jni.overheads(jni.launches(rung.samples)).filter(like="overhead_ns")
+library = jni.overheads(jni.launches(call.samples)).filter(like="overhead_ns")
 assert np.allclose([overheads.mean, low_ns, high_ns], library.iloc[0])
 page.answer(
-    f"For {rung.title}, the crossing adds {overheads.mean:.3g} ns ({low_ns:.3g} to {high_ns:.3g}), "
+    f"For {call.title}, the crossing adds {overheads.mean:.3g} ns ({low_ns:.3g} to {high_ns:.3g}), "
     "as in the library."
 )
 

@@ -1,12 +1,12 @@
 # %% [markdown]
 # # JNI overhead
 #
-# Each rung of the ladder passes a message to native code and back in one way. In the same process,
-# in turns with it, the same work runs with no crossing: an empty Java call, or the copy or cipher
-# looping in native code. The overhead is the difference of their geometric means. Its 95% interval
-# comes from the differences between launches, and an estimate below zero is kept.
+# A message is passed to native code and back in each of several ways. In the same process,
+# interleaved with it, the same work runs with no crossing: an empty Java call, or the copy or
+# cipher looping in native code. The overhead is the difference of their geometric means. Its 95%
+# interval comes from the differences between launches, and an estimate below zero is kept.
 #
-# For each rung, the model is `overhead = fixed + per_byte × size`.
+# For each way of passing data, the model is `overhead = fixed + per_byte × size`.
 
 # %%
 from cipherstats import Thresholds
@@ -21,7 +21,7 @@ page = Page("jni", SELECTION, THRESHOLDS)
 samples = page.read("experiment_samples")
 paired = jni.launches(samples)
 if paired.empty:
-    page.lacks(absent("JNI ladder", "jni"))
+    page.lacks(absent("JNI calls", "jni"))
 
 # %% [markdown]
 # ## What does a call through JNI cost?
@@ -70,8 +70,8 @@ page.answer(jni.thesis_answer(thesis))
 # elsewhere. A provider that uses AES instructions better can lead at large sizes instead.
 
 # %%
-rivals = jni.contest(samples)
-ratios, crossings = jni.against_providers(rivals), jni.break_even(rivals, thresholds=THRESHOLDS)
+measured = jni.beside_providers(samples)
+ratios, crossings = jni.against_providers(measured), jni.break_even(measured, thresholds=THRESHOLDS)
 page.table("providers", ratios, "Ratio is the native cipher's time over the provider's.")
 page.table("break_even", crossings, "Where the fitted lines cross.", omit=["route_a", "route_b"])
 page.answer(jni.break_even_answer(ratios, crossings, jni.faster_native(ordinary)))

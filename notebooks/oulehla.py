@@ -16,10 +16,10 @@ SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "siz
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("oulehla", SELECTION, THRESHOLDS)
 results = page.results
-rivals = oulehla.as_rivals(
+batches = oulehla.as_libraries(
     oulehla.used(page.per_device(oulehla.select, "samples"), results.findings)
 )
-launches = oulehla.by_launch(rivals)
+launches = oulehla.by_launch(batches)
 
 # %% [markdown]
 # ## What did Oulehla and Malaník print?
@@ -41,8 +41,8 @@ page.answer(oulehla.printed_answer(printed))
 
 # %%
 warmup = page.per_device(oulehla.select, "warmup")
-firsts = oulehla.first_iterations(rivals, warmup)
-page.figures("iterations", oulehla.plot_iterations(oulehla.iterations(rivals, warmup)))
+firsts = oulehla.first_iterations(batches, warmup)
+page.figures("iterations", oulehla.plot_iterations(oulehla.iterations(batches, warmup)))
 page.table("first_iteration", firsts, "The first batch over the later median.", omit=oulehla.SAME)
 page.answer(oulehla.first_answer(firsts))
 
@@ -80,7 +80,7 @@ page.answer(effects.answer(found, "oulehla"))
 # Each algorithm has a test of its own at 5%, as in the study, with the round as a block.
 
 # %%
-tests = oulehla.file_type_tests(rivals)
+tests = oulehla.file_type_tests(batches)
 page.table("file_types", tests, "Whether the file's type changes its time.", omit=oulehla.SAME)
 page.answer(oulehla.file_type_answer(tests))
 

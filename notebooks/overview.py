@@ -42,7 +42,7 @@ page.answer(answers.status(counts))
 # %% [markdown]
 # ## Was the core at its best?
 #
-# A fixed loop, the *yardstick*, is timed before and after every batch. A batch is *undisturbed* if
+# A fixed *calibration loop* is timed before and after every batch. A batch is *undisturbed* if
 # both readings are within 10% of the device's usual best. Times come from those batches, or
 # from the calmest ones in a case marked `disturbed`. The time from all batches stands beside them.
 # The audit explains each mark.
@@ -62,7 +62,7 @@ page.answer(answers.conditions(calm))
 #
 # A launch is one fresh process. It is *warming* or *slowing* if, at any of its sizes, its time
 # changes level by over 10% after the warm-up has ended. A JIT compiler causes the first, and heat
-# the second. A launch is *unlike* its siblings if its time is far from theirs. Such launches stay
+# the second. A launch is an *outlier* if its time is far from the others'. Such launches stay
 # in the results, and widen the intervals.
 
 # %%
@@ -73,6 +73,6 @@ page.figures("warm_up", plots.warm_up(traces))
 page.table(
     "unsteady_launches",
     launches[launches["label"].isin(["warming", "slowing"]) | launches["unlike"]],
-    "Launches that had not settled, or are unlike their siblings. Change is the step in time.",
+    "Launches that had not settled, or are outliers. Change is the step in time.",
 )
 page.answer(answers.steadiness(launches) + answers.disturbances(disturbed))

@@ -93,8 +93,8 @@ page.answer(time_of_day.answer(slots, thresholds=THRESHOLDS))
 # %% [markdown]
 # ## Do the thesis's claims stand?
 #
-# A contest is one direction at one size. A claim gets a verdict only where all of its contenders
-# have values that the audit leaves standing. Printed values must differ by more than their own
+# A comparison is one direction at one size. A claim gets a verdict only where all of its candidates
+# have values that the audit does not exclude. Printed values must differ by more than their own
 # worst and best windows do.
 
 # %%

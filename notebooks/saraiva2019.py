@@ -77,7 +77,7 @@ page.answer(saraiva2019.strength_answer(choices))
 # %% [markdown]
 # ## Do the claims of Saraiva and others stand?
 #
-# In each contest, one direction at one size, the best key size of the claimed cipher meets the
+# In each comparison, one direction at one size, the best key size of the claimed cipher meets the
 # best of all the others.
 
 # %%

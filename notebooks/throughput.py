@@ -36,10 +36,10 @@ page.answer(answers.peak_rate(audit.trusted(rates, findings)))
 # %% [markdown]
 # ## Which library is fastest?
 #
-# A contest is one task at one size on one device. Libraries take turns and are compared round by
-# round, which cancels drift, and the tests are corrected for their number by Holm's method. A
-# contest has a clear winner only if one library is shown to be faster than every other. Cases that
-# the audit excludes take no part.
+# A comparison is one task at one size on one device. Libraries are interleaved and are compared
+# round by round, which cancels drift, and the tests are corrected for their number by Holm's
+# method. A comparison has a clear winner only if one library is shown to be faster than every
+# other. Cases that the audit excludes take no part.
 
 # %%
 comparison = results.comparison
@@ -48,8 +48,8 @@ page.figures("winners", plots.winners(leaders, thresholds=THRESHOLDS))
 page.table(
     "fastest",
     leaders,
-    "The library with the least time in each contest. Lead is the runner-up's time over its own; "
-    "it is tied with those not shown to be slower.",
+    "The library with the least time in each comparison. Lead is the runner-up's time over its "
+    "own; it is tied with those not shown to be slower.",
 )
 page.table(
     "comparison",

@@ -82,22 +82,22 @@ page.answer(answers.crossings(pairs))
 
 # %%
 published = page.read("published").dropna(subset="time_ns")
-unsound = published[~published["sound"]]
+excluded = published[~published["sound"]]
 page.table(
     "published_left_out",
-    unsound.groupby(["study", "table", "caveat", "device", "kind"], observed=True)
+    excluded.groupby(["study", "table", "caveat", "device", "kind"], observed=True)
     .size()
     .reset_index(name="values"),
     "Printed values that were not fitted, and the rules of the audit that they break.",
 )
 
 # %%
-sound = published[published["sound"]]
-lines = size_model.fit(sound, thresholds=THRESHOLDS)
-page.figures("published", plots.time_against_size(summarize(sound), lines, limit=24))
+not_excluded = published[published["sound"]]
+lines = size_model.fit(not_excluded, thresholds=THRESHOLDS)
+page.figures("published", plots.time_against_size(summarize(not_excluded), lines, limit=24))
 page.table(
     "published_size_model",
-    lines.merge(sound[[*KEY, "study", "table", "caveat"]].drop_duplicates(KEY)),
+    lines.merge(not_excluded[[*KEY, "study", "table", "caveat"]].drop_duplicates(KEY)),
     "Lines through the published values. Intervals reflect only scatter about the line.",
     omit=[*details, "lack_of_fit", "basis"],
 )

@@ -2,7 +2,7 @@
 # # Validation of the methods (simulation)
 #
 # **Everything in this chapter is simulated. No device was measured.** Each experiment's method and
-# the one that tempts are given the same seeded series, whose noise resembles its own past as real
+# the naive one are given the same seeded series, whose noise resembles its own past as real
 # timings do: 1,000 series with no effect, and 200 with a planted one.
 
 # %%

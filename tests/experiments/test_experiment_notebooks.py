@@ -99,7 +99,7 @@ def test_with_sensors_every_figure_is_drawn(bare, tmp_path):
     assert "slower when warmer" in answers_of(tmp_path, "heat")[3]
     assert "in the slot night" in answers_of(tmp_path, "time_of_day")[0]
     assert "J per MiB" in answers_of(tmp_path, "energy")[1]
-    assert "has no JNI ladder" in answers_of(tmp_path, "jni")[0]
+    assert "has no JNI calls" in answers_of(tmp_path, "jni")[0]
     executed(tmp_path, "heat", "time_of_day", "energy", "jni")
     drawn = {path.name.split("-")[0] for path in tmp_path.glob("results/figures/*/*.svg")}
     assert drawn == {"soak", "temperature", "preheat", "days", "slots", "energy"}

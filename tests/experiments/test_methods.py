@@ -120,7 +120,7 @@ def test_a_slow_night_is_found_in_five_days_and_not_claimed_in_four():
 
 def test_the_ladder_gives_the_planted_costs_and_keeps_negative_ones():
     samples = simulated.join(
-        [simulated.ladder(1, "region", 40, 0.1), simulated.ladder(2, "direct", -5, 0)]
+        [simulated.jni_calls(1, "region", 40, 0.1), simulated.jni_calls(2, "direct", -5, 0)]
     )
     direct, region = jni.costs(jni.launches(samples)).to_dict("records")
     assert covers(region, "fixed_ns", 40)
@@ -129,10 +129,10 @@ def test_the_ladder_gives_the_planted_costs_and_keeps_negative_ones():
 
 
 def test_native_code_wins_above_the_planted_size():
-    native = simulated.ladder(1, "cipher", 1000, 0, work_per_byte_ns=1)
-    provider = simulated.ladder(2, "provider", 0, 0, work_per_byte_ns=1.5, library="platform")
+    native = simulated.jni_calls(1, "cipher", 1000, 0, work_per_byte_ns=1)
+    provider = simulated.jni_calls(2, "provider", 0, 0, work_per_byte_ns=1.5, library="platform")
     samples = simulated.join([native, provider.query("part == 'sample'")])
-    rivals = jni.contest(samples)
+    rivals = jni.beside_providers(samples)
     crossings, ratios = jni.break_even(rivals), jni.against_providers(rivals)
     assert covers(only(crossings), "crossover_bytes", 2000)
     assert list(ratios["faster"]) == ["provider"] * 3 + ["native"] * 2
@@ -143,7 +143,7 @@ def test_native_code_wins_above_the_planted_size():
 
 
 def test_an_overhead_far_below_zero_does_not_confirm_the_claim():
-    shares = jni.cipher_shares(jni.launches(simulated.ladder(1, "cipher", -5, -0.01)))
+    shares = jni.cipher_shares(jni.launches(simulated.jni_calls(1, "cipher", -5, -0.01)))
     assert (shares["share_percent_high"] < 0).all()
     assert set(shares["claim"]) == {"undecided"}
 
@@ -182,7 +182,7 @@ def test_a_counter_that_rounds_every_pair_alike_still_gives_an_interval():
 
 
 def test_an_overhead_is_the_time_less_the_baseline_though_one_launch_is_far_slower():
-    rungs = simulated.ladder(1, "region", 400, 1)
+    rungs = simulated.jni_calls(1, "region", 400, 1)
     rungs["time_ns"] *= np.where(rungs["launch"] == 0, 5, 1)
     paired = jni.launches(rungs)
     table = jni.overheads(paired)

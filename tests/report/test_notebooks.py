@@ -74,7 +74,7 @@ def test_the_report_opens_with_what_to_use(finished):
 
 def test_a_page_explains_the_words_that_it_uses(finished):
     page = (finished[0] / "results/report/chapter-throughput.html").read_text()
-    assert "<dt>contest</dt>" in page and "<dt>soak</dt>" not in page
+    assert "<dt>task</dt>" in page and "<dt>soak</dt>" not in page
 
 
 def test_the_report_needs_nothing_outside_its_folder_but_the_dataset(finished):

@@ -1,4 +1,4 @@
-"""Every claim is decided on data that has all its contenders, and on none that lacks one."""
+"""Every claim is decided on data that has all its candidates, and on none that lacks one."""
 
 import itertools
 
@@ -29,12 +29,12 @@ def thesis():
     times = summary(
         {"algorithm": algorithm, "library": names[name], "time_ns": 1e3 * (1 + at), "is": name}
         for algorithm, claim in perez2018.FASTEST.items()
-        for at, name in enumerate(claim.contenders)
+        for at, name in enumerate(claim.candidates)
     )
     heated = simulated.preheats(1, 1.2)
     slots = {"aes-128-cbc": "AES", "ecdh-p256": "ECDH", "rsa-2048-oaep-sha1": "RSA"}
     experiments = [
-        simulated.ladder(1, "string", 100, 1).assign(**{"is": "a round trip"}),
+        simulated.jni_calls(1, "string", 100, 1).assign(**{"is": "a round trip"}),
         heated.assign(**{"is": heated["arm"] + " runs"}),
         *(
             simulated.days(1, 6, 1.2, algorithm=algorithm, **{"is": f"{name} by time slot"})
@@ -147,8 +147,8 @@ def test_a_claim_that_lacks_one_contender_cannot_be_decided(study):
     whole = verdicts("nothing")
     assert whole.loc[whole["verdict"] == "cannot decide", "evidence"].tolist() == []
     assert (whole["section"] != "").all()
-    contenders = whole["contenders"].str.split("; ").explode()
-    for name, rows in contenders.groupby(contenders).groups.items():
+    candidates = whole["contenders"].str.split("; ").explode()
+    for name, rows in candidates.groupby(candidates).groups.items():
         for row in verdicts(name).loc[rows].to_dict("records"):
             assert row["verdict"] == "cannot decide", (name, row)
             absent, _, rest = row["evidence"].partition(". The suite ")

@@ -38,7 +38,7 @@ def experimented(planned):
         case "time-of-day", _:
             return simulated.days(1, 5, 1.1, **sized)
         case "jni", arm:
-            rung = simulated.ladder(1, arm, 100, 1).assign(**names)
+            rung = simulated.jni_calls(1, arm, 100, 1).assign(**names)
             return rung.query("part == 'sample'") if arm == "provider" else rung
     return simulated.windows(1, 300).assign(**sized)
 

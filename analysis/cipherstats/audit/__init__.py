@@ -43,7 +43,7 @@ def findings(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.Dat
         found.append(repeats.reported_twice(cases, later))
         for stage in _stages(thresholds):
             broken = pd.concat(rule(cases) for rule in stage)
-            cases.loc[broken.index[broken["effect"] == EXCLUDED].unique(), "standing"] = False
+            cases.loc[broken.index[broken["effect"] == EXCLUDED].unique(), "not_excluded"] = False
             found.append(broken)
     table = pd.concat(found).astype(dict.fromkeys(["rule", "message", "effect", "source"], "str"))
     return table[COLUMNS].sort_values(CASE, kind="stable", ignore_index=True)

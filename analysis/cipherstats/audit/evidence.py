@@ -27,8 +27,8 @@ _PRINTED = {"best_time_ns": np.nan, "worst_time_ns": np.nan, "rounding": 0.0}
 def gather(samples: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One row per case, and one per later report of a case.
 
-    `standing` is true until a rule excludes the case. `ladder` is the ratio of the highest to
-    the lowest of its values, if they rise in even steps.
+    `not_excluded` is true until a rule excludes the case. `even_rise` is the ratio of the highest
+    to the lowest of its values, if they rise in even steps.
     """
     later = samples.iloc[:0]
     if "repeat" in samples:
@@ -40,7 +40,7 @@ def gather(samples: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     )
     case = group_ids(launches, CASE)
     first = launches.take(np.unique(case, return_index=True)[1])
-    within = pd.Series(_ladder(time_ns, launch)).groupby(case)
+    within = pd.Series(_even_rise(time_ns, launch)).groupby(case)
     # As text, launch 10 would come before launch 2.
     rounds = np.argsort(launches["launch"].astype("str").str.len().to_numpy(), kind="stable")
     cases = case_times(launches).assign(
@@ -49,11 +49,11 @@ def gather(samples: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
             for name, usual in _PRINTED.items()
         },
         source=_source(first),
-        ladder=np.fmax(
+        even_rise=np.fmax(
             within.median().where(within.count() > within.size() / 2).to_numpy(),
-            _ladder(launches["time_ns"].to_numpy()[rounds], case[rounds]),
+            _even_rise(launches["time_ns"].to_numpy()[rounds], case[rounds]),
         ),
-        standing=True,
+        not_excluded=True,
     )
     later = later.assign(source=_source(later)).astype(dict.fromkeys(KEY, "str"))
     later = later.groupby([*CASE, "source"])["time_ns"].median().reset_index()
@@ -88,7 +88,7 @@ def _source(rows: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
     return source.array
 
 
-def _ladder(time_ns: Floats, group: Ids) -> Floats:
+def _even_rise(time_ns: Floats, group: Ids) -> Floats:
     """Per group, the spread of its values if they or their rates rise evenly; else NaN."""
     extremes = pd.Series(time_ns).groupby(group).agg(["min", "max", "size"])
     ratio = (extremes["max"] / extremes["min"]).to_numpy()

@@ -50,7 +50,7 @@ def flat_time(cases: pd.DataFrame) -> pd.DataFrame:
 
 def steep_growth(cases: pd.DataFrame) -> pd.DataFrame:
     """A cost per byte far above the size before. Only a warning: a library can be that bad."""
-    sized = cases[cases["standing"] & (cases["size_bytes"] > 0) & ~cases["public_key"]]
+    sized = cases[cases["not_excluded"] & (cases["size_bytes"] > 0) & ~cases["public_key"]]
     least_ns = sized["time_ns_low"].fillna(sized["time_ns"] / (1 + sized["rounding"]))
     most_ns = sized["time_ns_high"].fillna(sized["time_ns"] * (1 + sized["rounding"]))
     before = (
@@ -74,7 +74,7 @@ def _spans(sized: pd.DataFrame) -> pd.DataFrame:
     """Each series' largest size, beside each of two smaller ones that it is checked against.
 
     One is an eighth of it or less. The other has the median time of those up to half of it, so
-    that a single stray value cannot hide a flat series.
+    that a single outlier cannot hide a flat series.
     """
     share = sized["size_bytes"] / sized.groupby("series")["size_bytes"].transform("max")
     eighth = sized[share <= 1 / _LEAST_RANGE].drop_duplicates("series", keep="last")
@@ -91,7 +91,7 @@ def _spans(sized: pd.DataFrame) -> pd.DataFrame:
 
 
 def _lowest_cost(spans: pd.DataFrame, ns_per_byte: pd.Series) -> pd.Series:
-    growing = spans["standing"] & (spans["time_ns"] >= _GROWING * spans["from_ns"])
+    growing = spans["not_excluded"] & (spans["time_ns"] >= _GROWING * spans["from_ns"])
     peers = group_ids(spans, _PEERS)
     lowest = ns_per_byte.where(growing).groupby(peers).transform("min")
     libraries = spans["library"].where(growing).groupby(peers).transform("nunique")

@@ -84,7 +84,9 @@ def _is_telling(values: tuple[tuple[float, ...], ...]) -> bool:
 
 def modes_alike(cases: pd.DataFrame) -> pd.DataFrame:
     """Only a warning: in a slow cipher the mode can truly be too small a part to show."""
-    rows = cases[cases["standing"] & cases["mode"].isin(BLOCK_MODES) & (cases["primitive"] != "")]
+    rows = cases[
+        cases["not_excluded"] & cases["mode"].isin(BLOCK_MODES) & (cases["primitive"] != "")
+    ]
     siblings = [name if name != "algorithm" else "apart_from_mode" for name in KEY]
     largest = rows.groupby(siblings)["size_bytes"].transform("max")
     rows = rows[(rows["size_bytes"] == largest) & (largest >= _LEAST_BYTES)]

@@ -50,28 +50,32 @@ def too_fast(cases: pd.DataFrame) -> pd.DataFrame:
 
 def far_ahead(cases: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     """It takes two other libraries to tell a fast one from a slow one."""
-    contest = pd.Series(group_ids(cases, [*TASK, "size_bytes"]), index=cases.index)
-    ranked = cases[cases["standing"]].assign(contest=contest).sort_values("time_ns", kind="stable")
-    ranked = ranked.drop_duplicates(["contest", "library"])
-    is_leader = ~ranked.duplicated("contest")
+    comparison = pd.Series(group_ids(cases, [*TASK, "size_bytes"]), index=cases.index)
+    ranked = (
+        cases[cases["not_excluded"]]
+        .assign(comparison=comparison)
+        .sort_values("time_ns", kind="stable")
+    )
+    ranked = ranked.drop_duplicates(["comparison", "library"])
+    is_leader = ~ranked.duplicated("comparison")
     rest = ranked[~is_leader].assign(native=lambda rows: rows["route"] == "native")
-    rivals = rest.groupby("contest").agg(
-        rival=("library", "first"),
-        rival_ns=("time_ns", "first"),
-        rivals=("library", "size"),
+    others = rest.groupby("comparison").agg(
+        second=("library", "first"),
+        second_ns=("time_ns", "first"),
+        others=("library", "size"),
         any_native=("native", "any"),
     )
-    leaders = ranked[is_leader].join(rivals, on="contest", how="inner")
+    leaders = ranked[is_leader].join(others, on="comparison", how="inner")
     # An interpreter can be this far behind machine code with nothing wrong in either.
     comparable = leaders["any_native"] | (leaders["route"] != "native")
-    ahead = leaders["rival_ns"] >= thresholds.far_ahead_factor * leaders["time_ns"]
+    ahead = leaders["second_ns"] >= thresholds.far_ahead_factor * leaders["time_ns"]
     return finding(
-        leaders[ahead & comparable & (leaders["rivals"] >= 2)],
+        leaders[ahead & comparable & (leaders["others"] >= 2)],
         "far-ahead",
         EXCLUDED,
         lambda row: (
-            f"{time(row['time_ns'])} is {labels.number(row['rival_ns'] / row['time_ns'])} times "
-            f"as fast as {row['rival']}, the fastest of {row['rivals']} other libraries on this "
+            f"{time(row['time_ns'])} is {labels.number(row['second_ns'] / row['time_ns'])} times "
+            f"as fast as {row['second']}, the fastest of {row['others']} other libraries on this "
             "device. The timed code may not do all of the work."
         ),
     )
@@ -85,7 +89,7 @@ def direction_gap(cases: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     both = cases.assign(limit=limit)[
         (stream | authenticated) & cases["operation"].isin(["encrypt", "decrypt"])
     ]
-    other = both[both["standing"]]
+    other = both[both["not_excluded"]]
     other = other[CASE].assign(
         operation=other["operation"].replace({"encrypt": "decrypt", "decrypt": "encrypt"}),
         other_ns=other["time_ns"],

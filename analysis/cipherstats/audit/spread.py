@@ -21,13 +21,12 @@ def out_of_order(cases: pd.DataFrame) -> pd.DataFrame:
 def accumulating(cases: pd.DataFrame) -> pd.DataFrame:
     def message(row: labels.Row) -> str:
         seen = f"{_three(row)}: a wide spread with the mean halfway"
-        if pd.notna(row["ladder"]):
-            seen = (
-                f"Its values rise in even steps to {labels.number(row['ladder'])} times the lowest"
-            )
+        if pd.notna(row["even_rise"]):
+            rise = labels.number(row["even_rise"])
+            seen = f"Its values rise in even steps to {rise} times the lowest"
         return f"{seen}, as they would if a counter were not reset between repetitions."
 
-    suspect = cases["ladder"].notna() | (_is_wide(cases) & _is_centred(cases))
+    suspect = cases["even_rise"].notna() | (_is_wide(cases) & _is_centred(cases))
     return finding(cases[suspect], "accumulating", EXCLUDED, message)
 
 

@@ -12,7 +12,7 @@ BARS = (
 DETAILS = ["scope", "core", "route", "time_ns", "study"]
 
 
-def with_rivals(summary: pd.DataFrame) -> pd.DataFrame:
+def with_peers(summary: pd.DataFrame) -> pd.DataFrame:
     """Every case of the tasks in which some case is marked."""
     return summary.merge(summary.loc[summary["audit"] != "", TASK].drop_duplicates())
 

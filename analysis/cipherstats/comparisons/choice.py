@@ -12,7 +12,7 @@ from cipherstats.stats.pairs import Pairs
 from cipherstats.timing.summary import case_times
 
 CHOICE = ["library", "route", "algorithm"]
-_CONDITIONS = ("added", "undisturbed", "slowdown", "wander")
+_CONDITIONS = ("added", "undisturbed", "slowdown", "clock_spread")
 
 
 def at_size(launches: pd.DataFrame, size_bytes: int) -> pd.DataFrame:

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cipherstats.core.keys import CASE, CONTENDER, DEVICE, TASK, Ids, group_ids, group_names
+from cipherstats.core.keys import CASE, DEVICE, IMPLEMENTATION, TASK, Ids, group_ids, group_names
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import ALPHA, Estimate, holm, two_stage_means, welch
-from cipherstats.stats.pairs import Pairs, of_rivals
-from cipherstats.timing import drift, laps
+from cipherstats.stats.pairs import Pairs, of_libraries
+from cipherstats.timing import drift, interleaved
 from cipherstats.timing.summary import are_added, launch_medians, log_times
 
 # A whole campaign as one family would leave no power to find anything.
 _FAMILY = [*DEVICE, "algorithm", "operation", "size_bytes"]
-_CONTEST = [*TASK, "size_bytes"]
+_COMPARISON = [*TASK, "size_bytes"]
 
 
 def compare(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
@@ -40,11 +40,13 @@ def of_pairs(launches: pd.DataFrame) -> tuple[pd.DataFrame, Estimate, NDArray[np
     """The names of the pairs that `compare` judges, their log ratios, and which are paired."""
     case = group_ids(launches, CASE)
     cases = group_names(launches, CASE, case)
-    pairs, names = of_rivals(cases, _CONTEST)
+    pairs, names = of_libraries(cases, _COMPARISON)
     log_ratio, paired = log_ratios(launches, case, pairs)
-    by_lap = drift.widen_ratios(laps.log_ratios(launches, case, pairs), True, np.zeros(len(pairs)))
-    is_by_lap = laps.are_better(by_lap, log_ratio)
-    return names, Estimate(*np.where(is_by_lap, by_lap, log_ratio)), paired | is_by_lap
+    by_batch = drift.widen_ratios(
+        interleaved.log_ratios(launches, case, pairs), True, np.zeros(len(pairs))
+    )
+    is_by_batch = interleaved.are_better(by_batch, log_ratio)
+    return names, Estimate(*np.where(is_by_batch, by_batch, log_ratio)), paired | is_by_batch
 
 
 def log_ratios(
@@ -61,8 +63,10 @@ def log_ratios(
     by_round = drift.widen_ratios(by_round, drifts, slowed[pairs.a] - slowed[pairs.b])
     by_case = log_times(launches, case)
     # Pairing cancels drift, but is not worth throwing most launches away for.
-    fewest = np.minimum(by_case.degrees[pairs.a], by_case.degrees[pairs.b]) + 1
-    paired = (by_round.degrees >= 1) & (by_round.degrees + 1 > fewest / 2)
+    fewest = (
+        np.minimum(by_case.degrees_of_freedom[pairs.a], by_case.degrees_of_freedom[pairs.b]) + 1
+    )
+    paired = (by_round.degrees_of_freedom >= 1) & (by_round.degrees_of_freedom + 1 > fewest / 2)
     unpaired = welch(by_case.take(pairs.a), by_case.take(pairs.b))
     return Estimate(*np.where(paired, by_round, unpaired)), paired
 
@@ -74,7 +78,11 @@ def judged(log_ratio: Estimate, family: Ids, thresholds: Thresholds) -> dict[str
     margin = np.log(thresholds.equivalent_ratio)
     differs = p_holm < ALPHA
     verdicts = pd.array(["undecided", "equivalent", "faster", "slower"], dtype="str")
-    conditions = [(low > -margin) & (high < margin), differs & (log_ratio.value < 0), differs]
+    conditions = [
+        (low > -margin) & (high < margin),
+        differs & (log_ratio.point_estimate < 0),
+        differs,
+    ]
     verdict = verdicts.take(np.select(conditions, [1, 2, 3]))
     return {**log_ratio.exp_columns("ratio"), "verdict": verdict, "p_holm": p_holm}
 
@@ -87,9 +95,9 @@ def fastest(summary: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:
     `lead` is the runner-up's time over the leader's. `tied_with` lists the libraries that were
     not shown to be slower: only where it is empty is there a winner.
     """
-    ranked = summary.sort_values([*_CONTEST, "time_ns"], kind="stable")
-    columns = [*_CONTEST, *CONTENDER, "time_ns", "time_ns_low", "time_ns_high"]
-    leaders = ranked.drop_duplicates(_CONTEST)[columns]
+    ranked = summary.sort_values([*_COMPARISON, "time_ns"], kind="stable")
+    columns = [*_COMPARISON, *IMPLEMENTATION, "time_ns", "time_ns_low", "time_ns_high"]
+    leaders = ranked.drop_duplicates(_COMPARISON)[columns]
     as_a = comparison.rename(columns={"library_a": "library", "route_a": "route"}).assign(
         runner_up=comparison["library_b"],
         lead=1 / comparison["ratio"],
@@ -104,9 +112,9 @@ def fastest(summary: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:
         lead_high=comparison["ratio_high"],
         beaten=comparison["verdict"] == "slower",
     )
-    kept = [*_CONTEST, *CONTENDER, "runner_up", "lead", "lead_low", "lead_high", "beaten"]
-    duels = leaders.merge(pd.concat([as_a[kept], as_b[kept]]), on=[*_CONTEST, *CONTENDER])
-    duels = duels.sort_values([*_CONTEST, "lead"], kind="stable")
+    kept = [*_COMPARISON, *IMPLEMENTATION, "runner_up", "lead", "lead_low", "lead_high", "beaten"]
+    duels = leaders.merge(pd.concat([as_a[kept], as_b[kept]]), on=[*_COMPARISON, *IMPLEMENTATION])
+    duels = duels.sort_values([*_COMPARISON, "lead"], kind="stable")
     tied = (duels["runner_up"] + ", ").mask(duels["beaten"], "")
-    duels["tied_with"] = tied.groupby(group_ids(duels, _CONTEST)).transform("sum").str[:-2]
-    return duels.drop_duplicates(_CONTEST).drop(columns="beaten").reset_index(drop=True)
+    duels["tied_with"] = tied.groupby(group_ids(duels, _COMPARISON)).transform("sum").str[:-2]
+    return duels.drop_duplicates(_COMPARISON).drop(columns="beaten").reset_index(drop=True)

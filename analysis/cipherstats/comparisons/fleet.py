@@ -35,6 +35,6 @@ def fleet(comparison: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.Dat
         **verdicts,
         ratio_least=ratio.groupby(pair).min().to_numpy(),
         ratio_most=ratio.groupby(pair).max().to_numpy(),
-        spread=np.exp(logs.error * np.sqrt(logs.degrees + 1)),
+        spread=np.exp(logs.standard_error * np.sqrt(logs.degrees_of_freedom + 1)),
         **{name: table[name] for name in _SETTINGS},
     )

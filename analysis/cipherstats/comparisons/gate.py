@@ -11,35 +11,38 @@ from cipherstats.stats.intervals import ALPHA
 from cipherstats.timing import drift
 from cipherstats.timing.summary import launch_medians
 
-CONTEST = [*TASK, "size_bytes"]
+COMPARISON = [*TASK, "size_bytes"]
 PASSED, SLOWER, UNDECIDED = "passed", "slower", "undecided"
 NEW, UNSUPPORTED = "new", "unsupported"
 """Only the candidate can do the case, or neither can. These do not count."""
-# Beyond this share of drift's reach, endless rounds would narrow an interval by only a tenth.
+# Beyond this share of the margin between campaigns, endless rounds would narrow an interval by only
+# a tenth.
 _SETTLED = 0.5
 # About one launch in 200 of a plain C hash took 2.3 times as long throughout, on a calm core. It
 # would take hundreds of rounds to outweigh one of those.
-_STRAY_FACTOR, _MOST_STRAYS = 1.5, 0.1
+_OUTLIER_FACTOR, _MOST_OUTLIERS = 1.5, 0.1
 _WORST_FIRST = {"failed": 0, "unsupported": 1, "measured": 2}
 
 
 def judge(
-    samples: pd.DataFrame, cases: pd.DataFrame, sides: tuple[str, str], within: float, look: int
+    samples: pd.DataFrame, cases: pd.DataFrame, sides: tuple[str, str], within: float, interim: int
 ) -> pd.DataFrame:
-    """One row for each contest between `sides`, which are the baseline and the candidate.
+    """One row for each comparison between `sides`, which are the baseline and the candidate.
 
-    `ratio` is the candidate's time over the baseline's. The interval of the `look`, counted from 1,
-    misses with a chance of 5% / 2 ** look, so that all looks together miss at most 5% of the time.
-    `is_settled` says that more rounds would hardly narrow it. `set_aside` counts rare rounds whose
-    ratio was far from the usual one, in either direction.
+    `ratio` is the candidate's time over the baseline's. The interval of the `interim` analysis,
+    from 1, misses with a chance of 5% / 2 ** interim, so that all together miss at most 5% of the
+    time. `is_settled` says that more rounds would hardly narrow it. `set_aside` counts rare rounds
+    whose ratio was far from the usual one, in either direction.
     """
     before, after = (_outcomes(cases, library) for library in sides)
-    table = before.merge(after, how="outer", on=CONTEST, suffixes=("_baseline", "_candidate"))
-    is_stray = _is_stray(samples, sides[1])
-    strays = as_text(samples[is_stray]).groupby(CONTEST)["launch"].nunique().rename("set_aside")
-    table = table.merge(_ratios(samples[~is_stray], sides[1], look), how="left", on=CONTEST)
-    table["set_aside"] = strays.reindex(
-        pd.MultiIndex.from_frame(table[CONTEST]), fill_value=0
+    table = before.merge(after, how="outer", on=COMPARISON, suffixes=("_baseline", "_candidate"))
+    is_outlier = _is_outlier(samples, sides[1])
+    outliers = (
+        as_text(samples[is_outlier]).groupby(COMPARISON)["launch"].nunique().rename("set_aside")
+    )
+    table = table.merge(_ratios(samples[~is_outlier], sides[1], interim), how="left", on=COMPARISON)
+    table["set_aside"] = outliers.reindex(
+        pd.MultiIndex.from_frame(table[COMPARISON]), fill_value=0
     ).to_numpy()
     baseline, candidate = table["status_baseline"], table["status_candidate"]
     verdicts = {
@@ -62,33 +65,40 @@ def judge(
 def _outcomes(cases: pd.DataFrame, library: str) -> pd.DataFrame:
     """A case that failed in any launch has failed."""
     own = as_text(cases[cases["library"] == library])
-    launches = own.groupby(CONTEST)["launch"].transform("nunique")
+    launches = own.groupby(COMPARISON)["launch"].transform("nunique")
     order = own["status"].map(_WORST_FIRST).sort_values(kind="stable").index
     named = own.assign(rounds=launches, version=own["library_version"]).loc[order]
-    return named.drop_duplicates(CONTEST)[[*CONTEST, "status", "reason", "version", "rounds"]]
+    return named.drop_duplicates(COMPARISON)[[*COMPARISON, "status", "reason", "version", "rounds"]]
 
 
-def _is_stray(samples: pd.DataFrame, candidate: str) -> NDArray[np.bool_]:
+def _is_outlier(samples: pd.DataFrame, candidate: str) -> NDArray[np.bool_]:
     """For each sample, by its round. What is common is the code's own way, and stays."""
-    contest, turn = group_ids(samples, CONTEST), group_ids(samples, [*CONTEST, "launch"])
+    comparison_id, round_id = (
+        group_ids(samples, COMPARISON),
+        group_ids(samples, [*COMPARISON, "launch"]),
+    )
     logs, is_new = np.log(samples["time_ns"]), samples["library"] == candidate
-    ratios = logs.where(is_new).groupby(turn).median() - logs.mask(is_new).groupby(turn).median()
-    owner = contest[np.unique(turn, return_index=True)[1]]
-    is_far = (ratios - ratios.groupby(owner).transform("median")).abs() > np.log(_STRAY_FACTOR)
-    return np.asarray(is_far & (is_far.groupby(owner).transform("mean") <= _MOST_STRAYS))[turn]
+    ratios = (
+        logs.where(is_new).groupby(round_id).median() - logs.mask(is_new).groupby(round_id).median()
+    )
+    owner = comparison_id[np.unique(round_id, return_index=True)[1]]
+    is_far = (ratios - ratios.groupby(owner).transform("median")).abs() > np.log(_OUTLIER_FACTOR)
+    return np.asarray(is_far & (is_far.groupby(owner).transform("mean") <= _MOST_OUTLIERS))[
+        round_id
+    ]
 
 
-def _ratios(samples: pd.DataFrame, candidate: str, look: int) -> pd.DataFrame:
+def _ratios(samples: pd.DataFrame, candidate: str, interim: int) -> pd.DataFrame:
     names, logs, _ = comparison.of_pairs(launch_medians(samples))
-    value = np.where(names["library_a"] == candidate, logs.value, -logs.value)
-    allowance = np.minimum(drift.of_ratios(value) * drift.applies(samples).any(), logs.error)
-    # Drift is the same at every look, so looking again gives it no further chance to mislead.
-    of_drift = special.ndtri(1 - ALPHA / 2) * allowance
-    of_rounds = np.sqrt(logs.error**2 - allowance**2)
-    of_rounds *= special.stdtrit(logs.degrees, 1 - ALPHA / 2**look / 2)
-    reach = np.hypot(of_rounds, of_drift)
+    value = np.where(names["library_a"] == candidate, logs.point_estimate, -logs.point_estimate)
+    between = np.minimum(drift.of_ratios(value) * drift.applies(samples).any(), logs.standard_error)
+    # What differs between campaigns is the same in every analysis, so it has one chance to mislead.
+    of_campaigns = special.ndtri(1 - ALPHA / 2) * between
+    of_rounds = np.sqrt(logs.standard_error**2 - between**2)
+    of_rounds *= special.stdtrit(logs.degrees_of_freedom, 1 - ALPHA / 2**interim / 2)
+    margin = np.hypot(of_rounds, of_campaigns)
     with np.errstate(over="ignore"):
-        ratio, low, high = np.exp([value, value - reach, value + reach])
-    return names[CONTEST].assign(
-        ratio=ratio, ratio_low=low, ratio_high=high, is_settled=of_rounds < _SETTLED * of_drift
+        ratio, low, high = np.exp([value, value - margin, value + margin])
+    return names[COMPARISON].assign(
+        ratio=ratio, ratio_low=low, ratio_high=high, is_settled=of_rounds < _SETTLED * of_campaigns
     )

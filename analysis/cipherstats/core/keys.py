@@ -18,8 +18,8 @@ NO_PHONES = ("host", "emulated", "simulated")
 CASE = [*KEY, "size_bytes"]
 
 # Series that agree in all but these did the same work in the same place, so they can be compared.
-CONTENDER = ["library", "route"]
-TASK = [column for column in KEY if column not in CONTENDER]
+IMPLEMENTATION = ["library", "route"]
+TASK = [column for column in KEY if column not in IMPLEMENTATION]
 # The endings of the columns of an estimate and of its interval.
 ENDS = ("", "_low", "_high")
 

@@ -50,7 +50,8 @@ def case(row: Row) -> str:
     return task(row) + (f" at {size(row['size_bytes'])}" if row["size_bytes"] else "")
 
 
-def contender(row: Row) -> str:
+def implementation(row: Row) -> str:
+    """A library, with its route unless that is the usual one."""
     route = "" if row["route"] in DEFAULTS["route"] else f" ({row['route']})"
     return f"{row['library']}{route}"
 

@@ -78,7 +78,7 @@ def answer(table: pd.DataFrame, column: str, what: str) -> list[str]:
 
 def _name(row: labels.Row) -> str:
     if "code_basis" in row:
-        return f"{labels.contender(row)} {row['algorithm']} ({row['code_basis']})"
+        return f"{labels.implementation(row)} {row['algorithm']} ({row['code_basis']})"
     return series_name(row) + (
         f" on {labels.count(row['threads'], 'thread')}" if "threads" in row else ""
     )
@@ -129,7 +129,7 @@ def plot_threads(style: Style, table: pd.DataFrame) -> Iterator[Chart]:
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
         most = int(rows["threads"].max())
         axes.plot([1, most], [1, most], color="grey", linestyle=":")
-        for look, own in theme.contenders(rows, looks):
+        for look, own in theme.by_library(rows, looks):
             bars = ticks.uprights(own["threads"], own["speedup_low"], own["speedup_high"])
             axes.plot(*bars, color=look.colour)
             axes.plot(own["threads"], own["speedup"], marker=look.marker, color=look.colour)

@@ -52,8 +52,14 @@ def per_operation(
     estimate = groups.mean(extra_w / ops_per_s)
     # A coarse counter can round every pair alike. Each of a pair's four readings is rounded.
     rounding = step_w / ops_per_s.mean() * math.sqrt(4 / 12 / len(extra_w))
-    low, high = estimate._replace(error=np.maximum(estimate.error, rounding)).bounds()
-    return Result("resolved", estimate.value[0], low[0], high[0]) if low[0] > 0 else Result(_BELOW)
+    low, high = estimate._replace(
+        standard_error=np.maximum(estimate.standard_error, rounding)
+    ).bounds()
+    return (
+        Result("resolved", estimate.point_estimate[0], low[0], high[0])
+        if low[0] > 0
+        else Result(_BELOW)
+    )
 
 
 def estimates(windows: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:

@@ -1,4 +1,7 @@
-"""What a call through JNI costs, from rungs that each ran in turns with their baseline."""
+"""What a call through JNI costs, from ways of passing data, each interleaved with its baseline.
+
+The column `rung` names the way.
+"""
 
 import math
 from collections.abc import Iterator
@@ -22,32 +25,32 @@ from cipherstats.size_model import crossover
 from cipherstats.size_model.lines import across_launches
 from cipherstats.timing.summary import case_times, launch_medians
 
-RUNGS = ["empty", "direct", "critical", "region", "string", "cipher"]
+WAYS = ["empty", "direct", "critical", "region", "string", "cipher"]
 CLAIMED_PERCENT = 0.01
 
 _PLACE = [*DEVICE, "core", "route"]
-_RUNG = [*_PLACE, "rung"]
+_WAY = [*_PLACE, "rung"]
 _MARKERS = "osD^PX"
 _BOUNDED = "A hollow triangle is the most that a value can be, where noise hides it."
 
 
 def launches(samples: pd.DataFrame) -> pd.DataFrame:
-    """Per rung, size and launch: the median times, and the overhead, which may be negative."""
+    """Per way, size and launch: the median times, and the overhead, which may be negative."""
     rows = groups.of(samples, "jni").rename(columns={"arm": "rung"})
-    turn = [*CASE, "rung", "launch", "sample"]
-    baseline = rows.loc[rows["part"] == "baseline", [*turn, "time_ns"]]
-    turns = rows[rows["part"] == "sample"].merge(
-        baseline.rename(columns={"time_ns": "baseline_ns"}), on=turn
+    pair = [*CASE, "rung", "launch", "sample"]
+    baseline = rows.loc[rows["part"] == "baseline", [*pair, "time_ns"]]
+    pairs = rows[rows["part"] == "sample"].merge(
+        baseline.rename(columns={"time_ns": "baseline_ns"}), on=pair
     )
     # Neighbours in time share the machine's mood, so the ratio comes before the median.
-    turns["share"] = turns["baseline_ns"] / turns["time_ns"]
-    table = turns.groupby(turn[:-1])[["time_ns", "share"]].median().reset_index()
+    pairs["share"] = pairs["baseline_ns"] / pairs["time_ns"]
+    table = pairs.groupby(pair[:-1])[["time_ns", "share"]].median().reset_index()
     baseline_ns = table["time_ns"] * table.pop("share")
     return table.assign(baseline_ns=baseline_ns, overhead_ns=table["time_ns"] - baseline_ns)
 
 
 def overheads(paired: pd.DataFrame) -> pd.DataFrame:
-    by = [*_RUNG, "size_bytes"]
+    by = [*_WAY, "size_bytes"]
     rows = paired.assign(overhead_ns=_overheads_ns(paired))
     return _in_order(groups.intervals(rows, by, ["overhead_ns"], ["time_ns", "baseline_ns"]))
 
@@ -57,38 +60,38 @@ def _overheads_ns(paired: pd.DataFrame) -> pd.Series:
 
     def about_geometric_mean(name: str) -> pd.Series:
         logs = pd.Series(np.log(paired[name].to_numpy(dtype=np.float64)), paired.index)
-        centre = logs.groupby(group_ids(paired, [*_RUNG, "size_bytes"])).transform("mean")
+        centre = logs.groupby(group_ids(paired, [*_WAY, "size_bytes"])).transform("mean")
         return (1 + logs - centre) * np.exp(centre.to_numpy())
 
     return about_geometric_mean("time_ns") - about_geometric_mean("baseline_ns")
 
 
 def costs(paired: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
-    """A rung's line less its baseline's, each fitted as in the size model.
+    """A call's line less its baseline's, each fitted as in the size model.
 
     The cipher has no cost per byte of its own: it crosses as `critical` does, and the noise in
     its work is larger than that. So it, like the empty call, gives its overhead at its least size.
     """
     small = paired.assign(fixed_ns=_overheads_ns(paired), per_byte_ns=np.nan)
     small = small[small["size_bytes"] <= thresholds.jni_line_up_to_bytes]
-    sizes = small.groupby([*_RUNG, "launch"])["size_bytes"].transform("size")
+    sizes = small.groupby([*_WAY, "launch"])["size_bytes"].transform("size")
     is_fitted = (sizes > 1) & (small["rung"] != "cipher")
-    by_rung = small.assign(is_fitted=is_fitted).groupby(_RUNG)
-    is_least = small["size_bytes"] == by_rung["size_bytes"].transform("min")
-    lone = small[is_least & ~by_rung["is_fitted"].transform("any")]
+    by_way = small.assign(is_fitted=is_fitted).groupby(_WAY)
+    is_least = small["size_bytes"] == by_way["size_bytes"].transform("min")
+    lone = small[is_least & ~by_way["is_fitted"].transform("any")]
 
-    points = small[is_fitted].assign(segment=group_ids(small[is_fitted], _RUNG))
+    points = small[is_fitted].assign(segment=group_ids(small[is_fitted], _WAY))
     crossing, without = (
         across_launches(points.assign(time_ns=points[name]))[1].set_index(["segment", "launch"])
         for name in ("time_ns", "baseline_ns")
     )
-    names = points[[*_RUNG, "segment"]].drop_duplicates()
+    names = points[[*_WAY, "segment"]].drop_duplicates()
     lines = pd.concat([lone, (crossing - without).reset_index().merge(names)])
-    return _in_order(groups.intervals(lines, _RUNG, ["fixed_ns", "per_byte_ns"]))
+    return _in_order(groups.intervals(lines, _WAY, ["fixed_ns", "per_byte_ns"]))
 
 
 def cipher_shares(paired: pd.DataFrame) -> pd.DataFrame:
-    """The crossing's share of the time of the ladder's own cipher, called from Java."""
+    """The crossing's share of the time of our own cipher, called from Java."""
     cipher = paired[paired["rung"] == "cipher"]
     cipher = cipher.assign(share_percent=100 * cipher["overhead_ns"] / cipher["time_ns"])
     return _judged(groups.intervals(cipher, [*_PLACE, "size_bytes"], ["share_percent"]))
@@ -110,26 +113,26 @@ def real_shares(paired: pd.DataFrame, ordinary: pd.DataFrame) -> pd.DataFrame:
     return _judged(groups.intervals(rounds, CASE, ["share_percent"]))
 
 
-def contest(samples: pd.DataFrame) -> pd.DataFrame:
+def beside_providers(samples: pd.DataFrame) -> pd.DataFrame:
     """The launches of the native cipher called from Java, and of the Java providers."""
     rows = groups.of(samples, "jni")
     rows = rows[rows["arm"].isin(["cipher", "provider"]) & (rows["part"] == "sample")]
     return as_text(launch_medians(rows.assign(variant="")))
 
 
-def break_even(rivals: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+def break_even(measured: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """Where the lines of the native cipher and of each provider cross."""
-    table = crossover.of_lines(rivals, library_ratios(rivals, thresholds), thresholds)
+    table = crossover.of_lines(measured, library_ratios(measured, thresholds), thresholds)
     ours = (table["library_a"] == "jni") != (table["library_b"] == "jni")
     return table[ours & (table["route_a"] == table["route_b"])].reset_index(drop=True)
 
 
-def against_providers(rivals: pd.DataFrame) -> pd.DataFrame:
+def against_providers(measured: pd.DataFrame) -> pd.DataFrame:
     """At each size, the native cipher's time over a provider's, round by round."""
     same = [name for name in [*CASE, "launch"] if name != "library"]
-    native = rivals["library"] == "jni"
-    rounds = rivals[~native].merge(
-        rivals[native].drop(columns="library"), on=same, suffixes=("", "_native")
+    native = measured["library"] == "jni"
+    rounds = measured[~native].merge(
+        measured[native].drop(columns="library"), on=same, suffixes=("", "_native")
     )
     rounds["ratio"] = rounds["time_ns_native"] / rounds["time_ns"]
     table = groups.intervals(rounds, [*KEY, "size_bytes"], logs=["ratio"])
@@ -140,15 +143,15 @@ def against_providers(rivals: pd.DataFrame) -> pd.DataFrame:
 
 
 def faster_native(ordinary: pd.DataFrame) -> pd.DataFrame:
-    """Per device, how far the fastest native AES-CTR leads the ladder's, at the largest size."""
+    """Per device, how far the fastest native AES-CTR leads mbedTLS's, at the largest size."""
     is_ctr = (ordinary["algorithm"] == "aes-128-ctr") & (ordinary["operation"] == "encrypt")
     is_usual = (ordinary["route"] == "native") & (ordinary["hardware"] == "auto")
     times = case_times(ordinary[is_ctr & is_usual])
     same = [name for name in CASE if name != "library"]
-    both = times.merge(times[times["library"] == "mbedtls"], on=same, suffixes=("", "_ladder"))
-    both["lead"] = both["time_ns_ladder"] / both["time_ns"]
+    both = times.merge(times[times["library"] == "mbedtls"], on=same, suffixes=("", "_jni"))
+    both["lead"] = both["time_ns_jni"] / both["time_ns"]
     best = both.sort_values(["size_bytes", "lead"]).drop_duplicates(DEVICE, keep="last")
-    return best.loc[best["time_ns_high"] < best["time_ns_low_ladder"], [*CASE, "lead"]]
+    return best.loc[best["time_ns_high"] < best["time_ns_low_jni"], [*CASE, "lead"]]
 
 
 def thesis(published: pd.DataFrame) -> pd.DataFrame:
@@ -180,9 +183,9 @@ def _judged(shares: pd.DataFrame) -> pd.DataFrame:
 
 def _in_order(table: pd.DataFrame) -> pd.DataFrame:
     def rank(column: pd.Series) -> pd.Series:
-        return column.map(RUNGS.index) if column.name == "rung" else column
+        return column.map(WAYS.index) if column.name == "rung" else column
 
-    by = [name for name in [*_RUNG, "size_bytes"] if name in table]
+    by = [name for name in [*_WAY, "size_bytes"] if name in table]
     return table.sort_values(by, key=rank, ignore_index=True)
 
 
@@ -204,7 +207,7 @@ def costs_answer(costs: pd.DataFrame) -> list[str]:
         ]
         return f"a call adds: {'; '.join(parts)}."
 
-    return sentences(costs, sentence, absent("JNI ladder", "jni"))
+    return sentences(costs, sentence, absent("JNI calls", "jni"))
 
 
 def claim_answer(shares: pd.DataFrame, real: pd.DataFrame) -> list[str]:
@@ -232,7 +235,7 @@ def claim_answer(shares: pd.DataFrame, real: pd.DataFrame) -> list[str]:
             f"for {claims.get('refuted', 0)} and holds for {claims.get('holds', 0)}."
         ) * (len(rows) > 0)
 
-    return sentences(shares, sentence, absent("JNI ladder", "jni"))
+    return sentences(shares, sentence, absent("JNI calls", "jni"))
 
 
 def thesis_answer(table: pd.DataFrame) -> str:
@@ -259,7 +262,8 @@ def break_even_answer(
             for name, side in (("native", "mbedTLS through JNI"), ("provider", "the provider"))
             if (sizes := list(rows.loc[rows["faster"] == name, "size_bytes"]))
         ]
-        text = f"against {labels.contender(first)}, {' and '.join(wins) or 'no size has a winner'}"
+        outcome = " and ".join(wins) or "no size has a winner"
+        text = f"against {labels.implementation(first)}, {outcome}"
         if wins and not (rows["faster"] == "native").any():
             text += ", and mbedTLS is not shown to be faster at any size"
         own = crossings[
@@ -286,7 +290,7 @@ def break_even_answer(
             )
         return text
 
-    return sentences(ratios, sentence, absent("Java provider beside a JNI ladder", "jni"))
+    return sentences(ratios, sentence, absent("Java provider beside JNI calls", "jni"))
 
 
 @plot
@@ -299,10 +303,10 @@ def plot_overhead(style: Style, overheads: pd.DataFrame) -> Iterator[Chart]:
             continue
         figure, axes = _against_size(style, rows, "overhead per call", ticks.log_limits(values))
         looks = {}
-        for rung, own in rows.groupby("rung", sort=False):
-            at = RUNGS.index(str(rung))
-            looks[str(rung)] = theme.Look(theme.COLOURS[at], _MARKERS[at])
-            _curve(axes, own, "overhead_ns", looks[str(rung)])
+        for way, own in rows.groupby("rung", sort=False):
+            at = WAYS.index(str(way))
+            looks[str(way)] = theme.Look(theme.COLOURS[at], _MARKERS[at])
+            _curve(axes, own, "overhead_ns", looks[str(way)])
         ticks.log_ticks(style, axes.yaxis, labels.duration, 8)
         grid.legend(style, figure, looks)
         yield sheet.chart(figure, caption)
@@ -348,7 +352,7 @@ def _against_size(
 ) -> tuple[Figure, Axes]:
     figure = grid.new_figure(style, 2.8 if style.is_narrow else 3.4, 6.5)
     axes = figure.add_subplot(title=_title(style, rows), ylabel=quantity, ylim=limits, yscale="log")
-    # A rung can pass no bytes at all.
+    # A call can pass no bytes at all.
     axes.set_xscale("symlog", linthresh=16, base=16)
     least, most = rows["size_bytes"].min(), rows["size_bytes"].max()
     sizes = [size for size in (0, *(16**n for n in range(1, 7))) if least <= size <= most]

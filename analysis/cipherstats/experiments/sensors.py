@@ -25,9 +25,11 @@ def throttling(cases: pd.DataFrame, waits: pd.DataFrame) -> pd.DataFrame:
     table = counts.groupby(DEVICE, as_index=False).agg(
         measurements=("watched", "size"), watched=("watched", "sum"), throttled=("throttled", "sum")
     )
-    gates = as_text(waits[waits["purpose"] == "cool"])
+    cool_downs = as_text(waits[waits["purpose"] == "cool"])
     waited = (
-        gates.assign(gave_up=gates["outcome"] == "limit", blind=gates["outcome"] == "unavailable")
+        cool_downs.assign(
+            gave_up=cool_downs["outcome"] == "limit", blind=cool_downs["outcome"] == "unavailable"
+        )
         .groupby(DEVICE, as_index=False)
         .agg(
             gates=("gave_up", "size"),

@@ -80,7 +80,7 @@ def days(seed: int, count: int, night_ratio: float, **names: Any) -> pd.DataFram
     )
 
 
-def ladder(
+def jni_calls(
     seed: int,
     arm: str,
     fixed_ns: float,
@@ -88,7 +88,7 @@ def ladder(
     work_per_byte_ns: float = 0.05,
     **names: Any,
 ) -> pd.DataFrame:
-    """Rung and baseline share a drift that is far larger than the noise between them."""
+    """Call and baseline share a drift that is far larger than the noise between them."""
     random = np.random.default_rng(seed)
     launch, size, sample = (
         each.ravel() for each in np.meshgrid(range(5), [16, 256, 1024, 4096, 16384], range(9))

@@ -52,7 +52,7 @@ def effects(times: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFr
             logs = np.log(usable["time_ns"].to_numpy())
             ratios, p_value = blocked(logs, pd.factorize(usable["day"])[0], slot)
         if days < thresholds.least_days:
-            ratios, p_value = ratios._replace(error=np.full(len(names), np.nan)), math.nan
+            ratios, p_value = ratios._replace(standard_error=np.full(len(names), np.nan)), math.nan
         columns = {**key, "slot": names, "days": days, **ratios.exp_columns("ratio")}
         found.append(pd.DataFrame({**columns, "p_value": p_value}))
     ends = ["ratio", "ratio_low", "ratio_high"]

@@ -1,4 +1,4 @@
-"""Simulations with a known truth, which try each method beside the one that tempts.
+"""Simulations with a known truth, which try each method beside the naive one.
 
 Nothing here is a measurement. Each trial says whether the two methods reported an effect.
 """
@@ -32,7 +32,7 @@ MOST_FALSE_PERCENT = 7.5
 
 class Question(NamedTuple):
     name: str
-    tempting: str
+    naive: str
     ours: str
     planted: str
     trial: Callable[[Generator, bool], tuple[bool, bool]]
@@ -129,7 +129,7 @@ def rates(question: Question, nulls: int = 1000, planted: int = 200, seed: int =
             "device": "simulation",
             "kind": "simulated",
             "question": question.name,
-            "method": [question.tempting, question.ours],
+            "method": [question.naive, question.ours],
             "used": [False, True],
             "planted": question.planted,
         }
@@ -151,13 +151,13 @@ def all_rates() -> pd.DataFrame:
 
 
 def answer(rates: pd.DataFrame) -> str:
-    ours, tempting = rates[rates["used"]], rates[~rates["used"]]
+    ours, naive = rates[rates["used"]], rates[~rates["used"]]
     worst = ours.iloc[ours["false_percent"].argmax()].to_dict()
     return (
         f"In simulation, the methods used here report an effect that is not there in at most "
         f"{with_unit(worst, 'false_percent', '%')} of trials, and find a planted one in at least "
-        f"{number(ours['found_percent'].min())}%. The tempting ones report a false effect in "
-        f"{number(tempting['false_percent'].min())}% to {number(tempting['false_percent'].max())}%."
+        f"{number(ours['found_percent'].min())}%. The naive ones report a false effect in "
+        f"{number(naive['false_percent'].min())}% to {number(naive['false_percent'].max())}%."
     )
 
 
@@ -173,7 +173,7 @@ def plot_rates(style: Style, rates: pd.DataFrame) -> Iterator[Chart]:
         figure = grid.new_figure(style, 1.6 + row_inches * len(names))
         panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
         for axes, column in zip(panels, columns, strict=True):
-            for used, label in ((False, "tempting"), (True, "used here")):
+            for used, label in ((False, "naive"), (True, "used here")):
                 rows = rates[rates["used"] == used]
                 axes.errorbar(
                     rows[column],

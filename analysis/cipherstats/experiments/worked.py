@@ -28,7 +28,7 @@ class Source(NamedTuple):
     samples: pd.DataFrame
     """The same batches in the tidy table, from which the library works."""
     around: pd.DataFrame | None = None
-    """The launches of all of the device's cases, on which the allowance depends."""
+    """The launches of all of the device's cases, which show the variance between campaigns."""
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with the columns that name this series."""
@@ -42,11 +42,11 @@ class Source(NamedTuple):
         return slowest_ns / batches.join(relative, on=place)["relative"]
 
     def summary(self) -> pd.DataFrame:
-        """The library's time for each size, and its allowance for drift between campaigns."""
+        """The library's time for each size, and the standard error between campaigns."""
         launches = launch_medians(self.samples) if self.around is None else self.around
-        allowance = drift.of_times(launches, group_ids(launches, CASE))
+        between = drift.of_times(launches, group_ids(launches, CASE))
         return self.named(pd.DataFrame(index=[0])).merge(
-            case_times(launches).assign(allowance=allowance)
+            case_times(launches).assign(between=between)
         )
 
 
@@ -60,13 +60,13 @@ def series(page: Page) -> Source:
     return own._replace(around=launches[launches["device"] == device])
 
 
-def rung(page: Page) -> Source:
-    """The JNI ladder's rung that pins its arrays, at its smallest size."""
+def jni_call(page: Page) -> Source:
+    """The JNI call that pins its arrays, at its smallest size."""
     rows = groups.of(page.read("experiment_samples"), "jni").query("arm == 'critical'")
     rows = rows[rows.groupby(CASE)["launch"].transform("nunique") >= _FEWEST]
     if len(rows) and (own := _from_runs(page, rows.merge(rows[CASE].sort_values(CASE).head(1)))):
         return own
-    rows = simulated.ladder(1, "critical", 60, 0.02).query("size_bytes == 16")
+    rows = simulated.jni_calls(1, "critical", 60, 0.02).query("size_bytes == 16")
     return _from_samples(rows.assign(calls=1000, cpu_ns=rows["time_ns"], yardstick=1.0))
 
 
@@ -82,7 +82,7 @@ def soaks(page: Page) -> Source:
 
 def _title(rows: pd.DataFrame, name: Callable[[labels.Row], str] = labels.task) -> str:
     row = rows.iloc[0].to_dict()
-    return f"{labels.contender(row)} {name(row)} on {labels.device(row)}"
+    return f"{labels.implementation(row)} {name(row)} on {labels.device(row)}"
 
 
 def _first(rows: pd.DataFrame) -> pd.DataFrame:

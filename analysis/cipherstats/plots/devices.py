@@ -57,7 +57,7 @@ def side_by_side(style: Style, summary: pd.DataFrame, *, limit: int = 15) -> Ite
 
     def draw(axes: Axes, own: pd.DataFrame, looks: theme.Looks) -> None:
         places = sorted(rows.loc[rows["kind"] == own["kind"].iloc[0], "place"].unique())
-        for look, series in theme.contenders(own, looks):
+        for look, series in theme.by_library(own, looks):
             x = series["place"].map(places.index) + lanes(looks)[look]
             bars = ticks.uprights(x, series["time_ns_low"], series["time_ns_high"])
             axes.plot(*bars, color=look.colour)
@@ -125,7 +125,7 @@ def rate_boxes(style: Style, rates: pd.DataFrame, *, limit: int = 75) -> Iterato
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
         across = "place" if "place" in rows else "size_bytes"
         places = sorted(rows[across].unique())
-        for look, series in theme.contenders(rows, looks):
+        for look, series in theme.by_library(rows, looks):
             x = series[across].map(places.index) + lanes(looks)[look]
             axes.plot(*ticks.uprights(x, series["worst"], series["best"]), color=look.colour)
             boxed = series["lower_quartile"].notna().any()

@@ -85,7 +85,7 @@ def _draw(style: Style, axes: Axes, rows: pd.DataFrame, column: str, looks: them
     # Each library has a lane within a row, so that equal times do not hide each other.
     lanes = dict(zip(looks.values(), np.linspace(-0.5, 0.5, len(looks) + 2)[1:], strict=False))
     drawn = rows[rows[column] > 0]
-    for look, series in theme.contenders(drawn, looks):
+    for look, series in theme.by_library(drawn, looks):
         y = series["y"] + lanes[look]
         low = series[f"{column}_low"].clip(lower=drawn[column].min() / 1e3)
         axes.hlines(y, low, series[f"{column}_high"], color=look.colour)
@@ -114,7 +114,7 @@ def estimates_about(
         names, row_inches = grid.row_names(style, [name(row) for row in rows.to_dict("records")])
         figure = grid.new_figure(style, 1.2 + max(0.3, row_inches) * len(rows))
         axes = figure.add_subplot(xlabel=axis, ylim=(len(rows) - 0.5, -0.5))
-        for look, own in theme.contenders(rows, theme.looks(rows)):
+        for look, own in theme.by_library(rows, theme.looks(rows)):
             axes.errorbar(
                 own[column],
                 own.index,

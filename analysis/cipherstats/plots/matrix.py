@@ -38,7 +38,10 @@ def support(style: Style, cases: pd.DataFrame, *, limit: int = 240) -> Iterator[
     for sheet in sheets.divide(style, table, TASK, limit=limit, per_figure=style.rows_per_figure):
         heads = list(theme.looks(pd.concat(sheet.groups)))
         cells = {
-            (y, heads.index(labels.contender(row))): (row["status"], _STATUS_COLOURS[row["status"]])
+            (y, heads.index(labels.implementation(row))): (
+                row["status"],
+                _STATUS_COLOURS[row["status"]],
+            )
             for y, rows in enumerate(sheet.groups)
             for row in rows.to_dict("records")
         }
@@ -97,12 +100,12 @@ def _winners(
 
 
 def _winner_cell(row: labels.Row, looks: theme.Looks, thresholds: Thresholds) -> tuple[str, str]:
-    library, rival = (labels.printable(row[name]) for name in ("library", "runner_up"))
+    library, runner_up = (labels.printable(row[name]) for name in ("library", "runner_up"))
     if row["tied_with"]:
         margin = thresholds.equivalent_ratio
         is_tie = 1 / margin < row["lead_low"] and row["lead_high"] < margin
-        return (f"{library}\nties {rival}", _TIE) if is_tie else ("undecided", _GREY)
-    tint = 0.35 * np.array(to_rgb(looks[labels.contender(row)].colour)) + 0.65
+        return (f"{library}\nties {runner_up}", _TIE) if is_tie else ("undecided", _GREY)
+    tint = 0.35 * np.array(to_rgb(looks[labels.implementation(row)].colour)) + 0.65
     return f"{library}\n{labels.number(row['lead'])}×", to_hex(tuple(tint))
 
 

@@ -20,7 +20,7 @@ def throughput(style: Style, summary: pd.DataFrame, *, limit: int = 60) -> Itera
     """Rate against message size, a panel per task."""
 
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
-        for look, series in theme.contenders(rows, looks):
+        for look, series in theme.by_library(rows, looks):
             axes.plot(series["size_bytes"], series["rate_mb_per_s"], color=look.colour)
             _points(axes, series, "rate_mb_per_s", look)
         _size_axes(style, axes, rows, "rate_mb_per_s", lambda rate: f"{rate:,.10g}")
@@ -45,10 +45,10 @@ def time_against_size(
             axes.plot(
                 sizes,
                 line["intercept_ns"] + line["per_byte_ns"] * sizes,
-                color=looks[labels.contender(line)].colour,
+                color=looks[labels.implementation(line)].colour,
                 linestyle=":" if line["lack_of_fit"] == "found" else "-",
             )
-        for look, series in theme.contenders(rows, looks):
+        for look, series in theme.by_library(rows, looks):
             _points(axes, series, "time_ns", look)
         _size_axes(style, axes, rows, "time_ns", labels.duration)
 
@@ -63,7 +63,7 @@ def time_against_size(
 
 @plot
 def residuals(
-    style: Style, misses: pd.DataFrame, *, thresholds: Thresholds = USUAL, limit: int = 30
+    style: Style, residuals: pd.DataFrame, *, thresholds: Thresholds = USUAL, limit: int = 30
 ) -> Iterator[Chart]:
     """From `size_model.residuals`."""
 
@@ -74,19 +74,19 @@ def residuals(
             color="#f0f0f0",
             zorder=0,
         )
-        for look, series in theme.contenders(rows, looks):
+        for look, series in theme.by_library(rows, looks):
             sizes, above = series["size_bytes"], series["miss_percent"]
             axes.plot(sizes, above, color=look.colour, marker=look.marker, linewidth=0.6)
             theme.flag(axes, series, sizes, above)
-        reach = max(15, 1.2 * rows["miss_percent"].abs().max())
-        axes.set(xlim=ticks.log_limits(rows["size_bytes"]), ylim=(-reach, reach), xscale="log")
+        most = max(15, 1.2 * rows["miss_percent"].abs().max())
+        axes.set(xlim=ticks.log_limits(rows["size_bytes"]), ylim=(-most, most), xscale="log")
         ticks.size_ticks(style, axes.xaxis)
 
     caption = (
         "How far each time lies above its series' line, at the sizes that the line was fitted to. "
         f"The band is the {thresholds.tolerated_misfit:.0%} that a line may miss by."
     )
-    rows = views.with_several_sizes(misses[misses["fitted"]])
+    rows = views.with_several_sizes(residuals[residuals["fitted"]])
     # Any two sizes lie on their line.
     rows = rows[rows.groupby(KEY)["size_bytes"].transform("size") > 2]
     return panels(style, rows, TASK, draw, ("message size", "above the line (%)"), caption, limit)
@@ -97,7 +97,7 @@ def key_sizes(style: Style, summary: pd.DataFrame, *, limit: int = 15) -> Iterat
     """Time against `key_bits`, for rows whose `algorithm` leaves the key's size out."""
 
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
-        for look, series in theme.contenders(rows, looks):
+        for look, series in theme.by_library(rows, looks):
             bits, time_ns, low, high = (
                 series[["key_bits", *(f"time_ns{end}" for end in ENDS)]].to_numpy().T
             )
@@ -119,7 +119,7 @@ def warm_up(style: Style, traces: pd.DataFrame, *, limit: int = 6) -> Iterator[C
     """The course of the launches in `views.warm_up_traces`, a panel per series."""
 
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
-        look, rows = next(theme.contenders(rows, looks))
+        look, rows = next(theme.by_library(rows, looks))
         axes.set_yscale("log")
         for measured, colour in ((False, "#aaaaaa"), (True, look.colour)):
             part = rows[rows["measured"] == measured]

@@ -10,13 +10,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CONTENDER, DEVICE, by_device, group_ids
+from cipherstats.core.keys import DEVICE, IMPLEMENTATION, by_device, group_ids
 from cipherstats.plots import grid
 from cipherstats.plots.charts import Chart
 from cipherstats.present.styles import Style
 
 MOST_DEVICES = 20
-MOST_CONTENDERS = 12
+MOST_LIBRARIES = 12
 _FEWEST_GROUPS = 3
 _MOST_ALONE = 9
 
@@ -56,17 +56,19 @@ def divide(
         note = ""
         if devices > shown:
             note += f" Only the first {shown} of {devices:,} devices are drawn."
-        contender = group_ids(rows, CONTENDER)
-        if contender.max() >= MOST_CONTENDERS:
-            note += f" Only {MOST_CONTENDERS} of {contender.max() + 1:,} libraries are drawn."
-            rows = rows[np.isin(contender, greatest(np.bincount(contender), MOST_CONTENDERS))]
+        library = group_ids(rows, IMPLEMENTATION)
+        if library.max() >= MOST_LIBRARIES:
+            note += f" Only {MOST_LIBRARIES} of {library.max() + 1:,} libraries are drawn."
+            rows = rows[np.isin(library, greatest(np.bincount(library), MOST_LIBRARIES))]
         group = group_ids(rows, by)
-        rivals = pd.Series(group_ids(rows, CONTENDER)).groupby(group).nunique().to_numpy()
-        if len(rivals) > share:
-            note += f" Only {share} of its {len(rivals):,} tasks are drawn; the tables have all."
+        libraries = pd.Series(group_ids(rows, IMPLEMENTATION)).groupby(group).nunique().to_numpy()
+        if len(libraries) > share:
+            note += f" Only {share} of its {len(libraries):,} tasks are drawn; the tables have all."
         firsts = rows.take(np.unique(group, return_index=True)[1])
         named = firsts.filter(["algorithm", "operation", *labels.DEFAULTS]).to_dict("records")
-        ranked = sorted(range(len(named)), key=lambda at: (labels.interest(named[at]), -rivals[at]))
+        ranked = sorted(
+            range(len(named)), key=lambda at: (labels.interest(named[at]), -libraries[at])
+        )
         groups = [rows[group == chosen] for chosen in ranked[:share]]
         figures = math.ceil(len(groups) / per_figure)
         each = math.ceil(len(groups) / figures / columns) * columns

@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CONTENDER
+from cipherstats.core.keys import IMPLEMENTATION
 from cipherstats.present.styles import Style
 
 BARS = "Bars are 95% intervals, where the data gives any."
@@ -30,7 +30,7 @@ _LIBRARIES = {
     "libsodium": ("#882255", "H"),
     "tink": ("#44AA99", "8"),
 }
-# Where algorithms are the contenders, named as `aes-256-ecb, openssl`.
+# Where algorithms stand in for libraries, named as `aes-256-ecb, openssl`.
 _CIPHERS = {"3des": ("#D55E00", "s"), "aes": ("#0072B2", "o"), "ecies": ("#009E73", "^")}
 _COLOURS = [colour for colour, _ in _LIBRARIES.values()]
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933"]
@@ -109,7 +109,9 @@ def house_style(style: Style) -> Iterator[None]:
 def looks(rows: pd.DataFrame) -> Looks:
     """A look for each library and route. A known library has the same colour in every figure."""
     chosen: Looks = {}
-    for row in rows[CONTENDER].drop_duplicates().sort_values(CONTENDER).to_dict("records"):
+    for row in (
+        rows[IMPLEMENTATION].drop_duplicates().sort_values(IMPLEMENTATION).to_dict("records")
+    ):
         if known := _LIBRARIES.get(row["library"]) or _CIPHERS.get(row["library"].split("-")[0]):
             options = [Look(known[0], marker) for marker in known[1] + _SPARE_MARKERS]
         else:
@@ -122,13 +124,13 @@ def looks(rows: pd.DataFrame) -> Looks:
             ]
             options.sort(key=lambda look: look.colour in taken)
         free = (look for look in options if look not in chosen.values())
-        chosen[labels.contender(row)] = next(free, options[0])
+        chosen[labels.implementation(row)] = next(free, options[0])
     return chosen
 
 
-def contenders(rows: pd.DataFrame, looks: Looks) -> Iterator[tuple[Look, pd.DataFrame]]:
-    for (library, route), series in rows.groupby(CONTENDER, observed=True):
-        yield looks[labels.contender({"library": library, "route": route})], series
+def by_library(rows: pd.DataFrame, looks: Looks) -> Iterator[tuple[Look, pd.DataFrame]]:
+    for (library, route), series in rows.groupby(IMPLEMENTATION, observed=True):
+        yield looks[labels.implementation({"library": library, "route": route})], series
 
 
 def flag(axes: Axes, rows: pd.DataFrame, x: pd.Series, y: pd.Series) -> None:

@@ -58,7 +58,7 @@ def steadiness(launches: pd.DataFrame) -> str:
     return (
         f"{found.get('steady', 0):,} of {count(len(launches), 'launch', 'launches')} held steady, "
         f"{found.get('warming', 0):,} sped up while measured and {found.get('slowing', 0):,} "
-        f"slowed down{unknown}. Unlike their siblings: {launches['unlike'].sum():,}."
+        f"slowed down{unknown}. Outliers among them: {launches['unlike'].sum():,}."
     )
 
 
@@ -74,7 +74,7 @@ def conditions(summary: pd.DataFrame) -> str:
     """From `views.conditions`."""
     known = summary.dropna(subset="undisturbed")
     if known.empty:
-        return "these runs have no yardstick, so every time is from all batches."
+        return "these runs have no calibration loop, so every time is from all batches."
     slower = (known["time_all_ns"] / known["time_ns"]).median() - 1
     marks = known.loc[known["marks"] != "", "marks"].str.split(", ").explode().value_counts()
     tally = ", ".join(f"{number:,} {mark}" for mark, number in marks.items())
@@ -92,12 +92,14 @@ def peak_rate(rates: pd.DataFrame) -> str:
         text = "no case is of a cipher, hash or MAC, so there is no throughput."
     else:
         rows = views.headline(rates.dropna(subset="rate_mb_per_s")).to_dict("records")
-        each = (f"{labels.contender(row)} {labels.quantity(row, 'rate_mb_per_s')}" for row in rows)
+        each = (
+            f"{labels.implementation(row)} {labels.quantity(row, 'rate_mb_per_s')}" for row in rows
+        )
         text = f"for {labels.case(rows[0])}, in MB/s: {'; '.join(each)}."
-    reach = (rates["time_ns_high"] / rates["time_ns"] - 1).dropna()
-    if reach.empty:
+    margin = (rates["time_ns_high"] / rates["time_ns"] - 1).dropna()
+    if margin.empty:
         return f"{text} One launch gives no intervals."
-    return f"{text} The median interval reaches {reach.median():.1%} above its estimate."
+    return f"{text} The median margin of error is {margin.median():.1%}."
 
 
 @_per_device("No two libraries did the same task on the same device.")
@@ -106,7 +108,7 @@ def winners(leaders: pd.DataFrame) -> str:
     wins = leaders.loc[leaders["tied_with"] == "", "library"].value_counts()
     tally = ", ".join(f"{library} in {number:,}" for library, number in wins.head(9).items())
     return (
-        f"libraries met in {count(len(leaders), 'contest')}, and {wins.sum():,} had a clear winner"
+        f"of {count(len(leaders), 'comparison')} of libraries, {wins.sum():,} had a clear winner"
         + (f": {tally}." if tally else ".")
     )
 
@@ -137,8 +139,8 @@ def costs(fits: pd.DataFrame) -> str:
         return "no series has two sizes that one line could join."
     parts = [
         f"the lowest {name} is {labels.quantity(row, column)}, by "
-        f"{labels.contender(row)} for {labels.task(row)} from {labels.size(row['size_min_bytes'])} "
-        f"to {labels.size(row['size_max_bytes'])}"
+        f"{labels.implementation(row)} for {labels.task(row)} "
+        f"from {labels.size(row['size_min_bytes'])} to {labels.size(row['size_max_bytes'])}"
         for name, column in [("fixed cost", "fixed_ns"), ("cost per byte", "per_byte_ns")]
         for row in lines[lines[f"{column}_low"] > 0].nsmallest(1, column).to_dict("records")
     ]
@@ -160,9 +162,9 @@ def linearity(segments: pd.DataFrame, thresholds: Thresholds) -> str:
     }
     rest = "; it ".join(f"{what} in {number:,}" for what, number in others.items() if number)
     costly = (segments["part"] == "costly").sum()
-    misfit = thresholds.tolerated_misfit
+    tolerated = thresholds.tolerated_misfit
     return (
-        f"of {len(fits):,} series, a line comes within {misfit:.0%} at all sizes in "
+        f"of {len(fits):,} series, a line comes within {tolerated:.0%} at all sizes in "
         f"{(close == 'whole').sum():,} and over a restricted range in {(close != 'whole').sum():,}."
         + (f" It {rest}." if rest else "")
         + (f" Some size is costly in {costly:,}." if costly else "")

@@ -59,7 +59,7 @@ def answer(table: pd.DataFrame) -> list[str]:
         return " ".join(
             f"{'A' if at else 'a'} {'post-quantum' if row['post_quantum'] else 'classical'} "
             f"{row['whole']} is quickest at {labels.quantity(row, 'time_ns')}, with "
-            f"{row['algorithm']} in {labels.contender(row)}, which sends "
+            f"{row['algorithm']} in {labels.implementation(row)}, which sends "
             f"{row['sent_bytes']:,} bytes."
             for at, row in enumerate(least.to_dict("records"))
         )

@@ -34,19 +34,19 @@ def paragraph(
         *_of_the_core(own),
         "A time is the geometric mean of the processes' medians. Its 95% interval is a t interval "
         "on their logarithms"
-        + ", widened for drift between campaigns." * _has_yardstick(own)
-        + "." * (not _has_yardstick(own)),
+        + ", widened for the variance between campaigns." * _has_calibration(own)
+        + "." * (not _has_calibration(own)),
         "Libraries were compared within rounds, with Holm's correction for each task and size.",
     ]
     return written(" ".join(sentences))
 
 
-def _has_yardstick(summary: pd.DataFrame) -> bool:
+def _has_calibration(summary: pd.DataFrame) -> bool:
     return bool(summary["undisturbed"].notna().any())
 
 
 def _of_the_core(summary: pd.DataFrame) -> list[str]:
-    if not _has_yardstick(summary):
+    if not _has_calibration(summary):
         return []
     return [
         "A fixed loop was timed around each batch, and times come from the batches in which it was "

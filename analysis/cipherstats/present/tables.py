@@ -30,6 +30,13 @@ _HEADINGS = {
     "p99_ns": "99th percentile",
     "ops_per_s": "operations per second",
     "sent_bytes": "sent",
+    "rung": "way of passing data",
+    "misfit": "largest residual",
+    "unlike": "outlier",
+    "contenders": "compared",
+    "gates": "cool-downs",
+    "gates_at_limit": "ended at the limit",
+    "gates_without_sensor": "without a reading",
 }
 
 
@@ -86,7 +93,7 @@ def _cell(row: labels.Row, column: str) -> str:
     if pd.isna(value):
         return ""
     if column == "size_bytes" and value == 0 and row.get("rung") is None:
-        # A key agreement has no message, whereas a JNI rung can pass one of no bytes.
+        # A key agreement has no message, whereas a JNI call can pass one of no bytes.
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"

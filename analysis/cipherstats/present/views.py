@@ -9,7 +9,7 @@ from cipherstats.core.names import prominence, with_traits
 from cipherstats.timing.summary import case_times, with_conditions
 
 BY_LIBRARY = (
-    "Time per operation in the row's unit, and how far its 95% interval reaches above it. A dagger "
+    "Time per operation in the row's unit, and its margin of error at 95%. A dagger "
     "marks a value that the audit excludes."
 )
 _STATUSES = ["measured", "unsupported", "failed"]
@@ -101,7 +101,7 @@ def warm_up_traces(warmup: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
     launch = [*KEY, "launch"]
     columns = [*launch, "size_bytes", "start_ns", "time_ns"]
     best_ns = warmup.groupby([*CASE, "launch"], observed=True)["time_ns"].transform("min")
-    # By count, since a launch's clock also runs while it waits for its rivals.
+    # By count, since a launch's clock also runs while it waits for the other libraries.
     cold = warmup.assign(is_cold=warmup["time_ns"] > 2 * best_ns)
     counts = cold.groupby(launch, observed=True)["is_cold"].sum()
     worst = counts.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates(KEY)
@@ -142,7 +142,7 @@ def by_library(summary: pd.DataFrame, size_bytes: int = 1024) -> pd.DataFrame:
         records = own.to_dict("records")
         scale, unit = labels.time_unit(own["time_ns"].min())
         named = {name: records[0][name] for name in (*DEVICE, "algorithm", "operation", "core")}
-        times = {labels.contender(row): _with_reach(row, scale) for row in records}
+        times = {labels.implementation(row): _with_margin(row, scale) for row in records}
         found.append({**named, "size_bytes": records[0]["size_bytes"], "unit": unit, **times})
     found.sort(
         key=lambda row: (
@@ -155,11 +155,11 @@ def by_library(summary: pd.DataFrame, size_bytes: int = 1024) -> pd.DataFrame:
     return pd.DataFrame(found) if found else pd.DataFrame(columns=[*DEVICE, "algorithm"])
 
 
-def _with_reach(row: labels.Row, scale: float) -> str:
-    reach = row["time_ns_high"] / row["time_ns"] - 1
+def _with_margin(row: labels.Row, scale: float) -> str:
+    margin = row["time_ns_high"] / row["time_ns"] - 1
     mark = "†" * (row.get("audit") == "excluded")
-    return f"{labels.number(row['time_ns'] / scale)}{mark}" + f" ±{reach:.0%}" * bool(
-        np.isfinite(reach)
+    return f"{labels.number(row['time_ns'] / scale)}{mark}" + f" ±{margin:.0%}" * bool(
+        np.isfinite(margin)
     )
 
 

@@ -15,7 +15,7 @@ _MOST_NAMED = 4
 def series_name(row: labels.Row) -> str:
     """Such as `openssl aes-128-gcm encrypt at 16 KiB`; the notebook says which experiment."""
     own = str(row.get("variant", "")).rpartition(", ")[0]
-    return f"{labels.contender(row)} {labels.case({**row, 'variant': own})}"
+    return f"{labels.implementation(row)} {labels.case({**row, 'variant': own})}"
 
 
 def absent(what: str, suite: str) -> str:

@@ -42,9 +42,9 @@ def residuals(summary: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
     line = ["intercept_ns", "per_byte_ns", "size_min_bytes", "size_max_bytes"]
     rows = summary.merge(main_lines(fits).dropna(subset="intercept_ns")[[*KEY, *line]])
     line_ns = rows["intercept_ns"] + rows["per_byte_ns"] * rows["size_bytes"]
-    misses = {
+    percents = {
         f"miss_percent{end}": 100 * (rows[f"time_ns{end}"] / line_ns.where(line_ns > 0) - 1)
         for end in ENDS
     }
     fitted = rows["size_bytes"].between(rows["size_min_bytes"], rows["size_max_bytes"])
-    return rows.drop(columns=line).assign(**misses, fitted=fitted)
+    return rows.drop(columns=line).assign(**percents, fitted=fitted)

@@ -9,7 +9,7 @@ from cipherstats.core.keys import TASK
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.size_model import model
 from cipherstats.stats.intervals import Fieller, divide, means, totals
-from cipherstats.stats.pairs import of_rivals
+from cipherstats.stats.pairs import of_libraries
 from cipherstats.timing.summary import launch_medians
 
 
@@ -38,17 +38,20 @@ def of_lines(
     segments, lines = model.model(launches, thresholds)
     fits = segments[model.is_main(segments) & (segments["sizes"] >= 2)]
     lines = lines[lines["segment"].isin(fits.index)]
-    pairs, names = of_rivals(fits, TASK)
+    pairs, names = of_libraries(fits, TASK)
     unit = fits.index.get_indexer(pd.Index(lines["segment"]))
     pair, row_a, row_b = pairs.shared_rounds(unit, lines["launch"])
 
     coefficients = lines[["fixed_ns", "per_byte_ns"]].to_numpy()
     fixed_gaps, slope_gaps = (coefficients[row_a] - coefficients[row_b]).T
     fixed, slope = means(fixed_gaps, pair, len(pairs)), means(slope_gaps, pair, len(pairs))
-    products = (fixed_gaps - fixed.value[pair]) * (slope_gaps - slope.value[pair])
-    covariance = divide(totals(products, pair, len(pairs)), fixed.degrees * (fixed.degrees + 1))
+    products = (fixed_gaps - fixed.point_estimate[pair]) * (slope_gaps - slope.point_estimate[pair])
+    covariance = divide(
+        totals(products, pair, len(pairs)),
+        fixed.degrees_of_freedom * (fixed.degrees_of_freedom + 1),
+    )
 
-    meeting = Fieller.of(fixed._replace(value=-fixed.value), slope, -covariance)
+    meeting = Fieller.of(fixed._replace(point_estimate=-fixed.point_estimate), slope, -covariance)
     (low, high), is_unknown = meeting.bounds(), np.isnan(meeting.a)
 
     starts, ends = fits[["size_min_bytes", "size_max_bytes"]].to_numpy().T
@@ -66,7 +69,11 @@ def of_lines(
 
     # Without shared rounds the two lines still meet somewhere, though with no interval.
     overall = fits[["fixed_ns", "per_byte_ns"]].to_numpy()
-    gaps = np.where(is_unknown, (overall[pairs.a] - overall[pairs.b]).T, [fixed.value, slope.value])
+    gaps = np.where(
+        is_unknown,
+        (overall[pairs.a] - overall[pairs.b]).T,
+        [fixed.point_estimate, slope.point_estimate],
+    )
     size = divide(-gaps[0] * np.sign(gaps[1]), np.abs(gaps[1]))
     is_in_range = (size >= start) & (size <= end)
     placed = np.isin(outcome, ["crosses", "may cross"]) & is_in_range

@@ -34,9 +34,9 @@ def fit_segments(points: pd.DataFrame, thresholds: Thresholds) -> tuple[pd.DataF
     joint, launch_lines = across_launches(points[repeated & usable])
     direct = _directly(points[~repeated & (sizes >= 2)])
     table = table.join(pd.concat([joint, direct, _lone_size(points[sizes == 1])]))
-    p_value, misses = table["lack_of_fit_p"], table["misfit"] > thresholds.tolerated_misfit
+    p_value, is_far = table["lack_of_fit_p"], table["misfit"] > thresholds.tolerated_misfit
     table["lack_of_fit"] = np.select(
-        [p_value.isna(), misses & (p_value < thresholds.lack_of_fit_alpha), misses],
+        [p_value.isna(), is_far & (p_value < thresholds.lack_of_fit_alpha), is_far],
         ["untested", "found", "inconclusive"],
         "none found",
     )
@@ -54,7 +54,9 @@ def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     of_cell, of_line = (np.unique(ids, return_index=True)[1] for ids in (cell, line))
     log_time = np.log(points["time_ns"].to_numpy())
     centre = means(log_time, cell, len(of_cell))
-    sizes = _regression(points.take(of_cell), segment[of_cell])._replace(y=np.exp(centre.value))
+    sizes = _regression(points.take(of_cell), segment[of_cell])._replace(
+        y=np.exp(centre.point_estimate)
+    )
     coefficients = gamma.fit(sizes)
     fitted = sizes.predict(coefficients)
 
@@ -64,7 +66,7 @@ def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     )
     weight = np.bincount(segment[of_line])[segment] / np.bincount(cell)[cell]
     moved = pd.DataFrame(
-        {"line": line, "cell": cell, "by": weight * (log_time - centre.value[cell])}
+        {"line": line, "cell": cell, "by": weight * (log_time - centre.point_estimate[cell])}
     )
     departure = every.merge(moved, how="left")["by"].fillna(0).to_numpy()
     at = every["cell"].to_numpy()
@@ -76,8 +78,12 @@ def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     lines = points[["segment", "launch"]].take(of_line).reset_index(drop=True)
     lines["fixed_ns"], lines["per_byte_ns"] = own
 
-    misses = _regression(points, line)._replace(y=fitted[cell] * (log_time - np.log(fitted[cell])))
-    residual = (misses.y - misses.predict(gamma.weighted(misses, fitted[cell]))) / fitted[cell]
+    departures = _regression(points, line)._replace(
+        y=fitted[cell] * (log_time - np.log(fitted[cell]))
+    )
+    residual = (
+        departures.y - departures.predict(gamma.weighted(departures, fitted[cell]))
+    ) / fitted[cell]
     columns = {
         **means(own[0], segment[of_line], len(segments)).columns("fixed_ns"),
         **means(own[1], segment[of_line], len(segments)).columns("per_byte_ns"),
@@ -88,7 +94,7 @@ def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _mean(values: Floats, group: Ids) -> Floats:
-    return means(values, group, int(group.max(initial=-1)) + 1).value
+    return means(values, group, int(group.max(initial=-1)) + 1).point_estimate
 
 
 def _directly(points: pd.DataFrame) -> pd.DataFrame:
@@ -97,11 +103,11 @@ def _directly(points: pd.DataFrame) -> pd.DataFrame:
     coefficients = gamma.fit(data)
     fixed, per_byte = gamma.scatter_estimates(data, coefficients)
     residual = np.log(data.y / data.predict(coefficients))
-    misfit, p_value = _lack_of_fit(points, residual, np.ones(len(segments), dtype=np.intp))
+    largest, p_value = _lack_of_fit(points, residual, np.ones(len(segments), dtype=np.intp))
     columns = {
         **fixed.columns("fixed_ns"),
         **per_byte.columns("per_byte_ns"),
-        "misfit": misfit,
+        "misfit": largest,
         "lack_of_fit_p": p_value,
     }
     return pd.DataFrame(columns, index=segments).assign(basis="scatter")
@@ -121,19 +127,21 @@ def _regression(points: pd.DataFrame, line: Ids) -> gamma.Points:
 
 
 def _lack_of_fit(points: pd.DataFrame, residual: Floats, lines: Ids) -> tuple[Floats, Floats]:
-    """Per segment, the worst relative miss at any size, and an F test that launches share it."""
+    """Per segment, the largest relative residual, and an F test that launches share it."""
     segments = len(lines)
     segment = group_ids(points, ["segment"])
     cell = group_ids(points, ["segment", "size_bytes"])
     owner = segment[np.unique(cell, return_index=True)[1]]
-    miss = means(residual, cell, len(owner)).value
-    misfit = np.zeros(segments)
-    np.maximum.at(misfit, owner, np.abs(np.expm1(miss)))
+    shared_residual = means(residual, cell, len(owner)).point_estimate
+    largest = np.zeros(segments)
+    np.maximum.at(largest, owner, np.abs(np.expm1(shared_residual)))
 
     shared_degrees = np.bincount(owner).astype(np.float64) - 2
     noise_degrees = np.bincount(segment).astype(np.float64) - 2 * lines - shared_degrees
-    shared = divide(totals(miss[cell] ** 2, segment, segments), shared_degrees)
-    noise = divide(totals((residual - miss[cell]) ** 2, segment, segments), noise_degrees)
+    shared = divide(totals(shared_residual[cell] ** 2, segment, segments), shared_degrees)
+    noise = divide(
+        totals((residual - shared_residual[cell]) ** 2, segment, segments), noise_degrees
+    )
     # The floor keeps rounding errors from deciding the test on data without noise.
     ratio = shared / np.maximum(noise, 1e-12)
-    return misfit, np.asarray(special.fdtrc(shared_degrees, noise_degrees, ratio))
+    return largest, np.asarray(special.fdtrc(shared_degrees, noise_degrees, ratio))

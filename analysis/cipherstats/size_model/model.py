@@ -91,7 +91,7 @@ def _is_costly(points: pd.DataFrame, thresholds: Thresholds) -> pd.Series:
 def _place_in_range(points: pd.DataFrame, thresholds: Thresholds) -> Ids:
     """Whether each point is in, below or above the widest range that its series' line fits.
 
-    Of equally wide ranges, the one with the least misfit is taken.
+    Of equally wide ranges, the one with the least residuals is taken.
     A series with no such range keeps all of its sizes, and its lack of fit is reported.
     """
     part = np.full(len(points), _MAIN)

@@ -20,8 +20,8 @@ def blocked(values: Floats, block: Ids, arm: Ids) -> Blocked:
     arms, blocks = arm.max() + 1, np.eye(block.max() + 1)[block]
     contrasts = np.vstack([np.eye(arms - 1), -np.ones(arms - 1)])
     design = np.column_stack([contrasts[arm], blocks])
-    degrees = len(values) - design.shape[1]
-    if arms < 2 or degrees < 1 or np.linalg.matrix_rank(design) < design.shape[1]:
+    degrees_of_freedom = len(values) - design.shape[1]
+    if arms < 2 or degrees_of_freedom < 1 or np.linalg.matrix_rank(design) < design.shape[1]:
         return Blocked(Estimate(*np.full((3, arms), np.nan)), math.nan)
     # Imported late, as it takes a second that most notebooks need not spend.
     from statsmodels.regression.linear_model import OLS
@@ -30,4 +30,6 @@ def blocked(values: Floats, block: Ids, arm: Ids) -> Blocked:
     with np.errstate(divide="ignore", invalid="ignore"):
         each = fitted.t_test(np.column_stack([contrasts, np.zeros((arms, blocks.shape[1]))]))
         _, p_value, _ = fitted.compare_f_test(OLS(values, blocks).fit())
-    return Blocked(Estimate(each.effect, each.sd, np.full(arms, float(degrees))), float(p_value))
+    return Blocked(
+        Estimate(each.effect, each.sd, np.full(arms, float(degrees_of_freedom))), float(p_value)
+    )

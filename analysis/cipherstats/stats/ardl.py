@@ -16,7 +16,7 @@ from cipherstats.core.keys import Floats
 from cipherstats.stats.intervals import Estimate, Fieller
 
 _MOST_LAGS = 8
-_LEAST_DEGREES = 10
+_LEAST_DEGREES_OF_FREEDOM = 10
 
 
 class Effect(NamedTuple):
@@ -35,8 +35,8 @@ def fit(runs: Sequence[tuple[Floats, Floats]]) -> Effect:
     blocks = [_lagged(y, x, lags) for y, x in runs if len(y) > lags]
     blocks = [block - block.mean(axis=0) for block in blocks if len(block)]
     points = sum(map(len, blocks))
-    degrees = points - len(blocks) - (2 * lags + 1)
-    if degrees < _LEAST_DEGREES:
+    degrees_of_freedom = points - len(blocks) - (2 * lags + 1)
+    if degrees_of_freedom < _LEAST_DEGREES_OF_FREEDOM:
         return Effect(points=points)
     rows = np.concatenate(blocks)
     response, design = rows[:, 0], rows[:, 1:]
@@ -47,7 +47,7 @@ def fit(runs: Sequence[tuple[Floats, Floats]]) -> Effect:
 
     model = OLS(response, design)
     # Each run's level was taken out beforehand.
-    model.df_resid = degrees
+    model.df_resid = degrees_of_freedom
     fitted = model.fit()
     # The effect is above / below: the sum of the cause's lags over one less the response's.
     sums = np.array([[0] * lags + [1] * (lags + 1), [-1] * lags + [0] * (lags + 1)])
@@ -56,7 +56,7 @@ def fit(runs: Sequence[tuple[Floats, Floats]]) -> Effect:
     # A persistent response holds few independent values, and each run's level uses up some.
     # The divisor is set by simulation, to hold the test's size on short and persistent traces.
     independent = points * min(max(below, 0), 1) / (2 - min(max(below, 0), 1))
-    counted = max(1, min(degrees, independent / (2 + 2 * len(blocks))))
+    counted = max(1, min(degrees_of_freedom, independent / (2 + 2 * len(blocks))))
     with np.errstate(divide="ignore", invalid="ignore"):
         p_value = 2 * special.stdtr(counted, -abs(above) / np.sqrt(spread[0, 0]))
     if below <= 0:

@@ -64,12 +64,16 @@ def fit(points: Points) -> Floats:
 def scatter_estimates(points: Points, coefficients: Floats) -> tuple[Estimate, Estimate]:
     """Intercepts and slopes with the errors that the scatter about each line implies."""
     fitted = points.predict(coefficients)
-    degrees = _counts(points) - 2
-    dispersion = divide(points.total((points.y / fitted - 1) ** 2), degrees)
+    degrees_of_freedom = _counts(points) - 2
+    dispersion = divide(points.total((points.y / fitted - 1) ** 2), degrees_of_freedom)
     weight, centre, spread = _moments(points, fitted**-2)
     return (
-        Estimate(coefficients[0], np.sqrt(dispersion * (1 / weight + centre**2 / spread)), degrees),
-        Estimate(coefficients[1], np.sqrt(dispersion / spread), degrees),
+        Estimate(
+            coefficients[0],
+            np.sqrt(dispersion * (1 / weight + centre**2 / spread)),
+            degrees_of_freedom,
+        ),
+        Estimate(coefficients[1], np.sqrt(dispersion / spread), degrees_of_freedom),
     )
 
 
@@ -84,7 +88,7 @@ def _moments(points: Points, weights: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def weighted(points: Points, fitted: Floats) -> Floats:
-    """One step of the fit: least squares, with each miss taken as a share of `fitted`."""
+    """One step of the fit: least squares, with each residual taken as a share of `fitted`."""
     weights = fitted**-2
     weight, centre, spread = _moments(points, weights)
     level = points.total(weights * points.y) / weight

@@ -13,20 +13,20 @@ ALPHA = 0.05
 
 
 class Estimate(NamedTuple):
-    value: Floats
-    error: Floats
-    degrees: Floats
+    point_estimate: Floats
+    standard_error: Floats
+    degrees_of_freedom: Floats
 
     def take(self, positions: Ids) -> "Estimate":
         return Estimate(*(each[positions] for each in self))
 
     def bounds(self) -> tuple[Floats, Floats]:
-        reach = critical_t(self.degrees) * self.error
-        return self.value - reach, self.value + reach
+        margin = critical_t(self.degrees_of_freedom) * self.standard_error
+        return self.point_estimate - margin, self.point_estimate + margin
 
     def columns(self, name: str) -> dict[str, Floats]:
         low, high = self.bounds()
-        return {name: self.value, f"{name}_low": low, f"{name}_high": high}
+        return {name: self.point_estimate, f"{name}_low": low, f"{name}_high": high}
 
     def exp_columns(self, name: str) -> dict[str, Floats]:
         """The columns for an estimate that was made on logarithms."""
@@ -37,14 +37,14 @@ class Estimate(NamedTuple):
     def p_value(self) -> Floats:
         """Two-sided, against a true value of zero."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            t = np.abs(self.value) / self.error
-        t[(self.value == 0) & (self.error == 0)] = 0
-        return np.asarray(2 * special.stdtr(self.degrees, -t))
+            t = np.abs(self.point_estimate) / self.standard_error
+        t[(self.point_estimate == 0) & (self.standard_error == 0)] = 0
+        return np.asarray(2 * special.stdtr(self.degrees_of_freedom, -t))
 
 
-def critical_t(degrees: Floats) -> Floats:
+def critical_t(degrees_of_freedom: Floats) -> Floats:
     # The quantile is slow, and most groups share their degrees of freedom.
-    distinct, position = np.unique(degrees, return_inverse=True)
+    distinct, position = np.unique(degrees_of_freedom, return_inverse=True)
     return np.asarray(special.stdtrit(distinct, 1 - ALPHA / 2), dtype=np.float64)[position]
 
 
@@ -74,9 +74,14 @@ def two_stage_means(values: Floats, group: Ids, groups: int, added: NDArray[np.b
     if not added.any():
         return whole
     first = means(values[~added], group[~added], groups)
-    error = first.error * np.sqrt(divide(first.degrees + 1, whole.degrees + 1))
-    has_spread = first.degrees >= 1
-    return Estimate(whole.value, *np.where(has_spread, (error, first.degrees), whole[1:]))
+    standard_error = first.standard_error * np.sqrt(
+        divide(first.degrees_of_freedom + 1, whole.degrees_of_freedom + 1)
+    )
+    has_spread = first.degrees_of_freedom >= 1
+    return Estimate(
+        whole.point_estimate,
+        *np.where(has_spread, (standard_error, first.degrees_of_freedom), whole[1:]),
+    )
 
 
 def holm(p_values: Floats, family: Ids) -> Floats:
@@ -93,11 +98,15 @@ def holm(p_values: Floats, family: Ids) -> Floats:
 
 def welch(a: Estimate, b: Estimate) -> Estimate:
     """The difference of two independent means, with Welch's (1947) degrees of freedom."""
-    variance_a, variance_b = a.error**2, b.error**2
+    variance_a, variance_b = a.standard_error**2, b.standard_error**2
     variance = variance_a + variance_b
-    spread = divide(variance_a**2, a.degrees) + divide(variance_b**2, b.degrees)
-    degrees = np.where(variance == 0, a.degrees + b.degrees, divide(variance**2, spread))
-    return Estimate(a.value - b.value, np.sqrt(variance), degrees)
+    spread = divide(variance_a**2, a.degrees_of_freedom) + divide(
+        variance_b**2, b.degrees_of_freedom
+    )
+    degrees_of_freedom = np.where(
+        variance == 0, a.degrees_of_freedom + b.degrees_of_freedom, divide(variance**2, spread)
+    )
+    return Estimate(a.point_estimate - b.point_estimate, np.sqrt(variance), degrees_of_freedom)
 
 
 class Fieller(NamedTuple):
@@ -109,11 +118,11 @@ class Fieller(NamedTuple):
 
     @classmethod
     def of(cls, above: Estimate, below: Estimate, covariance: Floats) -> "Fieller":
-        t_squared = critical_t(above.degrees) ** 2
+        t_squared = critical_t(above.degrees_of_freedom) ** 2
         return cls(
-            below.value**2 - t_squared * below.error**2,
-            above.value * below.value - t_squared * covariance,
-            above.value**2 - t_squared * above.error**2,
+            below.point_estimate**2 - t_squared * below.standard_error**2,
+            above.point_estimate * below.point_estimate - t_squared * covariance,
+            above.point_estimate**2 - t_squared * above.standard_error**2,
         )
 
     def bounds(self) -> tuple[Floats, Floats]:

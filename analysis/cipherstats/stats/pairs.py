@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cipherstats.core.keys import CONTENDER, Ids, group_ids
+from cipherstats.core.keys import IMPLEMENTATION, Ids, group_ids
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,14 @@ class Pairs:
         return pair[found], side_a["row"].to_numpy()[found], row_b[found]
 
 
-def of_rivals(units: pd.DataFrame, within: Sequence[str]) -> tuple[Pairs, pd.DataFrame]:
+def of_libraries(units: pd.DataFrame, within: Sequence[str]) -> tuple[Pairs, pd.DataFrame]:
     """Every two rows that agree in the columns `within`, and a table of their names."""
     rows = pd.DataFrame({"group": group_ids(units, within), "unit": np.arange(len(units))})
     both = rows.merge(rows, on="group", suffixes=("_a", "_b"))
     both = both[both["unit_a"] < both["unit_b"]].sort_values(["group", "unit_a", "unit_b"])
     pairs = Pairs(both["unit_a"].to_numpy(), both["unit_b"].to_numpy())
     names = units[list(within)].take(pairs.a).reset_index(drop=True)
-    for column in CONTENDER:
+    for column in IMPLEMENTATION:
         names[f"{column}_a"] = units[column].array.take(pairs.a)
         names[f"{column}_b"] = units[column].array.take(pairs.b)
     return pairs, names

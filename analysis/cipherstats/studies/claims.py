@@ -21,15 +21,15 @@ class Claim:
     section: str
     """Where the paper has it, or the figures for it."""
     suite: str
-    """The suite that measures its contenders."""
+    """The suite that measures its candidates."""
     favoured: tuple[str, ...]
-    rivals: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
     unprinted: str = ""
-    """Why the paper's tables lack a contender."""
+    """Why the paper's tables lack a candidate."""
 
     @property
-    def contenders(self) -> tuple[str, ...]:
-        return (*self.favoured, *self.rivals)
+    def candidates(self) -> tuple[str, ...]:
+        return (*self.favoured, *self.others)
 
 
 class Verdict(NamedTuple):
@@ -45,11 +45,11 @@ class Hearing(NamedTuple):
     test: Callable[[pd.DataFrame], Verdict]
     """Gets one device's rows, without those that the audit excludes."""
     measured: pd.DataFrame | None = None
-    """Each device's `contender` and `audit`, if `rows` does not have them."""
+    """Each device's `candidate` and `audit`, if `rows` does not have them."""
 
 
 def judge(hearings: Sequence[Hearing]) -> pd.DataFrame:
-    """A row for each claim and each device that has a contender of any claim."""
+    """A row for each claim and each device that has a candidate of any claim."""
     devices = {
         key for each in hearings for key in _measured(each)[DEVICE].itertuples(False, name=None)
     }
@@ -63,7 +63,7 @@ def judge(hearings: Sequence[Hearing]) -> pd.DataFrame:
 def of_verdicts(rows: Iterable[tuple[Claim, str, str, Verdict]]) -> pd.DataFrame:
     return pd.DataFrame(
         [
-            (claim.text, device, kind, *verdict, claim.section, "; ".join(claim.contenders))
+            (claim.text, device, kind, *verdict, claim.section, "; ".join(claim.candidates))
             for claim, device, kind, verdict in rows
         ],
         columns=COLUMNS,
@@ -95,7 +95,7 @@ def answer(claims: pd.DataFrame) -> list[str]:
 
 def _measured(hearing: Hearing) -> pd.DataFrame:
     rows = hearing.rows if hearing.measured is None else hearing.measured
-    return rows[rows["contender"].isin(hearing.claim.contenders)]
+    return rows[rows["candidate"].isin(hearing.claim.candidates)]
 
 
 def _on_device(hearing: Hearing, device: tuple[str, ...]) -> Verdict:
@@ -116,10 +116,10 @@ def _on_device(hearing: Hearing, device: tuple[str, ...]) -> Verdict:
 
 
 def _lack(claim: Claim, measured: pd.DataFrame, is_printed: bool) -> str:
-    there = set(measured["contender"])
-    sound = set(measured.loc[measured["audit"] != "excluded", "contender"])
-    absent = ", ".join(each for each in claim.contenders if each not in there)
-    excluded = ", ".join(each for each in claim.contenders if each in there - sound)
+    there = set(measured["candidate"])
+    not_excluded = set(measured.loc[measured["audit"] != "excluded", "candidate"])
+    absent = ", ".join(each for each in claim.candidates if each not in there)
+    excluded = ", ".join(each for each in claim.candidates if each in there - not_excluded)
     parts = []
     if absent and is_printed:
         parts += [f"No printed figure for {absent}.", claim.unprinted]

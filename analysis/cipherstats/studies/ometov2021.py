@@ -38,7 +38,7 @@ COLUMNS = [*KEY, "size_bytes", "time_ns", "time_ns_low", "time_ns_high", "audit"
 # The study's text gives only these: the milliseconds to generate an RSA-512 key.
 _PRINTED_MS = {"HTC One M9": 72, "Huawei P9 Lite": 30, "Asus Zenfone 3 Max": 228}
 _ADVICE = "its recommendations; the test of their speed is ours"
-# Each claim's contenders, the advised one first, by the names of their algorithms.
+# Each claim's candidates, the advised one first, by the names of their algorithms.
 _RECOMMENDED = {
     "AES-256-GCM": {
         "aes-256-gcm": "AES-256-GCM",
@@ -118,7 +118,7 @@ def cells(summary: pd.DataFrame, operation: str) -> pd.DataFrame:
     rows = summary[summary["operation"] == operation]
     return rows.assign(
         row=shared.named(rows, lambda row: labels.case({**row, "operation": ""})),
-        column=shared.named(rows, lambda row: f"{row['device']}\n{labels.contender(row)}"),
+        column=shared.named(rows, lambda row: f"{row['device']}\n{labels.implementation(row)}"),
     )
 
 
@@ -144,15 +144,15 @@ def claims(
 ) -> pd.DataFrame:
     """The advice is judged on speed alone, against the same cipher, key size and operation."""
     hearings = []
-    for title, contenders in _RECOMMENDED.items():
-        advised, *others = contenders.values()
+    for title, candidates in _RECOMMENDED.items():
+        advised, *others = candidates.values()
         text = f"{title} is as fast as any alternative with its key"
         claim = Claim(text, _ADVICE, "ometov2021", (advised,), tuple(others))
         names = pd.Series("", summary.index)
-        for pattern, name in reversed(contenders.items()):
+        for pattern, name in reversed(candidates.items()):
             names[summary["algorithm"].str.fullmatch(pattern)] = name
         ranking = Ranking(claim, ["operation", "variant", "size_bytes"], or_ties=True)
-        hearings.append(ranking.hearing(summary.assign(contender=names), thresholds))
+        hearings.append(ranking.hearing(summary.assign(candidate=names), thresholds))
     return pd.concat([judge(hearings), _predictors(summary, devices)], ignore_index=True)
 
 
@@ -177,7 +177,7 @@ def key_time_bars(table: pd.DataFrame) -> pd.DataFrame:
     return long.assign(
         time=long["time_ns"] / 1e6,
         panel=long["algorithm"],
-        row=shared.named(long, labels.contender),
+        row=shared.named(long, labels.implementation),
         group=long["figure"].map(_FIGURES),
     )
 
@@ -251,8 +251,8 @@ def _predictors(summary: pd.DataFrame, devices: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for trait, (title, section) in _TRAITS.items():
         known = phones.dropna(subset=trait)
-        contenders = (f"{_FEWEST_PHONES} phones that differ in it",)
-        claim = Claim(f"{title} does not predict speed", section, "ometov2021", contenders)
+        candidates = (f"{_FEWEST_PHONES} phones that differ in it",)
+        claim = Claim(f"{title} does not predict speed", section, "ometov2021", candidates)
         name, kind = (labels.count(len(known), "phone"), "phone") if len(known) else ("", "")
         rows.append((claim, name, kind, _predicts(known[trait], known["slowness"])))
     return of_verdicts(rows)
@@ -273,8 +273,8 @@ def _predicts(trait: pd.Series, slowness: pd.Series) -> Verdict:
         return Verdict(UNDECIDED, f"{needed}; there are {len(trait)} that share a case.")
     rho = float(np.clip(stats.spearmanr(trait, slowness).statistic, -0.999, 0.999))
     # Fisher's transformation, with Bonett and Wright's error for a rank correlation.
-    reach = special.ndtri(1 - ALPHA / 2) * math.sqrt((1 + rho**2 / 2) / (len(trait) - 3))
-    low, high = np.tanh(np.arctanh(rho) + np.array([-reach, reach]))
+    margin = special.ndtri(1 - ALPHA / 2) * math.sqrt((1 + rho**2 / 2) / (len(trait) - 3))
+    low, high = np.tanh(np.arctanh(rho) + np.array([-margin, margin]))
     evidence = f"Its rank correlation with time is {rho:.2f} ({low:.2f} to {high:.2f})."
     if low > -_WEAK and high < _WEAK:
         return Verdict(SUPPORTS, evidence)

@@ -128,7 +128,7 @@ def used(samples: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
     return as_text(audit.trusted(first_reports(own[conditions.used(own)]), findings))
 
 
-def as_rivals(samples: pd.DataFrame) -> pd.DataFrame:
+def as_libraries(samples: pd.DataFrame) -> pd.DataFrame:
     """With `library` naming the algorithm, so that algorithms meet as libraries usually do."""
     rest = samples["variant"].str.replace(_FILE_TYPE, "", regex=True).str.strip(", ")
     return samples.assign(
@@ -139,9 +139,9 @@ def as_rivals(samples: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def iterations(rivals: pd.DataFrame, warmup: pd.DataFrame | None = None) -> pd.DataFrame:
+def iterations(batches: pd.DataFrame, warmup: pd.DataFrame | None = None) -> pd.DataFrame:
     """The first launch of one file type, batch by batch, with the `warmup` before it if given."""
-    rows = _with_warmup(rivals, warmup)
+    rows = _with_warmup(batches, warmup)
     rows = rows[rows["file_type"] == rows.groupby(KEY)["file_type"].transform("max")]
     rows = rows[rows["launch"] == rows.groupby(KEY)["launch"].transform("min")]
     rows = rows.assign(iteration=rows.groupby(KEY).cumcount() + 1)
@@ -150,9 +150,9 @@ def iterations(rivals: pd.DataFrame, warmup: pd.DataFrame | None = None) -> pd.D
     return rows[(rows["iteration"] <= _MOST_ITERATIONS // 4) | (rows["iteration"] % stride == 0)]
 
 
-def first_iterations(rivals: pd.DataFrame, warmup: pd.DataFrame) -> pd.DataFrame:
+def first_iterations(batches: pd.DataFrame, warmup: pd.DataFrame) -> pd.DataFrame:
     """Per series, a launch's first timed batch over its later median at the same size."""
-    firsts = _with_warmup(rivals, warmup).drop_duplicates([*KEY, "file_type", "launch"])
+    firsts = _with_warmup(batches, warmup).drop_duplicates([*KEY, "file_type", "launch"])
     table = groups.intervals(firsts, KEY, logs=["relative"])
     return table.rename(columns=lambda name: name.replace("relative", "first_over_later"))
 
@@ -169,27 +169,29 @@ def first_answer(firsts: pd.DataFrame) -> list[str]:
     return sentences(firsts, sentence, shared.lacking("oulehla"))
 
 
-def _with_warmup(rivals: pd.DataFrame, warmup: pd.DataFrame | None) -> pd.DataFrame:
+def _with_warmup(batches: pd.DataFrame, warmup: pd.DataFrame | None) -> pd.DataFrame:
     """In order of time. `relative` is a batch's time over the median measured at its size."""
     case = [*CASE, "file_type", "launch"]
-    medians = rivals.groupby(case)["time_ns"].median().rename("median_ns").reset_index()
-    before = [] if warmup is None else [as_rivals(as_text(select(warmup))).assign(measured=False)]
-    rows = pd.concat([*before, rivals.assign(measured=True)]).merge(medians, on=case)
+    medians = batches.groupby(case)["time_ns"].median().rename("median_ns").reset_index()
+    before = (
+        [] if warmup is None else [as_libraries(as_text(select(warmup))).assign(measured=False)]
+    )
+    rows = pd.concat([*before, batches.assign(measured=True)]).merge(medians, on=case)
     if "start_ns" in rows:
         rows = rows.sort_values("start_ns", kind="stable")
     return rows.assign(relative=rows["time_ns"] / rows["median_ns"])
 
 
-def by_launch(rivals: pd.DataFrame) -> pd.DataFrame:
+def by_launch(batches: pd.DataFrame) -> pd.DataFrame:
     """One time per round and size: the geometric mean over the file types' launches."""
-    logs = _log_medians(rivals).groupby([*CASE, "launch"])["log_time"].mean()
+    logs = _log_medians(batches).groupby([*CASE, "launch"])["log_time"].mean()
     return logs.map(math.exp).astype("float64").reset_index(name="time_ns")
 
 
-def file_type_tests(rivals: pd.DataFrame) -> pd.DataFrame:
+def file_type_tests(batches: pd.DataFrame) -> pd.DataFrame:
     """Analysis of variance on each launch's mean log time, blocked by round."""
     found = []
-    for key, rows in _log_medians(rivals).groupby(KEY):
+    for key, rows in _log_medians(batches).groupby(KEY):
         # Real files of different types have different sizes, so the trend is taken out first.
         log_size = np.log(rows["size_bytes"].to_numpy())
         trend = np.vander(log_size - log_size.mean(), 3)
@@ -221,7 +223,7 @@ def claims(
     """On files that were taken in one call, as the study took them."""
     summary, lines = (
         _in_one_call(table).assign(
-            contender=lambda rows: rows["library"].str.extract(r"^(\w*)")[0].str.upper(), audit=""
+            candidate=lambda rows: rows["library"].str.extract(r"^(\w*)")[0].str.upper(), audit=""
         )
         for table in (case_times(launches), fits)
     )
@@ -241,8 +243,8 @@ def _in_one_call(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table["variant"].str.contains("buffer")]
 
 
-def _log_medians(rivals: pd.DataFrame) -> pd.DataFrame:
-    medians = rivals.groupby([*CASE, "file_type", "launch"])["time_ns"].median()
+def _log_medians(batches: pd.DataFrame) -> pd.DataFrame:
+    medians = batches.groupby([*CASE, "file_type", "launch"])["time_ns"].median()
     return medians.map(math.log).astype("float64").reset_index(name="log_time")
 
 
@@ -284,7 +286,7 @@ def plot_iterations(style: Style, samples: pd.DataFrame, *, limit: int = 12) -> 
     """From `iterations`."""
 
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
-        for look, series in theme.contenders(rows, looks):
+        for look, series in theme.by_library(rows, looks):
             axes.plot(series["iteration"], series["relative"], color=look.colour, linewidth=0.5)
             for measured, face in ((False, "white"), (True, look.colour)):
                 own = series[series["measured"] == measured]
@@ -317,7 +319,7 @@ def plot_lines(
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
         task = rows[TASK].iloc[:1]
         lines = task.merge(fits).dropna(subset="intercept_ns")
-        for look, series in theme.contenders(rows, looks):
+        for look, series in theme.by_library(rows, looks):
             axes.plot(
                 series["size_bytes"] / 1e6,
                 series["time_ns"] / 1e6,
@@ -329,7 +331,7 @@ def plot_lines(
         for line in lines.to_dict("records"):
             sizes = np.array([line["size_min_bytes"], line["size_max_bytes"]])
             times_ns = line["intercept_ns"] + line["per_byte_ns"] * sizes
-            axes.plot(sizes / 1e6, times_ns / 1e6, color=looks[labels.contender(line)].colour)
+            axes.plot(sizes / 1e6, times_ns / 1e6, color=looks[labels.implementation(line)].colour)
         met = task.merge(crossings).merge(lines, left_on="library_a", right_on="library")
         size = met["crossover_bytes"].where(
             met["crossover_bytes"].between(*rows["size_bytes"].agg(["min", "max"]))

@@ -135,8 +135,8 @@ def with_messages(rates: pd.DataFrame) -> pd.DataFrame:
 def support(printed: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
     """Cases for `plots.support`. The thesis's phones all had the same libraries."""
     theirs = select(printed).drop_duplicates(["library", "algorithm", "operation"])
-    rivals = theirs[["library", "route"]].drop_duplicates()
-    grid = theirs.drop_duplicates(["algorithm", "operation"])[TASK].merge(rivals, how="cross")
+    libraries = theirs[["library", "route"]].drop_duplicates()
+    grid = theirs.drop_duplicates(["algorithm", "operation"])[TASK].merge(libraries, how="cross")
     had = pd.MultiIndex.from_frame(theirs[["library", "algorithm"]])
     lacking = grid[~pd.MultiIndex.from_frame(grid[["library", "algorithm"]]).isin(had)]
     theirs = pd.concat([theirs.assign(status="measured"), lacking.assign(status="unsupported")])
@@ -146,8 +146,8 @@ def support(printed: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
 
 def round_trips(printed: pd.DataFrame, experiments: pd.DataFrame) -> pd.DataFrame:
     """The time to pass a `String` to C and back."""
-    rungs = jni.overheads(jni.launches(experiments))
-    ours = rungs[(rungs["rung"] == "string") & rungs["size_bytes"].between(128, 1024)]
+    calls = jni.overheads(jni.launches(experiments))
+    ours = calls[(calls["rung"] == "string") & calls["size_bytes"].between(128, 1024)]
     columns = [*DEVICE, "core", "route", "size_bytes", "time_ns", "time_ns_low", "time_ns_high"]
     both = pd.concat([printed.loc[printed["route"] == "jni", columns], ours[columns]])
     return both.assign(audit="", name="a round trip").sort_values(
@@ -204,7 +204,7 @@ def claims(
     thresholds: Thresholds = USUAL,
 ) -> pd.DataFrame:
     name = summary["library"].map(_LIBRARIES)
-    entries = summary.assign(contender=name, name=name)
+    entries = summary.assign(candidate=name, name=name)
     if "best_time_ns" in entries:
         # The thesis's own best and worst windows are all that it tells of its noise.
         spread = entries["worst_time_ns"] / entries["best_time_ns"]
@@ -216,8 +216,8 @@ def claims(
         for algorithm, claim in FASTEST.items()
     ]
     is_aes = (summary["operation"] == "encrypt") & summary["algorithm"].str.startswith("aes")
-    work = summary[is_aes & (summary["route"] == "native")].assign(contender="native AES")
-    sides = pd.concat([trips.assign(contender="a round trip"), work])
+    work = summary[is_aes & (summary["route"] == "native")].assign(candidate="native AES")
+    sides = pd.concat([trips.assign(candidate="a round trip"), work])
     heated = groups.of(experiments, "preheat")
     slotted = with_traits(groups.of(experiments, "time-of-day"))
     return judge(
@@ -228,13 +228,13 @@ def claims(
                 TEMPERATURE,
                 preheat.effect(experiments, thresholds=thresholds),
                 _temperature,
-                heated.assign(contender=heated["arm"] + " runs", audit=""),
+                heated.assign(candidate=heated["arm"] + " runs", audit=""),
             ),
             Hearing(
                 TIME_OF_DAY,
                 time_of_day.effects(time_of_day.cells(experiments), thresholds=thresholds),
                 partial(_time_of_day, thresholds=thresholds),
-                slotted.assign(contender=slotted["primitive"].map(_BY_TIME_OF_DAY), audit=""),
+                slotted.assign(candidate=slotted["primitive"].map(_BY_TIME_OF_DAY), audit=""),
             ),
         ]
     )
@@ -243,8 +243,8 @@ def claims(
 def _trips_beside_work(trips: pd.DataFrame, work: pd.DataFrame) -> pd.DataFrame:
     """Each round trip beside the fastest and slowest native encryption of as many bytes."""
     same = [*DEVICE, "size_bytes"]
-    sound = work[work["audit"] != "excluded"].groupby(same)["time_ns"]
-    return trips.merge(sound.agg(fastest_ns="min", slowest_ns="max").reset_index(), on=same)
+    not_excluded = work[work["audit"] != "excluded"].groupby(same)["time_ns"]
+    return trips.merge(not_excluded.agg(fastest_ns="min", slowest_ns="max").reset_index(), on=same)
 
 
 def _jni_share(rows: pd.DataFrame) -> Verdict:

@@ -1,4 +1,4 @@
-"""The test of a claim that some contenders are faster, slower or thriftier than the rest."""
+"""The test of a claim that some candidates are faster, slower or thriftier than the rest."""
 
 import math
 from collections.abc import Sequence
@@ -27,15 +27,15 @@ class _Duel(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranking:
-    """Rows have a `contender` and a `name`. In each contest, a contender's best row stands for it.
+    """Rows have a `candidate` and a `name`. A candidate's best row stands for it.
 
-    One clear loss contradicts. Support takes no loss, and in most contests a clear win over every
-    rival. A result is clear if the intervals are apart. Without any, the gap must exceed the row's
-    `noise`, as a factor, and 5% in print or a factor of 2 between single launches.
+    One clear loss contradicts. Support takes no loss, and in most comparisons a clear win over
+    every other one. A result is clear if the intervals are apart. Without any, the gap must exceed
+    the row's `noise`, as a factor, and 5% in print or a factor of 2 between single launches.
     """
 
     claim: Claim
-    contest: Sequence[str]
+    comparison: Sequence[str]
     value: str = "time_ns"
     highest: bool = False
     or_ties: bool = False
@@ -45,50 +45,52 @@ class Ranking:
     def hearing(self, rows: pd.DataFrame, thresholds: Thresholds) -> Hearing:
         return Hearing(
             self.claim,
-            rows[rows["contender"].isin(self.claim.contenders)],
+            rows[rows["candidate"].isin(self.claim.candidates)],
             partial(self.test, thresholds=thresholds),
         )
 
     def test(self, rows: pd.DataFrame, thresholds: Thresholds) -> Verdict:
-        contests = bounded(rows, thresholds, self.value, self.highest).groupby(
-            list(self.contest), observed=True
+        comparisons = bounded(rows, thresholds, self.value, self.highest).groupby(
+            list(self.comparison), observed=True
         )
-        duels = [duel for _, entries in contests if (duel := self._duel(entries, thresholds))]
+        duels = [duel for _, entries in comparisons if (duel := self._duel(entries, thresholds))]
         if not duels:
-            return Verdict(UNDECIDED, "The contenders share no task.")
+            return Verdict(UNDECIDED, "The candidates share no task.")
         wins, losses = sum(each.won for each in duels), sum(each.lost for each in duels)
         *_, ours, theirs = max(duels, key=lambda duel: (duel.lost, duel.gap))
         size = f", for {labels.size(ours['size_bytes'])}" if ours["size_bytes"] else ""
         evidence = f"{self._entry(ours)} against {self._entry(theirs)}{size}."
-        incomplete = (contests["contender"].nunique() < len(self.claim.contenders)).sum()
-        if len(contests) > 1:
-            lacking = f"; a contender is missing from {incomplete}" if incomplete else ""
-            tally = f"Holds in {wins} of {len(contests)} contests and fails in {losses}{lacking}"
+        incomplete = (comparisons["candidate"].nunique() < len(self.claim.candidates)).sum()
+        if len(comparisons) > 1:
+            lacking = f"; a candidate is missing from {incomplete}" if incomplete else ""
+            tally = (
+                f"Holds in {wins} of {len(comparisons)} comparisons and fails in {losses}{lacking}"
+            )
             evidence = f"{tally}. Least favourable: {evidence}"
         if losses:
             return Verdict(CONTRADICTS, evidence)
-        if wins > len(contests) / 2:
+        if wins > len(comparisons) / 2:
             return Verdict(SUPPORTS, evidence)
         if ours["noise"] > thresholds.equivalent_ratio:
             evidence += f" Repeats of the same work differ by up to {ours['noise'] - 1:.0%}."
-        elif len(contests) == 1 and not incomplete:
+        elif len(comparisons) == 1 and not incomplete:
             evidence += " That is within the noise."
         return Verdict(UNDECIDED, evidence)
 
     def _duel(self, entries: pd.DataFrame, thresholds: Thresholds) -> _Duel | None:
-        is_favoured = entries["contender"].isin(self.claim.favoured)
+        is_favoured = entries["candidate"].isin(self.claim.favoured)
         ours, others = entries[is_favoured], entries[~is_favoured]
-        if ours["contender"].nunique() < len(self.claim.favoured) or others.empty:
+        if ours["candidate"].nunique() < len(self.claim.favoured) or others.empty:
             return None
         pick = "max" if self.every else "min"
-        low, high = ours.groupby("contender")[["low", "high"]].min().agg(pick)
-        allowance = math.log(thresholds.equivalent_ratio) * self.or_ties
-        is_whole = others["contender"].nunique() == len(self.claim.rivals)
-        shown = ours.drop_duplicates("contender").iloc[-1 if self.every else 0]
+        low, high = ours.groupby("candidate")[["low", "high"]].min().agg(pick)
+        tolerance = math.log(thresholds.equivalent_ratio) * self.or_ties
+        is_whole = others["candidate"].nunique() == len(self.claim.others)
+        shown = ours.drop_duplicates("candidate").iloc[-1 if self.every else 0]
         return _Duel(
-            lost=others["high"].min() + allowance < low,
+            lost=others["high"].min() + tolerance < low,
             gap=shown["score"] - others["score"].iloc[0],
-            won=is_whole and high < others["low"].min() + allowance,
+            won=is_whole and high < others["low"].min() + tolerance,
             ours=shown.to_dict(),
             theirs=others.iloc[0].to_dict(),
         )
@@ -107,8 +109,8 @@ def bounded(
     least = (rows["kind"] == "published").map(
         {True: thresholds.equivalent_ratio, False: _ONE_LAUNCH_GAP}
     )
-    reach = noise.clip(lower=least).map(math.log) / 2
-    low, high = low.fillna(score - reach), high.fillna(score + reach)
+    margin = noise.clip(lower=least).map(math.log) / 2
+    low, high = low.fillna(score - margin), high.fillna(score + margin)
     if highest:
         score, low, high = -score, -high, -low
     table = rows.assign(score=score, low=low, high=high, noise=noise)

@@ -142,9 +142,9 @@ def winner_answer(table: pd.DataFrame) -> list[str]:
 
 
 def _claim(text: str, tables: str, favoured: list[str], field: list[str]) -> Claim:
-    rivals = tuple(each for each in field if each not in favoured)
+    others = tuple(each for each in field if each not in favoured)
     unprinted = _PLOTTED * ("ChaCha20" in favoured)
-    return Claim(text, tables, _SUITE, tuple(favoured), rivals, unprinted)
+    return Claim(text, tables, _SUITE, tuple(favoured), others, unprinted)
 
 
 _BLOCKS = list(_BLOCK.values())
@@ -208,7 +208,7 @@ def claims(summary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataF
     small = rows[(rows["size_bytes"] == sizes.transform("min")) & (rows["primitive"] == "pbe")]
     aes = large[large["primitive"] == "aes"]
     modes = large[large["mode"].isin(BLOCK_MODES)].assign(
-        contender=lambda own: own["mode"].str.upper()
+        candidate=lambda own: own["mode"].str.upper()
     )
     return judge(
         [
@@ -218,11 +218,11 @@ def claims(summary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataF
                 for each in OF_MODES
             ),
             OF_KEYS.hearing(
-                aes.assign(contender="AES-" + aes["key_bits"].astype("str")), thresholds
+                aes.assign(candidate="AES-" + aes["key_bits"].astype("str")), thresholds
             ),
             OF_PASSWORDS.hearing(
                 small.assign(
-                    contender=small["variant"], name=small["name"] + ", " + small["variant"]
+                    candidate=small["variant"], name=small["name"] + ", " + small["variant"]
                 ),
                 thresholds,
             ),
@@ -234,13 +234,13 @@ def winners(summary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.Data
     """Per device and size, the cipher with the least time, and those that it ties with."""
     best = _fastest_transformations(_with_noise(summary[summary["audit"] != "excluded"]))
     found = []
-    for _, own in best[best["contender"].isin(_CIPHERS.values())].groupby([*DEVICE, *_PLACE]):
+    for _, own in best[best["candidate"].isin(_CIPHERS.values())].groupby([*DEVICE, *_PLACE]):
         ranked = ranking.bounded(own, thresholds)
         leader, rest = ranked.iloc[0], ranked.iloc[1:]
         about = {
-            "cipher": leader["contender"],
-            "tied_with": ", ".join(rest.loc[rest["low"] <= leader["high"], "contender"]),
-            "lacking": ", ".join(sorted(set(_CIPHERS.values()) - set(own["contender"]))),
+            "cipher": leader["candidate"],
+            "tied_with": ", ".join(rest.loc[rest["low"] <= leader["high"], "candidate"]),
+            "lacking": ", ".join(sorted(set(_CIPHERS.values()) - set(own["candidate"]))),
         }
         found.append(leader.to_dict() | about)
     times = [f"time_ns{end}" for end in ENDS]
@@ -270,9 +270,9 @@ def _fastest_transformations(rows: pd.DataFrame) -> pd.DataFrame:
     # With a tag it does more than the cipher that the claim is about.
     is_tagged = rows["mode"] == "poly1305"
     rows = rows.assign(
-        contender=rows["primitive"].map(_CIPHERS).mask(is_tagged, "ChaCha20-Poly1305")
+        candidate=rows["primitive"].map(_CIPHERS).mask(is_tagged, "ChaCha20-Poly1305")
     )
     ranked = rows.assign(is_out=rows["audit"] == "excluded").sort_values(
         ["is_out", "time_ns"], kind="stable"
     )
-    return ranked.drop_duplicates([*DEVICE, *_PLACE, "contender"])
+    return ranked.drop_duplicates([*DEVICE, *_PLACE, "candidate"])

@@ -199,5 +199,5 @@ def claims(
 def _entries(table: pd.DataFrame) -> pd.DataFrame:
     aes = table["aes_instructions"].map(_AES)
     return table.assign(
-        contender=table["primitive"].map(_NAMES).mask(table["primitive"] == "aes", aes)
+        candidate=table["primitive"].map(_NAMES).mask(table["primitive"] == "aes", aes)
     )

@@ -102,13 +102,13 @@ def _worst_mark(marks: pd.Series) -> str:
 
 
 def _range_of(rows: pd.DataFrame) -> str:
-    trusted = rows[rows["audit"] != "excluded"].sort_values("time_ns").to_dict("records")
+    not_excluded = rows[rows["audit"] != "excluded"].sort_values("time_ns").to_dict("records")
     algorithms = labels.count(rows["algorithm"].nunique(), "algorithm")
     text = f"{algorithms} in {', '.join(sorted(set(rows['library'])))}"
     ends = dict.fromkeys(
-        f"{labels.quantity(row, 'time_ns')} for {labels.contender(row)} {labels.case(row)}"
-        for row in [*trusted[:1], *trusted[-1:]]
+        f"{labels.quantity(row, 'time_ns')} for {labels.implementation(row)} {labels.case(row)}"
+        for row in [*not_excluded[:1], *not_excluded[-1:]]
     )
     text += f", {'from ' if len(ends) > 1 else 'at '}{' to '.join(ends)}." if ends else "."
-    excluded = len(rows) - len(trusted)
+    excluded = len(rows) - len(not_excluded)
     return text + f" The audit excludes {excluded:,} of {len(rows):,} cases." * bool(excluded)

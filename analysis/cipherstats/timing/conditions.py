@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats.core.keys import CASE, CONTENDER, group_ids
-from cipherstats.timing import calibration, laps
+from cipherstats.core.keys import CASE, IMPLEMENTATION, group_ids
+from cipherstats.timing import calibration, interleaved
 
 # What these functions read of a table of samples, besides its keys and times.
 COLUMNS = (
@@ -25,8 +25,9 @@ _FEWEST_BATCHES, _FEWEST_LAUNCHES = 2, 3
 _OWN_QUANTILE, _OWN_TOLERANCE = 0.25, 1.03
 # A slow spell can begin and end within a batch this long, unseen by the readings at its ends.
 _LONG_BATCH_NS = 50e6
-# Rivals meet the same spells, so one that keeps under half as much slows its own core.
-_LEAST_SHARE_OF_RIVALS = 0.5
+# Interleaved libraries meet the same spells, so one that keeps under half as much slows its own
+# core.
+_LEAST_SHARE_OF_OTHERS = 0.5
 _MEDIANS = ("time_ns", "cycles", "launch_all_ns", "level", "log_lead")
 
 MEANINGS = {
@@ -34,14 +35,14 @@ MEANINGS = {
     "unpinned": "It did not run on the core that the suite asked for.",
     "slept": "The device slept during some of its batches.",
     "disturbed": "The core was seldom at its best, so its time is from its calmest batches.",
-    "slows its core": "It had the core at its best under half as often as a rival did.",
+    "slows its core": "It had the core at its best under half as often as another library did.",
     "starved": "In most batches it waited for the CPU for over a tenth of the time.",
-    "long calls": "Its batches are so long that the yardstick cannot vouch for all of one.",
+    "long calls": "Its batches are so long that the calibration loop cannot vouch for them.",
 }
 
 
 def are_known(samples: pd.DataFrame) -> bool:
-    """Whether these are batches, and any of them has a yardstick."""
+    """Whether these are batches, and any of them has a calibration loop."""
     return "yardstick" in samples and bool(samples["yardstick"].notna().any())
 
 
@@ -61,9 +62,9 @@ def launches(samples: pd.DataFrame) -> pd.DataFrame:
 
     `time_ns` and `cycles` are the launch's own medians. The rest describes the whole case, with the
     launches that are left out: `launches_taken`, `time_all_ns`, `undisturbed`, `marks`,
-    `laps.COLUMNS`, `wander` and `slowdown`. `wander` is the spread between launches of the log
-    yardstick in use. `slowdown` is the yardstick's usual best around a case that seldom had the
-    core at its best, and 1 for any other.
+    `interleaved.COLUMNS`, `clock_spread` and `slowdown`. `clock_spread` is the spread between
+    launches of the log calibration time in use. `slowdown` is the calibration loop's usual best
+    around a case that seldom had the core at its best, and 1 for any other.
     """
     calm, is_enough = _choose(samples, samples["undisturbed"])
     in_use, is_known = used(samples), samples["undisturbed"].notna()
@@ -73,7 +74,7 @@ def launches(samples: pd.DataFrame) -> pd.DataFrame:
             cycles=samples["cycles"].where(in_use),
             launch_all_ns=samples["time_ns"],
             level=samples["yardstick"].astype("float64").where(in_use),
-            log_lead=np.where(is_known, laps.log_leads(samples), np.nan),
+            log_lead=np.where(is_known, interleaved.log_leads(samples), np.nan),
             added=samples["added"].eq(True).fillna(False).astype(bool),
         )
         .groupby([*CASE, "launch"], observed=True)
@@ -101,11 +102,11 @@ def launches(samples: pd.DataFrame) -> pd.DataFrame:
     is_slowed = marks["disturbed"] | marks["slows its core"]
     names = np.array(list(MEANINGS))
     listed = np.array([", ".join(names[row]) for row in marks.to_numpy()], dtype=object)
-    wander = pd.Series(np.log(launch.pop("level").to_numpy())).groupby(case).transform("std")
-    leads = laps.columns(launch.pop("log_lead"), launch["added"], case)
+    clock_spread = pd.Series(np.log(launch.pop("level").to_numpy())).groupby(case).transform("std")
+    leads = interleaved.columns(launch.pop("log_lead"), launch["added"], case)
     return launch.assign(
         **leads,
-        wander=wander,
+        clock_spread=clock_spread,
         launches_taken=np.bincount(case)[case],
         slowdown=np.where(is_slowed, level.clip(lower=1).fillna(1), 1)[case],
         time_all_ns=np.exp(log_all),
@@ -128,10 +129,10 @@ def _choose(samples: pd.DataFrame, is_calm: pd.Series) -> tuple[pd.Series, pd.Se
 
 
 def _marks(shares: pd.DataFrame) -> pd.DataFrame:
-    contest = [name for name in CASE if name not in CONTENDER]
-    of_rivals = shares["undisturbed"].groupby(contest, observed=True).transform("max")
+    compared = [name for name in CASE if name not in IMPLEMENTATION]
+    of_others = shares["undisturbed"].groupby(compared, observed=True).transform("max")
     has = (shares > 0).assign(
         **{name: shares[name] > 0.5 for name in ("starved", "long calls")},
-        **{"slows its core": shares["undisturbed"] < _LEAST_SHARE_OF_RIVALS * of_rivals},
+        **{"slows its core": shares["undisturbed"] < _LEAST_SHARE_OF_OTHERS * of_others},
     )
     return has[list(MEANINGS)]

@@ -1,9 +1,9 @@
 """How far a result moves between campaigns, beyond what the launches of one can show.
 
-With disturbed batches left out, launches agree so well that what the yardstick cannot see, such as
-contention for memory, matters. It lasts for minutes, and so all launches of a campaign share it.
-The figures are standard deviations of logarithms, chosen so that intervals held what other
-campaigns found on shared hosts. docs/benchmarks.md has that coverage.
+With disturbed batches left out, launches agree so well that what the calibration loop cannot see,
+such as contention for memory, matters. It lasts for minutes, and so all launches of a campaign
+share it. The figures are standard deviations of logarithms, chosen so that intervals held what
+other campaigns found on shared hosts. docs/benchmarks.md has that coverage.
 """
 
 import numpy as np
@@ -15,20 +15,20 @@ from cipherstats.stats.intervals import Estimate
 
 OF_TIME = 0.006
 OF_RATIO = 0.006
-# Rivals in turns drift apart only as far as their code differs. Pairs within 1% of each other
-# needed no allowance, so it grows with the difference.
+# Interleaved libraries drift apart only as far as their code differs. Pairs within 1% of each other
+# needed nothing added, so it grows with the difference.
 _SHARE_OF_DIFFERENCE = 0.2
-# A slowed core costs other code anything from nothing to as much as it costs the yardstick.
+# A slowed core costs other code anything from nothing to as much as it costs the calibration loop.
 _SHARE_OF_SLOWDOWN = 0.5
 # A clock that boosts has steps that one campaign does not meet. The host's were 4.5% apart, and a
 # campaign of half a minute could spend nearly all of it on one.
 _OF_BOOSTING = 0.035
-# It counts as boosting if a tenth of a device's cases wander by more than the yardstick's noise.
-_BOOSTING_QUANTILE, _BOOSTING_WANDER = 0.9, 0.01
+# It counts as boosting if a tenth of a device's cases see it move by more than the loop's noise.
+_BOOSTING_QUANTILE, _BOOSTING_SPREAD = 0.9, 0.01
 
 
 def applies(launches: pd.DataFrame) -> NDArray[np.bool_]:
-    """Without a yardstick the launches' own spread is far larger, and nothing is added."""
+    """Without a calibration loop the launches' own spread is far larger, and nothing is added."""
     return launches.reindex(columns=["undisturbed"])["undisturbed"].notna().to_numpy()
 
 
@@ -38,16 +38,16 @@ def log_slowdowns(launches: pd.DataFrame, case: Ids) -> Floats:
 
 
 def of_times(launches: pd.DataFrame, case: Ids) -> Floats:
-    """A clock that wanders within the yardstick's tolerance does so for minutes, and so more
+    """A clock that moves within the calibration loop's tolerance does so for minutes, and so more
     launches do not average it away.
     """
     usual = OF_TIME * (np.bincount(case, applies(launches)) > 0)
     slowed = _SHARE_OF_SLOWDOWN * log_slowdowns(launches, case)
-    wander = _of_cases(launches, case, "wander", 0)
+    clock_spread = _of_cases(launches, case, "clock_spread", 0)
     device = group_ids(launches, DEVICE)[np.unique(case, return_index=True)[1]]
-    upper = pd.Series(wander).groupby(device).transform("quantile", _BOOSTING_QUANTILE)
-    is_boosting = (upper.to_numpy() > _BOOSTING_WANDER) & (usual > 0)
-    clock = np.maximum(wander, _OF_BOOSTING * is_boosting)
+    upper = pd.Series(clock_spread).groupby(device).transform("quantile", _BOOSTING_QUANTILE)
+    is_boosting = (upper.to_numpy() > _BOOSTING_SPREAD) & (usual > 0)
+    clock = np.maximum(clock_spread, _OF_BOOSTING * is_boosting)
     return np.asarray(np.sqrt(usual**2 + slowed**2 + clock**2))
 
 
@@ -62,5 +62,5 @@ def of_ratios(log_ratios: Floats) -> Floats:
 
 def widen_ratios(logs: Estimate, where: NDArray[np.bool_] | bool, log_slowdown: Floats) -> Estimate:
     """`log_slowdown` is the difference between the two sides', as a spell that both met cancels."""
-    drift = np.hypot(where * of_ratios(logs.value), _SHARE_OF_SLOWDOWN * log_slowdown)
-    return logs._replace(error=np.hypot(logs.error, drift))
+    drift = np.hypot(where * of_ratios(logs.point_estimate), _SHARE_OF_SLOWDOWN * log_slowdown)
+    return logs._replace(standard_error=np.hypot(logs.standard_error, drift))

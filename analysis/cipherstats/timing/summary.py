@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cipherstats.core.keys import CASE, KEY, Ids, as_names, group_ids, group_names
 from cipherstats.stats.intervals import Estimate, two_stage_means
-from cipherstats.timing import conditions, drift, laps
+from cipherstats.timing import conditions, drift, interleaved
 
 # Grouping takes about 200 bytes a row while it runs.
 _ROWS_PER_PART = 500_000
@@ -19,9 +19,9 @@ _OF_LAUNCHES = (
     "undisturbed",
     "marks",
     "slowdown",
-    "wander",
+    "clock_spread",
     "launches_taken",
-    *laps.COLUMNS,
+    *interleaved.COLUMNS,
 )
 
 
@@ -75,7 +75,9 @@ def case_times(launches: pd.DataFrame) -> pd.DataFrame:
 def log_times(launches: pd.DataFrame, case: Ids) -> Estimate:
     logs = np.log(launches["time_ns"].to_numpy())
     found = two_stage_means(logs, case, int(case.max(initial=-1)) + 1, are_added(launches))
-    return found._replace(error=np.hypot(found.error, drift.of_times(launches, case)))
+    return found._replace(
+        standard_error=np.hypot(found.standard_error, drift.of_times(launches, case))
+    )
 
 
 def are_added(launches: pd.DataFrame) -> NDArray[np.bool_]:

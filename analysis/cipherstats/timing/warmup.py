@@ -1,4 +1,4 @@
-"""Whether a launch had settled by the time it was measured, and whether it is like its siblings.
+"""Whether a launch had settled by the time it was measured, and whether it is an outlier.
 
 As in Barrett and others (2017), a launch is judged by the changepoints in its whole history.
 """
@@ -21,8 +21,9 @@ _PENALTY_PER_LOG_BATCH = 4
 _MOST_CHANGEPOINTS = 8
 # The first batches of a warm-up are a few calls each, and mostly show the clock's own cost.
 _LEAST_SHARE_OF_CALLS = 0.2
-# A launch is unlike its siblings if it is this far from their median, by both measures.
-_UNLIKE_FACTOR, _UNLIKE_DEVIATIONS = 1.2, 6
+# A launch is an outlier if it is this far from its case's median, by both measures. Six median
+# deviations are a modified Z-score of 4 (Iglewicz and Hoaglin, 1993).
+_OUTLIER_FACTOR, _OUTLIER_DEVIATIONS = 1.2, 6
 _FEWEST_SIBLINGS = 4
 
 
@@ -44,7 +45,7 @@ def warmup_labels(
     parts = checked_parts(history, "sample", "measured", "calm")
     labels = pd.concat((_label(part, thresholds) for part in parts), ignore_index=True)
     launch = [*KEY, "launch"]
-    odd = pd.MultiIndex.from_frame(_unlike(launch_medians(samples))[launch].astype("str"))
+    odd = pd.MultiIndex.from_frame(_outliers(launch_medians(samples))[launch].astype("str"))
     return labels.assign(unlike=pd.MultiIndex.from_frame(labels[launch].astype("str")).isin(odd))
 
 
@@ -115,10 +116,10 @@ def _after_changepoint(values: Floats, case: Ids) -> np.ndarray:
     ).to_numpy()
 
 
-def _unlike(launches: pd.DataFrame) -> pd.DataFrame:
+def _outliers(launches: pd.DataFrame) -> pd.DataFrame:
     case, logs = group_ids(launches, CASE), pd.Series(np.log(launches["time_ns"].to_numpy()))
     apart = (logs - logs.groupby(case).transform("median")).abs()
     least = np.maximum(
-        np.log(_UNLIKE_FACTOR), _UNLIKE_DEVIATIONS * apart.groupby(case).transform("median")
+        np.log(_OUTLIER_FACTOR), _OUTLIER_DEVIATIONS * apart.groupby(case).transform("median")
     )
     return launches[((apart > least) & (np.bincount(case)[case] >= _FEWEST_SIBLINGS)).to_numpy()]

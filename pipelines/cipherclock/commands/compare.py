@@ -87,7 +87,13 @@ def _show_versions(*cases: pd.DataFrame) -> None:
 
 def _show_turned(turned: pd.DataFrame) -> None:
     rows = (
-        [labels.device(row), labels.contender(row), labels.case(row), row["verdict"], row["reason"]]
+        [
+            labels.device(row),
+            labels.implementation(row),
+            labels.case(row),
+            row["verdict"],
+            row["reason"],
+        ]
         for row in turned.sort_values("verdict", kind="stable").to_dict("records")
     )
     if len(turned):
@@ -103,7 +109,7 @@ def _show_moved(found: pd.DataFrame) -> None:
     rows = (
         [
             labels.device(row),
-            labels.contender(row),
+            labels.implementation(row),
             labels.case(row),
             labels.quantity(row, "ratio"),
             row["verdict"],

@@ -85,7 +85,7 @@ def _show(summary: pd.DataFrame) -> None:
         cells = (
             [
                 labels.case(row),
-                labels.contender(row),
+                labels.implementation(row),
                 labels.quantity(row, "time_ns"),
                 _share(row["undisturbed"]),
                 row["marks"],

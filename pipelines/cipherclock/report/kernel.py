@@ -38,13 +38,11 @@ class _Shell(InteractiveShell):
 
 
 class _Displayed(DisplayPublisher):
-    shell: Any
-
     def publish(self, data: Any, metadata: Any = None, *_: Any, **__: Any) -> None:
-        self.shell.add("display_data", data=data, metadata=metadata or {})
+        _Shell.instance().add("display_data", data=data, metadata=metadata or {})
 
     def clear_output(self, wait: bool = False) -> None:
-        self.shell.outputs.clear()
+        _Shell.instance().outputs.clear()
 
 
 class _LastValue(DisplayHook):
@@ -52,7 +50,7 @@ class _LastValue(DisplayHook):
         """A notebook shows the cell's number by itself."""
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        self.shell.add(
+        _Shell.instance().add(
             "execute_result", data=format_dict, metadata=md_dict or {}, execution_count=None
         )
 
@@ -73,7 +71,7 @@ class _Printed(io.TextIOBase):
 def execute(notebook: NotebookNode, profile: Path, warnings: io.StringIO) -> Failure | None:
     """Fill in the outputs, up to the first error. A process can do this only once."""
     InteractiveShell.clear_instance()
-    shell = _Shell.instance(
+    shell: Any = _Shell.instance(
         config=Config({"HistoryManager": {"enabled": False}}),
         ipython_dir=str(profile),
         display_pub_class=_Displayed,

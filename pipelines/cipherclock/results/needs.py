@@ -61,7 +61,7 @@ def is_built_in(row: labels.Row) -> bool:
 
 
 def name(row: labels.Row) -> str:
-    return f"{row['algorithm']} in {labels.contender(row)}"
+    return f"{row['algorithm']} in {labels.implementation(row)}"
 
 
 def choose(tied: pd.DataFrame, cost: str) -> dict[Hashable, Any]:

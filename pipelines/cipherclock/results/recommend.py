@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cipherclock.build.payload import program_bytes
 from cipherclock.catalogue.purposes import JOBS, PURPOSE_OF
 from cipherclock.raw.schema import Route
-from cipherclock.results import meetings, needs
+from cipherclock.results import matching, needs
 from cipherstats.comparisons import choice
 from cipherstats.comparisons.choice import CHOICE
 from cipherstats.core import labels
@@ -66,8 +66,8 @@ def table(
     abi_of, built = dict(abis.to_numpy()), program_bytes(payload)
     rows = []
     for _, own in launches.groupby(DEVICE):
-        for contest in meetings.each(own, sizes_bytes):
-            for row in _answers(contest):
+        for comparison in matching.each(own, sizes_bytes):
+            for row in _answers(comparison):
                 home = abi_of.get(row["device"]) if row["route"] == Route.NATIVE else row["route"]
                 size = built.get(f"{home}/{row['library']}", math.nan)
                 if row["kind"] in ("imported", "published"):
@@ -86,16 +86,16 @@ def with_code(advice: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _answers(contest: pd.DataFrame) -> Iterator[dict[Any, Any]]:
+def _answers(comparison: pd.DataFrame) -> Iterator[dict[Any, Any]]:
     """The same choice for each direction, made by the time of all directions together."""
-    complete = meetings.complete(contest)
+    complete = matching.complete(comparison)
     ranked = choice.rank(choice.together(complete))
     chosen = needs.choose(ranked[ranked["tied"] | (ranked.index == 0)], "time_ns")
     directions = {
-        purpose: choice.rank(contest[contest["purpose"] == purpose], chosen)
-        for purpose in meetings.purposes(contest)
+        purpose: choice.rank(comparison[comparison["purpose"] == purpose], chosen)
+        for purpose in matching.purposes(comparison)
     }
-    evidence = _evidence(contest[choice.is_choice(contest, chosen)], chosen, len(ranked))
+    evidence = _evidence(comparison[choice.is_choice(comparison, chosen)], chosen, len(ranked))
     evidence += "".join(
         f"; {needs.name(row)} may do as well, but only its {purpose} was measured"
         for purpose, own in directions.items()
@@ -141,8 +141,8 @@ def for_all(candidates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Dat
     for _, own in candidates.groupby("kind"):
         if own["device"].nunique() < 2:
             continue
-        for contest in meetings.each(own, sizes_bytes):
-            by_device = meetings.complete(contest).groupby("device")
+        for comparison in matching.each(own, sizes_bytes):
+            by_device = matching.complete(comparison).groupby("device")
             losses = pd.concat(choice.rank(choice.together(each)) for _, each in by_device)
             shared = losses[losses.groupby(CHOICE)["device"].transform("size") == len(by_device)]
             if len(by_device) < 2 or shared.empty:
@@ -152,7 +152,7 @@ def for_all(candidates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Dat
             row = needs.choose(tied, "ratio")
             row |= {f"worst_loss{end}": row[f"ratio{end}"] for end in ENDS}
             row["worst_device"] = row["device"] if row["ratio"] > 1 else ""
-            purpose = " and ".join(meetings.purposes(contest))
+            purpose = " and ".join(matching.purposes(comparison))
             rows.append(row | {"devices": len(by_device), "purpose": purpose})
     return pd.DataFrame(rows, columns=_FOR_ALL)
 
@@ -166,11 +166,11 @@ def by_energy(estimates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Da
     for _, own in estimates.groupby(DEVICE):
         for job in JOBS:
             wanted = own[own["purpose"].isin(job)]
-            if len(wanted) and not meetings.is_sized(wanted):
-                wanted = meetings.at_least_size(wanted)
+            if len(wanted) and not matching.is_sized(wanted):
+                wanted = matching.at_least_size(wanted)
             elif sizes_bytes:
                 wanted = wanted[wanted["size_bytes"].isin(sizes_bytes)]
-            by_size = (contest for _, contest in wanted.groupby("size_bytes"))
+            by_size = (comparison for _, comparison in wanted.groupby("size_bytes"))
             rows += [
                 _least_energy(each) for each in by_size if (each["outcome"] == "resolved").any()
             ]
@@ -178,16 +178,16 @@ def by_energy(estimates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Da
 
 
 def _least_energy(tried: pd.DataFrame) -> pd.Series:
-    contest = energy.by_one_method(meetings.plainest(tried[tried["outcome"] == "resolved"]))
-    if meetings.complete(contest).empty:
-        contest = contest[contest["purpose"] == meetings.purposes(contest)[0]]
-    contest = meetings.complete(contest)
-    totals = contest.drop_duplicates(CHOICE).drop(columns=_JOULES)
-    totals = totals.join(contest.groupby(CHOICE)[_JOULES].sum(), on=CHOICE)
+    comparison = energy.by_one_method(matching.plainest(tried[tried["outcome"] == "resolved"]))
+    if matching.complete(comparison).empty:
+        comparison = comparison[comparison["purpose"] == matching.purposes(comparison)[0]]
+    comparison = matching.complete(comparison)
+    totals = comparison.drop_duplicates(CHOICE).drop(columns=_JOULES)
+    totals = totals.join(comparison.groupby(CHOICE)[_JOULES].sum(), on=CHOICE)
     value, low, high = _JOULES
     tied = totals[totals[low] <= totals.nsmallest(1, value)[high].item()]
-    purpose = " and ".join(meetings.purposes(contest))
-    variant = contest["variant"].iloc[0].rpartition(", ")[0]
+    purpose = " and ".join(matching.purposes(comparison))
+    variant = comparison["variant"].iloc[0].rpartition(", ")[0]
     about = {"purpose": purpose, "variant": variant, "candidates": len(totals)}
     about["unresolved"] = len(tried.drop_duplicates(CHOICE)) - len(totals)
     return pd.Series(needs.choose(tied, value) | about)

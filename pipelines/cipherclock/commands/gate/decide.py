@@ -26,18 +26,18 @@ from cipherclock.tidy import tidy
 from cipherstats.comparisons import gate
 from cipherstats.core.keys import DEVICE, TASK
 
-# Of the first look. Each later one doubles the rounds.
+# Of the first interim analysis. Each later one doubles the rounds.
 _BRIEF_ROUNDS, _OTHER_ROUNDS = 20, 5
 _Task = tuple[str, ...]
 _WORK = [name for name in TASK if name not in DEVICE]
 
 
 @dataclass(frozen=True)
-class _Look(Campaign):
-    """The rounds of one look, for the tasks that are still open."""
+class _Interim(Campaign):
+    """The rounds of one interim analysis, for the tasks that are still open."""
 
     times_first: tuple[float, float] = (0, 1)
-    """Where its rounds begin and end, in multiples of the first look's."""
+    """Where its rounds begin and end, in multiples of the first one's."""
     open_tasks: set[_Task] = field(default_factory=set)
     """Empty for all."""
 
@@ -64,7 +64,7 @@ def run(
     # Never resumed: rounds from two sittings are not what the intervals assume.
     with unfinished.begin_or_resume(secrets.token_hex(8), out) as begun:
         out = out or Path("runs", begun.name)
-        first = _Look(begun.name, suite, begun.seed, programs, begun.store)
+        first = _Interim(begun.name, suite, begun.seed, programs, begun.store)
         table = _decide(first, terms, target).drop(columns="is_settled")
         begun.forget()
     if table["verdict"].isin([gate.NEW, gate.UNSUPPORTED]).all():
@@ -73,30 +73,31 @@ def run(
     verdict.give(table, terms, out, as_json)
 
 
-def _decide(look: _Look, terms: Terms, target: str) -> pd.DataFrame:
+def _decide(interim: _Interim, terms: Terms, target: str) -> pd.DataFrame:
     table, number, spent_s = pd.DataFrame(), 0, 0.0
     while True:
         number += 1
-        measure.measure(look, [_one(target)]).raise_errors()
-        [log] = look.store.logs(look.name)
+        measure.measure(interim, [_one(target)]).raise_errors()
+        [log] = interim.store.logs(interim.name)
         loaded = tidy.load([log.path])
         sides = (terms.baseline, terms.candidate)
         judged = gate.judge(loaded.samples, loaded.cases, sides, terms.within, number)
-        # A task that got no more rounds keeps the interval of its last look.
-        table = pd.concat([table, _of_tasks(judged, look.open_tasks)], ignore_index=True)
-        table = table.drop_duplicates(gate.CONTEST, keep="last")
+        # A task that got no more rounds keeps the interval of its last interim analysis.
+        table = pd.concat([table, _of_tasks(judged, interim.open_tasks)], ignore_index=True)
+        table = table.drop_duplicates(gate.COMPARISON, keep="last")
         undecided = table[(table["verdict"] == gate.UNDECIDED) & table["is_settled"].ne(True)]
         is_lost = not table["verdict"].isin([*verdict.ACCEPTED, gate.UNDECIDED]).all()
         if is_lost or undecided.empty:
             return table
         earlier_s, spent_s = spent_s, _span_s(log)
-        begin, end = look.times_first
-        # The next look has no more tasks than this one, so it takes no longer for each round.
-        more = min(end, (look.suite.budget_s - spent_s) * (end - begin) / (spent_s - earlier_s))
+        begin, end = interim.times_first
+        # The next interim analysis has no more tasks than this one, so it takes no longer for each
+        # round.
+        more = min(end, (interim.suite.budget_s - spent_s) * (end - begin) / (spent_s - earlier_s))
         if more < 1 or undecided["rounds_candidate"].max() >= MAX_ROUNDS:
             return table
         tasks = set(undecided[_WORK].itertuples(index=False, name=None))
-        look = dataclasses.replace(look, times_first=(end, end + more), open_tasks=tasks)
+        interim = dataclasses.replace(interim, times_first=(end, end + more), open_tasks=tasks)
 
 
 def _span_s(log: Log) -> float:

@@ -17,7 +17,7 @@ from cipherstats.core import labels
 
 ACCEPTED = (gate.PASSED, gate.NEW, gate.UNSUPPORTED)
 _COLUMNS = [
-    *gate.CONTEST,
+    *gate.COMPARISON,
     "ratio",
     "ratio_low",
     "ratio_high",
@@ -38,7 +38,7 @@ class Terms(NamedTuple):
 def give(table: pd.DataFrame, terms: Terms, out: Path, as_json: bool) -> None:
     """Ends with an error unless every case is accepted."""
     rows = table[table["verdict"] != gate.UNSUPPORTED]
-    rows = rows.assign(rounds=rows["rounds_candidate"].astype("Int64")).sort_values(gate.CONTEST)
+    rows = rows.assign(rounds=rows["rounds_candidate"].astype("Int64")).sort_values(gate.COMPARISON)
     rows = rows.sort_values("verdict", key=lambda each: each.isin(ACCEPTED), kind="stable")
     passed = bool(rows["verdict"].isin(ACCEPTED).all())
     versions = {side: _version(rows, side) for side in ("baseline", "candidate")}

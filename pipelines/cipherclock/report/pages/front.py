@@ -94,7 +94,7 @@ def _precision(summary: pd.DataFrame, comparison: pd.DataFrame) -> str:
     ratios = (comparison["ratio_high"] / comparison["ratio"] - 1).dropna()
     if times.empty:
         return "Unknown: an interval takes two or more launches of a case."
-    text = f"A time's 95% interval reaches {times.median():.1%} above it in the median case"
+    text = f"A time's margin of error at 95% is {times.median():.1%} in the median case"
     text += (
         f", and that of a ratio between libraries {ratios.median():.1%}." if len(ratios) else "."
     )

@@ -88,8 +88,8 @@ function points(rows, column, label, colour) {
 }
 
 function bars(rows, column) {
-  const reach = (end) => rows.map((row) => Math.abs((row[column + end] ?? row[column]) - row[column]));
-  return { type: "data", array: reach("_high"), arrayminus: reach("_low"), thickness: 1, width: 2 };
+  const margin = (end) => rows.map((row) => Math.abs((row[column + end] ?? row[column]) - row[column]));
+  return { type: "data", array: margin("_high"), arrayminus: margin("_low"), thickness: 1, width: 2 };
 }
 
 /** Never so tight that noise looks like an effect, nor stretched by one vast interval. */

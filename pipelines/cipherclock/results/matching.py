@@ -15,7 +15,7 @@ _SIZED = {"encrypt", "decrypt", "hash", "mac"}
 
 
 def each(candidates: pd.DataFrame, sizes_bytes: Sequence[int]) -> Iterator[pd.DataFrame]:
-    """The launches of each contest. It has both directions of a job if some choice has both."""
+    """The launches of each comparison. It has both directions of a job if some choice has both."""
     for job in JOBS:
         for rows in _at_sizes(candidates[candidates["purpose"].isin(job)], sizes_bytes):
             if len(complete(rows)):
@@ -24,14 +24,14 @@ def each(candidates: pd.DataFrame, sizes_bytes: Sequence[int]) -> Iterator[pd.Da
                 yield from (rows[rows["purpose"] == purpose] for purpose in job)
 
 
-def complete(contest: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the choices that were measured in every direction of the contest."""
-    directions = contest.groupby(["device", *CHOICE])["purpose"].transform("nunique")
-    return contest[directions == contest["purpose"].nunique()]
+def complete(comparison: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the choices that were measured in every direction of the comparison."""
+    directions = comparison.groupby(["device", *CHOICE])["purpose"].transform("nunique")
+    return comparison[directions == comparison["purpose"].nunique()]
 
 
-def purposes(contest: pd.DataFrame) -> list[str]:
-    there = set(contest["purpose"])
+def purposes(comparison: pd.DataFrame) -> list[str]:
+    there = set(comparison["purpose"])
     return [purpose for job in JOBS for purpose in job if purpose in there]
 
 
@@ -69,8 +69,8 @@ def _at_sizes(rows: pd.DataFrame, sizes_bytes: Sequence[int]) -> Iterator[pd.Dat
         return
     purpose_of = rows[["operation", "purpose"]].drop_duplicates()
     for size_bytes in sizes_bytes or _typical_sizes(plainest(rows)):
-        if len(contest := choice.at_size(rows, size_bytes)):
-            yield plainest(contest.merge(purpose_of))
+        if len(comparison := choice.at_size(rows, size_bytes)):
+            yield plainest(comparison.merge(purpose_of))
 
 
 def _typical_sizes(rows: pd.DataFrame) -> list[int]:
