@@ -235,10 +235,12 @@ def test_an_own_notebook_is_told_what_to_change(study, upgraded):
 
 
 def test_own_files_are_saved_from_folders_that_a_stage_now_owns(study, upgraded):
-    Path("results/tables/by hand.csv").write_text("mine")
+    Path("results/tables/own").mkdir()
+    Path("results/tables/own/by hand.csv").write_text("mine")
     append("data/published/perez2018_jni.csv", "more\n")
     said = upgraded()
-    assert (aside() / "results/tables/by hand.csv").read_text() == "mine"
+    assert (aside() / "results/tables/own/by hand.csv").read_text() == "mine"
+    assert not Path("results/tables/own").exists()
     assert "You changed or added data/published/perez2018_jni.csv." in said
 
 

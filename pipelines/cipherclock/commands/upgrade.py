@@ -11,6 +11,7 @@ import hashlib
 import inspect
 import io
 import itertools
+import os
 import pkgutil
 import posixpath
 import re
@@ -18,6 +19,7 @@ import shutil
 import textwrap
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -133,6 +135,9 @@ class _Upgrade:
             if (self.study / name).exists():
                 (self.aside / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(self.study / name, self.aside / name)
+            if not name.startswith("notebooks/"):
+                with suppress(OSError):
+                    os.removedirs((self.study / name).parent)
         own = f" It keeps your stages {', '.join(self.own)}." * bool(self.own)
         first = f"{self.path} has the stages {', '.join(self.new)}.{own} The old file is {kept}."
         report = "".join(f"- {each}\n" for each in dict.fromkeys([first, *self.notes]))
