@@ -66,7 +66,6 @@ _SETTINGS = {
     "legend.frameon": False,
     "lines.linewidth": 1.1,
     "lines.markersize": 4.5,
-    "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "cipherstats",
 }
@@ -74,6 +73,8 @@ _SETTINGS = {
 LEAST_PAPER_POINTS = 7.5
 # A face like Times, which comes with matplotlib.
 _FOR_PAPER = {
+    # Publishers refuse the usual Type 3 fonts, which are far quicker to embed.
+    "pdf.fonttype": 42,
     "font.family": "serif",
     "font.serif": ["STIXGeneral", "Times New Roman", "DejaVu Serif"],
     "font.size": 8,
