@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from benchmarks import (
     analysis,
@@ -17,6 +18,7 @@ from benchmarks import (
     precision,
     report,
     spread,
+    waiting,
     warmth,
 )
 from benchmarks.rows import HEADER, Row
@@ -37,9 +39,12 @@ _PARTS: dict[str, Callable[[int], Iterator[Row]]] = {
     "adb": campaigns.adb_rows,
     "analyze": analysis.rows,
     "repro": campaigns.repro_rows,
-    "after": campaigns.after_measure_rows,
     "explorer": report.explorer_rows,
-    "large": report.pipeline_rows,
+}
+_AGAINST_A_VERSION = {
+    "first": waiting.first_rows,
+    "second": waiting.second_rows,
+    "large": waiting.large_rows,
 }
 
 
@@ -47,15 +52,26 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(_PARTS)}")
     parser.add_argument("--pairs", type=int, default=20, help="per row (default: %(default)s)")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(_PARTS):
-        parser.error(f"unknown part {min(unknown)}. Choose from {', '.join(_PARTS)}.")
+    parser.add_argument(
+        "--against",
+        type=Path,
+        metavar="BIN",
+        help=f"another version's .venv/bin; adds {', '.join(_AGAINST_A_VERSION)}",
+    )
+    arguments, parts = parser.parse_args(), dict(_PARTS)
+    for name, rows in _AGAINST_A_VERSION.items():
+        if arguments.against:
+            parts[name] = partial(rows, arguments.against.absolute())
+        elif name in arguments.parts:
+            parser.error(f"the part {name} needs --against.")
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"unknown part {min(unknown)}. Choose from {', '.join(parts)}.")
     if arguments.pairs < 2:
         parser.error("--pairs must be at least 2.")
     missed = False
-    for name in arguments.parts or _PARTS:
+    for name in arguments.parts or parts:
         print(f"\n{name}\n\n{HEADER}", flush=True)
-        for row in _PARTS[name](arguments.pairs):
+        for row in parts[name](arguments.pairs):
             print(row, flush=True)
             missed |= row.verdict == "missed"
     return int(missed)

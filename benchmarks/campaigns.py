@@ -74,7 +74,7 @@ def repro_rows(pairs: int) -> Iterator[Row]:
             return commands.run(["dvc", "repro"], folder).wall_s
 
         def edited_s() -> float:
-            with (folder / "notebooks/throughput.py").open("a") as notebook:
+            with (folder / "notebooks/mine.py").open("a") as notebook:
                 notebook.write("\n# %% [markdown]\n# An edit.\n")
             return repro_s()
 
@@ -82,23 +82,6 @@ def repro_rows(pairs: int) -> Iterator[Row]:
         edits_s, idles_s = zip(*alternate(edited_s, repro_s, pairs), strict=True)
     yield median_row("dvc repro, one notebook edited, s", "quick", edits_s, Target(most=30))
     yield median_row("dvc repro, nothing changed, s", "quick", idles_s, Target(most=5))
-
-
-def after_measure_rows(runs: int) -> Iterator[Row]:
-    one_algorithm = {"cases": {"libraries": ["openssl", "mbedtls"], "algorithms": "aes-128-gcm"}}
-    for name, suite, most_s in (("quick", "quick", 60), ("one algorithm", "one.yaml", 30)):
-        with commands.scratch() as parent:
-            folder = parent / "study"
-            init.create(folder)
-            (folder / "one.yaml").write_text(yaml.safe_dump(one_algorithm))
-            params = yaml.safe_load((folder / "params.yaml").read_text())
-            params["campaign"]["suite"] = suite
-            (folder / "params.yaml").write_text(yaml.safe_dump(params))
-            commands.run(["dvc", "repro", "measure"], folder)
-            # The last two do not depend on `tidy`.
-            again = ["dvc", "repro", "--force", "--downstream", "tidy", "validation", "dataset"]
-            times_s = [commands.run(again, folder).wall_s for _ in range(runs)]
-        yield median_row("the stages after measure, s", name, times_s, Target(most=most_s))
 
 
 def _single(case: str, against: str, value: float, most: float) -> Row:

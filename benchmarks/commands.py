@@ -6,9 +6,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from cipherclock.common.errors import CipherclockError
 
@@ -31,6 +33,7 @@ def run(
     folder: Path,
     env: Mapping[str, str] | None = None,
     statuses: Sequence[int] = (0,),
+    watches_memory: bool = False,
 ) -> Cost:
     own = {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -42,10 +45,24 @@ def run(
         process = subprocess.Popen(
             command, cwd=folder, env={**os.environ, **own, **(env or {})}, stdout=log, stderr=log
         )
+        together_bytes = _peak_together_bytes(process.pid) if watches_memory else 0
         _, ending, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(ending)
         wall_s = time.monotonic() - start_s
         if process.returncode not in statuses:
             log.seek(0)
             raise CipherclockError(" ".join(map(str, command)), "it failed", log.read()[-2000:])
-    return Cost(wall_s, usage.ru_utime + usage.ru_stime, 1024 * usage.ru_maxrss)
+    return Cost(
+        wall_s, usage.ru_utime + usage.ru_stime, max(1024 * usage.ru_maxrss, together_bytes)
+    )
+
+
+def _peak_together_bytes(pid: int) -> int:
+    """The most that a process and all below it hold at once, with shared pages counted once."""
+    top, peak_bytes = psutil.Process(pid), 0
+    while top.status() != psutil.STATUS_ZOMBIE:
+        with suppress(psutil.Error):
+            held = (each.memory_full_info().pss for each in (top, *top.children(recursive=True)))
+            peak_bytes = max(peak_bytes, sum(held))
+        time.sleep(0.1)
+    return peak_bytes

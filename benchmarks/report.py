@@ -1,4 +1,4 @@
-"""The report of 17 simulated devices with 3,000 cases each: making it, and using its explorer."""
+"""The report of 17 simulated devices with 3,000 cases each: its first page and its explorer."""
 
 import json
 import sys
@@ -12,7 +12,7 @@ from benchmarks.rows import Row, Target, median_row
 from cipherclock.commands import init
 from cipherclock.common import resources
 
-_CASE = "17 devices by 3,000 cases"
+CASE = "17 devices by 3,000 cases"
 _SERIES, _SAMPLES = 500, 17 * 3000 * 5 * 10
 # From the click until the frame after the one that shows its result.
 _TIMED_CLICK = """
@@ -29,15 +29,6 @@ def explorer_rows(runs: int) -> Iterator[Row]:
         yield from in_a_browser(folder / "results/report", runs)
 
 
-def pipeline_rows(_: int) -> Iterator[Row]:
-    with commands.scratch() as parent:
-        folder = _study(parent)
-        commands.run(["dvc", "repro", "measure", "validation"], folder)
-        cost = commands.run(["dvc", "repro"], folder)
-    yield Row("tidy to dataset, CPU s", _CASE, cost.cpu_s, None, 1, Target(most=200))
-    yield Row("tidy to dataset, peak MB", _CASE, cost.peak_bytes / 1e6, None, 1, Target(most=1000))
-
-
 def in_a_browser(report: Path, runs: int) -> Iterator[Row]:
     sys.path.append(str(resources.ROOT / "tests"))
     from browser import Browser
@@ -45,12 +36,12 @@ def in_a_browser(report: Path, runs: int) -> Iterator[Row]:
     with Browser(report) as browser:
         browser.open(report / "index.html")
         words = browser.words_before_the_first_figure()
-        yield Row("words before the first figure", _CASE, len(words), None, 1, Target(most=599))
+        yield Row("words before the first figure", CASE, len(words), None, 1, Target(most=599))
         named = sum("GCM" in word for word in words)
-        yield Row("mentions of AES-GCM among them", _CASE, named, None, 1, Target(1))
+        yield Row("mentions of AES-GCM among them", CASE, named, None, 1, Target(1))
         opens_s, filters_ms = zip(*(_explore(browser, report) for _ in range(runs)), strict=True)
-    yield median_row("the explorer opens, s", _CASE, opens_s, Target(most=3))
-    yield median_row("the slowest of ten filter clicks, ms", _CASE, filters_ms, Target(most=300))
+    yield median_row("the explorer opens, s", CASE, opens_s, Target(most=3))
+    yield median_row("the slowest of ten filter clicks, ms", CASE, filters_ms, Target(most=300))
 
 
 def _explore(browser: Any, report: Path) -> tuple[float, float]:
@@ -66,10 +57,16 @@ def _explore(browser: Any, report: Path) -> tuple[float, float]:
     return open_s, max(clicks_ms)
 
 
+def write_samples(path: Path) -> None:
+    simulated.write(path, _SERIES, _SAMPLES)
+
+
 def _study(parent: Path) -> Path:
     folder = parent / "study"
     init.create(folder)
-    simulated.write(folder / "samples.csv", _SERIES, _SAMPLES)
+    write_samples(folder / "samples.csv")
     params = {"campaign": {"name": "large", "targets": []}, "imports": ["samples.csv"]}
+    # No notebook has a part in the first page or the explorer.
+    params["report"] = {"sections": ["energy"]}
     (folder / "params.yaml").write_text(json.dumps(params))
     return folder

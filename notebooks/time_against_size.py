@@ -6,14 +6,7 @@
 # differences between launches.
 
 # %%
-from cipherstats import (
-    KEY,
-    Thresholds,
-    audit,
-    plots,
-    size_model,
-    summarize,
-)
+from cipherstats import KEY, Thresholds, audit, plots, size_model, summarize
 from cipherstats.page import Page
 from cipherstats.present import answers
 from cipherstats.size_model import crossover

@@ -28,7 +28,7 @@ from cipherclock.targets.host import Host
 from cipherclock.tidy import tidy
 from cipherstats import compare
 from cipherstats.stats.intervals import ALPHA
-from cipherstats.timing import calibration
+from cipherstats.timing import conditions
 
 # As many as two launches at one size fit into three seconds.
 _PAIR_ROUNDS = 80
@@ -93,7 +93,7 @@ def alone_rows(pairs: int) -> Iterator[Row]:
     # One level for all, as a run this short can lie wholly within a slow spell.
     readings = every["before_ns"].to_numpy(), every["after_ns"].to_numpy()
     calm = every[
-        calibration.relative(*readings, np.zeros(len(every), np.intp)) <= calibration.TOLERANCE
+        conditions.relative(*readings, np.zeros(len(every), np.intp)) <= conditions.TOLERANCE
     ]
     times_ns = calm.groupby(["turns", "size_bytes", "pair", "library"])["time_ns"].median()
     ratios = (times_ns.xs(True) / times_ns.xs(False)).groupby(["size_bytes", "pair"]).median()

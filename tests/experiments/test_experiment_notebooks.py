@@ -12,6 +12,7 @@ from cipherclock.common.resources import PUBLISHED
 from cipherclock.tidy import tidy
 from cipherstats.experiments import simulated
 from report.study import executed
+from stats.simulation import preheats
 from study import CIPHERCLOCK, ROOT, Study
 
 SUITE = """rounds: 2
@@ -90,7 +91,7 @@ def test_with_sensors_every_figure_is_drawn(bare, tmp_path):
     parts = [
         simulated.soaks(1, throttle_s=120),
         simulated.soaks(2, -0.5, device="other model"),
-        simulated.preheats(3, 1.08),
+        preheats(3, 1.08),
         simulated.days(4, 5, 1.1),
     ]
     simulated.join(parts).to_parquet(folder / "experiment_samples.parquet")

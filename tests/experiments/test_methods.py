@@ -21,6 +21,7 @@ from cipherstats.experiments import (
 )
 from cipherstats.experiments.simulated import autoregressive
 from cipherstats.stats import ardl
+from stats.simulation import preheats
 
 
 def covers(row, column, truth):
@@ -99,7 +100,7 @@ def test_a_steady_soak_neither_sags_nor_throttles():
 
 @pytest.mark.parametrize(("ratio", "verdict"), [(1.08, "slower"), (1, "equivalent")])
 def test_preheating_is_judged_within_rounds(ratio, verdict):
-    effect = only(preheat.effect(simulated.preheats(1, ratio)))
+    effect = only(preheat.effect(preheats(1, ratio)))
     assert covers(effect, "ratio", ratio)
     assert (effect["verdict"], effect["warmer_c"]) == (verdict, 20)
 

@@ -17,7 +17,7 @@ from cipherclock import params
 from cipherclock.commands import lab
 from cipherclock.common.errors import InputError
 from cipherclock.common.resources import ROOT
-from cipherclock.report.pages.campaign import Citation
+from cipherclock.report.pages.data import Citation
 from cipherclock.report.settings import BUILT_IN
 from cipherclock.results import stage
 from cipherstats import Thresholds, compare, load_dataset, plots
@@ -130,15 +130,15 @@ def test_a_users_plot_takes_the_studys_style(study):
 )
 def test_a_notebook_gives_the_same_in_jupyters_own_kernel(study, name):
     def shown(notebook):
-        return [
-            [out.get("data") or out.text for out in cell.get("outputs", [])]
-            for cell in notebook.cells
-        ]
+        outputs = [out for cell in notebook.cells for out in cell.get("outputs", [])]
+        return [out.data for out in outputs if "data" in out], "".join(
+            out.get("text", "") for out in outputs
+        )
 
     piped = jupytext.read(executed(study, name))
     folder = lab.copy_built_in(study)
     tried = jupytext.read(folder / f"{name}.ipynb")
-    nbclient.execute(tried, cwd=str(folder), coalesce_streams=True)
+    nbclient.execute(tried, cwd=str(folder))
     assert shown(tried) == shown(piped)
     assert (study / "scratch/tables" / name).is_dir()
 

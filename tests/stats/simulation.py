@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cipherstats.timing import calibration
+from cipherstats.experiments import simulated
+from cipherstats.timing import conditions
 
 # Real batches of a shared x86-64 host, whose core has two speeds. `time` is relative to the case's
 # undisturbed time, and `rival` is the same for another library in the same lap.
@@ -101,4 +102,16 @@ def judged(samples, **given):
     usual = {"cpu_ns": samples["time_ns"], "calls": 100, "cycles": np.nan, "pinned": True}
     usual |= dict.fromkeys(["moved", "slept", "throttled", "added"], False)
     samples = samples.assign(**usual | given)
-    return samples.assign(undisturbed=calibration.undisturbed(samples))
+    return samples.assign(undisturbed=conditions.undisturbed(samples))
+
+
+def preheats(seed, ratio):
+    random, launch = np.random.default_rng(seed), np.arange(10)
+    drift = np.exp(0.05 * launch)
+    return simulated.join(
+        simulated.rows(
+            "preheat", arm, launch=launch, cpu_c=cpu_c, time_ns=1e4 * drift * own * noise
+        )
+        for arm, cpu_c, own in (("preheated", 55.0, ratio), ("cooled", 35.0, 1))
+        for noise in [random.lognormal(0, 0.01, 10)]
+    )

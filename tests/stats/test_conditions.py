@@ -5,7 +5,7 @@ import pytest
 
 from cipherstats import Results, audit, compare, launch_medians, summarize
 from cipherstats.stats.intervals import critical_t, means, two_stage_means
-from cipherstats.timing import calibration
+from cipherstats.timing import conditions
 from stats.simulation import coverage, join, judged, scaled, simulate, with_host_noise
 
 
@@ -53,7 +53,7 @@ def test_a_batch_is_never_chosen_by_its_own_time():
 def test_each_pool_has_its_own_level():
     readings_ns = np.array([100.0] * 20 + [300.0] * 20 + [0.0])
     after_ns = readings_ns * np.where(np.arange(41) == 3, 1.5, 1)
-    found = calibration.relative(readings_ns, after_ns, np.array([0] * 20 + [1] * 21))
+    found = conditions.relative(readings_ns, after_ns, np.array([0] * 20 + [1] * 21))
     assert found.tolist() == pytest.approx([1, 1, 1, 1.5, *[1] * 36, np.nan], nan_ok=True)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cipherclock.common import sizes
 from cipherstats import compare, fastest, plots, size_model, summarize
 from cipherstats.core import labels
 from cipherstats.io.csv_file import save_csv
@@ -132,3 +133,9 @@ def test_a_table_of_one_device_and_nothing_else_still_has_a_column(tmp_path):
     bare = pd.DataFrame({"device": ["theirs"], "kind": "imported", "model": None})
     assert tables.readable(bare, "Devices.", 10).rows == [["theirs"]]
     saving.save_latex(bare, tmp_path / "devices.tex", "Devices.")
+
+
+def test_no_two_sizes_read_alike_and_each_can_be_typed_back():
+    for size_bytes in (0, 1216, 1217, 1536, 10**5, 2**20, 2**20 + 1, 1_024_000, 2_200_000):
+        assert sizes.parse(labels.size(size_bytes)) == size_bytes
+        assert labels.size(size_bytes) == sizes.show(size_bytes)

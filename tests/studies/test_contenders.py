@@ -10,7 +10,7 @@ from cipherclock.plan import plan, suite_file
 from cipherstats import size_model, summarize
 from cipherstats.experiments import simulated
 from cipherstats.studies import ometov2021, oulehla, perez2018, salkanovic2021, saraiva2019
-from stats.simulation import SERIES
+from stats.simulation import SERIES, preheats
 from studies.test_verdicts import NOTHING, files
 
 MODES = {"ecb": 1, "cbc": 1.2, "cts": 2, "ctr": 2.2, "ofb": 2.4, "cfb": 3}
@@ -31,7 +31,7 @@ def thesis():
         for algorithm, claim in perez2018.FASTEST.items()
         for at, name in enumerate(claim.candidates)
     )
-    heated = simulated.preheats(1, 1.2)
+    heated = preheats(1, 1.2)
     slots = {"aes-128-cbc": "AES", "ecdh-p256": "ECDH", "rsa-2048-oaep-sha1": "RSA"}
     experiments = [
         simulated.jni_calls(1, "string", 100, 1).assign(**{"is": "a round trip"}),

@@ -12,7 +12,7 @@ from cipherclock.plan import plan, suite_file
 from cipherstats.experiments import simulated
 from cipherstats.studies.outputs import OUTPUTS
 from report.study import make_study
-from stats.simulation import join, simulate
+from stats.simulation import join, preheats, simulate
 from studies.shipped import SUITES, outputs_without_data
 from study import ROOT
 
@@ -34,7 +34,7 @@ def experimented(planned):
         case "soak", _:
             return simulated.soaks(1).query("start_ns < 40e9").assign(**sized)
         case "preheat", arm:
-            return simulated.preheats(1, 1.2).query("arm == @arm").assign(**sized)
+            return preheats(1, 1.2).query("arm == @arm").assign(**sized)
         case "time-of-day", _:
             return simulated.days(1, 5, 1.1, **sized)
         case "jni", arm:

@@ -14,12 +14,7 @@ from cipherstats.audit.evidence import COLUMNS, EXCLUDED, WARNING, Rule, finding
 from cipherstats.core.keys import CASE, KEY
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.timing import conditions
-from cipherstats.timing.summary import (
-    case_times,
-    checked_parts,
-    launch_medians,
-    with_conditions,
-)
+from cipherstats.timing.summary import case_times, checked_parts, launch_medians, with_conditions
 
 __all__ = ["findings", "mark", "trusted"]
 

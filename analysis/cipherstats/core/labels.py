@@ -21,7 +21,7 @@ DEFAULTS = {
 _BACK_DIRECTION = 3
 _TIME_UNITS = [(1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1.0, "ns")]
 _SIZE_UNITS = [(2.0**30, "GiB"), (2.0**20, "MiB"), (2.0**10, "KiB"), (1.0, "B")]
-_DECIMAL_UNITS = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")]
+_WHOLE_UNITS = [(2**20, "MiB"), (2**10, "KiB"), (10**6, "MB"), (10**3, "kB")]
 # XML forbids most of these, and the rest would break a line.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -67,10 +67,10 @@ def number(value: float) -> str:
 
 
 def size(size_bytes: float) -> str:
-    # Some studies chose round decimal sizes, and 9.537 MiB would hide that.
-    decimal = size_bytes % 1000 == 0 and size_bytes % 2**10 != 0
-    scale, unit = _unit(size_bytes, _DECIMAL_UNITS if decimal else _SIZE_UNITS)
-    return f"{size_bytes / scale:.4g} {unit}"
+    """In the largest unit that divides it, so that no two sizes read alike."""
+    whole = (each for each in _WHOLE_UNITS if size_bytes and size_bytes % each[0] == 0)
+    scale, unit = next(whole, (1, "B"))
+    return f"{size_bytes // scale:.0f} {unit}"
 
 
 def duration(time_ns: float) -> str:

@@ -15,13 +15,7 @@ from cipherstats.experiments import groups
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import (
-    absent,
-    listed,
-    sentences,
-    series_name,
-    with_unit,
-)
+from cipherstats.present.wording import absent, listed, sentences, series_name, with_unit
 
 RAILS = "power rails (the CPU alone)"
 MEASURED = ["charge counter", "current", RAILS]

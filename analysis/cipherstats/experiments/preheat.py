@@ -14,12 +14,7 @@ from cipherstats.experiments import groups
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import (
-    absent,
-    row_by_row,
-    series_name,
-    with_unit,
-)
+from cipherstats.present.wording import absent, row_by_row, series_name, with_unit
 
 
 def effect(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
@@ -60,11 +55,7 @@ def answer(effects: pd.DataFrame) -> list[str]:
             f"({row['verdict']}, {count(row['pairs'], 'pair')}), and {warmer}"
         )
 
-    return row_by_row(
-        effects,
-        part,
-        absent("pair of preheated and cooled runs", "soak"),
-    )
+    return row_by_row(effects, part, absent("pair of preheated and cooled runs", "soak"))
 
 
 @plot

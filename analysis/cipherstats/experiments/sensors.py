@@ -4,9 +4,7 @@ import pandas as pd
 
 from cipherstats.core.keys import CASE, DEVICE, as_text
 from cipherstats.core.labels import count, number
-from cipherstats.present.wording import (
-    sentences,
-)
+from cipherstats.present.wording import sentences
 
 THERMAL = ["CPU temperature", "thermal status", "CPU frequency", "battery temperature"]
 ELECTRIC = ["battery level", "battery voltage", "battery current", "battery charge"]

@@ -55,16 +55,6 @@ def soaks(
     return join(tables)
 
 
-def preheats(seed: int, ratio: float) -> pd.DataFrame:
-    random, launch = np.random.default_rng(seed), np.arange(10)
-    drift = np.exp(0.05 * launch)
-    return join(
-        rows("preheat", arm, launch=launch, cpu_c=cpu_c, time_ns=1e4 * drift * own * noise)
-        for arm, cpu_c, own in (("preheated", 55.0, ratio), ("cooled", 35.0, 1))
-        for noise in [random.lognormal(0, 0.01, 10)]
-    )
-
-
 def days(seed: int, count: int, night_ratio: float, **names: Any) -> pd.DataFrame:
     random = np.random.default_rng(seed)
     day, slot = np.divmod(np.arange(3 * count), 3)

@@ -165,11 +165,7 @@ def answer(summary: pd.DataFrame) -> list[str]:
             row["slowed"] or row["watched"]
         )
 
-    return row_by_row(
-        summary,
-        part,
-        absent("soak", "soak"),
-    )
+    return row_by_row(summary, part, absent("soak", "soak"))
 
 
 def effect_answer(effects: pd.DataFrame) -> list[str]:

@@ -16,12 +16,7 @@ from cipherstats.plots import grid, sheets, theme
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import (
-    absent,
-    sentences,
-    series_name,
-    with_unit,
-)
+from cipherstats.present.wording import absent, sentences, series_name, with_unit
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA, Estimate, holm
 
@@ -113,11 +108,7 @@ def plot_days(style: Style, cells: pd.DataFrame) -> Iterator[Chart]:
             rates = 1e9 / rows.pivot_table("time_ns", index="slot", columns="day", sort=False)
             colour = next(iter(theme.looks(rows).values())).colour
             axes.plot(
-                [*map(style.plain, rates.index)],
-                rates.to_numpy(),
-                ".-",
-                color=colour,
-                alpha=0.6,
+                [*map(style.plain, rates.index)], rates.to_numpy(), ".-", color=colour, alpha=0.6
             )
             axes.set_ylim(0, 1.1 * rates.max().max())
             axes.yaxis.set_major_formatter(FuncFormatter(lambda rate, _: labels.number(rate)))

@@ -20,9 +20,7 @@ from cipherstats.experiments.simulated import autoregressive
 from cipherstats.plots import grid, sheets, theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import (
-    with_unit,
-)
+from cipherstats.present.wording import with_unit
 from cipherstats.stats import ardl
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA

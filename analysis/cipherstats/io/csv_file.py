@@ -21,8 +21,8 @@ _TEXT = (
 )
 # What `save_csv` puts before a cell that would run as a formula.
 _GUARD = re.compile(r"^'(?=\s*[=+\-@]|[\t\r])")
-# A spreadsheet runs a cell that starts like this as a formula.
 _ROWS_PER_PART = 100_000
+# A spreadsheet runs a cell that starts like this as a formula.
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 
 

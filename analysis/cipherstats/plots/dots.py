@@ -67,10 +67,7 @@ def dots(
             panels = figure.subplots(1, len(shown), squeeze=False)[0]
             for axes, column in zip(panels, shown, strict=True):
                 axes.set(
-                    xscale="log",
-                    xlabel=columns[column],
-                    ylim=(len(names) - 0.5, -0.5),
-                    yticks=[],
+                    xscale="log", xlabel=columns[column], ylim=(len(names) - 0.5, -0.5), yticks=[]
                 )
                 _draw(style, axes, rows, column, looks)
             panels[0].set_yticks(range(len(names)), names)

@@ -174,8 +174,7 @@ def _size_axes(
     style: Style, axes: Axes, rows: pd.DataFrame, column: str, text: Callable[[float], str]
 ) -> None:
     axes.set(
-        xlim=ticks.log_limits(rows["size_bytes"]),
-        ylim=ticks.log_limits(ticks.extent(rows, column)),
+        xlim=ticks.log_limits(rows["size_bytes"]), ylim=ticks.log_limits(ticks.extent(rows, column))
     )
     axes.set(xscale="log", yscale="log")
     ticks.size_ticks(style, axes.xaxis)

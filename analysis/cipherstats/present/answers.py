@@ -71,7 +71,7 @@ def disturbances(counts: pd.DataFrame) -> str:
 
 @_per_device("No case was measured.")
 def conditions(summary: pd.DataFrame) -> str:
-    """From `views.conditions`."""
+    """From `Results.summary`."""
     known = summary.dropna(subset="undisturbed")
     if known.empty:
         return "these runs have no calibration loop, so every time is from all batches."

@@ -7,7 +7,7 @@ that is too long or too wide becomes several.
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import TypeVar
 
 from cipherstats.core.names import written
@@ -22,10 +22,7 @@ _GAP_POINTS, _LINE_POINTS = 5, 8
 _NARROWEST_POINTS = 62
 _PROSE_LINES, _WIDEST_PROSE_POINTS = 5, 180
 # Rounded up from Computer Modern at 7 points.
-_GLYPH_POINTS = {
-    **dict.fromkeys("iljtf.,:;()[]' -", 3.2),
-    **dict.fromkeys("mwMW%±×&@#=+<>", 7.4),
-}
+_GLYPH_POINTS = {**dict.fromkeys("iljtf.,:;()[]' -", 3.2), **dict.fromkeys("mwMW%±×&@#=+<>", 7.4)}
 _CAPITAL_POINTS, _USUAL_POINTS, _SPELT_OUT_POINTS = 6.2, 4.4, 42
 _PIECES = re.compile(r"[^ ]{1,16}?(?:[-_/+,](?!\d{3}\b)|(?= )|$)|[^ ]{1,12}")
 # LaTeX holds back only so many floats.
@@ -171,7 +168,6 @@ def _line(cells: Sequence[str]) -> str:
     return " & ".join(map(_cell, cells)) + r" \\"
 
 
-@lru_cache(maxsize=20_000)
 def _cell(text: str) -> str:
     words = (
         r"\allowbreak{}".join(map(markup.latex, _PIECES.findall(word))) for word in text.split(" ")

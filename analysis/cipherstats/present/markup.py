@@ -1,6 +1,7 @@
 """Users' text as LaTeX and as HTML, in which it stays text."""
 
 import re
+from functools import lru_cache
 
 import jinja2
 from markupsafe import Markup, escape
@@ -35,6 +36,7 @@ _LATEX = latexencode.UnicodeToLatexEncoder(
 )
 
 
+@lru_cache(maxsize=20_000)
 def latex(text: str) -> str:
     return _UNKNOWN_TO_PDFLATEX.sub(_by_engine, _LATEX.unicode_to_latex(text))
 

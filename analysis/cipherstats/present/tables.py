@@ -70,7 +70,8 @@ def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
     columns = [name for name in table.columns if name not in hidden]
     # An imported device is known by its name alone.
     columns = columns or list(table.columns[:1])
-    numeric = [name in table.select_dtypes("number") for name in columns]
+    numbers = table[:0].select_dtypes("number")
+    numeric = [name in numbers for name in columns]
     rows = [[_cell(row, name) for name in columns] for row in records]
     return Readable(labels.printable(caption), [*map(heading, columns)], numeric, rows, columns)
 

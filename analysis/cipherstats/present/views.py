@@ -1,12 +1,14 @@
 """Tables that are derived from others for showing, with no statistics of their own."""
 
+import itertools
+import operator
+
 import numpy as np
 import pandas as pd
 
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, KEY, TASK, as_text
 from cipherstats.core.names import prominence, with_traits
-from cipherstats.timing.summary import case_times, with_conditions
 
 BY_LIBRARY = (
     "Time per operation in the row's unit, and its margin of error at 95%. A dagger "
@@ -81,11 +83,6 @@ def disturbances(samples: pd.DataFrame) -> pd.DataFrame:
     return as_text(counts.reset_index())
 
 
-def conditions(launches: pd.DataFrame) -> pd.DataFrame:
-    """Each case's time, with the share of its batches that were undisturbed, and its marks."""
-    return with_conditions(case_times(launches), launches)
-
-
 def counters(cases: pd.DataFrame) -> pd.DataFrame:
     """Where cycles were counted, and elsewhere why not."""
     known = as_text(cases.reindex(columns=[*DEVICE, "route", "counter"])).dropna()
@@ -134,13 +131,15 @@ def by_library(summary: pd.DataFrame, size_bytes: int = 1024) -> pd.DataFrame:
     Each ordinary task is at the measured size that is nearest to this one.
     """
     rows = as_text(summary)
-    rows = rows.loc[[not labels.interest(row)[0] for row in rows[TASK].to_dict("records")]]
+    for name in ("scope", "hardware", "variant"):
+        rows = rows[rows[name].isin(labels.DEFAULTS[name])]
     distance = np.abs(np.log((rows["size_bytes"] + 1) / (size_bytes + 1)))
     rows = rows[distance == distance.groupby([rows[name] for name in TASK]).transform("min")]
     found: list[dict[str, object]] = []
-    for _, own in rows.groupby([*TASK, "size_bytes"]):
-        records = own.to_dict("records")
-        scale, unit = labels.time_unit(own["time_ns"].min())
+    every = rows.sort_values([*TASK, "size_bytes"], kind="stable").to_dict("records")
+    for _, own in itertools.groupby(every, operator.itemgetter(*TASK, "size_bytes")):
+        records = list(own)
+        scale, unit = labels.time_unit(min(row["time_ns"] for row in records))
         named = {name: records[0][name] for name in (*DEVICE, "algorithm", "operation", "core")}
         times = {labels.implementation(row): _with_margin(row, scale) for row in records}
         found.append({**named, "size_bytes": records[0]["size_bytes"], "unit": unit, **times})

@@ -1,8 +1,9 @@
 """A study's claims, and verdicts on them, a device at a time."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -50,14 +51,24 @@ class Hearing(NamedTuple):
 
 def judge(hearings: Sequence[Hearing]) -> pd.DataFrame:
     """A row for each claim and each device that has a candidate of any claim."""
-    devices = {
-        key for each in hearings for key in _measured(each)[DEVICE].itertuples(False, name=None)
-    }
+    parts = [(_split(_measured(each)), _split(each.rows)) for each in hearings]
+    devices = sorted({key for measured, _ in parts for key in measured}) or [("", "")]
     return of_verdicts(
-        (each.claim, device, kind, _on_device(each, (device, kind)))
-        for each in hearings
-        for device, kind in sorted(devices) or [("", "")]
+        (
+            each.claim,
+            key[0],
+            key[1],
+            _verdict(each, measured[key], rows[key], key[1] == "published"),
+        )
+        for each, (measured, rows) in zip(hearings, parts, strict=True)
+        for key in devices
     )
+
+
+def _split(rows: pd.DataFrame) -> dict[Any, pd.DataFrame]:
+    """Each device's rows, which are none for a device that is not there."""
+    none = rows[:0]
+    return defaultdict(lambda: none, iter(rows.groupby(DEVICE, observed=True)))
 
 
 def of_verdicts(rows: Iterable[tuple[Claim, str, str, Verdict]]) -> pd.DataFrame:
@@ -98,15 +109,12 @@ def _measured(hearing: Hearing) -> pd.DataFrame:
     return rows[rows["candidate"].isin(hearing.claim.candidates)]
 
 
-def _on_device(hearing: Hearing, device: tuple[str, ...]) -> Verdict:
-    measured, rows = (
-        each[(each[DEVICE] == list(device)).all(axis="columns")]
-        for each in (_measured(hearing), hearing.rows)
-    )
+def _verdict(
+    hearing: Hearing, measured: pd.DataFrame, rows: pd.DataFrame, is_printed: bool
+) -> Verdict:
     if "audit" in rows:
         rows = rows[rows["audit"] != "excluded"]
     found = hearing.test(rows) if len(rows) else Verdict(UNDECIDED, "They share no task.")
-    is_printed = device[1] == "published"
     if lack := _lack(hearing.claim, measured, is_printed):
         against = f" The rest speak against it: {found.evidence}" * (found.verdict == CONTRADICTS)
         return Verdict(UNDECIDED, lack + against)

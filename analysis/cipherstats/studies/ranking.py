@@ -1,7 +1,7 @@
 """The test of a claim that some candidates are faster, slower or thriftier than the rest."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -50,17 +50,18 @@ class Ranking:
         )
 
     def test(self, rows: pd.DataFrame, thresholds: Thresholds) -> Verdict:
-        comparisons = bounded(rows, thresholds, self.value, self.highest).groupby(
-            list(self.comparison), observed=True
-        )
-        duels = [duel for _, entries in comparisons if (duel := self._duel(entries, thresholds))]
+        comparisons: dict[tuple[object, ...], list[labels.Row]] = {}
+        for row in bounded(rows, thresholds, self.value, self.highest).to_dict("records"):
+            comparisons.setdefault(tuple(row[name] for name in self.comparison), []).append(row)
+        entries = [comparisons[key] for key in sorted(comparisons)]
+        duels = [duel for each in entries if (duel := self._duel(each, thresholds))]
         if not duels:
             return Verdict(UNDECIDED, "The candidates share no task.")
         wins, losses = sum(each.won for each in duels), sum(each.lost for each in duels)
         *_, ours, theirs = max(duels, key=lambda duel: (duel.lost, duel.gap))
         size = f", for {labels.size(ours['size_bytes'])}" if ours["size_bytes"] else ""
         evidence = f"{self._entry(ours)} against {self._entry(theirs)}{size}."
-        incomplete = (comparisons["candidate"].nunique() < len(self.claim.candidates)).sum()
+        incomplete = sum(len(_by_candidate(each)) < len(self.claim.candidates) for each in entries)
         if len(comparisons) > 1:
             lacking = f"; a candidate is missing from {incomplete}" if incomplete else ""
             tally = (
@@ -77,26 +78,34 @@ class Ranking:
             evidence += " That is within the noise."
         return Verdict(UNDECIDED, evidence)
 
-    def _duel(self, entries: pd.DataFrame, thresholds: Thresholds) -> _Duel | None:
-        is_favoured = entries["candidate"].isin(self.claim.favoured)
-        ours, others = entries[is_favoured], entries[~is_favoured]
-        if ours["candidate"].nunique() < len(self.claim.favoured) or others.empty:
+    def _duel(self, entries: list[labels.Row], thresholds: Thresholds) -> _Duel | None:
+        """`entries` are the rows of one comparison, the best first."""
+        ours = _by_candidate(row for row in entries if row["candidate"] in self.claim.favoured)
+        others = [row for row in entries if row["candidate"] not in self.claim.favoured]
+        if len(ours) < len(self.claim.favoured) or not others:
             return None
-        pick = "max" if self.every else "min"
-        low, high = ours.groupby("candidate")[["low", "high"]].min().agg(pick)
+        pick = max if self.every else min
+        low, high = (pick(_least(own, end) for own in ours) for end in ("low", "high"))
         tolerance = math.log(thresholds.equivalent_ratio) * self.or_ties
-        is_whole = others["candidate"].nunique() == len(self.claim.others)
-        shown = ours.drop_duplicates("candidate").iloc[-1 if self.every else 0]
-        return _Duel(
-            lost=others["high"].min() + tolerance < low,
-            gap=shown["score"] - others["score"].iloc[0],
-            won=is_whole and high < others["low"].min() + tolerance,
-            ours=shown.to_dict(),
-            theirs=others.iloc[0].to_dict(),
-        )
+        is_whole = len(_by_candidate(others)) == len(self.claim.others)
+        shown = ours[-1 if self.every else 0][0]
+        won = is_whole and high < _least(others, "low") + tolerance
+        lost = _least(others, "high") + tolerance < low
+        return _Duel(lost, shown["score"] - others[0]["score"], won, shown, others[0])
 
     def _entry(self, row: labels.Row) -> str:
         return f"{row['name']} at {labels.quantity(row, self.value)}{_UNITS.get(self.value, '')}"
+
+
+def _by_candidate(rows: Iterable[labels.Row]) -> list[list[labels.Row]]:
+    found: dict[str, list[labels.Row]] = {}
+    for row in rows:
+        found.setdefault(row["candidate"], []).append(row)
+    return list(found.values())
+
+
+def _least(rows: list[labels.Row], column: str) -> float:
+    return float(min(row[column] for row in rows))
 
 
 def bounded(

@@ -14,7 +14,7 @@ _PHONES = {
         ("Motorola Moto X", "Snapdragon 808", "7.0"),
         ("Samsung Galaxy Note 4", "Snapdragon 805", "4.4.4"),
         ("Samsung Galaxy S4", "Snapdragon 600", "4.2.2"),
-    ],
+    ]
 }
 _FACTS = [*DEVICE, "model", "cpu", "android_version", "ram_mib"]
 

@@ -1,10 +1,14 @@
-"""Which batches a time comes from, and what a reader should know about how they were taken."""
+"""Which batches a time comes from, and what a reader should know about how they were taken.
+
+A calibration loop on either side of a batch shows whether the core was at its best. A batch is
+never judged by its own time, since keeping the fast ones would bias the result.
+"""
 
 import numpy as np
 import pandas as pd
 
-from cipherstats.core.keys import CASE, IMPLEMENTATION, group_ids
-from cipherstats.timing import calibration, interleaved
+from cipherstats.core.keys import CASE, IMPLEMENTATION, Floats, Ids, group_ids
+from cipherstats.timing import interleaved
 
 # What these functions read of a table of samples, besides its keys and times.
 COLUMNS = (
@@ -39,6 +43,12 @@ MEANINGS = {
     "starved": "In most batches it waited for the CPU for over a tenth of the time.",
     "long calls": "Its batches are so long that the calibration loop cannot vouch for them.",
 }
+# The device's best level, without the few readings that a coarse clock cuts short.
+LEVEL_QUANTILE = 0.05
+# A shared core or a lower clock step costs more than this, and the loop's own noise less.
+TOLERANCE = 1.10
+# A thread that had less of the wall time than this was kept from running.
+LEAST_CPU_SHARE = 0.9
 
 
 def are_known(samples: pd.DataFrame) -> bool:
@@ -88,7 +98,7 @@ def launches(samples: pd.DataFrame) -> pd.DataFrame:
             "unpinned": samples["pinned"].eq(False),
             "slept": samples["slept"],
             "disturbed": ~is_enough,
-            "starved": calibration.is_starved(samples),
+            "starved": is_starved(samples),
             "long calls": samples["time_ns"] * samples["calls"] > _LONG_BATCH_NS,
         }
     ).astype("float64")
@@ -136,3 +146,29 @@ def _marks(shares: pd.DataFrame) -> pd.DataFrame:
         **{"slows its core": shares["undisturbed"] < _LEAST_SHARE_OF_OTHERS * of_others},
     )
     return has[list(MEANINGS)]
+
+
+def relative(before_ns: Floats, after_ns: Floats, pool: Ids) -> Floats:
+    """The slower reading over its pool's level; NaN where a batch has no readings.
+
+    A pool is one device, campaign, cluster and harness. Across those, the level itself differs.
+    """
+    readings = pd.Series(np.concatenate([before_ns, after_ns]))
+    readings = readings.where(readings > 0)
+    level_ns = readings.groupby(np.tile(pool, 2)).quantile(LEVEL_QUANTILE).reindex(pool).to_numpy()
+    slower_ns = np.maximum(*readings.to_numpy().reshape(2, -1))
+    return np.asarray(slower_ns / level_ns)
+
+
+def is_starved(batches: pd.DataFrame) -> pd.Series:
+    """Files and a key store wait as part of their work, so their CPU time says nothing."""
+    waits = (batches["scope"] == "file") | (batches["library"] == "keystore")
+    return (batches["cpu_ns"] < LEAST_CPU_SHARE * batches["time_ns"]) & ~waits
+
+
+def undisturbed(batches: pd.DataFrame) -> pd.Series:
+    """From the column `yardstick`, as `relative` gives it. Missing where that is."""
+    is_calm = (batches["yardstick"] <= TOLERANCE) & ~(
+        batches["moved"] | batches["slept"] | is_starved(batches)
+    )
+    return is_calm.astype("boolean").where(batches["yardstick"].notna())

@@ -52,7 +52,9 @@ def of_times(launches: pd.DataFrame, case: Ids) -> Floats:
 
 
 def _of_cases(launches: pd.DataFrame, case: Ids, column: str, usual: float) -> Floats:
-    values = launches.reindex(columns=[column])[column].astype("float64").fillna(usual)
+    if column not in launches:
+        return np.full(case.max(initial=-1) + 1, float(usual))
+    values = launches[column].astype("float64").fillna(usual)
     return np.asarray(values.groupby(case).max(), dtype=np.float64)
 
 

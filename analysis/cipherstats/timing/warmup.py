@@ -9,7 +9,7 @@ import pandas as pd
 from cipherstats.core.keys import CASE, KEY, Floats, Ids, group_ids, group_names
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import divide
-from cipherstats.timing import calibration, conditions
+from cipherstats.timing import conditions
 from cipherstats.timing.summary import checked_parts, launch_medians
 
 # With fewer batches on one side, a single slow one would move that side's median.
@@ -57,7 +57,7 @@ def _history(samples: pd.DataFrame, warmup: pd.DataFrame | None) -> pd.DataFrame
         return history
     batch_ns = warmup["time_ns"] * warmup.get("calls", 1)
     usual_ns = batch_ns.groupby(group_ids(warmup, [*CASE, "launch"])).transform("last")
-    is_calm = ~(warmup.reindex(columns=["yardstick"])["yardstick"] > calibration.TOLERANCE)
+    is_calm = ~(warmup.reindex(columns=["yardstick"])["yardstick"] > conditions.TOLERANCE)
     earlier = warmup[is_calm & (batch_ns >= _LEAST_SHARE_OF_CALLS * usual_ns)]
     return pd.concat(
         [earlier[columns].assign(measured=False, calm=True), history], ignore_index=True

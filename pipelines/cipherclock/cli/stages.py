@@ -91,7 +91,7 @@ def write_report() -> None:
     """Join the results and the executed notebooks into results/report."""
     from cipherclock import params
     from cipherclock.report import report
-    from cipherclock.report.pages.campaign import Citation
+    from cipherclock.report.pages.data import Citation
 
     chosen, dataset = params.load(), Path("results/dataset/dataset.zip")
     citation = Citation(chosen.dataset.title, chosen.dataset.doi, files.sha256(dataset))

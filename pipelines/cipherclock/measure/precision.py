@@ -103,12 +103,12 @@ def _margins(raw: Path) -> dict[Series, Margin]:
     from cipherclock.tidy import tidy
     from cipherstats import launch_medians
     from cipherstats.core.keys import CASE, group_ids
-    from cipherstats.present import views
     from cipherstats.stats import intervals
     from cipherstats.timing import drift
+    from cipherstats.timing.summary import case_times, with_conditions
 
     launches = launch_medians(tidy.load([raw]).samples)
-    summary = views.conditions(launches)
+    summary = with_conditions(case_times(launches), launches)
     whole = np.log(summary["time_ns_high"] / summary["time_ns"])
     standard_error = drift.of_times(launches, group_ids(launches, CASE))
     of_campaigns = standard_error * intervals.critical_t(summary["launches_used"].to_numpy() - 1.0)

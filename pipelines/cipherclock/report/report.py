@@ -7,7 +7,7 @@ from pathlib import Path
 from cipherclock.common.errors import CipherclockError
 from cipherclock.report import settings
 from cipherclock.report.pages import chapters, explorer, front, site
-from cipherclock.report.pages.campaign import Campaign, Citation
+from cipherclock.report.pages.data import Campaign, Citation
 from cipherclock.results import tables
 from cipherstats import Results, read_csv
 from cipherstats.io import parquet

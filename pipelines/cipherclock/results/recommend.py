@@ -53,10 +53,7 @@ def safe(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def table(
-    launches: pd.DataFrame,
-    devices: pd.DataFrame,
-    payload: Path,
-    sizes_bytes: Sequence[int] = (),
+    launches: pd.DataFrame, devices: pd.DataFrame, payload: Path, sizes_bytes: Sequence[int] = ()
 ) -> pd.DataFrame:
     """A row per device, purpose and size, from `safe` launches. Without sizes, up to three of each.
 

@@ -17,7 +17,7 @@ from cipherclock.tidy.conditions import DeviceName
 from cipherclock.tidy.rows import CaseRow, Place, table
 from cipherclock.tidy.sensors import Readings
 from cipherstats.core.keys import KEY, group_ids
-from cipherstats.timing import calibration
+from cipherstats.timing.conditions import relative, undisturbed
 
 # More than the rounds of any campaign.
 LAUNCHES_PER_REPEAT = 1000
@@ -70,7 +70,7 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
     return Tables(
         described,
         cases[~is_retried].drop(columns=list(Place._fields)).reset_index(drop=True),
-        timed.assign(undisturbed=calibration.undisturbed(timed)),
+        timed.assign(undisturbed=undisturbed(timed)),
         warmup.table(cases).drop(columns="cycles"),
         of_experiments | {"app_costs": experiments.app_costs(costs, cases)},
     )
@@ -184,9 +184,7 @@ class _Batches:
                 moved=field["moved"].astype(bool),
                 slept=field["slept"].astype(bool),
                 start_ns=field["start_ns"],
-                yardstick=calibration.relative(
-                    field["before_ns"], field["after_ns"], pool[field["case"]]
-                ),
+                yardstick=relative(field["before_ns"], field["after_ns"], pool[field["case"]]),
                 cycles=np.where(counted, field["counted"] / field["calls"], np.nan),
             )
         )

@@ -12,7 +12,7 @@ import pandas as pd
 from markdown_it import MarkdownIt
 
 from cipherclock.common.errors import CipherclockError
-from cipherclock.report.pages import packed
+from cipherclock.report.pages.data import pack
 from cipherstats import read_csv
 from cipherstats.core.keys import ENDS, own_first
 from cipherstats.studies.outputs import OUTPUTS
@@ -132,7 +132,7 @@ def _pack(results: Path, stem: str, columns: list[str]) -> str:
     """A notebook holds only the start of a long table."""
     table = own_first(read_csv(results / f"{stem}.csv"))
     needed = [f"{name}{end}" for name in columns for end in ENDS]
-    packed.write(table.filter(needed), results / "report" / f"{stem}.js")
+    pack(table.filter(needed), results / "report" / f"{stem}.js")
     return f"{stem}.js"
 
 

@@ -6,8 +6,7 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from cipherclock.raw import listing
-from cipherclock.report.pages import packed
-from cipherclock.report.pages.campaign import Campaign
+from cipherclock.report.pages.data import Campaign, pack
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, ENDS, KEY, TASK, as_text
 from cipherstats.io import raw_lines
@@ -25,7 +24,7 @@ def write(campaign: Campaign, study: Path, folder: Path) -> None:
     position = cases.groupby("device").cumcount() // _CASES_PER_FILE
     cases["part"] = cases.groupby(["device", position]).ngroup()
     shown = [*CASE, *_NUMBERS, "launches", "marks", "audit", "id", "part"]
-    packed.write(cases[shown], folder / "explorer" / "cases.js")
+    pack(cases[shown], folder / "explorer" / "cases.js")
     (folder / "explorer" / "plotly.min.js").write_text(get_plotlyjs(), encoding="utf-8")
 
     lines = campaign.tidy.read("cases", [*CASE, *_OF_A_LINE])
@@ -39,7 +38,7 @@ def write(campaign: Campaign, study: Path, folder: Path) -> None:
         )
         written["text"] = raw_lines.of(written, study / listing.FOLDER)
         for part, rows in timed.merge(written, how="outer").groupby("part"):
-            packed.write(rows.drop(columns="part"), folder / "explorer" / f"launches-{part}.js")
+            pack(rows.drop(columns="part"), folder / "explorer" / f"launches-{part}.js")
 
 
 def _in_order(summary: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cipherclock.common.files import write_atomically
-from cipherclock.report.pages.campaign import Campaign
+from cipherclock.report.pages.data import Campaign
 from cipherclock.results import wording
 from cipherclock.tidy import dates
 from cipherstats import plots
@@ -151,11 +151,7 @@ def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Fig
             "jni",
             jni.plot_overhead(own(jni.overheads(jni.launches(experiments)))),
         ),
-        (
-            "Speed and heat under load",
-            "heat",
-            soak.plot_rates(own(soak.windows(experiments))),
-        ),
+        ("Speed and heat under load", "heat", soak.plot_rates(own(soak.windows(experiments)))),
         ("Throughput", "throughput", plots.throughput(own(summary), limit=_PANELS)),
         (
             "Keys and signatures",

@@ -11,8 +11,8 @@ import jinja2
 import pandas as pd
 
 from cipherclock.common.files import write_atomically
-from cipherclock.report.pages.campaign import Campaign, Citation
 from cipherclock.report.pages.chapters import Chapter
+from cipherclock.report.pages.data import Campaign, Citation
 from cipherclock.report.pages.front import Front
 from cipherclock.results import wording
 from cipherstats.present import methods_text

@@ -35,7 +35,7 @@ function showError(place, error) {
 
 const TIME_UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]];
 const SIZE_UNITS = [[2 ** 30, "GiB"], [2 ** 20, "MiB"], [2 ** 10, "KiB"], [1, "B"]];
-const DECIMAL_UNITS = [[1e9, "GB"], [1e6, "MB"], [1e3, "kB"]];
+const WHOLE_UNITS = [[2 ** 20, "MiB"], [2 ** 10, "KiB"], [1e6, "MB"], [1e3, "kB"], [1, "B"]];
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 const unitFor = (value, units) => units.find(([scale]) => Math.abs(value) >= scale) ?? units.at(-1);
@@ -49,9 +49,8 @@ function number(value) {
 
 function size(sizeBytes) {
   if (!sizeBytes) return "";
-  const isDecimal = sizeBytes % 1000 === 0 && sizeBytes % 1024 !== 0;
-  const [scale, unit] = unitFor(sizeBytes, isDecimal ? DECIMAL_UNITS : SIZE_UNITS);
-  return `${Number((sizeBytes / scale).toPrecision(4))} ${unit}`;
+  const [scale, unit] = WHOLE_UNITS.find(([each]) => sizeBytes % each === 0);
+  return `${sizeBytes / scale} ${unit}`;
 }
 
 /** A row's value in the unit that suits it, with its interval if it has one. */
