@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
+import pandas as pd
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
@@ -79,6 +80,7 @@ def execute(notebook: NotebookNode, profile: Path, warnings: io.StringIO) -> Fai
     )
     # As in Jupyter.
     sys.path.insert(0, "")
+    pd.set_option("display.max_columns", 20)
     matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"
     code = [(at, cell) for at, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
     for count, (at, cell) in enumerate(code, 1):
