@@ -220,6 +220,13 @@ def test_only_what_changed_runs_again_and_nothing_earlier_stays(study, capsys):
     assert (study / "results/figures/poster.pdf").exists()
 
 
+def test_a_notebook_runs_again_when_a_script_that_it_imports_changes(study):
+    add_notebook(study, "from notebooks import common\nprint(common.WORD)")
+    for word in ("first", "the second"):
+        (study / "notebooks/common.py").write_text(f"WORD = {word!r}")
+        assert word in executed(study, "mine", "common").read_text()
+
+
 def test_every_own_notebook_runs_and_one_with_a_built_in_name_replaces_it(study):
     for name in ("heat", "mine", "._mine"):
         (study / f"notebooks/{name}.py").write_text(f"# %% [markdown]\n# # My {name}\n")

@@ -8,8 +8,11 @@ import pytest
 from cipherclock import importers
 from cipherclock.report.settings import BUILT_IN
 from cipherclock.tidy import runs
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.experiments import simulated
+from cipherstats.page import saving
 from report.study import AWKWARD, make_study, reported, text_of
-from stats.simulation import join, simulate
+from stats.simulation import join, preheats, simulate
 
 STUDIES = ["perez2018", "salkanovic2021", "saraiva2019", "ometov2021", "oulehla"]
 
@@ -80,3 +83,32 @@ def test_the_index_names_the_files_of_each_output_and_what_is_lacking(tmp_path):
     assert all((study / "results" / file).is_file() for file in index["file"].dropna())
     assert list(index.index[index["file"].isna()]) == ["ChaCha20 by size and device"]
     assert "this campaign lacks the cases" in page
+
+
+@pytest.mark.exhaustive
+def test_a_notebooks_thresholds_reach_every_call(tmp_path, monkeypatch):
+    class Unusable:
+        def __getattribute__(self, name):
+            assert name.startswith("__"), f"the usual {name} was used"
+            return object.__getattribute__(self, name)
+
+    study = make_study(tmp_path, campaign())
+    experiments = [
+        simulated.soaks(1),
+        simulated.days(2, 5, 1.1),
+        simulated.jni_calls(3, "critical", 60, 0.02),
+        preheats(4, 1.1),
+    ]
+    simulated.join(experiments).to_parquet(study / "data/tidy/experiment_samples.parquet")
+    simulated.windows(5, 300).to_parquet(study / "data/tidy/energy_windows.parquet")
+    cases = study / "data/tidy/cases.parquet"
+    pd.read_parquet(cases).assign(throttled=False, cpu_c=40.0).to_parquet(cases)
+    monkeypatch.chdir(study)
+    monkeypatch.setattr(saving, "render", lambda *_: saving.Picture("", "", b"", b""))
+    object.__setattr__(USUAL, "__class__", Unusable)
+    try:
+        for script in BUILT_IN.values():
+            if "THRESHOLDS" in script.read_text():
+                runpy.run_path(str(script))
+    finally:
+        USUAL.__class__ = Thresholds

@@ -6,6 +6,7 @@ import io
 import json
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 import sys
@@ -32,8 +33,6 @@ from cipherstats.io import parquet
 from cipherstats.io.csv_file import save_csv
 from cipherstats.present import styles
 
-_RECORD = Path("results/notebooks/.digests.json")
-"""For each notebook that was begun, a hash of what it was made from and of what it made."""
 _KEPT_FIGURES = Path("build/figures")
 _CODE = (Path(cipherstats.__file__).parent, Path(__file__).parent)
 _OF_NO_CAMPAIGN = ("validation",)
@@ -53,15 +52,16 @@ def run(study: Path, sections: Sequence[str] = ()) -> None:
         versions = map(metadata.version, ["cipherclock", "matplotlib", "pandas"])
         code = _digest(sources, *versions)
         inputs = _inputs(study, scripts, code)
-        record = json.loads((study / _RECORD).read_bytes()) if (study / _RECORD).exists() else {}
-        due = [name for name in scripts if record.get(name) != _made(study, name, inputs[name])]
+        due = [name for name in scripts if not _is_current(study, name, inputs[name])]
         # Then the stage was forced, or a setting changed. A user's notebook may read anything.
         due = due or [name for name in scripts if not _is_built_in(scripts[name])]
-        earlier = {*record, *(path.stem for path in (study / _RECORD).parent.glob("*.ipynb"))}
+        # A record is begun before its notebook runs, so that even a killed run's files are known.
+        earlier = {path.stem for path in study.glob("results/notebooks/[!.]*.ipynb")}
+        earlier |= {path.stem[1:] for path in study.glob("results/notebooks/.[!.]*.sha256")}
         for name in {*due, *(earlier - set(scripts))}:
             _remove(study, name)
-        record = {name: "" if name in due else record[name] for name in scripts}
-        files.write_atomically(study / _RECORD, json.dumps(record, indent=1).encode())
+        for name in due:
+            files.write_atomically(_record(study, name), b"")
         tables.publish(study)
         errors = []
         for name, error in _side_by_side(study, {name: scripts[name] for name in due}, code):
@@ -69,8 +69,7 @@ def run(study: Path, sections: Sequence[str] = ()) -> None:
                 _remove(study, name)
                 errors.append(error)
             else:
-                record[name] = _made(study, name, inputs[name])
-                files.write_atomically(study / _RECORD, json.dumps(record, indent=1).encode())
+                _record(study, name).write_bytes(_made(study, name, inputs[name]))
     for error in errors[1:]:
         say(str(error))
     if errors:
@@ -90,10 +89,19 @@ def _inputs(study: Path, scripts: Mapping[str, Path], code: str) -> dict[str, st
     style = _digest(tidy.glob(styles.FILE))
     return {
         name: _digest(
-            [path], code, style if name in _OF_NO_CAMPAIGN and _is_built_in(path) else data
+            _with_imported(path),
+            code,
+            style if name in _OF_NO_CAMPAIGN and _is_built_in(path) else data,
         )
         for name, path in scripts.items()
     }
+
+
+def _with_imported(script: Path) -> list[Path]:
+    """The script, and those beside it that it may import."""
+    lines = re.findall(r"(?m)^\W*(?:from|import|run)\b.*", text.read(script))
+    words = {script.stem, *re.findall(r"\w+", " ".join(lines))}
+    return [path for path in script.parent.glob("*.py") if path.stem in words]
 
 
 def _outputs(study: Path, name: str) -> tuple[Path, Path, Path]:
@@ -105,9 +113,20 @@ def _outputs(study: Path, name: str) -> tuple[Path, Path, Path]:
     )
 
 
-def _made(study: Path, name: str, inputs: str) -> str:
+def _record(study: Path, name: str) -> Path:
+    """Holds a hash of what a notebook was made from, and of what it made."""
+    return study / f"results/notebooks/.{name}.sha256"
+
+
+def _made(study: Path, name: str, inputs: str) -> bytes:
     executed, *folders = _outputs(study, name)
-    return _digest([executed, *(path for each in folders for path in each.rglob("*"))], inputs)
+    made = [executed, *(path for each in folders for path in each.rglob("*"))]
+    return _digest(made, inputs).encode()
+
+
+def _is_current(study: Path, name: str, inputs: str) -> bool:
+    record = _record(study, name)
+    return record.is_file() and record.read_bytes() == _made(study, name, inputs)
 
 
 def _remove(study: Path, name: str) -> None:
@@ -115,6 +134,7 @@ def _remove(study: Path, name: str) -> None:
     executed.unlink(missing_ok=True)
     for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)
+    _record(study, name).unlink(missing_ok=True)
 
 
 def _digest(paths: Iterable[Path], *words: str) -> str:
