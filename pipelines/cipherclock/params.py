@@ -11,7 +11,6 @@ from cipherclock.common.console import warn
 from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.dataset.about import About
 from cipherclock.measure.campaign import CampaignParams
-from cipherclock.plan.suite import Suite
 from cipherclock.raw import listing
 from cipherclock.report.settings import ReportParams
 from cipherclock.tidy import inputs
@@ -72,9 +71,6 @@ class Params(Settings):
     labels: dict[str, _Label] = {}
     mapping: Annotated[str, AfterValidator(lambda path: path and _exists(_not_our_own(path)))] = ""
     imports: Several[Annotated[str, AfterValidator(_not_our_own), AfterValidator(_exists)]] = []
-
-    def load_suite(self) -> Suite:
-        return self.campaign.load_suite()
 
     def find_imports(self) -> Imports:
         found = {path: inputs.expand(_found(path)) for path in self.imports}

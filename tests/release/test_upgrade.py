@@ -117,15 +117,15 @@ def test_own_stages_stay_as_written_and_dvc_accepts_them(study, upgraded):
     assert "keeps your stages plot, switch" in upgraded()
     written = Path("dvc.yaml").read_text()
     assert written.startswith("# Our lab.\n")
-    assert written.endswith(OWN_STAGES)
-    assert "  # for chapter 3\n  notebooks:\n" in written
+    assert written.split()[-len(OWN_STAGES.split()) :] == OWN_STAGES.split()
+    assert "# for chapter 3" in (aside() / "dvc.yaml.old").read_text()
     subprocess.run(["git", "init", "--quiet"], check=True)
     graph = subprocess.check_output([sys.executable, "-m", "dvc", "dag", "--dot"], text=True)
     assert '"notebooks" -> "plot"' in graph
     assert "switch@off" in graph
 
 
-def test_what_was_added_to_our_stages_goes_to_those_that_do_their_work(study, upgraded):
+def test_what_was_added_to_our_stages_is_named_and_kept_aside(study, upgraded):
     pipeline = load("dvc.yaml")
     old = pipeline["stages"]
     old["measure"] |= {"cmd": "STORE=/lab cipherclock stage measure 2>log", "frozen": True}
@@ -139,14 +139,12 @@ def test_what_was_added_to_our_stages_goes_to_those_that_do_their_work(study, up
     old["extra"] = {"cmd": "cipherclock stage notebook extra", "deps": ["notebooks/extra.py"]}
     Path("dvc.yaml").write_text(yaml.safe_dump(pipeline, sort_keys=False))
 
-    assert "has no place for this of yours, under cmd" in upgraded()
-    wanted = init.stages()
-    wanted["measure"] |= {"cmd": "STORE=/lab cipherclock stage measure 2>log", "frozen": True}
-    wanted["report"]["cmd"] = ["cipherclock stage report", "cp -r results/report site"]
-    wanted["report"]["outs"].append({"site": {"cache": False}})
-    wanted["dataset"]["outs"] = ["results/dataset"]
-    wanted["notebooks"]["deps"] += ["prices.csv", "inputs/jni.csv", "inputs/mine.csv"]
-    assert load("dvc.yaml")["stages"] == wanted
+    said = upgraded()
+    named = ("STORE=/lab", "frozen", "cp -r", "outs: site", "outs: results/dataset", "prices.csv")
+    assert [each for each in (*named, "inputs/${item}.csv", "touch") if each not in said] == []
+    assert said.count("To do: the stage") == 9
+    assert load("dvc.yaml")["stages"] == init.stages()
+    assert load(aside() / "dvc.yaml.old") == pipeline
 
 
 @pytest.mark.parametrize(
@@ -208,7 +206,7 @@ def test_the_choice_of_notebooks_moves_to_params(version, tmp_path, monkeypatch,
 
 @pytest.mark.parametrize(
     ("report", "said"),
-    [("{style: page}", "write this under `report:`"), ("{sections: [jni]}", "Only the notebooks")],
+    [("page", "was not carried over"), ("{sections: [jni]}", "Only the notebooks")],
 )
 def test_params_that_cannot_or_need_not_be_edited_stay(study, upgraded, report, said):
     edit("dvc.yaml", "    - heat\n", "")
@@ -249,7 +247,6 @@ def test_own_files_are_saved_from_folders_that_a_stage_now_owns(study, upgraded)
     [
         ("stages:\n", "stages:\n  results: {cmd: ls}\n", '"results" must run'),
         ("stages:\n", "stages:\n  a: {cmd: ls, outs: [results/tables/a]}\n", '"a" writes results'),
-        ("      - data/tidy\n", "      - results/tables/jni/costs.csv\n", "in a circle"),
         ("    deps: []\n", "\tdeps: []\n", "dvc.yaml:4: not valid YAML"),
         ("    deps: []\n", "    deps: 3\n", '"build" cannot be read'),
         ("stages:\n", "steps:\n", "not a study"),
@@ -312,10 +309,15 @@ def test_a_later_pipeline_replaces_this_one_and_keeps_own_notebooks(
     (tmp_path / "dvc.yaml").write_text(yaml.safe_dump(later, sort_keys=False))
     shutil.copy(ROOT / ".dvcignore", tmp_path)
     monkeypatch.setattr(resources, "ROOT", tmp_path)
-    monkeypatch.setattr(upgrade, "_today", init.stages)
+    monkeypatch.setattr(init, "stages", init.stages.__wrapped__)
     with pytest.raises(InputError, match="cipherclock upgrade"):
         upgrade.require_up_to_date()
     upgraded()
     upgrade.require_up_to_date()
     assert list(load("dvc.yaml")["stages"]) == [*later["stages"], "plot", "switch"]
     assert Path("notebooks/throughput.py").exists()
+
+
+def test_a_stage_that_is_gone_gives_the_advice(study):
+    said = Study(study.absolute()).run(*CIPHERCLOCK, "stage", "notebook", "jni", status=2)
+    assert "cipherclock upgrade" in said

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from cipherclock.commands import present
+from cipherclock.commands import analyze
 from cipherstats.core.keys import CASE
 
 
@@ -13,7 +13,7 @@ def test_a_warning_says_which_cases_of_an_algorithm_are_unsupported(capsys):
         {"algorithm": "aes-128-cbc", "status": "unsupported", "size_bytes": 17},
         {"algorithm": "lea-128-gcm", "status": "unsupported"},
     ]
-    present.warn_of_unsupported(pd.DataFrame([usual | row for row in rows]))
+    analyze.warn_of_unsupported(pd.DataFrame([usual | row for row in rows]))
     assert capsys.readouterr().err.splitlines() == [
         "warning: openssl aes-256-gcm is unsupported for variant new key: why",
         "warning: openssl aes-128-cbc is unsupported for size 17 B: why",

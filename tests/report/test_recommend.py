@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from cipherclock import catalogue
 from cipherclock.catalogue import purposes
-from cipherclock.cli.recommend import recommend as command
+from cipherclock.cli.results import recommend as command
 from cipherclock.common.errors import InputError
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.results import recommend, wording

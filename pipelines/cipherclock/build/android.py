@@ -66,7 +66,8 @@ def apk(library: str, own_jars: Sequence[Path] = ()) -> Path:
 
     def make(out: Path, scratch: Path) -> None:
         (scratch / manifest.name).write_text(
-            manifest.read_text().replace("@PACKAGE@", f"cipherclock.{library}")
+            manifest.read_text(encoding="utf-8").replace("@PACKAGE@", f"cipherclock.{library}"),
+            encoding="utf-8",
         )
         tools.run(
             ["aapt", "package", "-M", manifest.name, "-I", str(_framework()), "-F", "bare.apk"],

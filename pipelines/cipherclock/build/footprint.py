@@ -77,13 +77,13 @@ def of_classes(library: str, lines: str) -> int:
 
 def _remembered(inputs: Sequence[object], size_bytes: Callable[[Path], int]) -> int:
     def make(out: Path, scratch: Path) -> None:
-        (out / "bytes").write_text(str(size_bytes(scratch)))
+        (out / "bytes").write_text(str(size_bytes(scratch)), encoding="utf-8")
 
-    return int((cached("footprint", inputs, make) / "bytes").read_text())
+    return int((cached("footprint", inputs, make) / "bytes").read_bytes())
 
 
 def _output(command: Sequence[str | Path], lines: str, library: str) -> str:
-    done = subprocess.run(command, input=lines, capture_output=True, text=True)
+    done = subprocess.run(command, input=lines, capture_output=True, encoding="utf-8")
     if done.returncode:
         cause = f"its payload ended with status {done.returncode} while its code was traced"
         raise CipherclockError(library, cause, done.stderr[-500:])
@@ -105,7 +105,9 @@ def _tracer(library: str) -> Path:
             for body in [_STUBS[host.abi].format(at=at, name=name)]
         )
         quoted = ", ".join(f'"{name}"' for name in names)
-        (scratch / "tracer.c").write_text(_TRACER.format(names=quoted, stubs="\n".join(stubs)))
+        (scratch / "tracer.c").write_text(
+            _TRACER.format(names=quoted, stubs="\n".join(stubs)), encoding="utf-8"
+        )
         linker = "payload-c++" if catalogue.LIBRARIES[library].language == "c++" else "payload-cc"
         wraps = (f"-Wl,-wrap,{name}" for name in names)
         env = host.environment(scratch)

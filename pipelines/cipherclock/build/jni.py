@@ -44,7 +44,7 @@ def library(abi: str, own_folder: Path = SOURCES) -> Path:
             shutil.copyfile(path, scratch / path.name)
         for name in _LIBC_HEADERS:
             (scratch / "libc" / name).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / "libc" / name).write_text('#include "freestanding.h"\n')
+            (scratch / "libc" / name).write_text('#include "freestanding.h"\n', encoding="utf-8")
         compile_one = [
             *(*zig.cc, *_TARGETS[abi], *_FLAGS, "-ffunction-sections", "-I.", "-Ilibc"),
             *("-isystem", str(tree / "include"), "-isystem", str(tree / "library")),

@@ -178,7 +178,9 @@ def _fetch_debian(package: str, scratch: Path) -> list[Path]:
     if not mirrors:
         return []
     # The pinned SHA-256 vouches for the archive, so the release's signing key is not needed.
-    (scratch / "sources.list").write_text(f"deb-src [trusted=yes] {mirrors[0]} {release} main\n")
+    (scratch / "sources.list").write_text(
+        f"deb-src [trusted=yes] {mirrors[0]} {release} main\n", encoding="utf-8"
+    )
     for folder in ("lists/partial", "cache/archives/partial", "parts"):
         (scratch / folder).mkdir(parents=True)
     # A configuration of its own needs no root and leaves the machine's lists alone.

@@ -70,7 +70,7 @@ class Toolchain:
         compilers = {"cc": (*self.cc, *self.flags), "c++": (*self.cxx, *self.flags)}
         for name, command in {**compilers, "ar": self.ar}.items():
             wrapper = wrappers / f"payload-{name}"
-            wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+            wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', encoding="utf-8")
             wrapper.chmod(0o755)
         return {
             "PATH": f"{wrappers}{os.pathsep}{os.environ.get('PATH', '')}",

@@ -3,27 +3,22 @@
 Modules that need pandas are imported where they are used, so that a run with no work is quick.
 """
 
-import importlib
 import os
 import sys
-from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
+from cipherclock.cli import measuring, results, stages, study
 from cipherclock.common.console import console, tolerate_any_locale
 from cipherclock.common.errors import CipherclockError
 
 __all__ = ["main"]
 
 _INTERRUPTED = 130
-_COMMANDS = (
-    *("init", "upgrade", "devices", "skeleton", "plan", "run", "gate", "bundle"),
-    *("analyze", "compare", "recommend", "verify", "lab", "list", "stage"),
-)
 
 
-def _application(names: Iterable[str] = _COMMANDS) -> typer.Typer:
+def _application() -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -31,16 +26,15 @@ def _application(names: Iterable[str] = _COMMANDS) -> typer.Typer:
         rich_markup_mode=None,
     )
     app.callback()(_options)
-    for name in names:
-        file = {"list": "listing", "stage": "stages"}.get(name, name)
-        module = importlib.import_module(f"{__name__}.{file}")
-        if name == "stage":
-            app.add_typer(module.app, name=name, hidden=True)
-        elif name == "list":
-            app.command(name)(module.list_names)
-        else:
-            passes_on = {"ignore_unknown_options": name == "lab"}
-            app.command(context_settings=passes_on)(getattr(module, name))
+    for command in (
+        *(study.init, study.upgrade, measuring.devices, measuring.skeleton, measuring.plan),
+        *(measuring.run, measuring.gate, measuring.bundle),
+        *(results.analyze, results.compare, results.recommend, results.verify),
+    ):
+        app.command()(command)
+    app.command(context_settings={"ignore_unknown_options": True})(study.lab)
+    app.command("list")(study.list_names)
+    app.add_typer(stages.app, name="stage", hidden=True)
     return app
 
 
@@ -65,10 +59,8 @@ def main() -> None:
     tolerate_any_locale()
     # Its threads would take 80 MB for each core, and spin on cores that are being measured.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Loading every command takes half a second, and the pipeline starts seven.
-    asked = [name for name in sys.argv[1:2] if name in _COMMANDS]
     try:
-        _application(asked or _COMMANDS)(prog_name="cipherclock")
+        _application()(prog_name="cipherclock")
     except CipherclockError as error:
         console.print(str(error), style="red")
         sys.exit(error.exit_status)

@@ -6,14 +6,25 @@ Each imports what it needs, since a stage with no work would wait for all of it.
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
-from cipherclock.commands.upgrade import require_up_to_date
 from cipherclock.common import files
 from cipherclock.common.console import say
 
-app = typer.Typer(help="The commands in dvc.yaml.", callback=require_up_to_date)
+
+class _Stages(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        # Before the name is looked up, since an old study names stages that are gone.
+        from cipherclock.commands.upgrade import require_up_to_date
+
+        require_up_to_date()
+        return super().invoke(ctx)
+
+
+app = typer.Typer(help="The commands in dvc.yaml.", cls=_Stages)
 
 
 @app.command("params")
@@ -21,33 +32,23 @@ def check_params() -> None:
     """Check params.yaml and its suite."""
     from cipherclock import params
 
-    params.load().load_suite()
+    params.load().campaign.load_suite()
 
 
 @app.command()
 def build() -> None:
     """Build what the suite needs for the targets, into build/payload."""
-    from cipherclock import params
     from cipherclock.commands import stages
-    from cipherclock.report.settings import OWN_NOTEBOOKS
 
-    chosen = params.load()
-    stages.build(chosen.campaign, chosen.payload)
-    # The stage `notebooks` depends on it, and git keeps no empty folder.
-    OWN_NOTEBOOKS.mkdir(exist_ok=True)
+    stages.build()
 
 
 @app.command("measure")
 def measure_missing() -> None:
     """Measure what the store lacks, and export the campaign to data/raw."""
-    from cipherclock import params
     from cipherclock.commands import stages
-    from cipherclock.raw import listing
 
-    chosen = params.load()
-    imports = chosen.find_imports()
-    stages.measure_missing(chosen.campaign, chosen.payload, imports.files, imports.mapping)
-    listing.keep_origins(imports.origins)
+    stages.measure_missing()
 
 
 @app.command("tidy")
@@ -62,7 +63,7 @@ def write_tidy() -> None:
         chosen = params.load()
         stage.write_labels(tidy.FOLDER, chosen.labels)
         # Every notebook depends on this folder, and so runs again when the style changes.
-        (tidy.FOLDER / styles.FILE).write_text(f"{chosen.report.style}\n")
+        (tidy.FOLDER / styles.FILE).write_text(f"{chosen.report.style}\n", encoding="utf-8")
 
 
 @app.command("results")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from cipherclock.build.payload import Payload
 from cipherclock.common import files
+from cipherclock.common.console import show_table
 from cipherclock.common.errors import CipherclockError
 from cipherclock.device import gauge, notices
 from cipherclock.device.station import Station
@@ -218,3 +219,31 @@ def _of_target(checkup: Checkup) -> dict[str, object]:
         "checks": {name: private.sub("[removed]", text) for name, text in checkup.findings.items()},
         "states": {name: state._asdict() for name, state in checkup.states.items()},
     }
+
+
+def show(checkups: list[Checkup]) -> None:
+    """Print the devices, where each case ran, and what the checks found."""
+    headings = ["target", "device", "kind", "system", "ABI", "CPU", "clusters", "crypto", "RAM"]
+    show_table("Devices", headings, (_row(each) for each in checkups if each.device))
+    states = [
+        [each.label, name, *_state_row(state)]
+        for each in checkups
+        for name, state in each.states.items()
+    ]
+    show_table("Where each case ran", ["target", "check", *State._fields], states)
+    findings = [[each.label, *finding] for each in checkups for finding in each.findings.items()]
+    show_table("Checks", ["target", "check", "result"], findings)
+
+
+def _state_row(state: State) -> list[str]:
+    return [state.core, "yes" if state.pinned else "no", state.clock, state.cycles, state.code]
+
+
+def _row(examined: Checkup) -> list[str]:
+    device = examined.device
+    assert device
+    return [
+        *(examined.label, device.name, device.kind, device.system, device.abi, device.cpu),
+        "; ".join(f"{each.core}: {each}" for each in device.clusters),
+        *(" ".join(device.crypto_features) or "none", f"{device.ram_mib / 1024:.1f} GiB"),
+    ]

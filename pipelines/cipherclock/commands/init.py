@@ -1,5 +1,6 @@
 """A new study folder. The notebooks and the published figures stay in the package."""
 
+import functools
 import hashlib
 import json
 import shutil
@@ -39,14 +40,15 @@ def create(folder: Path) -> None:
         shutil.copyfile(resources.ROOT / name, folder / name)
     pipeline = yaml.safe_dump({"stages": stages()}, sort_keys=False)
     (folder / "dvc.yaml").write_text(_HEADING + pipeline, encoding="utf-8")
-    (folder / ".gitignore").write_text("\n".join(IGNORED_BY_GIT) + "\n")
+    (folder / ".gitignore").write_text("\n".join(IGNORED_BY_GIT) + "\n", encoding="utf-8")
     study_id.write_new(folder)
     if shutil.which("git"):
         subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
     else:
-        (folder / ".dvc/config.local").write_text("[core]\n    no_scm = true\n")
+        (folder / ".dvc/config.local").write_text("[core]\n    no_scm = true\n", encoding="utf-8")
 
 
+@functools.cache
 def stages() -> Stages:
     """A study's stages: the checkout's, depending on the installed version and not on source.
 

@@ -39,13 +39,13 @@ def run(
         outcome.raise_errors()
 
     # Imported late, so that measuring starts at once.
-    from cipherclock.commands import present
+    from cipherclock.commands import analyze
     from cipherclock.tidy import tidy
 
     loaded = tidy.load(raw)
     cases = loaded.cases
-    present.warn_of_unsupported(cases)
-    present.results(loaded, out, as_json)
+    analyze.warn_of_unsupported(cases)
+    analyze.present(loaded, out, as_json)
     outcome.raise_errors()
     if (cases["status"] == Status.UNSUPPORTED).all():
         raise InputError(

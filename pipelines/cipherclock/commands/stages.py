@@ -3,12 +3,11 @@
 Both follow the plan, which is why the first lies here and not below the plan in `build`.
 """
 
-from collections.abc import Mapping
 from contextlib import closing, suppress
 from importlib import metadata
 from pathlib import Path
 
-from cipherclock import targets
+from cipherclock import params, targets
 from cipherclock.build import payload
 from cipherclock.build.payload import PayloadParams
 from cipherclock.common import files
@@ -22,17 +21,22 @@ from cipherclock.measure.campaign import Campaign, CampaignParams
 from cipherclock.plan import plan
 from cipherclock.raw import facts, listing, study_id
 from cipherclock.raw.facts import Device
+from cipherclock.report.settings import OWN_NOTEBOOKS
 from cipherclock.targets.base import NotAttached
 
 
-def build(wanted: CampaignParams, made_by: PayloadParams) -> None:
+def build() -> None:
+    chosen = params.load()
+    wanted, made_by = chosen.campaign, chosen.payload
     suite, programs = wanted.load_suite(), made_by.programs()
     for device in [] if programs.is_built_on_devices else _expected_devices(wanted, made_by):
         programs.runner(device.abi)
         for planned in plan.for_device(suite, device):
             steps.program_of(planned, programs, device.abi)
     programs.write(payload.FOLDER)
-    payload.VERSION_FILE.write_text(metadata.version("cipherclock") + "\n")
+    payload.VERSION_FILE.write_text(metadata.version("cipherclock") + "\n", encoding="utf-8")
+    # The stage `notebooks` depends on it, and git keeps no empty folder.
+    OWN_NOTEBOOKS.mkdir(exist_ok=True)
 
 
 def _expected_devices(wanted: CampaignParams, made_by: PayloadParams) -> list[Device]:
@@ -55,17 +59,14 @@ def _attached_abis(names: list[str]) -> list[str]:
     return sorted(abis)
 
 
-def measure_missing(
-    wanted: CampaignParams,
-    made_by: PayloadParams,
-    imports: Mapping[str, Path],
-    mapping: Path | None,
-) -> None:
+def measure_missing() -> None:
+    chosen = params.load()
+    wanted, imports = chosen.campaign, chosen.find_imports()
     campaign = Campaign(
         name=wanted.name,
         suite=wanted.load_suite(),
         seed=wanted.seed,
-        payload=made_by.programs(payload.FOLDER),
+        payload=chosen.payload.programs(payload.FOLDER),
         store=study_id.store_of(Path.cwd()),
         patience_s=wanted.patience_s,
         request=wanted.request(),
@@ -79,11 +80,12 @@ def measure_missing(
         raise
     outcome.errors = [each for each in (*problems, *outcome.errors) if not _excused(each, campaign)]
     outcome.raise_errors()
-    export.export(campaign, wanted, outcome.attached, imports, listing.FOLDER)
-    if mapping:
-        files.write_atomically(listing.FOLDER / listing.MAPPING, mapping.read_bytes())
+    export.export(campaign, wanted, outcome.attached, imports.files, listing.FOLDER)
+    if imports.mapping:
+        files.write_atomically(listing.FOLDER / listing.MAPPING, imports.mapping.read_bytes())
     else:
         (listing.FOLDER / listing.MAPPING).unlink(missing_ok=True)
+    listing.keep_origins(imports.origins)
 
 
 def _excused(error: Exception, campaign: Campaign) -> bool:

@@ -5,22 +5,20 @@ Every stage imports this module, so what only an upgrade needs is imported where
 """
 
 import ast
-import functools
-import graphlib
 import hashlib
 import inspect
 import io
 import itertools
+import json
 import os
 import pkgutil
 import posixpath
 import re
 import shutil
-import textwrap
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from cipherclock.commands import init
@@ -31,12 +29,11 @@ from cipherclock.common.errors import InputError
 
 _RELEASED = tomllib.loads(Path(__file__).with_name("released.toml").read_text(encoding="utf-8"))
 _COMMAND = re.compile(r"cipherclock +stage +(\w+)((?: +(?!\d>)[\w${}./=-]+)*)")
-_COMMENT = re.compile(r"(?:^|[ \t])(#.*)", re.MULTILINE)
+_LAST_COMMENTS = re.compile(r"(^ *(#.*)?\n)+\Z", re.MULTILINE)
 _OUTPUTS = ("outs", "metrics", "plots")
 _LISTS = ("deps", "params", *_OUTPUTS)
 _ITEM = "${item}"
 _GONE = object()
-_today = functools.cache(init.stages)
 
 
 def require_up_to_date() -> None:
@@ -56,7 +53,7 @@ def bring_up_to_date(study: Path) -> None:
     path = study / "dvc.yaml"
     if _is_checkout(study):
         say(f"{study} is a checkout of cipherclock, which git updates. There is nothing to do.")
-    elif not path.exists() or not any(map(_successor, _read_stages(path).values())):
+    elif not path.exists() or not any(map(_successor, _read(path)["stages"].values())):
         raise InputError(
             study.absolute(),
             "this is not a study: it has no dvc.yaml that runs cipherclock's stages",
@@ -73,11 +70,11 @@ def _is_checkout(folder: Path) -> bool:
 
 
 def _is_outdated(path: Path) -> bool:
-    today, content = _today()["build"]["meta"], text.read(path)
+    today, content = init.stages()["build"]["meta"], text.read(path)
     is_marked = today["pipeline"] in content
     if is_marked and not any(each[1] in _RELEASED["gone"] for each in _COMMAND.finditer(content)):
         return False
-    stages = _read_stages(path)
+    stages = _read(path)["stages"]
     version = _written_by(stages)
     if not is_marked and _numbers(version) > _numbers(today["cipherclock"]):
         cause = f"cipherclock {version} wrote its stages, and {today['cipherclock']} is installed"
@@ -90,7 +87,7 @@ def _written_by(stages: Stages) -> str:
     """The version in the stages' `meta`. The releases that copied their notebooks wrote none."""
     notes = (_body(each).get("meta") for each in stages.values())
     return max(
-        (str(each.get("cipherclock", "")) for each in notes if type(each) is dict), default=""
+        (str(each.get("cipherclock", "")) for each in notes if isinstance(each, dict)), default=""
     )
 
 
@@ -101,23 +98,26 @@ def _numbers(version: str) -> list[int]:
 class _Upgrade:
     """Decides everything before it changes anything.
 
-    dvc.yaml is replaced last, so an upgrade that was interrupted is simply made again.
+    The notes are written first and dvc.yaml last, so an interrupted upgrade is simply made again.
     """
 
     def __init__(self, study: Path) -> None:
-        self.study, self.path = study, study / "dvc.yaml"
-        self.notes: list[str] = []
-        self.old, self.new = _read_stages(self.path), init.stages()
-        self.ours = {name: each for name, each in self.old.items() if _successor(each)}
-        self.own = {name: each for name, each in self.old.items() if name not in self.ours}
-        self.aside = self._folder_aside()
-        self.moved = self._stray_results()
+        self.study, self.path, self.new = study, study / "dvc.yaml", init.stages()
+        pipeline = _read(self.path)
+        old = dict(pipeline["stages"])
+        self.ours = {name: each for name, each in old.items() if _successor(each)}
+        self.own = {name: each for name, each in old.items() if name not in self.ours}
+        self._require_no_clash()
         self.texts: dict[str, str] = {}
-
-        for name, stage in self.ours.items():
-            self._carry_over(name, stage)
-        self._require_valid_pipeline()
-        if not _written_by(self.old):
+        self.notes = [
+            f"To do: the stage {_successor(stage)} lacks what you gave {name} under {key}: "
+            f"{value}. Add it again if you need it."
+            for name, stage in self.ours.items()
+            for key, value in _additions(stage)
+        ]
+        self.moved: list[str] = []
+        self._rescue_results(old)
+        if not _written_by(old):
             self._retire_copies()
         for script in sorted(study.glob("notebooks/[!.]*.py")):
             if f"notebooks/{script.name}" not in self.moved:
@@ -125,244 +125,141 @@ class _Upgrade:
         self._ignore(".gitignore", list(init.IGNORED_BY_GIT))
         self._ignore(".dvcignore", text.read(resources.ROOT / ".dvcignore").splitlines())
         self._prune_lock()
-        self.texts["dvc.yaml"] = self._pipeline_text()
+        self._replace_stages(pipeline["stages"])
+        self.texts["dvc.yaml"] = _dump(pipeline)
 
     def apply(self) -> None:
+        name = f"before-{self.new['build']['meta']['cipherclock']}"
+        names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+        aside = next(filter(self._has_room, (self.study / each for each in names)))
         # Under its own name, DVC would take the copy for a second pipeline.
-        kept = self.aside / "dvc.yaml.old"
-        files.write_atomically(kept, self.path.read_bytes())
+        files.write_atomically(aside / "dvc.yaml.old", self.path.read_bytes())
+        own = f" It keeps your stages {', '.join(self.own)}." * bool(self.own)
+        first = (
+            f"{self.path} has the stages {', '.join(self.new)}.{own} "
+            f"The old file, and all that was moved aside, is in {aside}."
+        )
+        report = "".join(f"- {each}\n" for each in [first, *self.notes])
+        if not (notes := aside / "NOTES.txt").exists():
+            files.write_atomically(notes, report.encode(errors="replace"))
         for name in self.moved:
-            if (self.study / name).exists():
-                (self.aside / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(self.study / name, self.aside / name)
+            (aside / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(self.study / name, aside / name)
             if not name.startswith("notebooks/"):
                 with suppress(OSError):
                     os.removedirs((self.study / name).parent)
-        own = f" It keeps your stages {', '.join(self.own)}." * bool(self.own)
-        first = f"{self.path} has the stages {', '.join(self.new)}.{own} The old file is {kept}."
-        report = "".join(f"- {each}\n" for each in dict.fromkeys([first, *self.notes]))
-        if not (notes := self.aside / "NOTES.txt").exists():
-            files.write_atomically(notes, report.encode(errors="replace"))
         for name, content in self.texts.items():
             path = self.study / name
-            is_crlf = path.exists() and b"\r\n" in path.read_bytes()
-            files.write_atomically(
-                path, content.replace("\n", "\r\n" if is_crlf else "\n").encode()
-            )
-        say(f"{text.read(notes)}Upgraded. These notes are in {notes}. Now run `dvc repro`.")
+            line_end = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
+            files.write_atomically(path, re.sub(r"\r?\n", line_end, content).encode())
+        say(f"{text.read(notes)}Upgraded. These notes are in {notes}.")
+        say("Do what they leave to you, and then run `dvc repro`.")
 
-    def _folder_aside(self) -> Path:
-        """That of an interrupted upgrade, or else a new one. Nothing in it is ever replaced."""
+    def _has_room(self, aside: Path) -> bool:
+        """Whether nothing in it would be replaced: it is new, or an interrupted upgrade's."""
+        kept = aside / "dvc.yaml.old"
+        is_another = kept.exists() and kept.read_bytes() != self.path.read_bytes()
+        return not is_another and not any((aside / name).exists() for name in self.moved)
 
-        def is_usable(folder: Path) -> bool:
-            held = (each.relative_to(folder) for each in folder.glob("*/**/*") if each.is_file())
-            kept = folder / "dvc.yaml.old"
-            return not any((self.study / each).exists() for each in held) and (
-                not kept.exists() or kept.read_bytes() == self.path.read_bytes()
-            )
+    def _found(self, pattern: str) -> list[str]:
+        found = filter(Path.is_file, sorted(self.study.glob(pattern)))
+        return [path.relative_to(self.study).as_posix() for path in found]
 
-        name = f"before-{self.new['build']['meta']['cipherclock']}"
-        names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-        return next(filter(is_usable, (self.study / each for each in names)))
-
-    def _found(self, pattern: str) -> dict[str, Path]:
-        """Files by their names in the study, with those that an interrupted upgrade moved."""
-        return {
-            path.relative_to(root).as_posix(): path
-            for root in (self.aside, self.study)
-            for path in sorted(root.glob(pattern))
-            if path.is_file()
-        }
-
-    def _stray_results(self) -> list[str]:
-        """Files that no stage wrote, in folders that a stage now owns."""
-        written = [path for each in self.old.values() for path in _paths(each, *_OUTPUTS)]
-        folders = [path for each in self.new.values() for path in _paths(each, *_OUTPUTS)]
-        stray = [
-            name
-            for folder in folders
-            for name in self._found(f"{folder}/**/*")
-            if not _is_within(name, *written, "data/raw")
-        ]
-        if stray:
-            self.notes.append(
-                f"Moved to {self.aside}, as a stage now owns their folder: {_some(stray)}."
-            )
-        return stray
-
-    def _carry_over(self, name: str, stage: dict[str, Any]) -> None:
-        """Gives what the user added to one of our stages to the stage that now does its work."""
-        heir, (command, arguments) = _successor(stage), _command(stage)
-        new, today = self.new[heir], _today()[heir]
-        released = [
-            each.replace(_ITEM, arguments.strip()) for each in _RELEASED["paths"].get(command, [])
-        ]
-
-        def note(key: str, value: object, fits: bool) -> None:
-            self.notes.append(
-                f"The stage {heir} keeps this of yours, under {key}: {value}"
-                if fits
-                else f"To do: the stage {heir} now does the work of {name}, and has no place for "
-                f"this of yours, under {key}: {value}"
-            )
-
-        for key, value in _body(stage).items():
-            if key in _LISTS:
-                added = (each for each in value if not _is_released(each, key, released))
-                for entry in (each for listed in added for each in _for_each(listed, stage)):
-                    others = [each for each in new.get(key, []) if _name(each) != _name(entry)]
-                    is_covered = _is_within(_name(entry), *map(_name, others))
-                    if entry not in new.get(key, []) and (key in _OUTPUTS or not is_covered):
-                        fits = not is_covered and "${item" not in str(entry)
-                        note(key, _name(entry), fits)
-                        new |= {key: [*others, entry]} if fits else {}
-                continue
-            if key == "cmd":
-                value = _renewed(value, command, today["cmd"])
-            elif key == "meta" and key in today:
-                value = (value if isinstance(value, dict) else {"own": value}) | today[key]
-            if value not in (today.get(key), new.get(key)):
-                # What was set for one notebook, such as `frozen`, must not hold for them all.
-                is_part = command in _RELEASED["gone"] and "foreach" not in stage
-                fits = new.get(key) == today.get(key) and not (is_part or "${item" in str(value))
-                note(key, value, fits)
-                new |= {key: value} if fits else {}
-
-    def _require_valid_pipeline(self) -> None:
-        """DVC refuses two stages with one name or one output, and stages that wait in a circle."""
+    def _require_no_clash(self) -> None:
+        """DVC refuses two stages with one name or one output."""
         again = "and run `cipherclock upgrade` again. Nothing was changed."
-        if name := min(self.own.keys() & self.new.keys(), default=""):
-            cause = f'the stage "{name}" must run `{self.new[name]["cmd"]}`, and does not'
-            remedy = f"Put that in its cmd or, if it is your own, rename it, {again}"
-            raise InputError(self.path, cause, remedy)
-        stages = self.new | self.own
-        outs = {name: _paths(each, *_OUTPUTS) for name, each in stages.items()}
-        for name, ours in itertools.product(stages, self.new):
-            owned = _paths(_today()[ours], *_OUTPUTS)
-            if name != ours and (taken := [path for path in outs[name] if _overlap([path], owned)]):
-                cause = f'the stage "{name}" writes {taken[0]}, where "{ours}" now writes'
-                remedy = f"Let it write elsewhere, such as in results/own, {again}"
+        for (name, stage), (ours, new) in itertools.product(self.own.items(), self.new.items()):
+            if name == ours:
+                cause = f'the stage "{name}" must run `{new["cmd"]}`, and does not'
+                remedy = f"Put that in its cmd or, if it is your own, rename it, {again}"
                 raise InputError(self.path, cause, remedy)
-        waits_for = {
-            name: [other for other in stages if _overlap(_paths(stage, "deps"), outs[other])]
-            for name, stage in stages.items()
-        }
-        # The items of a `foreach` may wait for each other.
-        waits_for |= {name: [each for each in waits_for[name] if each != name] for name in self.own}
-        try:
-            graphlib.TopologicalSorter(waits_for).prepare()
-        except graphlib.CycleError as error:
-            cause = f"with your deps, stages would wait in a circle: {' -> '.join(error.args[1])}"
-            remedy = "One stage now runs all notebooks, so none can wait for another's results."
-            raise InputError(self.path, cause, f"{remedy} Remove that dep, {again}") from None
+            for path, owned in itertools.product(_paths(stage, *_OUTPUTS), _paths(new, *_OUTPUTS)):
+                if _is_within(path, owned) or Path(owned).is_relative_to(path):
+                    cause = f'the stage "{name}" writes {path}, where "{ours}" now writes'
+                    remedy = f"Let it write elsewhere, such as in results/own, {again}"
+                    raise InputError(self.path, cause, remedy)
+
+    def _rescue_results(self, old: Stages) -> None:
+        """Files that no stage wrote would be deleted from folders that a stage now owns."""
+        written = [path for each in old.values() for path in _paths(each, *_OUTPUTS)]
+        folders = [path for each in self.new.values() for path in _paths(each, *_OUTPUTS)]
+        found = (name for folder in folders for name in self._found(f"{folder}/**/*"))
+        if stray := [name for name in found if not _is_within(name, *written, "data/raw")]:
+            self.moved += stray
+            self.notes.append(f"Moved aside, as a stage now owns their folder: {_some(stray)}.")
 
     def _retire_copies(self) -> None:
         """0.1.0 and 0.2.0 copied the notebooks and the published figures into each study."""
         is_second = any("--dataset" in _command(each)[1] for each in self.ours.values())
         built_in = _RELEASED["chapters"]["0.2.0" if is_second else "0.1.0"]
-        unchanged, edited = [], []
-        for name, path in self._found("notebooks/*").items():
-            known = _RELEASED["fingerprints"].get(f"notebooks/{path.stem}")
-            if not known or path.suffix not in (".py", ".ipynb"):
+        known = _RELEASED["fingerprints"]
+        self.notes.append("The built-in notebooks now run from the package. Copies move aside.")
+        for name in self._found("notebooks/*.py") + self._found("notebooks/*.ipynb"):
+            stem = Path(name).stem
+            if f"notebooks/{stem}" not in known:
                 continue
-            if _fingerprint(path) in known:
-                unchanged.append(name)
-            elif path.stem in built_in:
-                edited.append(name)
+            if _fingerprint(self.study / name) in known[f"notebooks/{stem}"]:
+                self.moved.append(name)
+            elif stem in built_in:
+                self.moved.append(name)
+                self.notes.append(
+                    f"To do: you had edited {name}, which was moved aside because it uses names "
+                    f"that are gone. Copy {resources.ROOT / 'notebooks' / stem}.py into notebooks/ "
+                    "and make your edit again there. That copy then replaces the built-in notebook."
+                )
             else:
                 self.notes.append(f"Your {name} replaces the built-in notebook of that name.")
-        self.moved += [*unchanged, *edited]
-        if unchanged:
-            self.notes.append(
-                f"Moved {len(unchanged)} unchanged copies of built-in notebooks to "
-                f"{self.aside / 'notebooks'}. Those notebooks now run from the package."
-            )
-        for name in edited:
-            self.notes.append(
-                f"To do: you had edited {name}, which is now {self.aside / name}, because it uses "
-                "names that are gone. To carry your edit over, copy "
-                f"{resources.ROOT / Path(name).with_suffix('.py')} into {self.study / 'notebooks'} "
-                "and make it again there. That copy then replaces the built-in notebook."
-            )
-        for name, stage in (self.new | self.own).items():
-            self.notes += [
-                f"To do: the stage {name} depends on {path}, which has moved. Remove that dep."
-                for path in _paths(stage, "deps")
-                if path in self.moved
-            ]
+        self.notes += [
+            f"To do: the stage {name} depends on {path}, which has moved. Remove that dep."
+            for name, stage in self.own.items()
+            for path in _paths(stage, "deps")
+            if path in self.moved
+        ]
         self._keep_chapters(built_in)
-        if published := self._found("data/published/**/*"):
-            known = _RELEASED["fingerprints"]
-            own = [
-                name
-                for name, at in published.items()
-                if _fingerprint(at) not in known.get(name, [])
-            ]
+        if found := self._found("data/published/**/*"):
+            self.notes.append("data/published stays, but the pipeline now reads the package's.")
+        if own := [
+            each for each in found if _fingerprint(self.study / each) not in known.get(each, [])
+        ]:
             self.notes.append(
-                f"{self.study / 'data/published'} stays, but the pipeline now reads the package's. "
-                + (
-                    f"You changed or added {_some(own)}. To analyse such a file, list it under "
-                    "imports in params.yaml."
-                    if own
-                    else "You changed nothing in it, and may delete it."
-                )
+                f"You changed or added {_some(own)}. To analyse such a file, list it under "
+                "imports in params.yaml."
             )
 
     def _keep_chapters(self, built_in: list[str]) -> None:
         """dvc.yaml chose the notebooks and their order. Now report.sections does."""
-        scripts = {Path(name).stem: name for name in self._found("notebooks/[!.]*.py")}
-        own = sorted(stem for stem, name in scripts.items() if name not in self.moved)
+        scripts = self._found("notebooks/[!.]*.py")
+        own = sorted(Path(name).stem for name in scripts if name not in self.moved)
         listed = [
             name
             for stage in self.ours.values()
             if _command(stage)[0] == "notebook"
             for name in _for_each(_command(stage)[1].strip(), stage)
         ]
-        if any("${" in name for name in listed):
+        ran = [name for name in dict.fromkeys(listed) if name in (*built_in, *own)]
+        settings = _load(self.study / "params.yaml")
+        report = settings.get("report") or {} if isinstance(settings, dict) else None
+        if not ran or any("${" in name for name in listed) or not isinstance(report, dict):
             self.notes.append(
-                "To do: dvc.yaml took its list of notebooks from a variable. Now all of them run, "
+                "To do: the choice of notebooks in dvc.yaml was not carried over. All of them run, "
                 "unless you name those that you want under report.sections in params.yaml."
             )
-            return
-        ran = [name for name in dict.fromkeys(listed) if name in (*built_in, *own)]
-        # The validation had a stage of its own, and so came after the user's notebooks.
-        is_default = ran == [*built_in[:-1], *own, built_in[-1]]
-        content = text.read(path := self.study / "params.yaml")
-        settings = _load(content, path) or {}
-        report = (settings.get("report") if isinstance(settings, dict) else None) or {}
-        if isinstance(report, dict) and report.get("sections"):
+        elif report.get("sections"):
             self.notes.append(
                 "Only the notebooks under report.sections in params.yaml now run. "
                 "Add any other whose figures or tables you use."
             )
-            return
-        if not ran:
-            self.notes.append("dvc.yaml ran no notebook. Now all run, or those in report.sections.")
-        if is_default or not ran:
-            return
-        line = (
-            f"sections: [{', '.join(name if name.isidentifier() else repr(name) for name in ran)}]"
-        )
-        left_out = [name for name in (*built_in, *own) if name not in ran]
-        why = f"leave out {_some(left_out)}" if left_out else "keep the order of the chapters"
-        for changed in (
-            re.sub(r"(?m)^( +)sections: *(\[ *\])?(?= *(#|$))", lambda at: at[1] + line, content),
-            re.sub(r"(?m)^(report:.*\n)(?=( +))", lambda at: f"{at[1]}{at[2]}{line}\n", content),
-            f"{content.rstrip()}\n\nreport:\n  {line}\n",
-        ):
-            if isinstance(report, dict) and _means(
-                changed, {**settings, "report": {**report, "sections": ran}}
-            ):
-                self.texts["params.yaml"] = changed
-                self.notes.append(
-                    f"Set report.sections in params.yaml, to {why} as dvc.yaml did. "
-                    "Add a new notebook to that list, or empty it to run all."
-                )
-                return
-        self.notes.append(
-            f"To do: all notebooks now run. To {why} as dvc.yaml did, write this under `report:` "
-            f"in params.yaml: {line}"
-        )
+        # The validation had a stage of its own, and so came after the user's notebooks.
+        elif ran != [*built_in[:-1], *own, built_in[-1]]:
+            report["sections"] = _yaml().load(json.dumps(ran))
+            settings["report"] = report
+            self.texts["params.yaml"] = _dump(settings)
+            left_out = [name for name in (*built_in, *own) if name not in ran]
+            why = f"leave out {_some(left_out)}" if left_out else "keep the order of the chapters"
+            self.notes.append(
+                f"Set report.sections in params.yaml, to {why} as dvc.yaml did. "
+                "Add a new notebook to that list, or empty it to run all."
+            )
 
     def _ignore(self, name: str, patterns: list[str]) -> None:
         path = self.study / name
@@ -373,40 +270,38 @@ class _Upgrade:
 
     def _prune_lock(self) -> None:
         """DVC never forgets a stage. The other entries stay, as `dvc pull` needs them."""
-        if (path := self.study / "dvc.lock").exists():
-            lock, gone = _load(text.read(path), path), self.ours.keys() - self.new.keys()
-            if isinstance(lock, dict) and isinstance(stages := lock.get("stages"), dict):
-                kept = {name: stages[name] for name in stages if name.split("@")[0] not in gone}
-                self.texts["dvc.lock"] = _dump(lock | {"stages": kept})
+        lock = _load(path) if (path := self.study / "dvc.lock").exists() else None
+        if isinstance(lock, dict) and isinstance(stages := lock.get("stages"), dict):
+            gone = self.ours.keys() - self.new.keys()
+            lock["stages"] = {
+                name: stages[name] for name in stages if name.split("@")[0] not in gone
+            }
+            self.texts["dvc.lock"] = _dump(lock)
 
-    def _pipeline_text(self) -> str:
-        """Our stages, then the user's as they were written. Every comment stays."""
-        content = text.read(self.path)
-        wanted = _load(content, self.path) | {"stages": self.new | self.own}
-        head, blocks, indent, tail = _split(content)
-        parts = [head]
-        for heir, stage in self.new.items():
-            earlier = (
-                blocks.get(name, "") for name in self.ours if _successor(self.old[name]) == heir
-            )
-            comments = "".join(f"{each}\n" for each in _COMMENT.findall("".join(earlier)))
-            parts.append(textwrap.indent(comments + _dump({heir: stage}), " " * indent))
-        changed = "".join([*parts, *(blocks.get(name, "") for name in self.own), tail])
-        if _means(changed, wanted):
-            return changed
-        self.notes.append(
-            f"{self.path} was written afresh, with the same meaning, because of its braces or "
-            "aliases. Your comments are only in the old file."
-        )
-        return _dump(wanted)
+    def _replace_stages(self, stages: Any) -> None:
+        """Today's stages, then the user's.
+
+        ruamel.yaml keeps a comment with what precedes it, so those that follow the last value of
+        one of our stages are about the next stage.
+        """
+        for name, following in itertools.pairwise(stages):
+            if name in self.ours and following in self.own:
+                above = _LAST_COMMENTS.search(_dump({name: stages[name]}))
+                comments = re.findall(r"# ?(.*)", above[0]) if above else []
+                stages.yaml_set_comment_before_after_key(following, "\n".join(comments) or None, 2)
+        for name in self.ours:
+            del stages[name]
+        for position, (name, stage) in enumerate(self.new.items()):
+            stages.insert(position, name, stage)
 
 
 # Stages
 
 
-def _read_stages(path: Path) -> Stages:
-    pipeline = _load(text.read(path), path)
-    stages = pipeline.get("stages", {}) if isinstance(pipeline, dict) else None
+def _read(path: Path) -> Any:
+    """A dvc.yaml whose stages have the right form."""
+    pipeline = _load(path)
+    stages = pipeline.setdefault("stages", {}) if isinstance(pipeline, dict) else None
     remedy = "`dvc status` says what is wrong with it. Correct that, and run this again."
     if not isinstance(stages, dict):
         raise InputError(path, "it has no section `stages`", remedy)
@@ -418,7 +313,7 @@ def _read_stages(path: Path) -> Stages:
             and all(isinstance(body.get(key, []), list) for key in _LISTS)
         ):
             raise InputError(path, f'the stage "{name}" cannot be read', remedy)
-    return stages
+    return pipeline
 
 
 def _body(stage: dict[str, Any]) -> Any:
@@ -435,27 +330,33 @@ def _command(stage: dict[str, Any]) -> tuple[str, str]:
 def _successor(stage: dict[str, Any]) -> str:
     """The stage that does its work today, or nothing if it is the user's own."""
     name = _command(stage)[0]
-    return str(_RELEASED["gone"].get(name, name if name in _today() else ""))
+    return str(_RELEASED["gone"].get(name, name if name in init.stages() else ""))
 
 
-def _renewed(cmd: Any, name: str, command: str) -> Any:
-    """Keeps what the user wrote around our command, such as a variable that names the store."""
-    if isinstance(cmd, list):
-        return [_renewed(each, name, command) for each in cmd]
-    return _COMMAND.sub(lambda found: command if found[1] == name else found[0], str(cmd))
+def _additions(stage: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """What the user added to one of our stages, or changed in it, with the key that holds it."""
+    (command, arguments), today = _command(stage), init.stages()[_successor(stage)]
+    paths = [each.replace(_ITEM, arguments.strip()) for each in _RELEASED["paths"].get(command, [])]
+    for key, value in _body(stage).items():
+        if key in _LISTS:
+            for entry in value:
+                options = entry.get(_name(entry)) if isinstance(entry, dict) else None
+                has_our_options = key not in _OUTPUTS or options in _RELEASED["options"]
+                if entry not in today.get(key, []) and not (
+                    _name(entry) in paths and has_our_options
+                ):
+                    yield key, _name(entry)
+        elif key == "meta" and isinstance(value, dict):
+            yield from ((key, each) for each in value if each not in today.get(key, {}))
+        elif value != today.get(key) and not (key == "cmd" and _COMMAND.fullmatch(str(value))):
+            yield key, value
 
 
-def _is_released(entry: Any, key: str, paths: list[str]) -> bool:
-    options = next(iter(entry.values()), None) if isinstance(entry, dict) else None
-    return _name(entry) in paths and (options in _RELEASED["options"] if key in _OUTPUTS else True)
-
-
-def _for_each(entry: Any, stage: dict[str, Any]) -> list[Any]:
-    """The entry, for each item of the stage's `foreach`."""
-    if _ITEM not in _name(entry) or not isinstance(stage.get("foreach"), list):
-        return [entry]
-    names = [_name(entry).replace(_ITEM, str(item)) for item in stage["foreach"]]
-    return [{name: entry[_name(entry)]} for name in names] if isinstance(entry, dict) else names
+def _for_each(name: str, stage: dict[str, Any]) -> list[str]:
+    """The name, for each item of the stage's `foreach`."""
+    if _ITEM not in name or not isinstance(stage.get("foreach"), list):
+        return [name]
+    return [name.replace(_ITEM, str(item)) for item in stage["foreach"]]
 
 
 def _name(entry: Any) -> str:
@@ -479,11 +380,6 @@ def _is_within(path: str, *folders: str) -> bool:
     return any(re.match(f"{each}(/|$)", path) for each in patterns)
 
 
-def _overlap(paths: list[str], others: list[str]) -> bool:
-    pairs = itertools.product(map(PurePosixPath, paths), map(PurePosixPath, others))
-    return any(one.is_relative_to(other) or other.is_relative_to(one) for one, other in pairs)
-
-
 def _some(names: list[str]) -> str:
     return ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
 
@@ -494,17 +390,17 @@ def _some(names: list[str]) -> str:
 def _yaml() -> Any:
     from ruamel.yaml import YAML
 
-    made = YAML(typ="safe", pure=True)
-    made.default_flow_style = made.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    made.width = 1000
+    made = YAML()
+    made.indent(mapping=2, sequence=4, offset=2)
+    made.preserve_quotes, made.width = True, 1000
     return made
 
 
-def _load(content: str, path: Path) -> Any:
+def _load(path: Path) -> Any:
     from ruamel.yaml.error import YAMLError
 
     try:
-        return _yaml().load(content)
+        return _yaml().load(text.read(path).replace("\r\n", "\n"))
     except (YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise InputError(
@@ -517,36 +413,6 @@ def _load(content: str, path: Path) -> Any:
 def _dump(values: Any) -> str:
     _yaml().dump(values, stream := io.StringIO())
     return stream.getvalue()
-
-
-def _means(content: str, values: Any) -> bool:
-    """Whether an edit of a file's text did what it should."""
-    try:
-        return bool(_load(content, Path()) == values)
-    except InputError:
-        return False
-
-
-def _split(content: str) -> tuple[str, dict[str, str], int, str]:
-    """The text before the stages, each stage's with the comments above it, its indent, the rest."""
-    lines = f"{content.rstrip(chr(10))}\n".splitlines(keepends=True)
-
-    def start(line: int, indent: int) -> int:
-        while line and re.match(rf"\s*$| {{0,{indent}}}#", lines[line - 1]):
-            line -= 1
-        return line
-
-    root = _yaml().compose(content)
-    section = next((value for key, value in root.value if key.value == "stages"), root)
-    keys = [key for key, _ in section.value]
-    indent = keys[0].start_mark.column
-    starts = [start(key.start_mark.line, indent) for key in keys]
-    starts.append(start(min(section.end_mark.line + bool(section.end_mark.column), len(lines)), 0))
-    blocks = {
-        key.value: "".join(lines[first:last])
-        for key, (first, last) in zip(keys, itertools.pairwise(starts), strict=True)
-    }
-    return "".join(lines[: starts[0]]), blocks, indent, "".join(lines[starts[-1] :])
 
 
 # Notebooks

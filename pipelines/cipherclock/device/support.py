@@ -48,7 +48,7 @@ def _ask(library: str, command: list[str], group: list[Planned]) -> list[str]:
             [*command, "list"],
             input=questions,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             env=os.environ | settings,
         )
     except OSError as error:

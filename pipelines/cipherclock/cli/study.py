@@ -1,3 +1,5 @@
+"""The commands that make, upgrade and open a study, and list names."""
+
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -5,13 +7,42 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from cipherclock import catalogue, params
+from cipherclock import catalogue
 from cipherclock.build import sources
 from cipherclock.common import resources
 from cipherclock.common.console import say, show_table
 from cipherclock.common.errors import InputError
 from cipherclock.plan import suite_file
-from cipherclock.raw import facts, study_id
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="New or empty.")]) -> None:
+    """Make a study folder in which `dvc repro` works."""
+    from cipherclock.commands.init import create
+
+    create(folder)
+    say(f"Made {folder}. Go there, look at params.yaml, and run `dvc repro`.")
+
+
+def upgrade(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")] = Path(),
+) -> None:
+    """Bring a study of an earlier release up to date, keeping what you wrote."""
+    from cipherclock.commands.upgrade import bring_up_to_date
+
+    bring_up_to_date(folder)
+
+
+def lab(
+    options: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[OPTION]...", help="For JupyterLab, like --port=9000."),
+    ] = None,
+) -> None:
+    """Open this study's notebooks in JupyterLab. What they save goes to scratch/."""
+    from cipherclock.commands import lab
+
+    lab.start(options or [])
+
 
 _Rows = Iterator[dict[str, Any]]
 
@@ -68,6 +99,9 @@ def _suites() -> _Rows:
 
 
 def _campaigns() -> _Rows:
+    from cipherclock import params
+    from cipherclock.raw import facts, study_id
+
     if not params.FILE.exists():
         remedy = "Go to a study's folder, or make one with `cipherclock init DIR`."
         raise InputError(Path.cwd(), f"it has no {params.FILE}, so it is no study", remedy)

@@ -1,15 +1,18 @@
-"""The options that choose cases, shared by several commands."""
+"""The options that several commands share, and what they select."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
 
 from cipherclock import catalogue
+from cipherclock.build.payload import Payload
+from cipherclock.build.programs import Builder
+from cipherclock.build.toolchain import Compiler
 from cipherclock.common import sizes
 from cipherclock.common.errors import InputError
 from cipherclock.plan import own_libraries, plan, suite, suite_file
-from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import Group, Suite
 
 _Value = TypeVar("_Value")
@@ -42,6 +45,22 @@ Rounds = Annotated[
         max=suite.MAX_ROUNDS,
         help="Launches of each series. Default: the suite's, or 15 to 60 (Java: 5).",
     ),
+]
+CompilerName = Annotated[
+    Compiler,
+    typer.Option("--compiler", case_sensitive=False, help="What builds the native payload."),
+]
+Prebuilt = Annotated[
+    Path | None,
+    typer.Option(
+        "--payload", metavar="DIR", help="A prebuilt payload, to use instead of building."
+    ),
+]
+RunFolder = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="Default: a new folder in runs/.")
+]
+Mapping = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Names for other tools' benchmarks.")
 ]
 
 
@@ -90,7 +109,12 @@ def narrowed(
         parsed("--operation", catalogue.operations.require, operations),
         parsed("--size", sizes.parse_message, sizes_text),
     )
-    require_some(plan.for_device(chosen, None))
+    planned = plan.for_device(chosen, None)
+    if all(each.unsupported for each in planned):
+        reasons = "; ".join(list(dict.fromkeys(each.unsupported for each in planned))[:3])
+        raise InputError(
+            "the selection", f"no case is possible: {reasons}", "Choose another size or algorithm."
+        )
     return chosen
 
 
@@ -102,9 +126,5 @@ def _algorithms(texts: list[str] | None) -> list[str]:
     return parsed("--algorithm", catalogue.algorithms.require, texts)
 
 
-def require_some(planned: list[Planned]) -> None:
-    if all(each.unsupported for each in planned):
-        reasons = "; ".join(list(dict.fromkeys(each.unsupported for each in planned))[:3])
-        raise InputError(
-            "the selection", f"no case is possible: {reasons}", "Choose another size or algorithm."
-        )
+def payload(compiler: Compiler, prebuilt: Path | None) -> Payload:
+    return Payload(prebuilt, builder=None) if prebuilt else Payload(builder=Builder(compiler))
