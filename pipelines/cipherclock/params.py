@@ -8,6 +8,7 @@ from pydantic import AfterValidator, StringConstraints
 from cipherclock.build.payload import PayloadParams
 from cipherclock.common import yaml_file
 from cipherclock.common.console import warn
+from cipherclock.common.errors import InputError
 from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.dataset.about import About
 from cipherclock.measure.campaign import CampaignParams
@@ -97,6 +98,13 @@ def _named(paths: list[Path]) -> dict[str, Path]:
         named[f"{listing.IMPORTS}/{name}"] = path
         seen.add(path.name.casefold())
     return named
+
+
+def require_study() -> None:
+    """Stop unless the current folder is a study."""
+    if not FILE.is_file():
+        remedy = "Go to a study's folder, or make one with `cipherclock init DIR`."
+        raise InputError(Path.cwd(), f"it has no {FILE}, so it is no study", remedy)
 
 
 def load(path: Path = FILE) -> Params:

@@ -59,7 +59,7 @@ class Payload:
 
     def __init__(self, folder: Path | None = None, builder: Builder | None = _WITH_ZIG) -> None:
         self._folder = folder or Path()
-        self._builder = builder
+        self.builder = builder
         listed = _read_manifest(folder) if folder and (not builder or folder.exists()) else {}
         other_lines = {each.line_version for each in listed.values()} - {LINE_VERSION}
         if other_lines and not builder:
@@ -76,12 +76,7 @@ class Payload:
 
     @property
     def is_built_on_devices(self) -> bool:
-        return self._builder is not None and self._builder.compiler == "termux"
-
-    @property
-    def builder(self) -> Builder | None:
-        """None for a prebuilt payload."""
-        return self._builder
+        return self.builder is not None and self.builder.compiler == "termux"
 
     def on(self, target: Target, root: str) -> "Payload":
         """The payload of one device, which is this one unless devices compile their own."""
@@ -122,7 +117,7 @@ class Payload:
         entry = self._listed.get(key)
         # DVC does not watch a user's sources, so the stage `build` may not have seen an edit.
         if entry is None or (own and not entry.build.endswith(own.description)):
-            if not self._builder:
+            if not self.builder:
                 raise InputError(
                     self._folder / _MANIFEST,
                     f"the prebuilt payload has no {key}{' from these files' if entry else ''}",
@@ -141,11 +136,11 @@ class Payload:
         return Program(found, entry.build)
 
     def _build(self, abi: str, library: str, route: Route, own: OwnLibrary | None) -> Program:
-        assert self._builder
+        assert self.builder
         if own:
-            paths, build = self._builder.build_own(abi, library, own, route)
+            paths, build = self.builder.build_own(abi, library, own, route)
         else:
-            paths, build = self._builder.build(abi, library, route)
+            paths, build = self.builder.build(abi, library, route)
         found = tuple(File(name, path, files.sha256(path)) for name, path in paths.items())
         return Program(found, build)
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 import typer
 
+from cipherclock import targets
 from cipherclock.build.payload import Payload
 from cipherclock.cli import options
 from cipherclock.commands import skeleton as skeletons
@@ -38,7 +39,6 @@ def devices(
     ] = None,
 ) -> None:
     """Show what is attached, try each route on it, and say how to fix what does not work."""
-    from cipherclock import targets
     from cipherclock.commands.devices import Checkup, examine, show, write_bug_report
 
     if report and report.is_dir():
@@ -120,7 +120,7 @@ def plan(
 def _row(planned: Planned) -> list[str]:
     series = planned.series
     usual = {"scope": Scope.MESSAGE, "hardware": "auto", "core": "fastest", "variant": ""}
-    options = [
+    unusual = [
         f"{name} {getattr(series, name)}" for name in usual if getattr(series, name) != usual[name]
     ]
     shown = ", ".join(sizes.show(each) if each else "no message" for each in planned.sizes_bytes)
@@ -129,7 +129,7 @@ def _row(planned: Planned) -> list[str]:
         series.algorithm,
         series.operation,
         shown,
-        ", ".join([series.route, *options]),
+        ", ".join([series.route, *unusual]),
     ]
 
 
@@ -149,8 +149,6 @@ def run(
     prebuilt: options.Prebuilt = None,
 ) -> None:
     """Measure now, always afresh, outside DVC. Writes DIR/raw, DIR/tables and DIR/figures."""
-    from cipherclock import targets
-
     chosen = options.choose(suite, library, algorithm, operation, size, rounds)
     names = options.parsed("--target", targets.check, target or ["host"])
     from cipherclock.commands import run as afresh
@@ -178,9 +176,7 @@ def gate(
     compiler: options.CompilerName = "zig",
     prebuilt: options.Prebuilt = None,
 ) -> None:
-    """Measure two libraries in turns, and fail unless the candidate is shown to be fast enough."""
-    from cipherclock import targets
-
+    """Interleave two libraries, and fail unless the candidate is shown to be fast enough."""
     whole = options.named(suite, algorithm, is_narrowed=True)
     [baseline] = options.libraries_of(whole, "--baseline", [baseline])
     [candidate] = options.libraries_of(whole, "--candidate", [candidate])

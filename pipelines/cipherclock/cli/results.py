@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from cipherclock import params
 from cipherclock.cli import options
 from cipherclock.common import files, sizes
 from cipherclock.common.errors import InputError
+from cipherclock.raw import study_id
 from cipherclock.report.settings import Style
 
 
@@ -43,9 +45,7 @@ def compare(
     ] = None,
 ) -> None:
     """Show what got faster or slower, began to fail or vanished, between two campaigns."""
-    from cipherclock import params
     from cipherclock.commands import compare as campaigns
-    from cipherclock.raw import study_id
 
     is_named = params.FILE.exists() and not (before.exists() and after.exists())
     campaigns.compare(before, after, out, study_id.store_of(Path.cwd()) if is_named else None)

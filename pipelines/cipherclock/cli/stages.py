@@ -11,6 +11,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from cipherclock import params
 from cipherclock.common import files
 from cipherclock.common.console import say
 
@@ -30,8 +31,6 @@ app = typer.Typer(help="The commands in dvc.yaml.", cls=_Stages)
 @app.command("params")
 def check_params() -> None:
     """Check params.yaml and its suite."""
-    from cipherclock import params
-
     params.load().campaign.load_suite()
 
 
@@ -54,7 +53,6 @@ def measure_missing() -> None:
 @app.command("tidy")
 def write_tidy() -> None:
     """Write data/tidy from data/raw."""
-    from cipherclock import params
     from cipherclock.tidy import stage, tidy
     from cipherstats.present import styles
 
@@ -80,7 +78,6 @@ def run_notebooks() -> None:
     # Python orders a set by a seed that it reads only at its start, and output must repeat.
     if os.environ.get("PYTHONHASHSEED") != "0":
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
-    from cipherclock import params
     from cipherclock.report import notebooks
 
     with files.unchanged(params.FILE):
@@ -90,7 +87,6 @@ def run_notebooks() -> None:
 @app.command("report")
 def write_report() -> None:
     """Join the results and the executed notebooks into results/report."""
-    from cipherclock import params
     from cipherclock.report import report
     from cipherclock.report.pages.data import Citation
 
@@ -102,7 +98,6 @@ def write_report() -> None:
 @app.command("dataset")
 def write_dataset() -> None:
     """Pack the campaign into results/dataset."""
-    from cipherclock import params
     from cipherclock.dataset import contents
 
     say(f"The dataset is {contents.write(Path(), params.load().dataset)}")

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from cipherclock import catalogue
+from cipherclock import catalogue, params
 from cipherclock.build import sources
 from cipherclock.common import resources
 from cipherclock.common.console import say, show_table
-from cipherclock.common.errors import InputError
 from cipherclock.plan import suite_file
+from cipherclock.raw import facts, study_id
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="New or empty.")]) -> None:
@@ -99,12 +99,7 @@ def _suites() -> _Rows:
 
 
 def _campaigns() -> _Rows:
-    from cipherclock import params
-    from cipherclock.raw import facts, study_id
-
-    if not params.FILE.exists():
-        remedy = "Go to a study's folder, or make one with `cipherclock init DIR`."
-        raise InputError(Path.cwd(), f"it has no {params.FILE}, so it is no study", remedy)
+    params.require_study()
     store = study_id.store_of(Path.cwd())
     for name in store.campaigns():
         runs = [run for log in store.logs(name) if (run := log.first_run())]

@@ -41,8 +41,15 @@ def compare(before: Path, after: Path, out: Path | None, store: Store | None = N
         )
     gone = vanished(*known)
     _show_versions(*(each.cases for each in loaded))
-    _show_moved(timed)
-    _show_turned(pd.concat([turned, gone.head(_MOST_VANISHED_SHOWN)]))
+    moved = timed[timed["verdict"].isin(["faster", "slower"])].sort_values("ratio")
+    moved["change"] = [labels.quantity(row, "ratio") for row in moved.to_dict("records")]
+    _show_cases(
+        "Changes", moved, {"change": "time after ÷ before (95% interval)", "verdict": "verdict"}
+    )
+    other = pd.concat([turned, gone.head(_MOST_VANISHED_SHOWN)]).sort_values(
+        "verdict", kind="stable"
+    )
+    _show_cases("Cases with another outcome", other, {"verdict": "verdict", "reason": "reason"})
     if len(gone) > _MOST_VANISHED_SHOWN:
         say(f"Only the first {_MOST_VANISHED_SHOWN} vanished cases are shown. --out gets all.")
     found = pd.concat([timed, turned, gone], ignore_index=True).drop(columns="reason")
@@ -85,37 +92,12 @@ def _show_versions(*cases: pd.DataFrame) -> None:
         show_table("Versions", ["library", "before", "after", "program"], rows)
 
 
-def _show_turned(turned: pd.DataFrame) -> None:
+def _show_cases(title: str, cases: pd.DataFrame, columns: dict[str, str]) -> None:
+    """`columns` has the headings of those that follow the case, by their names."""
     rows = (
-        [
-            labels.device(row),
-            labels.implementation(row),
-            labels.case(row),
-            row["verdict"],
-            row["reason"],
-        ]
-        for row in turned.sort_values("verdict", kind="stable").to_dict("records")
+        [labels.device(row), labels.implementation(row), labels.case(row), *map(row.get, columns)]
+        for row in cases.to_dict("records")
     )
-    if len(turned):
-        show_table(
-            "Cases with another outcome",
-            ["device", "library", "case", "verdict", "reason"],
-            ([labels.printable(cell) for cell in row] for row in rows),
-        )
-
-
-def _show_moved(found: pd.DataFrame) -> None:
-    moved = found[found["verdict"].isin(["faster", "slower"])].sort_values("ratio")
-    rows = (
-        [
-            labels.device(row),
-            labels.implementation(row),
-            labels.case(row),
-            labels.quantity(row, "ratio"),
-            row["verdict"],
-        ]
-        for row in moved.to_dict("records")
-    )
-    if len(moved):
-        headings = ["device", "library", "case", "time after ÷ before (95% interval)", "verdict"]
-        show_table("Changes", headings, ([labels.printable(cell) for cell in row] for row in rows))
+    if len(cases):
+        headings = ["device", "library", "case", *columns.values()]
+        show_table(title, headings, ([labels.printable(str(cell)) for cell in row] for row in rows))

@@ -11,15 +11,13 @@ import jupytext
 
 from cipherclock import params
 from cipherclock.common.console import say, warn
-from cipherclock.common.errors import CipherclockError, InputError
+from cipherclock.common.errors import CipherclockError
 from cipherclock.report.settings import BUILT_IN
 
 
 def start(options: Sequence[str]) -> None:
     """Becomes JupyterLab, with these options of its own."""
-    if not params.FILE.is_file():
-        remedy = "Go to a study's folder, or make one with `cipherclock init`."
-        raise InputError(Path.cwd(), f"it has no {params.FILE}, so it is no study", remedy)
+    params.require_study()
     if not find_spec("jupyterlab"):
         remedy = "Install it beside cipherclock: pip install jupyterlab. In a checkout, run ./lab."
         raise CipherclockError("JupyterLab", "it is not installed", remedy)

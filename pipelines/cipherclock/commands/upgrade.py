@@ -137,7 +137,7 @@ class _Upgrade:
         own = f" It keeps your stages {', '.join(self.own)}." * bool(self.own)
         first = (
             f"{self.path} has the stages {', '.join(self.new)}.{own} "
-            f"The old file, and all that was moved aside, is in {aside}."
+            f"The old file, with every comment, and all that was moved aside are in {aside}."
         )
         report = "".join(f"- {each}\n" for each in [first, *self.notes])
         if not (notes := aside / "NOTES.txt").exists():

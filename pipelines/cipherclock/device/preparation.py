@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 
 from cipherclock.common.console import warn
 from cipherclock.common.files import File
-from cipherclock.device import vendors
+from cipherclock.device import notices
 from cipherclock.device.job.surroundings import CHANGES_SCRIPT
 from cipherclock.device.station import Station
 from cipherclock.raw import changes
@@ -42,7 +42,7 @@ def restore(station: Station) -> None:
     if stuck := changes.named("stuck", printed.stdout.decode(errors="replace")):
         warn(
             f"{station.label}: it refused to put back {' and '.join(stuck)}. "
-            f"{vendors.to_allow_settings(station.device)} The next run tries again."
+            f"{notices.to_allow_settings(station.device)} The next run tries again."
         )
 
 
@@ -61,7 +61,7 @@ def _install(station: Station, needed: Collection[File]) -> Iterator[tuple[File,
         # Only the code, since the reason is published.
         found = re.search(r"INSTALL_[A-Z_]+", answer.complaint)
         code = found[0] if found else ""
-        remedy = vendors.to_allow_install(station.device, code)
+        remedy = notices.to_allow_install(station.device, code)
         warn(
             f"{station.label}: {answer.complaint.rstrip('.')}. {remedy} Its series are left out "
             "as unsupported, and the next run tries them again."
