@@ -8,7 +8,7 @@ import yaml
 
 import cipherstats
 from cipherclock.dataset.about import About
-from cipherclock.dataset.citation import Citation
+from cipherclock.dataset.package import Citation
 from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive
 from cipherclock.tidy import dates

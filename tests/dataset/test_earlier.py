@@ -1,5 +1,6 @@
 """Datasets and raw runs that earlier releases wrote. Never rewrite those files."""
 
+import json
 import re
 import tarfile
 from importlib import metadata
@@ -7,10 +8,11 @@ from importlib import metadata
 import pandas as pd
 import pytest
 
+from cipherclock.common import files
 from cipherclock.common.errors import CipherclockError
 from cipherclock.dataset import earlier
 from cipherclock.dataset.verify import verify
-from cipherclock.raw import archive
+from cipherclock.raw import archive, listing
 from cipherclock.tidy import runs
 from cipherstats import summarize
 from cipherstats.io.csv_file import save_csv
@@ -163,3 +165,26 @@ def test_a_forged_sample_is_named_though_the_hashes_fit(zips, tmp_path, name, ch
     with pytest.raises(CipherclockError, match=message) as raised:
         verify(folder)
     assert raised.value.exit_status == 1
+
+
+def test_a_failed_check_in_one_campaign_of_0_1_0_removed_the_samples_of_all(zips, tmp_path):
+    folder = archive.unpack(zips["host"], tmp_path)
+    raw = folder / listing.FOLDER
+    listed = listing.read(raw)
+    records = [json.loads(line) for line in (raw / min(listed.sha256)).read_text().splitlines()]
+    case = next(each for each in records if each.get("status") == "measured")
+    launch = next(r for r in records if (r["record"], r["step"]) == ("launch", case["step"]))
+    later = [records[0] | {"campaign": "later"}, launch, case | {"status": "failed", "samples": []}]
+    text = "".join(json.dumps(each | {"run": "f" * 16}) + "\n" for each in later)
+    (raw / "later.jsonl").write_text(text)
+    listed.sha256["later.jsonl"] = files.sha256(raw / "later.jsonl")
+    listed.write(raw)
+    failed = pd.Series(launch["series"] | {"size_bytes": case["size_bytes"]})
+
+    def without_it(rows):
+        return rows[(rows[failed.index] != failed).any(axis=1)].reset_index(drop=True)
+
+    for table in ("samples", "warmup"):
+        in_both(table, without_it)(folder)
+    reseal(folder)
+    assert "every sample is as the raw runs" in verify(folder)

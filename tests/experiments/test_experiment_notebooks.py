@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from cipherclock.commands.analyze import write_experiments
-from cipherclock.common.resources import PUBLISHED
 from cipherclock.tidy import tidy
 from cipherstats.experiments import simulated
 from report.study import executed
@@ -56,7 +55,6 @@ def bare(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("bare") / "study")
     study.env["XDG_DATA_HOME"] = str(study.folder.parent)
     (study.folder / "suite.yaml").write_text(SUITE)
-    shutil.copytree(PUBLISHED, study.folder / "data/published")
     measure = (sys.executable, "-c", WITHOUT_SENSORS, "stage", "measure")
     assert "it shows no battery" in study.run(*measure)
     assert "reusing" in study.run(*measure)

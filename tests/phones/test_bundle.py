@@ -3,7 +3,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from study import CASES, CIPHERCLOCK, ROOT, SUITE, Study, wait_until
+from study import CASES, CIPHERCLOCK, SUITE, Study, wait_until
 
 FOLDER = "sdcard/my 'bundle' $(x)"
 RUN = "cd /sdcard/my*; sh run.sh 2>&1; echo status $?"
@@ -51,7 +51,6 @@ def test_a_bundle_resumes_after_android_kills_it_and_its_results_are_accepted(la
     study.params["imports"] = [str(results.parent)]
     study.configure()
     study.run()
-    (study.folder / "data/published").symlink_to(ROOT / "data/published")
     study.run(*CIPHERCLOCK, "stage", "tidy")
     assert len(pd.read_parquet(study.folder / "data/tidy/samples.parquet")) == 3 * CASES
 

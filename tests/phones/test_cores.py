@@ -6,7 +6,7 @@ import re
 import pandas as pd
 import pytest
 
-from study import CIPHERCLOCK, ROOT, SUITE
+from study import CIPHERCLOCK, SUITE
 
 pytestmark = pytest.mark.skipif(not {0, 1} <= os.sched_getaffinity(0), reason="needs CPUs 0 and 1")
 SMALL, BIG = "0xd03", "0xd09"
@@ -66,7 +66,6 @@ def test_a_case_kept_off_the_fastest_core_is_marked_and_never_called_fastest(lab
     )
     assert "unpinned" in set(pd.read_csv(study.folder / "out/tables/findings.csv")["rule"])
     assert re.search("marked .*unpinned", study.run(*CIPHERCLOCK, "recommend", "data/raw"))
-    (study.folder / "data/published").symlink_to(ROOT / "data/published")
     study.run(*CIPHERCLOCK, "stage", "dataset")
     assert "| unpinned | 6 |" in (study.folder / "results/dataset/METHODS.md").read_text()
 

@@ -143,8 +143,6 @@ def test_imported_files_join_the_tidy_tables_under_their_own_kind(plain):
     (plain.folder / "theirs.csv").write_text(
         "device,library,algorithm,operation,size_bytes,launch,time_ns\nboard,openssl,md5,hash,16,1,90\n"
     )
-    (plain.folder / "data").mkdir()
-    (plain.folder / "data/published").symlink_to(ROOT / "data/published")
     (plain.folder / "tool.json").write_text(GOOGLE_BENCHMARK)
     (plain.folder / "names.yaml").write_text("- {file: tool.json, library: mine}\n")
     plain.params |= {"imports": ["theirs.csv", "tool.json"], "mapping": "names.yaml"}

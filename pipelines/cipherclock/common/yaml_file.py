@@ -49,7 +49,9 @@ class Document:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._root = _compose(path)
+        if not isinstance(root := compose(path), yaml.MappingNode):
+            raise InputError(f"{path}:1", "there are no settings", "Write lines of `name: value`.")
+        self._root = root
         self._values = _Plain(path).convert(self._root, 0)
 
     def to(self, model: type[_Model], **context: object) -> _Model:
@@ -66,11 +68,12 @@ def load(path: Path, model: type[_Model]) -> _Model:
     return Document(path).to(model)
 
 
-def _compose(path: Path) -> yaml.MappingNode:
-    content = text.read(path, _MAX_BYTES)
+def compose(path: Path, max_bytes: int = _MAX_BYTES) -> yaml.Node | None:
+    """The file as nodes, not values: they know their lines, and `hardware: off` stays a word."""
+    content = text.read(path, max_bytes)
     try:
         _check_size(path, content)
-        root = yaml.compose(content, _LOADER)
+        root: yaml.Node | None = yaml.compose(content, _LOADER)
     except yaml.MarkedYAMLError as error:
         # An unclosed bracket or quote is noticed later than the line that needs mending.
         unclosed = any(each in (error.context or "") for each in ("flow", "quoted", "simple key"))
@@ -81,12 +84,13 @@ def _compose(path: Path) -> yaml.MappingNode:
         raise InputError(
             place,
             f"not valid YAML: {_problem(error, content)}",
-            "Check the indentation (spaces, not tabs), colons, brackets and quotes.",
+            "Check the indentation (spaces, not tabs), colons, brackets and quotes. "
+            "Put quotes around a pattern.",
         ) from None
-    except yaml.YAMLError:
-        raise InputError(path, "not valid YAML", "Save it as plain text.") from None
-    if not isinstance(root, yaml.MappingNode):
-        raise InputError(f"{path}:1", "there are no settings", "Write lines of `name: value`.")
+    except yaml.reader.ReaderError as error:
+        line = content.partition(chr(error.character))[0].count("\n") + 1
+        cause = "not valid YAML: there is a control character"
+        raise InputError(f"{path}:{line}", cause, "Delete it.") from None
     return root
 
 

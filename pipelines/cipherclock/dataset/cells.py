@@ -14,6 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.api import types
 
+from cipherclock.tidy import imported
+
 # Relative, and above what CPUs differ by. Tidy tables are plain arithmetic; results are fitted.
 OF_TIDY, OF_RESULTS = 2e-9, 1e-6
 _ABSOLUTE_TOLERANCE = 1e-12
@@ -90,7 +92,7 @@ def _of_parquet(
     if odd := _odd_column(one.schema_arrow.names, other.schema_arrow.names):
         yield odd
         return
-    if (rows := count_rows(one)) != other.metadata.num_rows:
+    if (rows := imported.count_rows(one)) != other.metadata.num_rows:
         yield other_length(rows, other.metadata.num_rows)
         return
     for field, right in zip(one.schema_arrow, other.schema_arrow, strict=True):
@@ -104,11 +106,6 @@ def _of_parquet(
         if found := list(of_frames(next(frames), next(frames), tolerance, inexact)):
             yield from found
             return
-
-
-def count_rows(file: pq.ParquetFile) -> int:
-    """The rows that reading would give. Ask first, since a small file can hold a great many."""
-    return sum(file.metadata.row_group(each).num_rows for each in range(file.num_row_groups))
 
 
 def of_frames(

@@ -16,7 +16,7 @@ from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError
 from cipherclock.dataset import methods, package
 from cipherclock.dataset.about import FORMAT, About, Description
-from cipherclock.dataset.citation import Citation
+from cipherclock.dataset.package import Citation
 from cipherclock.raw import archive, lines, listing
 from cipherclock.raw.listing import Listing
 from cipherclock.results import tables

@@ -19,6 +19,7 @@ from cipherclock.importers import columns
 from cipherclock.raw import lines, listing
 from cipherclock.raw.schema import Run
 from cipherclock.tidy import inputs, runs, tidy
+from cipherclock.tidy.imported import count_rows
 from cipherstats.core.keys import CASE, KEY, as_names, group_ids
 from cipherstats.io import csv_file
 
@@ -58,7 +59,7 @@ def differences(folder: Path, release: Release, scratch: Path) -> Iterator[str]:
     raw = [path for path in sources if lines.is_raw(path)]
     for path in raw:
         _require_format(path, release.raw_format)
-    loaded = tidy.load(raw, pool_campaigns=False)
+    loaded = tidy.load(raw, pool_campaigns=release.pools_unlike_runs)
     recorded = {"samples": loaded.samples, "warmup": loaded.warmup, **loaded.experiments}
     imported = [_read_import(path) for path in sources if path not in raw]
     if release.guards_names:
@@ -115,7 +116,7 @@ def _of_parquet(
     names = [name for name in _RECORDED if name in source]
     if missing := [name for name in names if name not in has]:
         return [cells.Difference(f"the column {missing[0]} is missing")]
-    if (rows := cells.count_rows(file)) != len(source):
+    if (rows := count_rows(file)) != len(source):
         return [cells.other_length(rows, len(source))]
     names += [name for name in _RECORDED_IF_THERE if name in has]
     source = source.assign(**{name: as_names(source[name]) for name in _NAMES})

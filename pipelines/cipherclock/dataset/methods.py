@@ -50,13 +50,6 @@ def render(description: Description, campaign: Campaign) -> str:
     """The text of METHODS.md."""
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     environment.filters |= {"text": _text, "table": _table}
-    return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
-        _values(description, campaign)
-    )
-
-
-def _values(description: Description, campaign: Campaign) -> dict[str, object]:
-    """What the template is filled with."""
     cases = campaign.cases
     measured = cases[cases["status"] == Status.MEASURED]
     built = measured[
@@ -65,7 +58,7 @@ def _values(description: Description, campaign: Campaign) -> dict[str, object]:
     failed = cases[cases["status"] == Status.FAILED][
         ["device", "library", "algorithm", "operation", "reason"]
     ]
-    return {
+    values = {
         "about": description.about,
         "software_version": description.software_version,
         "abstract": abstract(campaign),
@@ -81,6 +74,7 @@ def _values(description: Description, campaign: Campaign) -> dict[str, object]:
         "counters": views.counters(cases),
         "failed": failed.drop_duplicates(),
     }
+    return environment.from_string(_TEMPLATE.read_text("utf-8")).render(values)
 
 
 def _protocols(raw: list[Path]) -> pd.DataFrame:
@@ -118,16 +112,8 @@ def _counts(cases: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for (device, kind), own in once.groupby(["device", "kind"]):
         excluded = summary[(summary["device"] == device) & (summary["audit"] == "excluded")]
-        statuses = {each: (own["status"] == each).sum() for each in outcomes}
-        rows.append(
-            {
-                "device": device,
-                "kind": kind,
-                "planned": len(own),
-                **statuses,
-                "excluded": len(excluded),
-            }
-        )
+        statuses = ((own["status"] == each).sum() for each in outcomes)
+        rows.append((device, kind, len(own), *statuses, len(excluded)))
     return pd.DataFrame(rows, columns=["device", "kind", "planned", *outcomes, "excluded"])
 
 

@@ -12,14 +12,12 @@ from numpy.typing import NDArray
 
 from cipherclock.common import text
 from cipherclock.common.console import warn
-from cipherclock.importers import columns, feedback, settings, tabulate
+from cipherclock.importers import columns, feedback, tabulate
 from cipherclock.importers.csv import blocks, published, samples
 from cipherclock.importers.naming import mapping as mapping_file
-from cipherclock.importers.settings import apart
+from cipherclock.importers.tabulate import SETTINGS, apart
 from cipherclock.importers.tools import formats, json_tree
 from cipherstats.core.keys import KEY
-
-__all__ = ["apart", "combine", "read"]
 
 _ROWS_PER_HASH = 500_000
 
@@ -53,10 +51,7 @@ def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     Where a table has a launch of a case that an earlier one had too, its rows are marked `repeat`.
     Runs of another tool whose settings differ become different series.
     """
-    tables = [
-        table.drop(columns=settings.COLUMN) if settings.COLUMN in table else table
-        for table in apart(tables)
-    ]
+    tables = [each.drop(columns=SETTINGS, errors="ignore") for each in apart(tables)]
     if len(tables) == 1:
         return tables[0]
     labels = [name for name in (*KEY, "launch", "file") if all(name in each for each in tables)]

@@ -1,15 +1,17 @@
-"""The columns of a table of samples, and the one spelling of each name in them."""
+"""The columns of a table of samples, and how a name, a size or a time in them is read."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence, Sized
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from cipherclock import catalogue
+from cipherclock.common import sizes
 
 DEFAULTS = {
     "kind": "imported",
@@ -31,6 +33,21 @@ _CATALOGUED: dict[str, Callable[[str], str | None]] = {
 _INVISIBLE = re.compile(r"[\u200b\u2060\ufeff]|\x1b\[[0-9;]*m")
 # Control characters would act on a terminal, and half a surrogate pair cannot be saved.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+# No operation takes under a femtosecond or over 30 years, and such numbers overflow a fit.
+MIN_TIME_NS = 1e-6
+MAX_TIME_NS = 1e18
+MAX_SIZE_BYTES = 1 << 40
+
+NS_PER_UNIT = {
+    "ns": 1.0,
+    "us": 1e3,
+    "ms": 1e6,
+    "s": 1e9,
+    "min": 60e9,
+    "hr": 3600e9,
+    "day": 86400e9,
+}
 
 
 def tidy(text: str) -> str:
@@ -86,3 +103,37 @@ def constant(name: str, rows: int) -> pd.Categorical:
 def code_type(names: Sized) -> np.dtype[np.signedinteger]:
     """The narrowest integer that can index the names, which decides a large table's memory."""
     return np.dtype(np.int8 if len(names) < 2**7 else np.int16 if len(names) < 2**15 else np.int32)
+
+
+def is_time(time_ns: float) -> bool:
+    return MIN_TIME_NS <= time_ns <= MAX_TIME_NS
+
+
+def size_bytes(text: str) -> int:
+    """The size in `1024`, `1,024`, `1024.0`, `1e+06` or `16KiB`. ValueError gives the cause."""
+    text = tidy(text)
+    if not text:
+        raise ValueError("the size is empty")
+    size = _whole_number(text) if len(text) <= 40 else None
+    if size is None or size > MAX_SIZE_BYTES:
+        raise ValueError(f"the size {quoted(text)} is not a whole number of bytes up to 1 TiB")
+    return size
+
+
+def _whole_number(text: str) -> int | None:
+    if re.fullmatch(r"[1-9][0-9]{0,2}[.,]000", text):
+        raise ValueError(f"the size {quoted(text)} could be {text[:-4]} or {text[:-4]}000")
+    if re.fullmatch(r"[1-9][0-9]{0,2}([.,' _])[0-9]{3}(\1[0-9]{3})*", text):
+        return int(re.sub(r"\D", "", text))
+    if match := re.fullmatch(r"([0-9]+|[1-9][0-9]{0,2}(?:[.,' ][0-9]{3})+)(?:[.,]0+)?", text):
+        return int(re.sub(r"\D", "", match[1]))
+    if match := re.fullmatch(r"[1-9](?:[.,]([0-9]+))?[eE]\+?([0-9]{1,2})", text):
+        # A spreadsheet shows 1048576 as 1.05E+06, which is another size.
+        if 0 < len(match[1] or "") < int(match[2]):
+            raise ValueError(f"the size {quoted(text)} may have been rounded")
+        value = Decimal(text.replace(",", "."))
+        return int(value) if value == int(value) else None
+    try:
+        return sizes.parse(text)
+    except ValueError:
+        return None

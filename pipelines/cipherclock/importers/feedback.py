@@ -11,6 +11,7 @@ from cipherclock.common import sizes
 from cipherclock.common.console import say, warn
 from cipherclock.importers.columns import quoted, tidy
 from cipherclock.importers.naming.names import UNKNOWN
+from cipherstats.core import labels
 
 _MOST_NAMES_SHOWN = 8
 _SHOWN = ("device", "library", "algorithm", "operation", "core", "variant")
@@ -20,8 +21,9 @@ def described(path: Path, form: str, table: pd.DataFrame) -> pd.DataFrame:
     """The table, after a few lines about it."""
     if table.empty:
         return table
-    launches = _count(len(table["launch"].cat.categories), "launch", "launches")
-    lines = [f"{tidy(str(path))}: read as {form}, {_count(len(table), 'sample')} in {launches}"]
+    launches = labels.count(len(table["launch"].cat.categories), "launch", "launches")
+    samples = labels.count(len(table), "sample")
+    lines = [f"{tidy(str(path))}: read as {form}, {samples} in {launches}"]
     for column in _SHOWN:
         names = [name or "none" for name in table[column].cat.categories]
         if names not in (["none"], ["fastest"]):
@@ -60,7 +62,3 @@ def _some(names: Iterable[str]) -> str:
     listed = [name[:80] for name in names]
     more = len(listed) - _MOST_NAMES_SHOWN
     return ", ".join(listed[:_MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _count(number: int, one: str, several: str = "") -> str:
-    return f"{number:,} {one if number == 1 else several or one + 's'}"

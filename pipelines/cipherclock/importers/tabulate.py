@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,11 +12,19 @@ import pandas as pd
 
 from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
-from cipherclock.importers import columns, quantities, settings
+from cipherclock.importers import columns
 from cipherclock.importers.benchmark import Benchmark, Parameter, check_count
 from cipherclock.importers.naming import names
 from cipherclock.importers.naming.mapping import Rule
 from cipherstats.core.keys import KEY
+
+SETTINGS = "settings"
+"""Holds words such as `bits=32`, for the results in a log."""
+
+# These say most to a reader. The others are fingerprints.
+_PLAIN = ("version", "bits", "clock", "evp", "cpus", "digest", "associated")
+
+_Run = tuple[tuple[str, ...], str]
 
 
 @dataclass
@@ -51,7 +60,7 @@ def samples(path: Path, benchmarks: list[Benchmark], rules: list[Rule]) -> pd.Da
     if all(each.settings is None for each in benchmarks):
         return table
     of_rows = [" ".join(each.settings or ()) for each in benchmarks for _ in each.samples]
-    return settings.apart([table.assign(**{settings.COLUMN: pd.Categorical(of_rows)})])[0]
+    return apart([table.assign(**{SETTINGS: pd.Categorical(of_rows)})])[0]
 
 
 def _case(path: Path, benchmark: Benchmark, rules: list[Rule]) -> _Case:
@@ -65,7 +74,7 @@ def _case(path: Path, benchmark: Benchmark, rules: list[Rule]) -> _Case:
             if rule.size_bytes is not None:
                 size_bytes = rule.size_bytes
             elif match.re.groups:
-                size_bytes = quantities.size_bytes(match["size"])
+                size_bytes = columns.size_bytes(match["size"])
                 stem, parameters = _without_size(benchmark, match)
     if benchmark.is_rate and benchmark.size_bytes and size_bytes:
         scale = size_bytes / benchmark.size_bytes
@@ -144,3 +153,45 @@ def _table(path: Path, cases: list[_Case]) -> pd.DataFrame:
             "benchmark": pd.Categorical([case.benchmark.name for case in cases]).take(case_of_row),
         }
     )
+
+
+def apart(tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
+    """The tables, with enough settings in the variant to tell a series' differing runs apart."""
+    runs = [_runs(table) for table in tables]
+    settings_of = defaultdict(set)
+    for series, settings in (run for of_table in runs for run in of_table):
+        settings_of[series].add(settings)
+    marks = {
+        (series, settings): mark
+        for series, found in settings_of.items()
+        for settings, mark in _marks(found).items()
+    }
+    return [
+        _marked(table, [marks[run] for run in of_table])
+        for table, of_table in zip(tables, runs, strict=True)
+    ]
+
+
+def _runs(table: pd.DataFrame) -> list[_Run]:
+    if SETTINGS not in table:
+        return []
+    rows = table[[*KEY, SETTINGS]].itertuples(index=False, name=None)
+    return [(tuple(map(str.casefold, row[:-1])), row[-1]) for row in rows]
+
+
+def _marks(found: set[str]) -> dict[str, str]:
+    words = {each: {word.partition("=")[0]: word for word in each.split()} for each in found}
+    given = {name for named in words.values() for name in named}
+    marks = dict.fromkeys(found, "")
+    for name in (*_PLAIN, *sorted(given.difference(_PLAIN))):
+        longer = {each: f"{marks[each]} {words[each].get(name, '')}".strip() for each in found}
+        if len(set(longer.values())) > len(set(marks.values())):
+            marks = longer
+    return marks
+
+
+def _marked(table: pd.DataFrame, marks: list[str]) -> pd.DataFrame:
+    if not any(marks):
+        return table
+    variants = [f"{old} {mark}".strip() for old, mark in zip(table["variant"], marks, strict=True)]
+    return table.assign(variant=pd.Categorical(pd.array(variants, dtype="str")))

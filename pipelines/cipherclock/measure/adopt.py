@@ -8,11 +8,10 @@ from cipherclock.common import files
 from cipherclock.common.console import say, warn
 from cipherclock.common.errors import InputError
 from cipherclock.raw import facts, lines, listing
-from cipherclock.raw.kept_plans import KeptPlan
 from cipherclock.raw.lines import Line
 from cipherclock.raw.results import Joiner
 from cipherclock.raw.schema import Run
-from cipherclock.raw.store import Log, Store, campaign_name
+from cipherclock.raw.store import KeptPlan, Log, Store, campaign_name
 
 _REMOVE = (
     "Move the file out of data/raw. Delete the file `id` in cipherclock's folder on one of the "

@@ -12,11 +12,10 @@ from cipherclock.device.job.steps import Step
 from cipherclock.measure.campaign import Campaign
 from cipherclock.plan import plan, protocol, rounds
 from cipherclock.raw.facts import Device
-from cipherclock.raw.kept_plans import KeptPlan
 from cipherclock.raw.lines import Line
 from cipherclock.raw.results import Key, Result, without_retried
 from cipherclock.raw.schema import Case, End, Exit, Launch, Unsupported
-from cipherclock.raw.store import Log
+from cipherclock.raw.store import KeptPlan, Log
 
 # A launch's record keeps only the hash of these.
 _OTHER_CHANGES = "their experiment, folder, files or JVM options changed"
@@ -123,7 +122,7 @@ def failed_checks(results: Sequence[Result], keys: Collection[Key]) -> list[Resu
     return [
         each
         for each in results
-        if each.disproves_program
+        if each.failed_output_check
         and (key := each.key) not in keys
         and (key.series, key.program_sha256, key.size_bytes) in asked
     ]

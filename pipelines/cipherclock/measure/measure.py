@@ -22,8 +22,8 @@ from cipherclock.device.station import Station
 from cipherclock.measure import history, precision, progress, unfinished
 from cipherclock.measure.campaign import Campaign
 from cipherclock.plan.experiments.load import Energy
-from cipherclock.raw.kept_plans import KeptPlan
 from cipherclock.raw.results import Key
+from cipherclock.raw.store import KeptPlan
 from cipherclock.targets.base import Target
 
 _UNSTARTED = (

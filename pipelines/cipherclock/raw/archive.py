@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from cipherclock.common import files
 from cipherclock.common.errors import CipherclockError, InputError
@@ -46,13 +46,6 @@ _UNREADABLE = (
 )
 
 
-class Extracted(NamedTuple):
-    folder: Path
-    """Holds exactly the files that SHA256SUMS lists, with those hashes."""
-    litter: list[str]
-    """What macOS added to the zip or folder. It was left out."""
-
-
 def names_in(folder: Path) -> list[str]:
     return sorted(
         path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()
@@ -82,11 +75,14 @@ def pack(folder: Path, out: Path) -> None:
 
 def unpack(path: Path, folder: Path) -> Path:
     """Checks every hash, and returns the folder that holds the dataset's files."""
-    return extract(path, folder).folder
+    return extract(path, folder)[0]
 
 
-def extract(path: Path, folder: Path) -> Extracted:
-    """Copies a zip or an unzipped folder into `folder`, and accounts for each of its files."""
+def extract(path: Path, folder: Path) -> tuple[Path, list[str]]:
+    """Copies a zip or an unzipped folder into `folder`, and accounts for each of its files.
+
+    Returns the folder with just the files that SHA256SUMS lists, and macOS's litter, left out.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     (_copy if path.is_dir() else _unzip)(path, folder)
     names = names_in(folder)
@@ -113,7 +109,7 @@ def extract(path: Path, folder: Path) -> Extracted:
             raise CipherclockError(place, f"its SHA-256 is not the one in {SUMS}", _AGAIN)
     for name in unlisted:
         (folder / name).unlink()
-    return Extracted(top, unlisted)
+    return top, unlisted
 
 
 def _is_litter(folder: Path, name: str) -> bool:

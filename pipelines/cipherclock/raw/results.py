@@ -19,7 +19,6 @@ from cipherclock.raw.schema import (
     Waited,
 )
 
-_NO_BATTERY = "energy needs a battery, and this device shows none"
 _KILLED = "the system killed the payload repeatedly, perhaps for lack of memory"
 # These say nothing about the library, and may be gone next time. The last three are from 0.1.0.
 _TRANSIENT = (
@@ -61,7 +60,7 @@ class Result:
         return self.reason.startswith(_TRANSIENT)
 
     @property
-    def disproves_program(self) -> bool:
+    def failed_output_check(self) -> bool:
         """Whether the payload itself found the case wrong."""
         return self.status == Status.FAILED and self.case is not None and not self.is_transient
 
@@ -132,12 +131,10 @@ class Joiner:
             return
         launch, pending = self._launches[record.run, record.step]
         if isinstance(record, Exit):
-            if record.outcome == "skipped":
+            status = Status.UNSUPPORTED if record.outcome == "skipped" else Status.FAILED
+            if reason := _why_unreported(record):
                 for size_bytes in pending:
-                    yield Result(run, launch, size_bytes, Status.UNSUPPORTED, _NO_BATTERY, line)
-            elif reason := _failure(record):
-                for size_bytes in pending:
-                    yield Result(run, launch, size_bytes, Status.FAILED, reason, line)
+                    yield Result(run, launch, size_bytes, status, reason, line)
         elif record.size_bytes in pending:
             pending.remove(record.size_bytes)
             yield Result(run, launch, record.size_bytes, record.status, record.reason, line)
@@ -167,8 +164,10 @@ def without_retried(results: Sequence[Result]) -> list[Result]:
     return kept
 
 
-def _failure(ended: Exit) -> str:
+def _why_unreported(ended: Exit) -> str:
     """Empty where the payload is not to blame, so that its cases are measured next time."""
+    if ended.outcome == "skipped":
+        return "energy needs a battery, and this device shows none"
     if ended.outcome == "hung":
         return f"the payload passed its deadline and was stopped{_last_words(ended)}"
     if ended.outcome == "killed":

@@ -1,4 +1,4 @@
-"""The copy of record: an append-only file of raw runs per campaign and device.
+"""The copy of record: an append-only file of raw runs per campaign and device, and its plans.
 
 It lies outside the work tree, because DVC and git both delete generated files.
 """
@@ -9,21 +9,70 @@ import os
 import re
 import secrets
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 
 from cipherclock.common import files
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.raw import facts, kept_plans, lines
+from cipherclock.raw import facts, lines
 from cipherclock.raw.facts import Device
-from cipherclock.raw.kept_plans import KeptPlan
 from cipherclock.raw.lines import Line
-from cipherclock.raw.results import Joiner, Result
-from cipherclock.raw.schema import Run
+from cipherclock.raw.results import Joiner, Key, Result
+from cipherclock.raw.schema import Run, Series
+
+_PLANS_VERSION = 1
+
+
+class Entry(msgspec.Struct, frozen=True, order=True):
+    series: Series
+    program_sha256: str
+    protocol_id: str
+    rounds: tuple[int, ...]
+    sizes_bytes: tuple[int, ...]
+
+
+class KeptPlan(msgspec.Struct, frozen=True):
+    """A plan that a device was given in a campaign.
+
+    Suites and payloads change with upgrades, so only these can say what a campaign consisted of.
+    """
+
+    request: str
+    """What the user had asked for. Empty for a plan that was worked out from its results."""
+    entries: tuple[Entry, ...]
+
+    @classmethod
+    def of(cls, keys: Iterable[Key], request: str = "") -> "KeptPlan":
+        rounds: defaultdict[tuple[Series, str, str, int], set[int]] = defaultdict(set)
+        for key in keys:
+            rounds[key.series, key.program_sha256, key.protocol_id, key.size_bytes].add(key.round)
+        sizes: defaultdict[tuple[Series, str, str, tuple[int, ...]], list[int]] = defaultdict(list)
+        for (series, program, protocol_id, size_bytes), own in rounds.items():
+            sizes[series, program, protocol_id, tuple(sorted(own))].append(size_bytes)
+        return cls(
+            request,
+            tuple(sorted(Entry(*named, tuple(sorted(own))) for named, own in sizes.items())),
+        )
+
+    @property
+    def keys(self) -> set[Key]:
+        return {
+            Key(each.series, each.program_sha256, each.protocol_id, round_number, size_bytes)
+            for each in self.entries
+            for round_number in each.rounds
+            for size_bytes in each.sizes_bytes
+        }
+
+
+class _PlansFile(msgspec.Struct):
+    version: int
+    plans: list[KeptPlan]
 
 
 def campaign_name(name: str) -> str:
@@ -104,16 +153,29 @@ class Log:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._plans_path = path.with_suffix(".plans.json")
         self._held: set[tuple[str, int]] = set()
         self._indexed_bytes = 0
 
     @property
     def plans(self) -> list[KeptPlan]:
-        return kept_plans.read(self.path.with_suffix(".plans.json"))
+        """The plans that it was given, with the newest last."""
+        if not (path := self._plans_path).exists():
+            return []
+        try:
+            content = msgspec.json.decode(path.read_bytes(), type=_PlansFile)
+        except msgspec.DecodeError as error:
+            remedy = "Delete it: the plan is then worked out from data/raw or from the stored runs."
+            raise InputError(path, f"damaged ({error})", remedy) from None
+        if content.version > _PLANS_VERSION:
+            raise InputError(path, "a newer cipherclock wrote it", "Upgrade cipherclock.")
+        return content.plans
 
     def keep(self, plan: KeptPlan) -> None:
         with self._locked():
-            kept_plans.add(self.path.with_suffix(".plans.json"), plan)
+            plans = [*(each for each in self.plans if each != plan), plan]
+            kept = _PlansFile(_PLANS_VERSION, plans)
+            files.write_atomically(self._plans_path, msgspec.json.encode(kept))
 
     def first_run(self) -> Run | None:
         if not self.path.exists():

@@ -40,7 +40,8 @@ def store_of(study: Path) -> Store:
     first = home if chosen else home / f"{study.name}-{place}"
     further = home / _FURTHER_STORES if chosen else home
     with writing(home), FileLock(home / ".lock"):
-        claims = {root: _read(root) for root in (first, *further.glob("*")) if _is_claimed(root)}
+        roots = (first, *further.glob("*"))
+        claims = {root: _read(root) for root in roots if (root / _CLAIM).exists()}
         own_id = _own_id(study, list(claims.values()))
         root = next((root for root, claim in claims.items() if claim.id == own_id), None)
         if not root:
@@ -78,10 +79,6 @@ def _note_folder(root: Path, claim: _Claim, study: Path, is_its_own: bool) -> No
 
 def _spelt(study: Path) -> str:
     return os.fsencode(study).decode(errors="replace")
-
-
-def _is_claimed(root: Path) -> bool:
-    return (root / _CLAIM).exists()
 
 
 def _read(root: Path) -> _Claim:

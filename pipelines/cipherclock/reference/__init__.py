@@ -60,23 +60,13 @@ def _check_keygen(request: Request) -> OutputCheck:
     """A generated key must work in an operation whose inverse has passed the host's vector."""
     algorithm = ALGORITHMS[request.algorithm.tried_with]
     trial = algorithm.operations[0]
-    tried = replace(
-        request,
-        algorithm=algorithm,
-        operation=trial,
-        size_bytes=_TRIAL_BYTES,
-        variant=Variant(new_key=True),
-        rekeys=False,
-    )
+    variant, picks_nonce = Variant(new_key=True), request.picks_nonce
+    tried = Request(algorithm, trial, _TRIAL_BYTES, request.seed, variant, picks_nonce=picks_nonce)
     host = _FAMILIES[algorithm.family](tried)
     check = "trial+varied" if _has_plain_key(algorithm) else "trial"
     return OutputCheck(
         {**host.launch, "trial": trial, "inputs": "generated", "check": check},
-        {
-            **host.case,
-            "trial_bytes": _TRIAL_BYTES,
-            **dict.fromkeys(("output_bytes", "output_min_bytes"), 0),
-        },
+        {**host.case, "trial_bytes": _TRIAL_BYTES, **data.expect_length(0, 0)},
     )
 
 
@@ -86,7 +76,7 @@ def _check_jni_call(request: Request) -> OutputCheck:
     if request.algorithm.mode == "text":
         message = message.translate(_AS_TEXT)
     token = bytes(byte ^ 255 for byte in data.nonce(_TOKEN_BYTES, request.seed))
-    return OutputCheck({"inputs": "generated", "check": "digest"}, data.expect(message + token))
+    return OutputCheck.of({}, "generated", "digest", data.expect(message + token))
 
 
 _FAMILIES = {

@@ -1,7 +1,7 @@
 """The inputs that host and payload both derive from a seed."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from cipherclock.catalogue.variant import Variant
 
 CHALLENGE = 2
 """Inputs 0 and 1 fill the timed loop, and this one follows it."""
+INPUTS = range(CHALLENGE + 1)
 
 _STAMP_BYTES = 8
 _LETTERS = bytes(ord("a") + value % 26 for value in range(256))
@@ -24,6 +25,12 @@ class OutputCheck:
 
     launch: Words
     case: Words
+
+    @classmethod
+    def of(cls, key: Words, inputs: str, check: str, *case: Words) -> "OutputCheck":
+        """From the key, where the inputs come from, the kinds of check, and the case's words."""
+        joined = {name: word for words in case for name, word in words.items()}
+        return cls({**key, "inputs": inputs, "check": check}, joined)
 
 
 @dataclass(frozen=True)
@@ -60,9 +67,6 @@ class Request:
             # Its end is random too, so that skipping the end gives another output.
             return marked[:-_STAMP_BYTES] + noise[-_STAMP_BYTES:]
         return marked
-
-    def has_other_key(self, index: int) -> bool:
-        return self.rekeys and index == 0
 
     def nonce(self, index: int = CHALLENGE) -> bytes:
         return nonce(self.algorithm.nonce_bytes, self.seed, index)
@@ -118,3 +122,18 @@ def expect_length(least_bytes: int, most_bytes: int) -> dict[str, int]:
 def vector(result: bytes, size_bytes: int, seed: int) -> Words:
     """What the host made of `message(size_bytes, seed)`, for the inverse operation to undo."""
     return {"vector": result, "vector_bytes": size_bytes, "vector_seed": seed}
+
+
+def check_by_inverse(request: Request, key: Words, ours: Words, sealed_bytes: int) -> OutputCheck:
+    """The output is random, so the payload decrypts it, after showing that it can decrypt ours."""
+    if request.operation == "encrypt":
+        length = expect_length(sealed_bytes, sealed_bytes)
+        return OutputCheck.of(key, "generated", "inverse+random+scrambled", ours, length)
+    made = {"input_bytes": sealed_bytes, "input_checked_bytes": 0}
+    opened = expect(request.message())
+    return OutputCheck.of(key, "inverse", "digest+forgery+scrambled", ours, made, opened)
+
+
+def given(inputs: Iterable[bytes]) -> Words:
+    """The words for inputs that the host made, since the payload cannot derive them."""
+    return {f"input{index}": each for index, each in enumerate(inputs)}

@@ -9,7 +9,7 @@ from Crypto.Protocol.KDF import HKDF, PBKDF2, Argon2Variant, argon2
 
 from cipherclock.catalogue import Algorithm
 from cipherclock.reference import data
-from cipherclock.reference.data import OutputCheck, Request, Words
+from cipherclock.reference.data import OutputCheck, Request
 
 
 def new(digest: str, content: bytes = b"") -> Any:
@@ -46,19 +46,14 @@ def derive_secret(algorithm: Algorithm, secret: bytes, salt: bytes) -> bytes:
 
 def check(request: Request) -> OutputCheck:
     algorithm = request.algorithm
-    key: Words = {}
-    if algorithm.family == "mac":
-        secret = data.secret(algorithm.key_bits // 8, algorithm.name)
-        key, output = {"key.secret": secret}, mac(algorithm.digest, secret, request.message())
-    elif algorithm.secret_bytes:
-        secret = data.secret(algorithm.key_bits // 8, algorithm.name) or data.password(
-            algorithm.name
-        )
-        key, output = {"key.secret": secret}, derive_secret(algorithm, secret, request.nonce())
-    elif algorithm.family == "kdf":
-        secret = data.password(algorithm.name)
-        key = {"key.secret": secret}
-        output = derive(algorithm.digest, secret, request.nonce(), request.iterations)
-    else:
+    if algorithm.family == "hash":
         output = new(algorithm.digest, request.message()).digest()
-    return OutputCheck({**key, "inputs": "generated", "check": "digest"}, data.expect(output))
+        return OutputCheck.of({}, "generated", "digest", data.expect(output))
+    secret = data.secret(algorithm.key_bits // 8, algorithm.name) or data.password(algorithm.name)
+    if algorithm.family == "mac":
+        output = mac(algorithm.digest, secret, request.message())
+    elif algorithm.secret_bytes:
+        output = derive_secret(algorithm, secret, request.nonce())
+    else:
+        output = derive(algorithm.digest, secret, request.nonce(), request.iterations)
+    return OutputCheck.of({"key.secret": secret}, "generated", "digest", data.expect(output))

@@ -5,6 +5,7 @@ a recorded vector, and an RSA signature without a digest pyca/cryptography.
 """
 
 import random
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -28,14 +29,11 @@ _DER_MIN_BYTES, _DER_MAX_OVERHEAD_BYTES = 8, 9
 
 def check_agreement(request: Request) -> OutputCheck:
     algorithm = request.algorithm
-    peers = [data.message(66, request.seed, index) for index in range(data.CHALLENGE + 1)]
+    peers = [data.message(66, request.seed, index) for index in data.INPUTS]
     exchange = _finite_field if algorithm.primitive == "dh" else _curve
     public_keys, secret = exchange(algorithm, peers)
-    inputs = {f"input{index}": public for index, public in enumerate(public_keys)}
-    return OutputCheck(
-        {**keys.parts(algorithm), "inputs": "given", "check": "digest"},
-        {**inputs, **data.expect(secret)},
-    )
+    inputs = data.given(public_keys)
+    return OutputCheck.of(keys.parts(algorithm), "given", "digest", inputs, data.expect(secret))
 
 
 def _finite_field(algorithm: Algorithm, peers: list[bytes]) -> tuple[list[bytes], bytes]:
@@ -71,24 +69,21 @@ def encapsulate(key: Any, coins: bytes) -> tuple[bytes, bytes]:
 
 
 def check_kem(request: Request) -> OutputCheck:
-    algorithm, parts = request.algorithm, keys.parts(request.algorithm)
+    parts = keys.parts(request.algorithm)
     made = [
-        encapsulate(
-            keys.pair(algorithm, request.has_other_key(at)), data.message(32, request.seed, at)
-        )
-        for at in range(data.CHALLENGE + 1)
+        encapsulate(key, data.message(32, request.seed, index))
+        for index, key in enumerate(_key_of_each_input(request))
     ]
     if request.operation == "decapsulate":
-        inputs = {f"input{index}": ciphertext for index, (ciphertext, _) in enumerate(made)}
-        return OutputCheck(
-            {**parts, "inputs": "given", "check": "digest"},
-            {**inputs, **data.expect(made[data.CHALLENGE][1])},
-        )
+        inputs, secret = data.given(ciphertext for ciphertext, _ in made), made[data.CHALLENGE][1]
+        return OutputCheck.of(parts, "given", "digest", inputs, data.expect(secret))
     both = b"".join(made[1])
-    return OutputCheck(
-        {**parts, "inputs": "generated", "check": "inverse+random"},
-        {**data.vector(both, 0, request.seed), **data.expect_length(len(both), len(both))},
-    )
+    vector, length = data.vector(both, 0, request.seed), data.expect_length(len(both), len(both))
+    return OutputCheck.of(parts, "generated", "inverse+random", vector, length)
+
+
+def _key_of_each_input(request: Request) -> list[Any]:
+    return [keys.pair(request.algorithm, request.rekeys and index == 0) for index in data.INPUTS]
 
 
 def encrypt(algorithm: Algorithm, key: Any, plaintext: bytes, noise: Any) -> bytes:
@@ -110,31 +105,25 @@ def check_encryption(request: Request) -> OutputCheck:
         return _check_ecies(request)
     key, parts = keys.pair(algorithm), keys.parts(algorithm)
     noise = random.Random(request.seed).randbytes
-    plaintexts = [request.message(index) for index in range(data.CHALLENGE + 1)]
-    sealed = [
-        encrypt(algorithm, keys.pair(algorithm, request.has_other_key(index)), each, noise)
-        for index, each in enumerate(plaintexts)
-    ]
+    sealed = _of_each_input(encrypt, request, noise)
     is_raw, modulus_bytes = algorithm.padding == "none", key.size_in_bytes()
     if request.operation == "decrypt":
         # Without padding, the plaintext is a number as long as the modulus.
-        opened = plaintexts[data.CHALLENGE].rjust(modulus_bytes if is_raw else 0, b"\0")
-        inputs = {f"input{index}": each for index, each in enumerate(sealed)}
-        return OutputCheck(
-            {**parts, "inputs": "given", "check": "digest"}, {**inputs, **data.expect(opened)}
-        )
+        opened = request.message().rjust(modulus_bytes if is_raw else 0, b"\0")
+        return OutputCheck.of(parts, "given", "digest", data.given(sealed), data.expect(opened))
     if is_raw and not request.variant.new_key:
-        return OutputCheck(
-            {**parts, "inputs": "generated", "check": "digest"}, data.expect(sealed[data.CHALLENGE])
-        )
+        return OutputCheck.of(parts, "generated", "digest", data.expect(sealed[data.CHALLENGE]))
     # The output is random, so the payload decrypts it, after showing that it can decrypt ours.
     other = data.message(request.size_bytes, request.seed + 8)
     vector = data.vector(encrypt(algorithm, key, other, noise), len(other), request.seed + 8)
     check = "inverse" if request.variant.new_key else "inverse+random"
-    return OutputCheck(
-        {**parts, "inputs": "generated", "check": check},
-        {**vector, **data.expect_length(modulus_bytes, modulus_bytes)},
-    )
+    length = data.expect_length(modulus_bytes, modulus_bytes)
+    return OutputCheck.of(parts, "generated", check, vector, length)
+
+
+def _of_each_input(operation: Callable[..., bytes], request: Request, noise: Any) -> list[bytes]:
+    pairs = enumerate(_key_of_each_input(request))
+    return [operation(request.algorithm, key, request.message(at), noise) for at, key in pairs]
 
 
 def _check_ecies(request: Request) -> OutputCheck:
@@ -143,20 +132,7 @@ def _check_ecies(request: Request) -> OutputCheck:
     ciphertext = bytes.fromhex(known["ciphertext"])
     vector = data.vector(ciphertext, known["message_bytes"], known_answers.SEED)
     sealed_bytes = request.size_bytes + len(ciphertext) - known["message_bytes"]
-    if request.operation == "encrypt":
-        return OutputCheck(
-            {**parts, "inputs": "generated", "check": "inverse+random+scrambled"},
-            {**vector, **data.expect_length(sealed_bytes, sealed_bytes)},
-        )
-    return OutputCheck(
-        {**parts, "inputs": "inverse", "check": "digest+forgery+scrambled"},
-        {
-            **vector,
-            "input_bytes": sealed_bytes,
-            "input_checked_bytes": 0,
-            **data.expect(request.message()),
-        },
-    )
+    return data.check_by_inverse(request, parts, vector, sealed_bytes)
 
 
 class _Digested:
@@ -202,24 +178,12 @@ def check_signature(request: Request) -> OutputCheck:
     key, parts = keys.pair(algorithm), keys.parts(algorithm)
     noise = random.Random(request.seed).randbytes
     if request.operation == "verify":
-        signatures = {
-            f"input{index}": sign(
-                algorithm,
-                keys.pair(algorithm, request.has_other_key(index)),
-                request.message(index),
-                noise,
-            )
-            for index in range(data.CHALLENGE + 1)
-        }
-        return OutputCheck(
-            {**parts, "inputs": "signed", "check": "forgery"}, {**signatures, **data.expect(b"")}
-        )
+        signatures = data.given(_of_each_input(sign, request, noise))
+        return OutputCheck.of(parts, "signed", "forgery", signatures, data.expect(b""))
     is_fixed = algorithm.padding == "pkcs1" or algorithm.primitive == "ed25519"
     if is_fixed and not request.variant.new_key:
         signature = sign(algorithm, key, request.message(), noise)
-        return OutputCheck(
-            {**parts, "inputs": "generated", "check": "digest"}, data.expect(signature)
-        )
+        return OutputCheck.of(parts, "generated", "digest", data.expect(signature))
     # The output is random, so the payload verifies it, after showing that it can verify ours.
     size_bytes, seed = request.size_bytes, request.seed + 8
     signature = sign(algorithm, key, data.message(size_bytes, seed), noise)
@@ -228,7 +192,5 @@ def check_signature(request: Request) -> OutputCheck:
         check += "+nonce"
         order_bytes = -(-(algorithm.key_bits if algorithm.primitive == "ec" else 256) // 8)
         length = data.expect_length(_DER_MIN_BYTES, 2 * order_bytes + _DER_MAX_OVERHEAD_BYTES)
-    return OutputCheck(
-        {**parts, "inputs": "generated", "check": check},
-        {**data.vector(signature, size_bytes, seed), **length},
-    )
+    vector = data.vector(signature, size_bytes, seed)
+    return OutputCheck.of(parts, "generated", check, vector, length)

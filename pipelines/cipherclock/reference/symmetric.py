@@ -31,21 +31,16 @@ def check(request: Request) -> OutputCheck:
     launch = {"key.secret": _secret(algorithm), "associated": _associated(request)}
     if request.operation == "encrypt":
         checks += ["digest"] * is_foreseen + ["inverse"] * (len(foreseen) < sealed_bytes)
-        return OutputCheck(
-            {**launch, "inputs": "generated", "check": "+".join(checks)},
-            {**samples, **data.expect(foreseen), **data.expect_length(sealed_bytes, sealed_bytes)},
-        )
+        expected = data.expect(foreseen) | data.expect_length(sealed_bytes, sealed_bytes)
+        return OutputCheck.of(launch, "generated", "+".join(checks), samples, expected)
     # The device makes the ciphertext, which can be 64 MiB, and checks it against ours.
     checks += ["digest", "forgery"] if algorithm.tag_bytes else ["digest"]
     made = {"input_checked_bytes": len(foreseen), "input_digest": data.digest(foreseen)}
-    return OutputCheck(
-        {**launch, "inputs": "inverse", "check": "+".join(checks)},
-        {**samples, "input_bytes": sealed_bytes, **made, **data.expect(plaintext)},
-    )
+    expected = {"input_bytes": sealed_bytes, **made, **data.expect(plaintext)}
+    return OutputCheck.of(launch, "inverse", "+".join(checks), samples, expected)
 
 
 def _check_with_own_nonce(request: Request) -> OutputCheck:
-    """The output is random, so the payload decrypts it, after showing that it can decrypt ours."""
     algorithm, seed = request.algorithm, request.seed + 8
     key, associated = _secret(algorithm), _associated(request)
     noise = data.nonce(ciphers.random_bytes(algorithm), seed)
@@ -53,16 +48,7 @@ def _check_with_own_nonce(request: Request) -> OutputCheck:
     launch = {"key.secret": key, "associated": associated}
     vector = data.vector(ours, _VECTOR_BYTES, seed)
     sealed_bytes = ciphers.sealed_bytes(algorithm, request.size_bytes)
-    if request.operation == "encrypt":
-        return OutputCheck(
-            {**launch, "inputs": "generated", "check": "inverse+random+scrambled"},
-            {**vector, **data.expect_length(sealed_bytes, sealed_bytes)},
-        )
-    made = {"input_bytes": sealed_bytes, "input_checked_bytes": 0}
-    return OutputCheck(
-        {**launch, "inputs": "inverse", "check": "digest+forgery+scrambled"},
-        {**vector, **made, **data.expect(request.message())},
-    )
+    return data.check_by_inverse(request, launch, vector, sealed_bytes)
 
 
 def _samples(request: Request) -> tuple[list[str], Words]:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from cipherclock.raw.results import Context
-from cipherclock.raw.schema import Waited
 from cipherclock.raw.sensors import SENSORS
 from cipherclock.tidy.rows import table, typed
 from cipherclock.tidy.sensors import Availability, Readings, Verdict
@@ -37,14 +36,13 @@ def describe(
     readings: Mapping[DeviceName, Readings], contexts: Mapping[DeviceName, Sequence[Context]]
 ) -> dict[str, pd.DataFrame]:
     sensors = [(device, row) for device, own in readings.items() for row in own.availability]
-    zones = [
-        (device, row)
-        for device, own in readings.items()
-        for row in own.verdicts
-        if "No such file" not in row.reason
-    ]
+    zones = [(device, row) for device, own in readings.items() for row in own.verdicts]
     runs = [(device, context) for device, own in contexts.items() for context in own]
-    waits = [(device, _wait_row(each)) for device, context in runs for each in context.waits]
+    waits = [
+        (device, _WaitRow(w.purpose, w.round, w.outcome, w.elapsed_ns / 1e9, w.excess_c))
+        for device, context in runs
+        for w in context.waits
+    ]
     taken = [_readings(device, readings[device], each) for device, each in runs if each.readings]
     return {
         "sensors": table(sensors, DeviceName, Availability),
@@ -52,16 +50,6 @@ def describe(
         "waits": table(waits, DeviceName, _WaitRow),
         "readings": pd.concat(taken, ignore_index=True) if taken else typed([], _READINGS),
     }
-
-
-def _wait_row(wait: Waited) -> _WaitRow:
-    return _WaitRow(
-        purpose=wait.purpose,
-        round=wait.round,
-        outcome=wait.outcome,
-        waited_s=wait.elapsed_ns / 1e9,
-        excess_c=wait.excess_c,
-    )
 
 
 def marks(spans: pd.DataFrame, readings: Mapping[DeviceName, Readings]) -> pd.DataFrame:

@@ -26,22 +26,6 @@ _SLEEP_NS = 200_000_000
 _CALLS_FOR_P99 = 500
 
 
-class _Counter(NamedTuple):
-    counter_mah: float = math.nan
-    counter_s: float = math.nan
-
-
-class _Stats(NamedTuple):
-    stats_mah: float = math.nan
-    stats_shell_mah: float = math.nan
-    stats_s: float = math.nan
-
-
-class _Rails(NamedTuple):
-    rails_j: float = math.nan
-    rails_s: float = math.nan
-
-
 class _Window(NamedTuple):
     phase: str
     obstacle: str
@@ -52,11 +36,11 @@ class _Window(NamedTuple):
     counter_mah: float
     counter_s: float
     counter_step_mah: float
-    stats_mah: float
-    stats_shell_mah: float
-    stats_s: float
-    rails_j: float
-    rails_s: float
+    stats_mah: float = math.nan
+    stats_shell_mah: float = math.nan
+    stats_s: float = math.nan
+    rails_j: float = math.nan
+    rails_s: float = math.nan
 
 
 def samples(
@@ -129,13 +113,7 @@ def _windows(
                 known = updated
             if current_by and current_by.name == CACHED:
                 current_a = current_a[min(_updates(current_a), default=len(current_a)) :]
-        counter = _Counter()
-        if len(known) > 1:
-            ends = known[[0, -1]]
-            counter = _Counter(
-                counter_mah=-np.diff(charge_mah[ends])[0],
-                counter_s=np.diff(own.at_ns[rows][ends])[0] / 1e9,
-            )
+        ends = known[[0, -1]] if len(known) > 1 else None
         yield _Window(
             phase=phase,
             obstacle=_obstacle(own, rows),
@@ -144,9 +122,10 @@ def _windows(
             voltage_v=_mean(own.values["voltage_v"][rows]),
             current_a=_mean(current_a),
             counter_step_mah=step_mah,
-            **counter._asdict(),
-            **_rails(own, rows)._asdict(),
-            **_estimate(waits.get(f"{phase} reset"), waits.get(f"{phase} batterystats"))._asdict(),
+            counter_mah=math.nan if ends is None else -np.diff(charge_mah[ends])[0],
+            counter_s=math.nan if ends is None else np.diff(own.at_ns[rows][ends])[0] / 1e9,
+            **_rails(own, rows),
+            **_estimate(waits.get(f"{phase} reset"), waits.get(f"{phase} batterystats")),
         )
 
 
@@ -156,13 +135,13 @@ def _updates(values: Floats) -> NDArray[np.intp]:
     return np.asarray(known[1:][np.diff(values[known]) != 0])
 
 
-def _rails(own: Readings, rows: slice) -> _Rails:
+def _rails(own: Readings, rows: slice) -> dict[str, float]:
     """A charger does not disturb the rails. A meter that fell was restarted, or lost a rail."""
     known = ~np.isnan(own.rails_j[rows])
     energy_j, at_ns = own.rails_j[rows][known], own.at_ns[rows][known]
     if len(energy_j) < 2 or (np.diff(energy_j) < 0).any() or _slept(own, rows):
-        return _Rails()
-    return _Rails(rails_j=energy_j[-1] - energy_j[0], rails_s=(at_ns[-1] - at_ns[0]) / 1e9)
+        return {}
+    return {"rails_j": energy_j[-1] - energy_j[0], "rails_s": (at_ns[-1] - at_ns[0]) / 1e9}
 
 
 def _slept(own: Readings, rows: slice) -> bool:
@@ -189,18 +168,18 @@ def _counter_step_mah(own: Readings) -> float:
     return float(np.median(drops[drops > 0])) if (drops > 0).any() else math.nan
 
 
-def _estimate(reset: Waited | None, answer: Waited | None) -> _Stats:
+def _estimate(reset: Waited | None, answer: Waited | None) -> dict[str, float]:
     # Without a reset, the figures would cover all the time since the last charge.
     if not reset or not answer or reset.outcome != "done":
-        return _Stats()
+        return {}
     stats = dumpsys.batterystats(answer.output)
     # The shell has no line until it has used something.
     unlisted = math.isnan(stats.shell_drain_mah) and not math.isnan(stats.drain_mah)
-    return _Stats(
-        stats_mah=stats.drain_mah,
-        stats_shell_mah=0 if unlisted else stats.shell_drain_mah,
-        stats_s=(answer.start_ns - reset.start_ns - reset.elapsed_ns) / 1e9,
-    )
+    return {
+        "stats_mah": stats.drain_mah,
+        "stats_shell_mah": 0 if unlisted else stats.shell_drain_mah,
+        "stats_s": (answer.start_ns - reset.start_ns - reset.elapsed_ns) / 1e9,
+    }
 
 
 class Cost(NamedTuple):

@@ -4,6 +4,7 @@ It holds every column that a result depends on, and no importer reads it a secon
 dataset gives the same tables as the study that made it.
 """
 
+import contextlib
 import re
 from pathlib import Path
 
@@ -48,21 +49,22 @@ def save(samples: Path, folder: Path) -> None:
 
 def read(path: Path) -> pd.DataFrame:
     """The samples in such a file, which may come from anyone."""
-    try:
+    with contextlib.suppress(pa.ArrowException, OSError, ValueError):
         if (samples := _read(pq.ParquetFile(path))) is not None:
             return samples
-    except (pa.ArrowException, OSError, ValueError):
-        pass
     cause = "not the samples of a dataset's imports, or damaged"
     raise InputError(path, cause, "Download the dataset again, or ask its authors.")
 
 
+def count_rows(file: pq.ParquetFile) -> int:
+    """The rows that reading would give. Ask first, since a small file can hold a great many."""
+    return sum(file.metadata.row_group(each).num_rows for each in range(file.num_row_groups))
+
+
 def _read(file: pq.ParquetFile) -> pd.DataFrame | None:
     types = dict(zip(file.schema_arrow.names, file.schema_arrow.types, strict=True))
-    # Before reading, since a small file can hold a great many rows.
-    rows = sum(file.metadata.row_group(each).num_rows for each in range(file.num_row_groups))
     is_known = _REQUIRED.items() <= types.items() <= _TYPES.items()
-    if rows > MAX_ROWS or not is_known or len(types) < len(file.schema_arrow):
+    if count_rows(file) > MAX_ROWS or not is_known or len(types) < len(file.schema_arrow):
         return None
     table = file.read()
     if any(table[name].null_count for name in (*_REQUIRED, "repeat") if name in types):

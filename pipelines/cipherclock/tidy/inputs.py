@@ -20,7 +20,7 @@ _SIDECAR_PREFIXES = ("._", "~$", ".#")
 def expand(paths: Sequence[Path]) -> list[Path]:
     """Each file once, however often it is named."""
     found = [file for path in paths for file in (_within(path) if path.is_dir() else [path])]
-    found = [file for path in found for file in (_of_dataset(path) if _is_zip(path) else [path])]
+    found = [file for path in found for file in _unzipped(path)]
     for path in found:
         if not path.exists():
             raise InputError(path, "there is no such file", "Check the path.")
@@ -35,17 +35,10 @@ def listed_in(raw: Path) -> list[Path]:
     return [raw / name for name in names]
 
 
-def mapping_in(raw: Path) -> Path | None:
-    """The campaign's names for the benchmarks of imported files."""
-    return raw / listing.MAPPING if (raw / listing.MAPPING).exists() else None
-
-
-def _is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
-
-
-def _of_dataset(path: Path) -> list[Path]:
-    """Its raw runs, after its hashes were checked. `verify` is what checks its tables."""
+def _unzipped(path: Path) -> list[Path]:
+    """The file, or a dataset's raw runs once its hashes are checked. `verify` checks its tables."""
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return [path]
 
     def make(out: Path, scratch: Path) -> None:
         raw = archive.unpack(path, scratch) / listing.FOLDER

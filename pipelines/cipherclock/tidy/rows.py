@@ -4,7 +4,7 @@ dataset/columns.toml describes their fields.
 """
 
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,23 @@ _TYPES = {
     bool: "bool",
     int | None: "Int64",
     bool | None: "boolean",
+}
+
+# The columns of `devices` after its name, each with its type and its value for a device.
+_DEVICE_COLUMNS: dict[str, tuple[str, Callable[[Device], object]]] = {
+    "kind": ("str", lambda device: device.kind),
+    "model": ("str", lambda device: device.model),
+    "cpu": ("str", lambda device: device.cpu),
+    "abi": ("str", lambda device: device.abi),
+    "cores": ("int64", lambda device: sum(each.count for each in device.clusters)),
+    "clusters": ("str", lambda device: ", ".join(map(str, device.clusters))),
+    "crypto_features": ("str", lambda device: " ".join(device.crypto_features)),
+    "ram_mib": ("int64", lambda device: device.ram_mib),
+    "system": ("str", lambda device: device.system),
+    "android_version": ("str", lambda device: device.android_version),
+    "fingerprint": ("str", lambda device: device.fingerprint),
+    "battery_design_mah": ("Int64", lambda device: device.battery_design_mah),
+    "android_sdk": ("Int64", lambda device: device.android_sdk or None),
 }
 
 _OUTSIDE = "outside Keystore"
@@ -93,23 +110,6 @@ class Place(NamedTuple):
     calls: int = 0
 
 
-class DeviceRow(NamedTuple):
-    device: str
-    kind: str
-    model: str
-    cpu: str
-    abi: str
-    cores: int
-    clusters: str
-    crypto_features: str
-    ram_mib: int
-    system: str
-    android_version: str
-    fingerprint: str
-    battery_design_mah: int | None
-    android_sdk: int | None
-
-
 def of_case(result: Result, device: Device, path: Path) -> CaseRow:
     case, key = result.case, result.key
     launch = result.launch if isinstance(result.launch, Launch) else None
@@ -165,24 +165,16 @@ def _counter(case: Case) -> str:
 def is_rested_load(result: Result) -> bool:
     """An ordinary case that rests and then works without a break is a soak as well."""
     launch = result.launch
-    if (
-        not isinstance(launch, Launch)
-        or launch.experiment
-        or not result.run.traits.rested_load_is_soak
-    ):
+    if not isinstance(launch, Launch) or launch.experiment:
         return False
     breaks = any(launch.timing.get(name) for name in ("turns", "pause_ms", "calls"))
-    return bool(launch.timing.get("rest_ms") and launch.timing.get("batch_ms")) and not breaks
+    rests = bool(launch.timing.get("rest_ms") and launch.timing.get("batch_ms"))
+    return rests and not breaks and result.run.traits.rested_load_is_soak
 
 
 def place(result: Result, device: Device) -> Place:
     launch, case = result.launch, result.case
-    bare = Place(
-        run=launch.run,
-        step=launch.step,
-        reported=case is not None,
-        is_transient=result.is_transient,
-    )
+    bare = Place(launch.run, launch.step, case is not None, result.is_transient)
     if not isinstance(launch, Launch) or not case or not case.samples:
         return bare
     is_soak = is_rested_load(result)
@@ -200,20 +192,10 @@ def place(result: Result, device: Device) -> Place:
     )
 
 
-def of_device(device: Device) -> DeviceRow:
-    return DeviceRow(
-        device=device.name,
-        kind=device.kind,
-        model=device.model,
-        cpu=device.cpu,
-        abi=device.abi,
-        cores=sum(each.count for each in device.clusters),
-        clusters=", ".join(map(str, device.clusters)),
-        crypto_features=" ".join(device.crypto_features),
-        ram_mib=device.ram_mib,
-        system=device.system,
-        android_version=device.android_version,
-        fingerprint=device.fingerprint,
-        battery_design_mah=device.battery_design_mah,
-        android_sdk=device.android_sdk or None,
-    )
+def devices(by_name: Mapping[str, Device]) -> pd.DataFrame:
+    """The table `devices`."""
+    columns = {
+        column: pd.Series([value(each) for each in by_name.values()], dtype=dtype)
+        for column, (dtype, value) in _DEVICE_COLUMNS.items()
+    }
+    return pd.DataFrame({"device": pd.Series(list(by_name), dtype="str"), **columns})

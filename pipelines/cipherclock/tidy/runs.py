@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 
+from cipherclock.common.console import warn
 from cipherclock.raw import facts, lines
 from cipherclock.raw.facts import Device
-from cipherclock.raw.results import Context, Joiner, Result
+from cipherclock.raw.results import Context, Joiner
 from cipherclock.raw.schema import Batch, Launch, Run, Status
-from cipherclock.tidy import apart, conditions, experiments, rows
+from cipherclock.tidy import conditions, experiments, rows
 from cipherclock.tidy.conditions import DeviceName
 from cipherclock.tidy.rows import CaseRow, Place, table
 from cipherclock.tidy.sensors import Readings
@@ -45,17 +47,17 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
             if not (device := devices.get(result.run.run)):
                 device = devices[result.run.run] = _describe(result.run, devices)
             if case := result.case:
-                samples.add(len(found), case.samples, result)
-                warmup.add(len(found), case.warmup, result)
+                samples.add(len(found), case.samples)
+                warmup.add(len(found), case.warmup)
                 if isinstance(result.launch, Launch) and result.launch.experiment:
-                    in_experiments.add(len(found), case.samples, result)
-                    baselines.add(len(found), case.baseline, result)
+                    in_experiments.add(len(found), case.samples)
+                    baselines.add(len(found), case.baseline)
                     costs += ((len(found), cost) for cost in experiments.costs_of(result))
                 elif rows.is_rested_load(result):
-                    in_experiments.add(len(found), case.samples, result)
+                    in_experiments.add(len(found), case.samples)
             found.append((rows.of_case(result, device, path), rows.place(result, device)))
     cases = table(found, CaseRow, Place)
-    described = apart.keep_apart(cases, devices, pool_campaigns)
+    described = _keep_apart(cases, devices, pool_campaigns)
     is_retried = _are_retried(cases)
     _number_launches(cases, is_retried)
     _fail_what_failed_once(cases, is_retried)
@@ -126,41 +128,14 @@ def _fail_what_failed_once(cases: pd.DataFrame, is_retried: pd.Series) -> None:
 class _Batches:
     """The batches of many cases. Flat arrays, as an object per sample would not fit in memory."""
 
-    _FIELDS = (
-        "case",
-        "sample",
-        "calls",
-        "start_ns",
-        "wall_ns",
-        "cpu_ns",
-        "moved",
-        "slept",
-        "before_ns",
-        "after_ns",
-        "counted",
-    )
+    _FIELDS = ("case", "sample", *Batch.__struct_fields__)
 
     def __init__(self) -> None:
         self._values = array("q")
 
-    def add(self, case: int, batches: Sequence[Batch], result: Result) -> None:
-        origin_ns = result.launch.start_ns if isinstance(result.launch, Launch) else 0
+    def add(self, case: int, batches: Sequence[Batch]) -> None:
         for sample, each in enumerate(batches):
-            self._values.extend(
-                (
-                    case,
-                    sample,
-                    each.calls,
-                    each.start_ns - origin_ns,
-                    each.wall_ns,
-                    each.cpu_ns,
-                    each.moved,
-                    each.slept,
-                    each.before_ns,
-                    each.after_ns,
-                    each.counted,
-                )
-            )
+            self._values.extend((case, sample, *msgspec.structs.astuple(each)))
 
     def table(self, cases: pd.DataFrame, *also: str) -> pd.DataFrame:
         """`also` names further columns of `cases` that each batch is to have."""
@@ -183,8 +158,80 @@ class _Batches:
                 calls=field["calls"],
                 moved=field["moved"].astype(bool),
                 slept=field["slept"].astype(bool),
-                start_ns=field["start_ns"],
+                start_ns=field["start_ns"] - cases["origin_ns"].to_numpy()[field["case"]],
                 yardstick=relative(field["before_ns"], field["after_ns"], pool[field["case"]]),
                 cycles=np.where(counted, field["counted"] / field["calls"], np.nan),
             )
         )
+
+
+def _keep_apart(
+    cases: pd.DataFrame, device_of_run: Mapping[str, Device], pools_campaigns: bool
+) -> pd.DataFrame:
+    """Rename devices and variants, so that unlike runs are not pooled. Returns the devices."""
+    named = facts.told_apart(device_of_run.values())
+    by_run = {
+        run: each.name.removesuffix(each.id[:6]) + each.id[: named[each.id].id_digits]
+        for run, each in device_of_run.items()
+    }
+    cases["device"] = cases["run"].map(by_run).astype("str")
+    _split_systems(cases, device_of_run)
+    programs = cases["program_sha256"].str[:6] + "-" + cases["protocol"].str[:6]
+    _split_unlike(cases, "programs or protocols", programs)
+    # An update of Android or the JDK changes a library without changing our program.
+    _split_unlike(cases, "library versions", cases["library_version"] + " " + cases["runtime"])
+    _split_campaigns(cases, pools_campaigns)
+    firsts = cases.drop_duplicates("device")[["device", "run"]].to_numpy()
+    return rows.devices({name: device_of_run[run] for name, run in firsts})
+
+
+def _split_unlike(cases: pd.DataFrame, what: str, mark: pd.Series) -> None:
+    # These have a launch, and so a protocol, for each size.
+    by_size = (cases["window_s"] > 0) | cases["experiment"].isin(["first-call", "memory"])
+    own_size = cases["size_bytes"].where(by_size, 0)
+    is_measured = cases["status"] == Status.MEASURED
+    made_by = mark.where(is_measured)
+    mixed = _differs(made_by, *(cases[name] for name in KEY), own_size)
+    if mixed.any():
+        warn(f"some series were measured with different {what}; they are kept apart")
+        _name_campaigns(cases, mixed)
+        mixed = _differs(made_by, *(cases[name] for name in KEY), own_size) & is_measured
+        cases.loc[mixed, "variant"] = (cases["variant"] + " " + made_by).str.strip()
+
+
+def _split_systems(cases: pd.DataFrame, device_of_run: Mapping[str, Device]) -> None:
+    numbers: dict[object, int] = {}
+    system = cases["run"].map(
+        {run: numbers.setdefault(each.setting, len(numbers)) for run, each in device_of_run.items()}
+    )
+    if not (mixed := _differs(system, cases["device"])).any():
+        return
+    warn(f"{_names(cases, mixed)}: its runs are of different systems, and are kept apart")
+    _name_campaigns(cases, mixed)
+    number = system.groupby(cases["device"]).rank(method="dense").astype("int64").astype("str")
+    cases.loc[_differs(system, cases["device"]), "device"] += " system " + number
+
+
+def _split_campaigns(cases: pd.DataFrame, pools: bool) -> None:
+    mixed = _differs(cases["campaign"], cases["device"])
+    if not mixed.any():
+        return
+    campaigns = ", ".join(cases.loc[mixed, "campaign"].unique())
+    fate = "are pooled; `cipherclock compare` shows how they differ" if pools else "are kept apart"
+    warn(f"{_names(cases, mixed)}: its runs are of several campaigns ({campaigns}), which {fate}")
+    if not pools:
+        _name_campaigns(cases, mixed)
+
+
+def _differs(values: pd.Series, *within: pd.Series) -> pd.Series:
+    return values.groupby(list(within)).transform("nunique") > 1
+
+
+def _name_campaigns(cases: pd.DataFrame, mixed: pd.Series) -> None:
+    """All cases of a device move together, so that it can still be compared within itself."""
+    split = cases["device"].isin(cases.loc[mixed, "device"]) & ~cases["device"].str.contains(" in ")
+    cases.loc[split, "device"] += " in " + cases["campaign"]
+
+
+def _names(cases: pd.DataFrame, mixed: pd.Series) -> str:
+    return ", ".join(cases.loc[mixed, "device"].unique())

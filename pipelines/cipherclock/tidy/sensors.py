@@ -132,9 +132,7 @@ def _values(role: str, name: str, text: str | None) -> list[tuple[str, str, floa
         return [(role, name, said), ("battery_rests", name, 1 if rests else math.nan)]
     if role == dumpsys.RAILS_ROLE:
         return [(role, name, dumpsys.rails_energy_j(text))]
-    if name == "cmd":
-        return [(role, "cmd battery get -f", dumpsys.number(text))]
-    return [(role, name, dumpsys.number(text))]
+    return [(role, "cmd battery get -f" if name == "cmd" else name, dumpsys.number(text))]
 
 
 class Verdict(NamedTuple):
@@ -170,7 +168,7 @@ def choose_zone(
     verdicts = [
         Verdict(
             zone.name,
-            _first_c(zone) if _is_temperature(zone) else math.nan,
+            float(celsius(np.array([zone.first]))[0]) if _is_temperature(zone) else math.nan,
             rises_c[at],
             at == best,
             "" if at == best else faults[at] or "another CPU zone serves better",
@@ -178,10 +176,6 @@ def choose_zone(
         for at, zone in enumerate(zones)
     ]
     return None if best is None else zones[best], verdicts
-
-
-def _first_c(zone: Channel) -> float:
-    return float(celsius(np.array([zone.first]))[0])
 
 
 def _is_temperature(zone: Channel) -> bool:
@@ -263,7 +257,8 @@ class Readings:
             for wait in context.waits
             if wait.purpose in ("probe", "preheat")
         ]
-        self._zone, self.verdicts = choose_zone(self._of(*_ZONE_ROLES), loads)
+        self._zone, verdicts = choose_zone(self._of(*_ZONE_ROLES), loads)
+        self.verdicts = [each for each in verdicts if "No such file" not in each.reason]
         self._fixed_runs = {
             each.run.run for each in contexts if changes.has_fixed_performance(each.waits)
         }
@@ -381,9 +376,8 @@ class Readings:
         errors = {each.error for each in self._of(role)}
         if "Permission denied" in errors and not any(len(e.answers) for e in self._of(role)):
             return "the system does not let this user read it"
-        listed = [each for each in self.verdicts if "No such file" not in each.reason]
-        if role == "zone" and listed:
-            reasons = Counter(each.reason for each in listed).most_common()
+        if role == "zone" and self.verdicts:
+            reasons = Counter(each.reason for each in self.verdicts).most_common()
             return f"no zone qualifies ({'; '.join(f'{n} × {why}' for why, n in reasons)})"
         if errors <= {"", "No such file or directory"} and "No such file or directory" in errors:
             return "the system shows no such sensor"

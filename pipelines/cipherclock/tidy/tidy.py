@@ -56,9 +56,8 @@ def load_results(paths: Sequence[Path], mapping: Path | None) -> runs.Tables:
 def write(study: Path, printed: pd.DataFrame) -> None:
     """Write the tables of data/raw into data/tidy, with `printed` as the table `published`."""
     folder = study / listing.FOLDER
-    loaded = load(
-        inputs.expand(inputs.listed_in(folder)), inputs.mapping_in(folder), pool_campaigns=False
-    )
+    mapping = folder / listing.MAPPING if (folder / listing.MAPPING).exists() else None
+    loaded = load(inputs.expand(inputs.listed_in(folder)), mapping, pool_campaigns=False)
     # After reading, which can name the damaged line. This catches damage that still parses.
     for name, sha256 in listing.read(folder).sha256.items():
         if files.sha256(folder / name) != sha256:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TextIO
 import pandas as pd
 
 from cipherclock.common.errors import InputError
-from cipherclock.importers import columns, quantities
+from cipherclock.importers import columns
 from cipherclock.importers.csv import blocks
 from cipherclock.importers.csv.blocks import Header, letters
 from cipherstats.core.keys import KEY
@@ -88,7 +88,7 @@ def read(path: Path, stream: TextIO, found: Found) -> pd.DataFrame:
     table = pd.DataFrame(_DEFAULTS | {"device": cells.names("device")} | reader(cells))
     table = table.reindex(columns=[*KEY, "size_bytes", "launch", *_MEASURES])
     for line, time_ns in table["time_ns"].dropna().items():
-        if not quantities.is_time(time_ns):
+        if not columns.is_time(time_ns):
             cause = f"the size and rate give an impossible time of {time_ns:g} ns"
             raise InputError(f"{path}:{line}", cause, _REMEDY)
     for name in (*KEY, "launch"):
@@ -130,7 +130,7 @@ def _rates(cells: _Cells) -> _Columns:
             raise ValueError(f"{columns.quoted(unit)} is not MB/s, kB/s or op/s")
         return _BYTES_PER_SECOND[unit.lower()]
 
-    size_bytes = cells.each("size_bytes", lambda cell: quantities.size_bytes(cell or "0"))
+    size_bytes = cells.each("size_bytes", lambda cell: columns.size_bytes(cell or "0"))
     unit = cells.each("unit", scale)
     work_ns = 1e9 * size_bytes.where(unit > 1, 1) / unit
     library = cells.names("library")
@@ -151,7 +151,7 @@ def _jni(cells: _Cells) -> _Columns:
     return {
         **{"library": "platform", "algorithm": "jni-string"},
         **{"operation": "round-trip", "route": "jni"},
-        "size_bytes": cells.each("size_bytes", quantities.size_bytes),
+        "size_bytes": cells.each("size_bytes", columns.size_bytes),
         "time_ns": cells.numbers("mean_ns"),
         "rounding": cells.rounding("mean_ns"),
     }

@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cipherclock.common.errors import InputError
-from cipherclock.importers import columns, quantities
-from cipherclock.importers.columns import quoted
+from cipherclock.importers import columns
+from cipherclock.importers.columns import MAX_TIME_NS, MIN_TIME_NS, quoted
 from cipherclock.importers.csv import blocks
 from cipherclock.importers.csv.blocks import Block, Header
-from cipherclock.importers.quantities import MAX_TIME_NS, MIN_TIME_NS
 from cipherstats.core.keys import KEY
 
 MAX_BYTES = 4 << 30
@@ -74,7 +73,7 @@ def read(path: Path, stream: TextIO, header: Header) -> pd.DataFrame:
     key = {name: named(name) for name in KEY}
     launch = named("launch")
     remedy = "Write the bytes in plain digits, or 0 where there is no message."
-    sizes, codes = labels["size_bytes"].finish(quantities.size_bytes, lines, remedy)
+    sizes, codes = labels["size_bytes"].finish(columns.size_bytes, lines, remedy)
     table = key | {
         "size_bytes": np.array(sizes, np.int64)[codes],
         "launch": launch,

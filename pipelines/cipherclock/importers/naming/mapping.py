@@ -7,14 +7,13 @@ from pathlib import Path
 
 import yaml
 
-from cipherclock.common import text
+from cipherclock.common import yaml_file
 from cipherclock.common.errors import InputError
-from cipherclock.importers import columns, quantities
+from cipherclock.importers import columns
 from cipherclock.importers.columns import quoted
 from cipherstats.core.keys import KEY
 
 MAX_BYTES = 256 << 10
-_MAX_DEPTH = 3
 
 _KEYS = ("file", "benchmark", *KEY, "size_bytes")
 _SIZE = r"(?<![0-9])(?P<size>[0-9]++(?:,[0-9]{3})*(?: ?[kmg]i?b?)??)(?![0-9])"
@@ -32,35 +31,11 @@ class Rule:
 
 
 def load(path: Path) -> list[Rule]:
-    root = _compose(path, text.read(path, MAX_BYTES))
+    root = yaml_file.compose(path, MAX_BYTES)
     if root is None or not root.value:
         raise InputError(path, "the mapping file has no rules", _EXAMPLE)
     entries = root.value if isinstance(root, yaml.SequenceNode) else [root]
     return [_rule(path, entry) for entry in entries]
-
-
-def _compose(path: Path, content: str) -> yaml.Node | None:
-    """Nodes, not values: they know their lines, and `hardware: off` stays a word."""
-    try:
-        depth = 0
-        for event in yaml.parse(content, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > _MAX_DEPTH and event.start_mark:
-                place = f"{path}:{event.start_mark.line + 1}"
-                raise InputError(place, "a rule cannot hold nested lists or rules", _EXAMPLE)
-        root: yaml.Node | None = yaml.compose(content, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        remedy = "Indent with spaces, and put quotes around a pattern."
-        raise InputError(f"{path}:{line}", f"not valid YAML ({error.problem})", remedy) from None
-    except yaml.reader.ReaderError as error:
-        line = content.count("\n", 0, error.position) + 1
-        raise InputError(f"{path}:{line}", "there is a control character", "Delete it.") from None
-    except (ValueError, OverflowError):
-        cause = "an escape after a backslash names no character"
-        raise InputError(path, cause, "Use single quotes.") from None
-    return root
 
 
 def _rule(path: Path, node: yaml.Node) -> Rule:
@@ -80,7 +55,7 @@ def _rule(path: Path, node: yaml.Node) -> Rule:
             if key in patterns:
                 patterns[key] = _pattern(columns.tidy(value_node.value))
             elif key == "size_bytes":
-                size_bytes = quantities.size_bytes(value_node.value)
+                size_bytes = columns.size_bytes(value_node.value)
             else:
                 labels[key] = columns.spell(key, value_node.value)
         except ValueError as error:

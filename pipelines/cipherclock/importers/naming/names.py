@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cipherclock import catalogue
-from cipherclock.importers import quantities
+from cipherclock.importers import columns
 from cipherclock.importers.benchmark import Parameter
 
 UNKNOWN = "unknown"
@@ -243,7 +243,7 @@ def _takes_message(facts: catalogue.Algorithm, operation: str | None) -> bool:
 
 def _parse_size(text: str) -> int | None:
     with suppress(ValueError):
-        return quantities.size_bytes(text)
+        return columns.size_bytes(text)
     return None
 
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 from cipherclock.common.console import warn
 from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
-from cipherclock.importers.columns import quoted
+from cipherclock.importers.columns import MAX_SIZE_BYTES, quoted
 from cipherclock.importers.naming import names
-from cipherclock.importers.quantities import MAX_SIZE_BYTES
 from cipherclock.importers.tools.json_tree import Node
 
 # Parts of a name that say how the library ran it. `threads` is read from the row as well.
@@ -106,7 +105,10 @@ def _run(name: str, rows: list[Node], assumed: dict[str, str]) -> _Run:
                 parameters.append(Parameter(argument[1] or "", argument[2]))
         elif not _SETTING.fullmatch(part):
             stem.append(part)
-    samples = [Sample(1, _time_ns(row, "real_time"), row.line) for row in rows]
+    samples = [
+        Sample(1, row.time_ns("real_time", 0, row.raw("real_time"), _unit_ns(row)), row.line)
+        for row in rows
+    ]
     conditions = [f"threads={threads}"] if threads > 1 else []
     benchmark = Benchmark(name, "/".join(stem), samples, parameters, conditions, assumed=assumed)
     # The library divides the bytes by the clock that the benchmark asked for.
@@ -119,10 +121,6 @@ def _run(name: str, rows: list[Node], assumed: dict[str, str]) -> _Run:
 
 def _unit_ns(row: Node) -> float:
     return row.unit_ns("time_unit", row.text("time_unit", "ns"))
-
-
-def _time_ns(row: Node, key: str) -> float:
-    return row.time_ns(key, 0, row.raw(key), _unit_ns(row))
 
 
 def _find_sizes(family: list[_Run]) -> None:

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cipherclock.common.errors import InputError
-from cipherclock.importers.columns import quoted, tidy
-from cipherclock.importers.quantities import NS_PER_UNIT, is_time
+from cipherclock.importers.columns import NS_PER_UNIT, is_time, quoted, tidy
 
 MAX_DEPTH = 32
 MAX_OBJECTS_AND_LISTS = 1_000_000

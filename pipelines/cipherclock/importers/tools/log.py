@@ -1,16 +1,30 @@
-"""What the readers of logs share: bare lines, warnings, results and the numbers of launches."""
+"""What the readers of logs share: bare lines, warnings, results and the numbers of launches.
 
+A log's command lines are read too, as they say things that a tool's output does not.
+"""
+
+import hashlib
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cipherclock.common.console import warn
-from cipherclock.importers import quantities
+from cipherclock.common.errors import InputError
+from cipherclock.importers import columns
 from cipherclock.importers.benchmark import Benchmark, Sample, check_count
 from cipherclock.importers.columns import quoted, tidy
 from cipherclock.importers.tools.labels import Meaning
-from cipherclock.importers.tools.shell import Command, Shell
+
+_BETWEEN_COMMANDS = re.compile(r";|&&|\|\|")
+_VARIABLE = re.compile(r"(?<!\S)([A-Za-z_]\w*)=(\S*)")
+_EXPORT = re.compile(r"(?:^|[$#%>] )(export|unset) ")
+_LOOP = re.compile(r"\b(for|while) .*; ?do ")
+_HOST = re.compile(r"[\[(]?[\w.-]+@([\w.-]+)")
+_PINNED = re.compile(r"\btaskset (?:-\S+ )*(\S+)")
+_MASKS_CPU = re.compile(r"openssl_\w+cap")
+_CHOOSES_CODE = re.compile(r"(openssl|ld|dyld)_\w+")
 
 MAX_LINES = 200_000
 # Only a compiler's flags make a longer line.
@@ -41,6 +55,94 @@ _NO_HEADING = re.compile(
 _MOST_SPREAD = 1.5
 
 
+@dataclass(frozen=True)
+class Command:
+    arguments: tuple[str, ...] = ()
+    masked_cpu: str = ""
+    """As OpenSSL 3 prints it, such as `env:0`."""
+    settings: tuple[str, ...] = ()
+
+    def has(self, option: str) -> bool:
+        return option in self.arguments
+
+    def values(self, option: str) -> list[str]:
+        following = zip(self.arguments, self.arguments[1:], strict=False)
+        return [value for name, value in following if name == option]
+
+    def count(self, option: str, name: str) -> str:
+        """The condition for a number of workers or threads, which is empty for one."""
+        given = "".join(self.values(option)[-1:]) or "1"
+        return "" if given == "1" else f"{name}={given if given.isdecimal() else 'unknown'}"
+
+
+@dataclass
+class Shell:
+    program: re.Pattern[str]
+    """Fits the tool's name and subcommand. Its group 1 is the name."""
+    _exported: dict[str, str] = field(default_factory=dict)
+    _waiting: deque[Command] = field(default_factory=deque)
+    _is_loop: bool = False
+
+    def take(self, text: str) -> bool:
+        """Whether the line starts the tool."""
+        lower = text.lower()
+        if not (self.program.search(lower) or _EXPORT.search(lower)):
+            return False
+        host = _HOST.match(lower)
+        found = []
+        for piece in map(str.strip, _BETWEEN_COMMANDS.split(lower)):
+            if started := self.program.search(piece):
+                found.append(self._command(started, host[1] if host else ""))
+            elif change := _EXPORT.search(piece):
+                for name in piece[change.end() :].split() if change[1] == "unset" else []:
+                    self._exported.pop(name, None)
+                self._exported |= _variables(piece)
+        if found:
+            self._waiting, self._is_loop = deque(found), bool(_LOOP.search(lower))
+        return bool(found)
+
+    def next(self) -> Command:
+        """The command behind the next run. One line can start several runs."""
+        if not self._waiting:
+            return Command()
+        if self._is_loop:
+            self._waiting.append(self._waiting[0])
+        return self._waiting.popleft()
+
+    def _command(self, started: re.Match[str], host: str) -> Command:
+        before = started.string[: started.start()]
+        variables = self._exported | _variables(before)
+        masks = [variables.pop(name) for name in sorted(variables) if _MASKS_CPU.fullmatch(name)]
+        folder = before.rpartition(" ")[2].lstrip("$#>\"'").removeprefix("./")
+        pinned = _PINNED.search(before)
+        is_usual = not folder and started[1].isalpha()
+        settings = {
+            "host": fingerprint(host),
+            "program": "" if is_usual else fingerprint(folder + started[1]),
+            "environment": fingerprint(" ".join(map("=".join, sorted(variables.items())))),
+            "cpus": pinned[1] if pinned else "",
+        }
+        after = re.split(r"[|>]", started.string[started.end() :])[0]
+        words = (word.strip("\"'") for word in after.split())
+        # An option may have two hyphens, and = before its value.
+        arguments = " ".join(re.sub(r"^--?(\w+)=?", r"-\1 ", word) for word in words).split()
+        return Command(tuple(arguments), "".join(f"env:{m}" for m in masks[:1]), named(settings))
+
+
+def fingerprint(text: str) -> str:
+    """Stands for a long or private text, such as a path, in a variant."""
+    return hashlib.sha256(text.encode()).hexdigest()[:6] if text else ""
+
+
+def named(settings: dict[str, str]) -> tuple[str, ...]:
+    return tuple(f"{name}={value}" for name, value in settings.items() if value)
+
+
+def _variables(text: str) -> dict[str, str]:
+    pairs = _VARIABLE.findall(text)
+    return {name: value.strip("\"'") for name, value in pairs if _CHOOSES_CODE.fullmatch(name)}
+
+
 def bare_lines(content: str) -> list[str]:
     """The lines, without what a logger or Markdown put around each. Decoration becomes empty."""
     return [_bare(text) for text in content.split("\n")]
@@ -57,49 +159,28 @@ def _bare(text: str) -> str:
     return " ".join(text.replace("`", " ").split()) if "`" in text else text
 
 
-class Warnings:
-    """Warnings about one log, few enough to be read."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._kinds: set[str] = set()
-        self._count = 0
-
-    def once(self, line: int, message: str, kind: str = "") -> None:
-        if (kind or message) not in self._kinds:
-            self._kinds.add(kind or message)
-            warn(f"{self._path}:{line}: {message}")
-
-    def about_row(self, line: int, message: str) -> None:
-        self._count += 1
-        if self._count <= _MOST_SHOWN:
-            warn(f"{self._path}:{line}: {message}")
-        else:
-            self.once(line, "more rows from here on are left out or doubtful, and are not listed.")
-
-
 class Log:
-    """Collects the results of a tool that prints one to a line, and little about how it ran."""
+    """The line being read and its warnings. `add` serves tools that print one result to a line."""
 
     def __init__(self, path: Path, library: str, program: re.Pattern[str]) -> None:
         self.path = path
         self.library = library
         self.line = self._last_line = 0
         self.command = Command()
-        self._shell = Shell(program)
+        self.shell = Shell(program)
         self._run = 0
         self._cases_of_run: set[tuple[object, ...]] = set()
         self._section = 0
         self._heading: set[str] = set()
         self._text_above: set[str] = set()
         self._found: list[tuple[Benchmark, int]] = []
-        self._warnings = Warnings(path)
+        self._warned: set[str] = set()
+        self._rows_warned_of = 0
 
     def lines(self, lines: Sequence[str]) -> Iterator[str]:
         """Those that are neither empty nor the tool's command line."""
         for self.line, text in enumerate(lines, start=1):
-            if self._shell.take(text):
-                self._cases_of_run.clear()
+            if self.shell.take(text):
                 self._next_run()
             elif text:
                 yield text
@@ -108,7 +189,6 @@ class Log:
     def start_run(self) -> None:
         """For a tool that prints a banner. For others, a case that repeats starts a run."""
         if self._cases_of_run:
-            self._cases_of_run.clear()
             self._next_run()
 
     def other(self, text: str) -> None:
@@ -126,7 +206,7 @@ class Log:
         *,
         may_repeat: bool = False,
     ) -> None:
-        if not quantities.is_time(time_ns) or size_bytes > quantities.MAX_SIZE_BYTES:
+        if not columns.is_time(time_ns) or size_bytes > columns.MAX_SIZE_BYTES:
             self.leave_out(name, "has no usable time or size")
             return
         if (meaning, size_bytes) in self._cases_of_run and not may_repeat:
@@ -152,7 +232,7 @@ class Log:
         check_count(self.path, len(self._found))
 
     def leave_out(self, what: str, why: str) -> None:
-        self._warnings.about_row(self.line, f"{quoted(what)} {why} and is left out.")
+        self.warn_of_row(f"{quoted(what)} {why} and is left out.")
 
     def retract(self, what: str) -> None:
         """For a failure that is reported on the line below its meaningless rate."""
@@ -160,8 +240,21 @@ class Log:
             self._found.pop()
         self.leave_out(what, "failed")
 
-    def warn_once(self, message: str) -> None:
-        self._warnings.once(self.line, message)
+    def warn_once(self, message: str, kind: str = "") -> None:
+        if (kind or message) not in self._warned:
+            self._warned.add(kind or message)
+            warn(f"{self.path}:{self.line}: {message}")
+
+    def warn_of_row(self, message: str) -> None:
+        """Only the first few, so that they are read."""
+        self._rows_warned_of += 1
+        if self._rows_warned_of <= _MOST_SHOWN:
+            warn(f"{self.path}:{self.line}: {message}")
+        else:
+            self.warn_once("more rows from here on are left out or doubtful, and are not listed.")
+
+    def error(self, cause: str, remedy: str) -> InputError:
+        return InputError(f"{self.path}:{self.line}", cause, remedy)
 
     def finish(self) -> list[Benchmark]:
         sections = defaultdict(set)
@@ -181,8 +274,9 @@ class Log:
         return number_launches(self.path, [each for each, _ in self._found])
 
     def _next_run(self) -> None:
+        self._cases_of_run.clear()
         self._run += 1
-        self.command = self._shell.next()
+        self.command = self.shell.next()
 
 
 def number_launches(path: Path, found: list[Benchmark]) -> list[Benchmark]:

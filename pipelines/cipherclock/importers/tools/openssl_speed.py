@@ -9,12 +9,18 @@ from pathlib import Path
 from cipherclock import catalogue
 from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
-from cipherclock.importers import quantities
+from cipherclock.importers import columns
 from cipherclock.importers.benchmark import Benchmark, Sample, check_count
 from cipherclock.importers.columns import quoted
 from cipherclock.importers.tools import labels
-from cipherclock.importers.tools.log import Warnings, number_launches, series
-from cipherclock.importers.tools.shell import Command, Shell, fingerprint, named
+from cipherclock.importers.tools.log import (
+    Command,
+    Log,
+    fingerprint,
+    named,
+    number_launches,
+    series,
+)
 
 TOOL = "openssl speed"
 SIGN = re.compile(
@@ -90,18 +96,17 @@ _BULK_NAMES = {"des-ede3-cbc": "3des-192-cbc"}
 
 
 def read(path: Path, lines: Sequence[str]) -> list[Benchmark]:
-    reader = _Reader(path)
-    for reader.line, text in enumerate(lines, start=1):
+    log = Log(path, "openssl", _PROGRAM)
+    reader = _Reader(log)
+    for log.line, text in enumerate(lines, start=1):
         if text:
-            reader.take(text, is_last=reader.line == len(lines))
+            reader.take(text, is_last=log.line == len(lines))
     return reader.finish()
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
-        self.line = 0
-        self._path = path
-        self._shell = Shell(_PROGRAM)
+    def __init__(self, log: Log) -> None:
+        self._log = log
         self._run = _Run()
         self._table_line = 0
         self._sizes: list[int] = []
@@ -110,13 +115,12 @@ class _Reader:
         self._in_table = False
         self._rows: set[str] = set()
         self._loose_rows: dict[str, int] = {}
-        self._warnings = Warnings(path)
         self._rates = 0
         self._found: list[Benchmark] = []
 
     def take(self, text: str, is_last: bool) -> None:
         lower = text.lower()
-        is_command = self._shell.take(text)
+        is_command = self._log.shell.take(text)
         if is_command or (_PREAMBLE.match(lower) and self._run.has_results):
             self._start_run()
         words = lower.split()
@@ -145,38 +149,37 @@ class _Reader:
     def finish(self) -> list[Benchmark]:
         # A summary that repeats rows of a table loses nothing.
         for text, line in self._loose_rows.items():
-            self.line = line
+            self._log.line = line
             cause = f"{quoted(text)} is a damaged row, or has no header above it"
             if not self._found:
                 raise self._error(cause)
             if text not in self._rows:
-                self._warnings.about_row(self.line, f"{cause}, and is left out.")
-        _separate_differing_rows(self._path, self._found)
-        return number_launches(self._path, self._found)
+                self._log.warn_of_row(f"{cause}, and is left out.")
+        _separate_differing_rows(self._log.path, self._found)
+        return number_launches(self._log.path, self._found)
 
     def _start_run(self) -> None:
-        last, command = self._run, self._shell.next()
+        last, command = self._run, self._log.shell.next()
         if not (last.has_results or last.command.arguments):
             # What came before the first command, such as the version, still holds.
             last.command = command
             return
         self._run = _Run(command)
         if last.unprinted_options and not command.arguments:
-            self._warnings.once(
-                self.line,
+            self._log.warn_once(
                 "a run starts here with no command line, so it is read as having none of the "
                 "options of the command above. If it had them, repeat that command here.",
             )
 
     def _start_table(self, sizes: list[str], operations: list[str]) -> None:
         try:
-            self._sizes = [quantities.size_bytes(size) for size in sizes]
+            self._sizes = [columns.size_bytes(size) for size in sizes]
         except ValueError as error:
             raise self._error(str(error)) from None
         if sizes and self._run.has_bulk_results:
             # A run has one table of ciphers and hashes.
-            self._run = self._run.repeated(self._shell.next())
-        self._operations, self._table_line, self._in_table = operations, self.line, True
+            self._run = self._run.repeated(self._log.shell.next())
+        self._operations, self._table_line, self._in_table = operations, self._log.line, True
 
     def _row(self, text: str) -> bool:
         """Whether the line is a row of the last table. Below other text, it must clearly be one."""
@@ -200,7 +203,7 @@ class _Reader:
         if (has_k or first_time) and (is_known or (self._in_table and bulk)):
             if self._in_table and is_known:
                 raise self._error(f"{quoted(text)} is a damaged row")
-            self._loose_rows.setdefault(text, self.line)
+            self._loose_rows.setdefault(text, self._log.line)
         return False
 
     def _bulk_row(self, label: str, cells: list[str], core: str | None) -> None:
@@ -232,7 +235,7 @@ class _Reader:
             if not row:
                 raise self._error(f"{quoted(text)} is damaged, or from an unknown version")
             label, operations, rates = row
-            self._public_key(label, operations, list(map(self._number, rates)), self.line)
+            self._public_key(label, operations, list(map(self._number, rates)), self._log.line)
 
     def _bulk(self, label: str, cells: list[str], core: str | None) -> None:
         if len(cells) != len(self._sizes):
@@ -245,87 +248,72 @@ class _Reader:
         stated = {"algorithm": algorithm, "operation": operation, "core": core or ""}
         # Before 3.0, "aes-128 cbc" is the code that never uses the CPU's AES instructions.
         conditions = ["low-level"] if re.search(r"(?i) (cbc|ige|ede3)$", label) else []
-        conditions, settings = [*conditions, *run.conditions], run.settings(is_bulk=True)
+        row = self._template(label, stated, conditions, is_bulk=True)
         wall_rates = run.clock.wall_calls_per_s if run.hides_work else {}
         for size, cell in zip(self._sizes, cells, strict=True):
             thousands = cell.lower().endswith("k")
             rate = self._number(cell[:-1]) * 1000 if thousands else self._number(cell)
             per_second = wall_rates.get((label.lower(), size), rate / max(size, 1))
-            self._add(label, stated, conditions, settings, size, per_second, self._table_line)
+            self._add(row, size, per_second, self._table_line)
 
     def _public_key(self, label: str, operations: list[str], rates: list[float], at: int) -> None:
         algorithm = _public_key_algorithm(label)
         # X25519 and RSA are timed again in these tables, by other code.
         table = ["kem" if "encapsulate" in operations else "signature"] * ("keygen" in operations)
         conditions = table if re.match(r"rsa|dsa|x(25519|448)$|ecp-", algorithm) else []
-        conditions, settings = (
-            [*conditions, *self._run.conditions],
-            self._run.settings(is_bulk=False),
-        )
         for operation, rate in zip(operations, rates, strict=True):
             stated = {"algorithm": algorithm, "operation": operation}
-            self._add(label, stated, conditions, settings, 0, rate, at)
+            self._add(self._template(label, stated, conditions, is_bulk=False), 0, rate, at)
 
-    def _add(
-        self,
-        label: str,
-        stated: dict[str, str],
-        conditions: list[str],
-        settings: tuple[str, ...],
-        size_bytes: int,
-        per_second: float,
-        table_line: int,
-    ) -> None:
+    def _template(
+        self, label: str, stated: dict[str, str], conditions: list[str], *, is_bulk: bool
+    ) -> Benchmark:
+        """What the rates of one operation in a row have in common."""
+        run = self._run
+        stated, conditions = stated | {"library": run.library}, conditions + run.conditions
+        return Benchmark(label, "", [], [], conditions, stated, settings=run.settings(is_bulk))
+
+    def _add(self, row: Benchmark, size_bytes: int, per_second: float, table_line: int) -> None:
         run = self._run
         run.has_results = True
         self._rates += 1
-        check_count(self._path, self._rates)
-        what = f"{quoted(label)} " + (
-            f"at {size_bytes} bytes" if size_bytes else stated["operation"]
-        )
+        check_count(self._log.path, self._rates)
+        case = f"at {size_bytes} bytes" if size_bytes else row.stated["operation"]
+        what = f"{quoted(row.name)} {case}"
         if per_second == 0:
             # This is how openssl reports an algorithm that it could not run.
-            self._warnings.about_row(self.line, f"{what} has a rate of zero and is left out.")
+            self._log.warn_of_row(f"{what} has a rate of zero and is left out.")
             return
         if per_second < 0:
             cause = f"the rate is negative for {what}, as when a count overflows or a clock is set"
             raise self._error(cause, "Run it again, or delete the line.")
-        if not quantities.is_time(1e9 / per_second):
+        if not columns.is_time(1e9 / per_second):
             remedy = "Run it again with -elapsed, or delete the line."
             raise self._error(f"the rate of {what} is not a positive, finite number", remedy)
         if not run.clock.has_progress and run.hides_work:
-            self._warnings.once(
-                self.line,
+            self._log.warn_once(
                 f"the rates leave out any time that the engine {quoted(run.engine)} spent in the "
                 "kernel or in hardware. Run it again with -elapsed.",
                 kind="engine",
             )
-        benchmark = Benchmark(
-            name=label,
-            stem="",
-            samples=[Sample(table_line, 1e9 / per_second, self.line)],
-            conditions=[*conditions],
-            stated=stated | {"library": run.library},
-            size_bytes=size_bytes,
-            settings=settings,
+        sample = Sample(table_line, 1e9 / per_second, self._log.line)
+        self._found.append(
+            replace(row, samples=[sample], conditions=[*row.conditions], size_bytes=size_bytes)
         )
-        self._found.append(benchmark)
 
     def _doubt_clock(self, planned_s: float, counted_s: float) -> None:
         seen = f"a {planned_s:g} s run took {counted_s:g} s"
         if counted_s > planned_s or counted_s < 0 or self._run.is_elapsed:
             cause = "so the clock jumped or the device slept, and its rate is wrong. Run it again."
-            self._warnings.about_row(self.line, f"{seen}, {cause}")
+            self._log.warn_of_row(f"{seen}, {cause}")
         elif self._run.hides_work:
-            self._warnings.once(
-                self.line,
+            self._log.warn_once(
                 f"{seen} of CPU time, which leaves out the engine's work. Such ciphers and hashes "
                 "are timed by the wall clock here. For other rates, run it again with -elapsed.",
                 kind="wall",
             )
         else:
-            self._warnings.once(
-                self.line,
+            self._log.warn_once(
                 f"{seen} of CPU time, and openssl divides by that. If the kernel or an accelerator "
                 "did the work, such rates are too high. Run it with -elapsed on an idle device.",
                 kind="cpu",
@@ -337,7 +325,7 @@ class _Reader:
         return float(text.replace(",", "."))
 
     def _error(self, cause: str, remedy: str = _AS_WRITTEN) -> InputError:
-        return InputError(f"{self._path}:{self.line}", cause, remedy)
+        return self._log.error(cause, remedy)
 
 
 def _separate_differing_rows(path: Path, found: list[Benchmark]) -> None:

@@ -5,12 +5,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from cipherclock.common.errors import InputError
 from cipherclock.importers.benchmark import Benchmark
 from cipherclock.importers.naming.names import UNKNOWN
-from cipherclock.importers.tools import labels, shell
+from cipherclock.importers.tools import labels
 from cipherclock.importers.tools.labels import Meaning
-from cipherclock.importers.tools.log import BENCHMARK_PROGRAM, Log
+from cipherclock.importers.tools.log import BENCHMARK_PROGRAM, Log, fingerprint, named
 
 TOOL = "wolfCrypt's benchmark"
 _CSV_HEADER = (
@@ -117,13 +116,13 @@ class _Reader:
         elif block:
             self._block_bytes, self._banner_is_whole = int(block[1]), True
         else:
-            self._build = shell.fingerprint(self._build + text.lower())
+            self._build = fingerprint(self._build + text.lower())
         return True
 
     def _cells(self, text: str) -> list[str]:
         if self._separator == " ":
             cause = "wolfCrypt's CSV has been saved with tabs or spaces between its cells"
-            raise InputError(f"{self.log.path}:{self.log.line}", cause, "Save it with commas.")
+            raise self.log.error(cause, "Save it with commas.")
         rows = csv.reader([text], delimiter=self._separator, skipinitialspace=True)
         return [cell.strip() for cell in next(rows)]
 
@@ -132,21 +131,20 @@ class _Reader:
             return False
         cells = self._cells(text)
         row = dict(zip(self._columns, cells, strict=False))
-        named = (row.get(name, "") for name in ("algorithm", "key size", "operation", "hw/sw"))
-        label = " ".join(" ".join(named).split())
+        parts = (row.get(name, "") for name in ("algorithm", "key size", "operation", "hw/sw"))
+        label = " ".join(" ".join(parts).split())
         numbers = {key: _number(cell) for key, cell in row.items() if re.fullmatch(_NUMBER, cell)}
         unit = next((key for key in numbers if re.fullmatch(r"([kmg]b|bytes)/s", key)), "")
         is_aligned = len(cells) >= len(self._columns) - 1 and not any(cells[len(row) :])
         is_plain = row.get("key size", "0").isdecimal() and ("avg ms" in row) == (
             "avg ms" in numbers
         )
-        if not (label and is_aligned and is_plain) or row.get(""):
-            self.log.leave_out(text, "does not fit the header above it")
-        elif "ops/sec" in numbers:
+        fits = label and is_aligned and is_plain and not row.get("")
+        if fits and "ops/sec" in numbers:
             self._public_key(label, numbers.get("avg ms", 0), numbers["ops/sec"])
-        elif numbers.get("seconds_total") and "bytes_total" in numbers:
+        elif fits and numbers.get("seconds_total") and "bytes_total" in numbers:
             self._bulk(label, numbers["bytes_total"] / numbers["seconds_total"])
-        elif unit:
+        elif fits and unit:
             self._csv_bulk(label, numbers[unit], unit, numbers.get("cycles per byte", 0))
         else:
             self.log.leave_out(text, "does not fit the header above it")
@@ -186,8 +184,7 @@ class _Reader:
 
     def _bulk(self, label: str, bytes_per_s: float) -> None:
         if not self._block_bytes:
-            raise InputError(
-                f"{self.log.path}:{self.log.line}",
+            raise self.log.error(
                 "no line above this result of wolfCrypt's benchmark gives the size of its blocks",
                 'Keep the line "wolfCrypt Benchmark (block bytes ...)" from its output.',
             )
@@ -216,7 +213,7 @@ class _Reader:
         if self._threads and not command.has("-threads"):
             meaning = meaning._replace(variant=f"{meaning.variant} {self._threads}".strip())
         # Each thread prints a row, so only a banner starts a run.
-        self.log.add(label, meaning, size_bytes, time_ns, shell.named(settings), may_repeat=True)
+        self.log.add(label, meaning, size_bytes, time_ns, named(settings), may_repeat=True)
 
 
 def _number(text: str) -> float:
