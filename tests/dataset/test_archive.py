@@ -56,8 +56,8 @@ def test_an_entry_beside_the_dataset_is_refused(entries, tmp_path, name, data):
 
 def test_what_macos_adds_is_left_out(entries, tmp_path):
     litter = {"__MACOSX/real/results/._summary.csv": ATTRIBUTES, "real/.DS_Store": b"\0\0\0\1Bud1"}
-    found = extract(zipped({"real/": b""} | inside(entries) | litter), tmp_path)
-    assert (archive.names_in(found.folder), found.litter) == (list(entries), list(litter))
+    found, left_out = extract(zipped({"real/": b""} | inside(entries) | litter), tmp_path)
+    assert (archive.names_in(found), left_out) == (list(entries), list(litter))
 
 
 def test_content_that_another_tool_would_unpack_is_refused(entries, tmp_path):
@@ -77,7 +77,7 @@ def test_a_zip64_with_a_comment_is_read(entries, tmp_path, monkeypatch):
     monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
     content = zipped(entries)[:-2] + b"\4\0note"
     assert b"PK\6\6" in content
-    assert archive.names_in(extract(content, tmp_path).folder) == list(entries)
+    assert archive.names_in(extract(content, tmp_path)[0]) == list(entries)
 
 
 def test_a_link_in_a_folder_is_refused(entries, tmp_path):
@@ -104,7 +104,7 @@ def test_a_damaged_zip_is_refused_or_gives_the_same_files(entries, tmp_path):
         content[noise.randrange(len(content))] = noise.randrange(256)
         (folder := tmp_path / str(seed)).mkdir()
         try:
-            found = extract(content, folder).folder
+            found, _ = extract(content, folder)
         except CipherclockError:
             continue
         assert {name: (found / name).read_bytes() for name in archive.names_in(found)} == entries
