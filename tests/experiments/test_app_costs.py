@@ -8,7 +8,7 @@ from art import runtime
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import InputError
-from cipherclock.device.job import code_size
+from cipherclock.device.job import steps
 from cipherclock.tidy.stage import algorithms
 from cipherstats.experiments import app_costs
 from cipherstats.experiments.simulated import SERIES
@@ -109,7 +109,7 @@ def test_an_algorithm_takes_a_small_share_of_its_payload(library, abi, basis, mo
     [planned] = select(library, "hmac-sha256", sizes=64, experiment="code-size")
     programs = Payload()
     whole = programs.program(abi, library, planned.series.route).files
-    code = code_size.of(planned, programs, abi)
+    code = steps.of(planned, programs, abi)
     assert code.code_basis == basis
     assert (
         2000 * bool(most_share)

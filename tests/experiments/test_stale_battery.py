@@ -6,7 +6,7 @@ import pytest
 from cipherclock.raw.results import Context
 from cipherclock.raw.schema import Facts, Feed, Reading, Run, Sensors
 from cipherclock.tidy import experiments
-from cipherclock.tidy.conditions import DeviceName
+from cipherclock.tidy.experiments import DeviceName
 from cipherclock.tidy.sensors import Readings
 from cipherstats.core.keys import CASE
 

@@ -20,11 +20,11 @@ import pytest
 import needs
 from cipherclock import catalogue
 from cipherclock.build import android, sources
-from cipherclock.common import folders
+from cipherclock.common import resources
 from phones.phone import Phone
 from study import Study, wait_until
 
-ADBD = folders.cache() / "adbd"
+ADBD = resources.cache() / "adbd"
 ADB = Path(util.find_spec("adbutils").origin).with_name("binaries") / "adb"
 _SERVER_PORT = 15037
 _TOOLS = ("bwrap", "ip", "mksh", "nsenter", "ss", "ssh", "ssh-keygen", "/usr/sbin/sshd", "toybox")

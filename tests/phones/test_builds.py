@@ -13,7 +13,7 @@ from cipherclock import catalogue
 from cipherclock.build import android, native, sources, toolchain
 from cipherclock.build.payload import Payload
 from cipherclock.build.recipes import cryptopp
-from cipherclock.common import files, folders
+from cipherclock.common import files, resources
 from cipherclock.common.abi import ABIS
 from cipherclock.common.errors import CipherclockError
 from study import CIPHERCLOCK, SUITE, Study
@@ -54,7 +54,7 @@ def test_an_executable_is_static_position_independent_and_16_kib_aligned(abi, na
         assert (elf.header.e_machine, elf.header.e_type) == (MACHINES[abi], "ET_DYN")
     assert "PT_INTERP" not in {each.p_type for each in segments}
     assert {each.p_align % 16384 for each in segments if each.p_type == "PT_LOAD"} == {0}
-    assert str(folders.cache()).encode() not in path.read_bytes()
+    assert str(resources.cache()).encode() not in path.read_bytes()
 
 
 @pytest.mark.exhaustive
@@ -69,7 +69,7 @@ def test_a_build_in_another_folder_gives_the_same_bytes(name, tmp_path, monkeypa
 
     first = hashes()
     # Downloads and zig's own C library are shared, to save minutes.
-    for shared in (*folders.cache().glob("source-*"), folders.cache() / "zig"):
+    for shared in (*resources.cache().glob("source-*"), resources.cache() / "zig"):
         (tmp_path / shared.name).symlink_to(shared)
     monkeypatch.setenv("CIPHERCLOCK_CACHE", str(tmp_path))
     assert hashes() == first

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from cipherclock.commands import init as new_study
-from cipherclock.common import folders
+from cipherclock.common import resources
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.raw.study_id import store_of
 from study import CASES, Study
@@ -20,7 +20,7 @@ def first_store(request, tmp_path, monkeypatch):
         monkeypatch.setenv("CIPHERCLOCK_STORE", str(tmp_path / "store"))
         return tmp_path / "store"
     suffix = hashlib.sha256(bytes(tmp_path / "study")).hexdigest()[:8]
-    return folders.data() / "stores" / f"study-{suffix}"
+    return resources.data() / "stores" / f"study-{suffix}"
 
 
 def fill(store):

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from cipherstats.audit import growth, repeats, speed, spread
+from cipherstats.audit import repeats, speed
 from cipherstats.audit.evidence import COLUMNS, EXCLUDED, WARNING, Rule, finding, gather
 from cipherstats.core.keys import CASE, KEY
 from cipherstats.core.thresholds import USUAL, Thresholds
@@ -66,11 +66,11 @@ def _stages(thresholds: Thresholds) -> list[list[Rule]]:
     """A stage sees only what earlier ones did not exclude, so one misprint spoils no neighbour."""
     far_ahead = partial(speed.far_ahead, thresholds=thresholds)
     return [
-        [spread.out_of_order, spread.accumulating, spread.wide_spread, speed.too_fast],
+        [repeats.out_of_order, repeats.accumulating, repeats.wide_spread, speed.too_fast],
         [partial(speed.direction_gap, thresholds=thresholds)],
-        [growth.flat_time],
+        [speed.flat_time],
         [far_ahead, repeats.identical_rows, repeats.modes_alike],
-        [repeats.copied_blocks, growth.steep_growth],
+        [repeats.copied_blocks, speed.steep_growth],
     ]
 
 

@@ -20,11 +20,11 @@ from cipherstats.studies.claims import (
     SUPPORTS,
     UNDECIDED,
     Claim,
+    Ranking,
     Verdict,
     judge,
     of_verdicts,
 )
-from cipherstats.studies.ranking import Ranking
 
 OPERATIONS = {
     "keygen": "key generation",

@@ -27,10 +27,10 @@ from cipherstats.studies.claims import (
     UNDECIDED,
     Claim,
     Hearing,
+    Ranking,
     Verdict,
     judge,
 )
-from cipherstats.studies.ranking import Ranking
 from cipherstats.timing import conditions
 from cipherstats.timing.summary import case_times, first_reports
 

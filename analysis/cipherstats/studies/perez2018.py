@@ -18,10 +18,10 @@ from cipherstats.studies.claims import (
     UNDECIDED,
     Claim,
     Hearing,
+    Ranking,
     Verdict,
     judge,
 )
-from cipherstats.studies.ranking import Ranking
 from cipherstats.timing.summary import case_times, first_reports
 
 _LIBRARIES = {

@@ -8,9 +8,8 @@ from cipherstats.core.keys import CASE, DEVICE, ENDS, as_text, by_device
 from cipherstats.core.names import BLOCK_MODES, with_traits
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.present.wording import sentences
-from cipherstats.studies import ranking, shared
-from cipherstats.studies.claims import Claim, judge
-from cipherstats.studies.ranking import Ranking
+from cipherstats.studies import shared
+from cipherstats.studies.claims import Claim, Ranking, bounded, judge, printed_noise
 
 _SAME = ["library", "core", "route"]
 _SUITE = "salkanovic2021"
@@ -235,7 +234,7 @@ def winners(summary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.Data
     best = _fastest_transformations(_with_noise(summary[summary["audit"] != "excluded"]))
     found = []
     for _, own in best[best["candidate"].isin(_CIPHERS.values())].groupby([*DEVICE, *_PLACE]):
-        ranked = ranking.bounded(own, thresholds)
+        ranked = bounded(own, thresholds)
         leader, rest = ranked.iloc[0], ranked.iloc[1:]
         about = {
             "cipher": leader["candidate"],
@@ -252,7 +251,7 @@ def _with_noise(summary: pd.DataFrame) -> pd.DataFrame:
     """In these ciphers, every length of key does the same work for each byte."""
     alike = summary[summary["primitive"].isin(["rc4", "blowfish", "3des"])]
     within = [*DEVICE, "size_bytes"]
-    return summary.join(ranking.noise(alike, ["primitive", "mode", "padding"], within), on=within)
+    return summary.join(printed_noise(alike, ["primitive", "mode", "padding"], within), on=within)
 
 
 def _with_most_modes(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,9 +9,15 @@ from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import energy
 from cipherstats.present import views
 from cipherstats.present.wording import absent, listed, sentences, with_unit
-from cipherstats.studies import ranking, shared
-from cipherstats.studies.claims import Claim, Hearing, Verdict, judge
-from cipherstats.studies.ranking import Ranking
+from cipherstats.studies import shared
+from cipherstats.studies.claims import (
+    Claim,
+    Hearing,
+    Ranking,
+    Verdict,
+    judge,
+    printed_noise,
+)
 
 _NAMES = {
     "rc6": "RC6",
@@ -176,7 +182,7 @@ def claims(
 ) -> pd.DataFrame:
     same = ["operation", "core", "size_bytes"]
     # In GCM and Poly1305, both directions do the same work.
-    noise = ranking.noise(times, ["algorithm", "hardware", "size_bytes"], DEVICE)
+    noise = printed_noise(times, ["algorithm", "hardware", "size_bytes"], DEVICE)
     times, drains = (_entries(table.join(noise, on=DEVICE)) for table in (times, drains))
     measured = [energy.by_one_method(own) for _, own in joules.groupby(DEVICE)]
     battery = pd.concat([drains, *map(_entries, measured)], ignore_index=True)

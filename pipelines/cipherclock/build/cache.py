@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from cipherclock.common import files, folders
+from cipherclock.common import files, resources
 from cipherclock.common.console import warn
 
 _SEAL = ".sealed.json"
@@ -25,7 +25,7 @@ def cached(name: str, inputs: Iterable[object], make: Callable[[Path, Path], Non
     product = _folder_of(name, inputs)
     if _is_whole(product):
         return product
-    work = folders.cache() / "work" / product.name
+    work = resources.cache() / "work" / product.name
     work.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{work}.lock"):
         if not _is_whole(product):
@@ -48,7 +48,7 @@ def _folder_of(name: str, inputs: Iterable[object]) -> Path:
     for item in inputs:
         content = item.read_bytes() if isinstance(item, Path) else repr(item).encode()
         digest.update(hashlib.sha256(content).digest())
-    return folders.cache() / f"{name}-{digest.hexdigest()[:16]}"
+    return resources.cache() / f"{name}-{digest.hexdigest()[:16]}"
 
 
 def _is_whole(product: Path) -> bool:

@@ -13,7 +13,7 @@ import msgspec
 
 from cipherclock.build import tools
 from cipherclock.build.cache import cached
-from cipherclock.common import files, folders, resources
+from cipherclock.common import files, resources
 from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError, InputError
 
@@ -65,7 +65,7 @@ class Source:
 
     @property
     def _note(self) -> Path:
-        return folders.cache() / "pins" / f"{self.name}-{self.sha256[:16]}"
+        return resources.cache() / "pins" / f"{self.name}-{self.sha256[:16]}"
 
     def unpack(self, into: Path) -> Path:
         """The library's own tree, out of its archive."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from cipherclock.build import tools
-from cipherclock.common import folders
+from cipherclock.common import resources
 from cipherclock.common.errors import InputError
 
 # Android 15 can run with 16 KiB pages, and then refuses anything aligned to less.
@@ -75,7 +75,7 @@ class Toolchain:
         return {
             "PATH": f"{wrappers}{os.pathsep}{os.environ.get('PATH', '')}",
             # zig builds its libc once per target, which takes a minute or two.
-            "ZIG_GLOBAL_CACHE_DIR": str(folders.cache() / "zig"),
+            "ZIG_GLOBAL_CACHE_DIR": str(resources.cache() / "zig"),
             "ZIG_LOCAL_CACHE_DIR": str(scratch / "zig"),
         }
 

@@ -21,7 +21,7 @@ from cipherclock.measure import measure
 from cipherclock.measure.campaign import Campaign
 from cipherclock.plan.experiments.load import Energy
 from cipherclock.plan.suite import Suite
-from cipherclock.raw import changes, dumpsys
+from cipherclock.raw import dumpsys, schema
 from cipherclock.raw.facts import Device
 from cipherclock.raw.results import Context, Joiner, Result
 from cipherclock.raw.schema import Launch, Route, Status
@@ -136,8 +136,8 @@ def _try_routes(checkup: Checkup, station: Station, installs_app: bool) -> None:
 
 
 def _note(checkup: Checkup, name: str, tried: Trial, device: Device) -> None:
-    for wait in (each for each in tried.context.waits if each.purpose == changes.AWAKE):
-        held = ", ".join(changes.named("held", wait.output))
+    for wait in (each for each in tried.context.waits if each.purpose == schema.AWAKE):
+        held = ", ".join(schema.named("held", wait.output))
         checkup.findings["awake"] = notices.about_sleep(wait.output, device) or f"held by {held}"
     result = tried.result
     if result.status != Status.MEASURED:

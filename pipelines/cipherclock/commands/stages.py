@@ -16,7 +16,7 @@ from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError
 from cipherclock.device.job import steps
 from cipherclock.device.station import abi_on
-from cipherclock.measure import adopt, export, measure
+from cipherclock.measure import export, measure
 from cipherclock.measure.campaign import Campaign, CampaignParams
 from cipherclock.plan import plan
 from cipherclock.raw import facts, listing, study_id
@@ -71,7 +71,7 @@ def measure_missing() -> None:
         patience_s=wanted.patience_s,
         request=wanted.request(),
     )
-    adopt.adopt(listing.FOLDER, campaign.store)
+    export.adopt(listing.FOLDER, campaign.store)
     found, problems = targets.find(wanted.targets)
     try:
         outcome = measure.measure(campaign, found)

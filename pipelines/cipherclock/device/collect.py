@@ -8,7 +8,7 @@ from cipherclock.common.console import say, warn
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.device import notices
 from cipherclock.device.station import LOW_SPACE_BYTES, Poll, Station
-from cipherclock.raw import changes, lines
+from cipherclock.raw import lines, schema
 from cipherclock.raw.results import Joiner, Key
 from cipherclock.raw.schema import Exit, Launch, Run, Wait, Waited
 from cipherclock.raw.store import Log, Store
@@ -91,7 +91,7 @@ class Collector:
                 )
             if isinstance(record, Wait) and (notice := notices.of(record, self._station.device)):
                 self._once(notice.tell, notice.text)
-            if isinstance(record, Waited) and record.purpose == changes.FIXED_PERFORMANCE:
+            if isinstance(record, Waited) and record.purpose == schema.FIXED_PERFORMANCE:
                 self.lacks_fixed_performance = record.outcome != "done"
             self._troubled |= isinstance(record, Exit) and record.outcome not in _UNTROUBLED
             self.has_unstarted |= isinstance(record, Exit) and record.outcome == "unstarted"

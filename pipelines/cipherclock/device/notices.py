@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cipherclock.common.console import duration, say, warn
-from cipherclock.raw import changes
+from cipherclock.raw import schema
 from cipherclock.raw.facts import Device
 from cipherclock.raw.schema import Wait, Waited
 
@@ -40,7 +40,7 @@ def of(wait: Wait, device: Device) -> Notice | None:
             )
         case "unplugged", "unavailable":
             return Notice(warn, "it shows no battery, so energy is not measured")
-        case changes.AWAKE, _ if isinstance(wait, Waited):
+        case schema.AWAKE, _ if isinstance(wait, Waited):
             text = about_sleep(wait.output, device)
             return Notice(warn, text) if text else None
         case "slot", "began":
@@ -52,7 +52,7 @@ def of(wait: Wait, device: Device) -> Notice | None:
 
 def about_sleep(printed: str, device: Device) -> str:
     """Cause and remedy if the phone would not be held awake; otherwise nothing."""
-    refused, held = changes.named("refused", printed), changes.named("held", printed)
+    refused, held = schema.named("refused", printed), schema.named("held", printed)
     if "termux-lock" in refused:
         return "Termux refused its wake lock, so it may sleep. Open Termux, and keep it in front."
     if "wake-lock" in held or not set(refused) - {"wake-lock"}:

@@ -10,7 +10,7 @@ from cipherclock.common.files import File
 from cipherclock.device import notices
 from cipherclock.device.job.surroundings import CHANGES_SCRIPT
 from cipherclock.device.station import Station
-from cipherclock.raw import changes
+from cipherclock.raw import schema
 from cipherclock.targets.base import Unreachable
 
 _UNDO = "undo.json"
@@ -38,8 +38,8 @@ def restore(station: Station) -> None:
     _uninstall(station)
     if not station.device.android_sdk or station.is_busy():
         return
-    printed = station.target.run(["sh", f"{station.root}/{CHANGES_SCRIPT.name}", changes.RESTORE])
-    if stuck := changes.named("stuck", printed.stdout.decode(errors="replace")):
+    printed = station.target.run(["sh", f"{station.root}/{CHANGES_SCRIPT.name}", schema.RESTORE])
+    if stuck := schema.named("stuck", printed.stdout.decode(errors="replace")):
         warn(
             f"{station.label}: it refused to put back {' and '.join(stuck)}. "
             f"{notices.to_allow_settings(station.device)} The next run tries again."

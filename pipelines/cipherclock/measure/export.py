@@ -1,21 +1,28 @@
-"""data/raw: the store's runs for the current plan, with a list of them for the tidy stage."""
+"""data/raw: exporting the store's runs to it, and adopting those that arrive from elsewhere."""
 
 import hashlib
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cipherclock.common import files
-from cipherclock.common.console import warn
-from cipherclock.common.errors import CipherclockError
+from cipherclock.common.console import say, warn
+from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.measure import history
 from cipherclock.measure.campaign import Campaign, CampaignParams
-from cipherclock.raw import facts
+from cipherclock.raw import facts, lines, listing
 from cipherclock.raw.facts import Device
+from cipherclock.raw.lines import Line
 from cipherclock.raw.listing import Listing
-from cipherclock.raw.results import Key, Result, without_retried
-from cipherclock.raw.schema import Launch, Status
+from cipherclock.raw.results import Joiner, Key, Result, without_retried
+from cipherclock.raw.schema import Launch, Run, Status
+from cipherclock.raw.store import KeptPlan, Log, Store, campaign_name
+
+_REMOVE = (
+    "Move the file out of data/raw. Delete the file `id` in cipherclock's folder on one of the "
+    "two devices, and measure that one again."
+)
 
 
 def export(
@@ -111,3 +118,67 @@ def _copy_imports(imports: Mapping[str, Path], folder: Path) -> dict[str, str]:
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)
     return sha256
+
+
+def adopt(folder: Path, store: Store) -> None:
+    for path in sorted(folder.glob("*.jsonl")):
+        damage: list[InputError] = []
+        homes: dict[str, tuple[str, str]] = {}
+        by_home: defaultdict[tuple[str, str], list[Line]] = defaultdict(list)
+        # As bytes, so that damage costs only the line that it hit.
+        for line in lines.decode(path.read_bytes().splitlines(), str(path), damage.append):
+            if isinstance(line.record, Run):
+                homes[line.record.run] = _home(line, line.record)
+                store.require_same_device(facts.describe(line.record.device), str(path), _REMOVE)
+            if line.record.run in homes:
+                by_home[homes[line.record.run]].append(line)
+            else:
+                damage.append(
+                    InputError(
+                        f"{path}:{line.number}", "its run's first line is missing", lines.RESTORE
+                    )
+                )
+        if damage:
+            _set_aside(path, store, damage[0])
+        for home, found in by_home.items():
+            log = store.log(*home)
+            if adopted := log.append(found):
+                say(f"{path}: adopted {adopted} lines that the store lacked")
+            if (adopted or not log.plans) and _is_whole(path):
+                _keep_plan(found, log)
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        return listing.read(path.parent).sha256.get(path.name) == files.sha256(path)
+    except InputError:
+        return False
+
+
+def _keep_plan(exported: Sequence[Line], log: Log) -> None:
+    """Only a finished plan is ever exported, so an export shows what its plan was."""
+    keys = {result.key for result in Joiner(lambda _: None).add(exported)}
+    if keys and not any(keys <= each.keys for each in log.plans):
+        log.keep(KeptPlan.of(keys))
+
+
+def _home(line: Line, run: Run) -> tuple[str, str]:
+    try:
+        return campaign_name(run.campaign), run.device.id
+    except ValueError:
+        raise InputError(
+            f"{line.place}:{line.number}", "the campaign's name is damaged", lines.RESTORE
+        ) from None
+
+
+def _set_aside(path: Path, store: Store, damage: InputError) -> None:
+    """Only a file that the store can write again is taken away."""
+    short_id = path.stem.rpartition("-")[2]
+    if not any(
+        len(short_id) >= 6 and stored.stem.startswith(short_id)
+        for stored in store.root.glob("*/*.jsonl")
+    ):
+        raise damage
+    kept = store.root / ".damaged" / f"{files.sha256(path)[:12]}-{path.name}.txt"
+    files.write_atomically(kept, path.read_bytes())
+    warn(f"{damage.place}: {damage.cause}. Rewriting it from the store; the old file is now {kept}")

@@ -12,7 +12,7 @@ import msgspec
 from filelock import FileLock, Timeout
 from rich.progress import Progress
 
-from cipherclock.common import folders
+from cipherclock.common import resources
 from cipherclock.common.console import console, duration, say, warn
 from cipherclock.common.errors import CipherclockError
 from cipherclock.device import gauge, notices, preparation
@@ -99,7 +99,7 @@ def _stopping_by(interrupt: threading.Event) -> Iterator[None]:
 
 @contextmanager
 def _alone_on(station: Station, interrupt: threading.Event) -> Iterator[None]:
-    path = folders.data() / "locks" / f"{station.device.id}.lock"
+    path = resources.data() / "locks" / f"{station.device.id}.lock"
     path.parent.mkdir(parents=True, exist_ok=True)
     lock, said = FileLock(path), False
     while not lock.is_locked:

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from cipherclock.common import files, folders
+from cipherclock.common import files, resources
 from cipherclock.common.console import say
 from cipherclock.raw.store import Store
 
@@ -76,4 +76,4 @@ def _lock(run: Run) -> FileLock:
 
 
 def _folder() -> Path:
-    return folders.data() / "unfinished-runs"
+    return resources.data() / "unfinished-runs"

@@ -1,5 +1,7 @@
 """The records of a raw run. `python -m cipherclock.raw.schema` prints their JSON Schema."""
 
+import re
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -10,6 +12,9 @@ FORMAT = 2
 
 Id = Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+LINES = r"^[a-z-]+: (held|refused|restored|stuck)"
+# The purposes of the steps that run it, which are also its commands.
+AWAKE, FIXED_PERFORMANCE, RESTORE = "awake", "fixed-performance", "restore"
 
 
 class Route(StrEnum):
@@ -290,3 +295,11 @@ def json_schema() -> dict[str, Any]:
 
 if __name__ == "__main__":
     print(msgspec.json.format(msgspec.json.encode(json_schema()).decode()))
+
+
+def named(outcome: str, printed: str) -> list[str]:
+    return re.findall(rf"^([a-z-]+): {outcome}\b", printed, re.M)
+
+
+def has_fixed_performance(waits: Iterable[Waited]) -> bool:
+    return any(each.purpose == FIXED_PERFORMANCE and each.outcome == "done" for each in waits)

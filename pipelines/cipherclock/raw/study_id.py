@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from cipherclock.common import files, folders, text
+from cipherclock.common import files, resources, text
 from cipherclock.common.console import say
 from cipherclock.common.errors import InputError
 from cipherclock.raw.store import Store, writing
@@ -33,7 +33,7 @@ def write_new(study: Path) -> None:
 def store_of(study: Path) -> Store:
     study = study.resolve()
     chosen = os.environ.get("CIPHERCLOCK_STORE")
-    home = Path(chosen).expanduser().resolve() if chosen else folders.data() / "stores"
+    home = Path(chosen).expanduser().resolve() if chosen else resources.data() / "stores"
     # A path need not be valid text.
     place = hashlib.sha256(os.fsencode(study)).hexdigest()[:8]
     # Where cipherclock 0.1.0 kept this folder's store.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cipherclock.build.payload import program_bytes
 from cipherclock.catalogue.purposes import JOBS, PURPOSE_OF
 from cipherclock.raw.schema import Route
-from cipherclock.results import matching, needs
+from cipherclock.results import needs
 from cipherstats.comparisons import choice
 from cipherstats.comparisons.choice import CHOICE
 from cipherstats.core import labels
@@ -37,6 +37,8 @@ _BY_ENERGY = [
     *[*DEVICE, "purpose", "size_bytes", *CHOICE, "scope", "core", "variant", *_JOULES],
     *["method", "ties", "why", "licence", "candidates", "unresolved"],
 ]
+_SETTING = ["scope", "core", "variant"]
+_SIZED = {"encrypt", "decrypt", "hash", "mac"}
 
 
 def safe(rows: pd.DataFrame) -> pd.DataFrame:
@@ -63,7 +65,7 @@ def table(
     abi_of, built = dict(abis.to_numpy()), program_bytes(payload)
     rows = []
     for _, own in launches.groupby(DEVICE):
-        for comparison in matching.each(own, sizes_bytes):
+        for comparison in comparisons(own, sizes_bytes):
             for row in _answers(comparison):
                 home = abi_of.get(row["device"]) if row["route"] == Route.NATIVE else row["route"]
                 size = built.get(f"{home}/{row['library']}", math.nan)
@@ -85,12 +87,12 @@ def with_code(advice: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
 
 def _answers(comparison: pd.DataFrame) -> Iterator[dict[Any, Any]]:
     """The same choice for each direction, made by the time of all directions together."""
-    complete = matching.complete(comparison)
+    complete = in_every_direction(comparison)
     ranked = choice.rank(choice.together(complete))
     chosen = needs.choose(ranked[ranked["tied"] | (ranked.index == 0)], "time_ns")
     directions = {
         purpose: choice.rank(comparison[comparison["purpose"] == purpose], chosen)
-        for purpose in matching.purposes(comparison)
+        for purpose in directions_of(comparison)
     }
     evidence = _evidence(comparison[choice.is_choice(comparison, chosen)], chosen, len(ranked))
     evidence += "".join(
@@ -138,8 +140,8 @@ def for_all(candidates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Dat
     for _, own in candidates.groupby("kind"):
         if own["device"].nunique() < 2:
             continue
-        for comparison in matching.each(own, sizes_bytes):
-            by_device = matching.complete(comparison).groupby("device")
+        for comparison in comparisons(own, sizes_bytes):
+            by_device = in_every_direction(comparison).groupby("device")
             losses = pd.concat(choice.rank(choice.together(each)) for _, each in by_device)
             shared = losses[losses.groupby(CHOICE)["device"].transform("size") == len(by_device)]
             if len(by_device) < 2 or shared.empty:
@@ -149,7 +151,7 @@ def for_all(candidates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Dat
             row = needs.choose(tied, "ratio")
             row |= {f"worst_loss{end}": row[f"ratio{end}"] for end in ENDS}
             row["worst_device"] = row["device"] if row["ratio"] > 1 else ""
-            purpose = " and ".join(matching.purposes(comparison))
+            purpose = " and ".join(directions_of(comparison))
             rows.append(row | {"devices": len(by_device), "purpose": purpose})
     return pd.DataFrame(rows, columns=_FOR_ALL)
 
@@ -163,8 +165,8 @@ def by_energy(estimates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Da
     for _, own in estimates.groupby(DEVICE):
         for job in JOBS:
             wanted = own[own["purpose"].isin(job)]
-            if len(wanted) and not matching.is_sized(wanted):
-                wanted = matching.at_least_size(wanted)
+            if len(wanted) and not is_sized(wanted):
+                wanted = at_least_size(wanted)
             elif sizes_bytes:
                 wanted = wanted[wanted["size_bytes"].isin(sizes_bytes)]
             by_size = (comparison for _, comparison in wanted.groupby("size_bytes"))
@@ -175,16 +177,81 @@ def by_energy(estimates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Da
 
 
 def _least_energy(tried: pd.DataFrame) -> pd.Series:
-    comparison = energy.by_one_method(matching.plainest(tried[tried["outcome"] == "resolved"]))
-    if matching.complete(comparison).empty:
-        comparison = comparison[comparison["purpose"] == matching.purposes(comparison)[0]]
-    comparison = matching.complete(comparison)
+    comparison = energy.by_one_method(plainest(tried[tried["outcome"] == "resolved"]))
+    if in_every_direction(comparison).empty:
+        comparison = comparison[comparison["purpose"] == directions_of(comparison)[0]]
+    comparison = in_every_direction(comparison)
     totals = comparison.drop_duplicates(CHOICE).drop(columns=_JOULES)
     totals = totals.join(comparison.groupby(CHOICE)[_JOULES].sum(), on=CHOICE)
     value, low, high = _JOULES
     tied = totals[totals[low] <= totals.nsmallest(1, value)[high].item()]
-    purpose = " and ".join(matching.purposes(comparison))
+    purpose = " and ".join(directions_of(comparison))
     variant = comparison["variant"].iloc[0].rpartition(", ")[0]
     about = {"purpose": purpose, "variant": variant, "candidates": len(totals)}
     about["unresolved"] = len(tried.drop_duplicates(CHOICE)) - len(totals)
     return pd.Series(needs.choose(tied, value) | about)
+
+
+def comparisons(candidates: pd.DataFrame, sizes_bytes: Sequence[int]) -> Iterator[pd.DataFrame]:
+    """The launches of each comparison. It has both directions of a job if some choice has both."""
+    for job in JOBS:
+        for rows in _at_sizes(candidates[candidates["purpose"].isin(job)], sizes_bytes):
+            if len(in_every_direction(rows)):
+                yield rows
+            else:
+                yield from (rows[rows["purpose"] == purpose] for purpose in job)
+
+
+def in_every_direction(comparison: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the choices that were measured in every direction of the comparison."""
+    directions = comparison.groupby(["device", *CHOICE])["purpose"].transform("nunique")
+    return comparison[directions == comparison["purpose"].nunique()]
+
+
+def directions_of(comparison: pd.DataFrame) -> list[str]:
+    there = set(comparison["purpose"])
+    return [purpose for job in JOBS for purpose in job if purpose in there]
+
+
+def plainest(rows: pd.DataFrame) -> pd.DataFrame:
+    """Only series that were measured in the same way meet.
+
+    This is the setting nearest to ordinary use, and then the one with the most series.
+    """
+
+    def distance(setting: pd.DataFrame) -> tuple[bool | int, ...]:
+        first = setting.iloc[0]
+        unusual = (
+            first[name] not in labels.DEFAULTS[name] for name in ("scope", "variant", "core")
+        )
+        return (*unusual, -len(setting[KEY].drop_duplicates()))
+
+    return min((setting for _, setting in rows.groupby(_SETTING)), key=distance)
+
+
+def is_sized(rows: pd.DataFrame) -> bool:
+    """A signature's or a key's cost hardly depends on the message."""
+    return rows["purpose"].iloc[0] in _SIZED
+
+
+def at_least_size(rows: pd.DataFrame) -> pd.DataFrame:
+    smallest = rows[rows["size_bytes"] == rows.groupby(KEY)["size_bytes"].transform("min")]
+    return smallest.assign(size_bytes=0, below_bytes=0, above_bytes=0)
+
+
+def _at_sizes(rows: pd.DataFrame, sizes_bytes: Sequence[int]) -> Iterator[pd.DataFrame]:
+    if rows.empty:
+        return
+    if not is_sized(rows):
+        yield plainest(at_least_size(rows))
+        return
+    purpose_of = rows[["operation", "purpose"]].drop_duplicates()
+    for size_bytes in sizes_bytes or _typical_sizes(plainest(rows)):
+        if len(comparison := choice.at_size(rows, size_bytes)):
+            yield plainest(comparison.merge(purpose_of))
+
+
+def _typical_sizes(rows: pd.DataFrame) -> list[int]:
+    series = rows.drop_duplicates([*KEY, "size_bytes"])["size_bytes"].value_counts()
+    common = sorted(series.index[series > series.max() / 2].tolist())
+    return sorted({common[0], common[len(common) // 2], common[-1]})

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from cipherclock.common import folders
+from cipherclock.common import resources
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import CipherclockError
 from cipherclock.targets.base import DEADLINE_S, Output, Unreachable
@@ -20,7 +20,7 @@ class Host:
         # Machines that share a home folder are still different devices.
         machine = Path("/etc/machine-id")
         suffix = hashlib.sha256(machine.read_bytes() if machine.exists() else b"").hexdigest()[:8]
-        return str(folders.data() / f"host-{suffix}")
+        return str(resources.data() / f"host-{suffix}")
 
     def run(self, command: Sequence[str], deadline_s: float = DEADLINE_S) -> Output:
         try:

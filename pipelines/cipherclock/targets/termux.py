@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from cipherclock.common import folders
+from cipherclock.common import resources
 from cipherclock.common.errors import CipherclockError
 from cipherclock.targets.adb import Adb
 from cipherclock.targets.base import DEADLINE_S, NotAttached, Output, Unreachable
@@ -29,7 +29,7 @@ _OPTIONS = (
 
 
 def _known_hosts() -> Path:
-    return folders.data() / "known_hosts"
+    return resources.data() / "known_hosts"
 
 
 class Termux:
@@ -56,7 +56,7 @@ class Termux:
         if self._through:
             self._through.open()
             self._forward()
-        folders.data().mkdir(parents=True, exist_ok=True)
+        resources.data().mkdir(parents=True, exist_ok=True)
         self._sockets = tempfile.mkdtemp(prefix="cipherclock-")
         try:
             home = self.run(["pwd"]).stdout.decode(errors="replace").rstrip("\n")

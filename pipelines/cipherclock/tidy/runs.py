@@ -14,8 +14,8 @@ from cipherclock.raw import facts, lines
 from cipherclock.raw.facts import Device
 from cipherclock.raw.results import Context, Joiner
 from cipherclock.raw.schema import Batch, Launch, Run, Status
-from cipherclock.tidy import conditions, experiments, rows
-from cipherclock.tidy.conditions import DeviceName
+from cipherclock.tidy import experiments, rows
+from cipherclock.tidy.experiments import DeviceName
 from cipherclock.tidy.rows import CaseRow, Place, table
 from cipherclock.tidy.sensors import Readings
 from cipherstats.core.keys import KEY, group_ids
@@ -88,8 +88,8 @@ def _join_sensors(
     measured = cases[cases["status"] == Status.MEASURED]
     experiment = measured["experiment"].mask(measured["arm"] == "soak", "soak")
     special = measured.assign(experiment=experiment)[experiment != ""]
-    return conditions.marks(measured, readings), {
-        **conditions.describe(readings, runs),
+    return experiments.marks(measured, readings), {
+        **experiments.describe(readings, runs),
         "experiment_samples": experiments.samples(special, batches, readings, contexts),
         "energy_windows": experiments.energy_windows(special, readings, contexts),
     }

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cipherclock.raw import changes, dumpsys
+from cipherclock.raw import dumpsys, schema
 from cipherclock.raw.results import Context
 from cipherclock.raw.schema import Feed
 from cipherclock.raw.sensors import CPU_ZONE_NAMES, SENSORS, RawUnit, Sensor
@@ -260,7 +260,7 @@ class Readings:
         self._zone, verdicts = choose_zone(self._of(*_ZONE_ROLES), loads)
         self.verdicts = [each for each in verdicts if "No such file" not in each.reason]
         self._fixed_runs = {
-            each.run.run for each in contexts if changes.has_fixed_performance(each.waits)
+            each.run.run for each in contexts if schema.has_fixed_performance(each.waits)
         }
         asks = [each.run.traits.android_tells_charging for each in contexts for _ in each.readings]
         self.plugged = self._plugged(np.array(asks, dtype=np.bool_))

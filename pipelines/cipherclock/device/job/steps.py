@@ -2,15 +2,19 @@
 
 import itertools
 import random
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib import metadata
+from typing import NamedTuple
 
 import msgspec
 
+from cipherclock.build import footprint, sources
 from cipherclock.build.payload import Payload, Program
 from cipherclock.common.files import File
-from cipherclock.device.job import code_size, surroundings
+from cipherclock.device.job import surroundings
 from cipherclock.plan import protocol
 from cipherclock.plan.experiments.app_costs import CodeSize
 from cipherclock.plan.planned import Planned
@@ -21,6 +25,14 @@ from cipherclock.raw.schema import FORMAT, Route
 
 # Old phones, slow ciphers and emulators can be this much slower per byte than the estimate.
 _DEADLINE_FACTOR = 400
+# Its algorithms are templates, which are compiled into their caller and so cannot be traced.
+_UNTRACEABLE = ("cryptopp",)
+_TRACED_BYTES = 64
+
+
+class Code(NamedTuple):
+    code_bytes: int
+    code_basis: str
 
 
 @dataclass(frozen=True)
@@ -36,7 +48,7 @@ class Step:
     protocol_id: str
     added: bool = False
     """Whether its round was added to reach the suite's `precision`."""
-    code: code_size.Code | None = None
+    code: Code | None = None
 
     @property
     def keys(self) -> list[Key]:
@@ -73,9 +85,9 @@ def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: 
     return steps
 
 
-def _code(planned: Planned, payload: Payload, abi: str) -> code_size.Code | None:
+def _code(planned: Planned, payload: Payload, abi: str) -> Code | None:
     is_asked = planned.arm == CodeSize.name and not planned.unsupported
-    return code_size.of(planned, payload, abi) if is_asked else None
+    return of(planned, payload, abi) if is_asked else None
 
 
 def program_of(planned: Planned, payload: Payload, abi: str) -> Program | None:
@@ -203,3 +215,33 @@ def command(route: Route, paths: list[str], jvm_options: tuple[str, ...] = ()) -
         return ["java", "-XX:-UsePerfData", *jvm_options, *native, "-cp", jars, "cipherclock.Main"]
     script, *files = paths
     return ["sh", script, route, *files]
+
+
+@cache
+def of(planned: Planned, payload: Payload, abi: str) -> Code:
+    """For all usual operations of its algorithm together. Untraced, it is the whole payload's."""
+    library, builder = planned.series.library, payload.builder
+    if not planned.own and (planned.library.part_of_android or not sources.is_pinned(library)):
+        return Code(0, "part of Android")
+    if builder and not planned.own and planned.is_java:
+        return Code(footprint.of_classes(library, _lines(planned)), "loaded classes")
+    is_traceable = library not in _UNTRACEABLE and sys.platform == "linux" and not planned.own
+    if builder and builder.compiler != "termux" and is_traceable and footprint.can_trace_calls():
+        chosen = builder.toolchain_of(abi)
+        return Code(footprint.of_calls(library, chosen, _lines(planned)), "linked calls")
+    program = payload.program(abi, library, planned.series.route, planned.own)
+    return Code(sum(each.path.stat().st_size for each in program.files), "whole payload")
+
+
+def _lines(planned: Planned) -> str:
+    # Imported late: a run with nothing to measure need not load the reference code.
+    from cipherclock.device.job import launch_line
+
+    algorithm, lines = planned.algorithm, []
+    for operation in algorithm.operations:
+        has_message = algorithm.has_message and operation != "keygen"
+        size_bytes = min(_TRACED_BYTES, algorithm.max_bytes or _TRACED_BYTES) * has_message
+        route = "jvm" if planned.is_java else "native"
+        on_host = planned.with_series(operation=operation, route=route, hardware="auto")
+        lines.append(launch_line.line(on_host, [size_bytes], "code") + "\n")
+    return "".join(lines)

@@ -10,7 +10,7 @@ from cipherclock.common import resources
 from cipherclock.plan.experiments.load import Energy
 from cipherclock.plan.planned import Occasion, Planned, WaitStep, ordinary_waits, timed
 from cipherclock.plan.suite import Sampling, Suite
-from cipherclock.raw import changes, dumpsys
+from cipherclock.raw import dumpsys, schema
 from cipherclock.raw.sensors import CPU_ZONE_NAMES, SENSORS, SIGNS
 
 Fields = list[str]
@@ -38,11 +38,11 @@ def on_android(launches: Sequence[Launch], suite: Suite, seed: str) -> Iterator[
     is still there when an unplugged phone has finished.
     """
     has_work = not all(each.planned.unsupported for each in launches)
-    restore = _change("answer", changes.RESTORE, changes.LINES)
+    restore = _change("answer", schema.RESTORE, schema.LINES)
     # What an earlier job left must not pass for this job's state.
-    opening = [restore, _change("answer", changes.AWAKE, changes.LINES)]
+    opening = [restore, _change("answer", schema.AWAKE, schema.LINES)]
     if suite.fixed_performance:
-        opening.append(_change("require", changes.FIXED_PERFORMANCE, "^[a-z-]+: held"))
+        opening.append(_change("require", schema.FIXED_PERFORMANCE, "^[a-z-]+: held"))
     yield from (_fields(each, 0, 0) for each in opening if has_work)
     yield from around(launches, suite, seed)
     if has_work:
