@@ -75,14 +75,11 @@ class Results:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The result tables, by the names of their files."""
-        return {
-            "summary": self.summary,
-            "size_model": model.main_lines(self.segments),
-            "comparison": self.comparison,
-            "ratios": self.ratios,
-            "fleet": self.fleet,
-            "findings": self.findings,
+        fits = model.main_lines(self.segments)
+        others = {
+            name: getattr(self, name) for name in ("comparison", "ratios", "fleet", "findings")
         }
+        return {"summary": self.summary, "size_model": fits, **others}
 
     @_stored_or_derived
     def launches(self) -> pd.DataFrame:

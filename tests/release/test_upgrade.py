@@ -221,14 +221,11 @@ def test_an_own_notebook_is_told_what_to_change(study, upgraded):
         "from cipherstats.page import Page\n"
         "page = Page('mine', {}, LIMITS := Thresholds(equivalent_ratio=1.1))\n"
         "compare(page.read('samples'))\n"
-        "compare(page.read('samples'), thresholds=LIMITS)\n"
-        "plots.throughput, plots.never_there.x, answers.winners\n"
     )
     advice = [line for line in upgraded().splitlines() if "To do" in line]
     assert [line.split(",")[0] for line in advice] == [
         "- To do: notebooks/mine.py:1 uses cipherstats.answers",
-        "- To do: notebooks/mine.py:6 uses cipherstats.plots.never_there",
-        "- To do: notebooks/mine.py:4 calls compare",
+        "- To do: notebooks/mine.py sets Thresholds",
     ]
 
 

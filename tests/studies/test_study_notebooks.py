@@ -92,7 +92,7 @@ def test_a_notebooks_thresholds_reach_every_call(tmp_path, monkeypatch):
             assert name.startswith("__"), f"the usual {name} was used"
             return object.__getattribute__(self, name)
 
-    study = make_study(tmp_path, campaign())
+    study = make_study(tmp_path, join(campaign(), simulate(7), simulate(8, library="mbedtls")))
     experiments = [
         simulated.soaks(1),
         simulated.days(2, 5, 1.1),

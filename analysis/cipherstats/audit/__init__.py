@@ -6,12 +6,11 @@ A finding is evidence about a number and never changes or deletes it. Its `effec
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from cipherstats.audit import repeats, speed
 from cipherstats.audit.evidence import COLUMNS, EXCLUDED, WARNING, Rule, finding, gather
-from cipherstats.core.keys import CASE, KEY
+from cipherstats.core.keys import CASE, KEY, first_true
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.timing import conditions
 from cipherstats.timing.summary import case_times, checked_parts, launch_medians, with_conditions
@@ -51,9 +50,9 @@ def mark(table: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
     """
     by = CASE if "size_bytes" in table else KEY
     rows = pd.MultiIndex.from_frame(table[by])
-    marked = [found[found["effect"] == EXCLUDED], found]
-    hits = [rows.isin(pd.MultiIndex.from_frame(each[by])) for each in marked]
-    return table.assign(audit=pd.array(np.select(hits, [EXCLUDED, WARNING], ""), dtype="str"))
+    excluded = rows.isin(pd.MultiIndex.from_frame(found.loc[found["effect"] == EXCLUDED, by]))
+    doubted = rows.isin(pd.MultiIndex.from_frame(found[by]))
+    return table.assign(audit=first_true({EXCLUDED: excluded, WARNING: doubted}, ""))
 
 
 def trusted(table: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
@@ -77,14 +76,9 @@ def _stages(thresholds: Thresholds) -> list[list[Rule]]:
 def _of_marks(launches: pd.DataFrame) -> pd.DataFrame:
     """The conditions under which a case was measured, as warnings."""
     cases = with_conditions(case_times(launches), launches).assign(source="")
-    return pd.concat(
-        finding(
-            cases[cases["marks"].str.contains(name)].assign(meaning=meaning),
-            name.replace(" ", "-"),
-            WARNING,
-            lambda row: "{meaning} Of its batches, {undisturbed:.0%} were undisturbed.".format_map(
-                row
-            ),
-        )
-        for name, meaning in conditions.MEANINGS.items()
-    )
+    found = []
+    for name, meaning in conditions.MEANINGS.items():
+        words = meaning + " Of its batches, {undisturbed:.0%} were undisturbed."
+        rows = cases[cases["marks"].str.contains(name)]
+        found.append(finding(rows, name.replace(" ", "-"), WARNING, words.format_map))
+    return pd.concat(found)

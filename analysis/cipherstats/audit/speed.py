@@ -64,12 +64,8 @@ def too_fast(cases: pd.DataFrame) -> pd.DataFrame:
 def far_ahead(cases: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     """It takes two other libraries to tell a fast one from a slow one."""
     comparison = pd.Series(group_ids(cases, [*TASK, "size_bytes"]), index=cases.index)
-    ranked = (
-        cases[cases["not_excluded"]]
-        .assign(comparison=comparison)
-        .sort_values("time_ns", kind="stable")
-    )
-    ranked = ranked.drop_duplicates(["comparison", "library"])
+    ranked = cases.assign(comparison=comparison)[cases["not_excluded"]]
+    ranked = ranked.sort_values("time_ns", kind="stable").drop_duplicates(["comparison", "library"])
     is_leader = ~ranked.duplicated("comparison")
     rest = ranked[~is_leader].assign(native=lambda rows: rows["route"] == "native")
     others = rest.groupby("comparison").agg(

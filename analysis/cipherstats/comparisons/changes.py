@@ -7,7 +7,7 @@ from cipherstats.core.keys import CASE, KEY
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.timing.summary import launch_medians
 
-_CONTENDER = ["library", "route", "variant"]
+_IMPLEMENTATION = ["library", "route", "variant"]
 
 
 def changes(
@@ -23,18 +23,11 @@ def changes(
         [launch_medians(after).assign(when="after"), launch_medians(before).assign(when="before")],
         ignore_index=True,
     ).astype(dict.fromkeys([*KEY, "launch"], "str"))
-    launches["contender"] = launches.groupby(_CONTENDER).ngroup().astype("str")
-    compared = library_ratios(
-        launches.assign(
-            library=launches["when"],
-            route="",
-            variant=launches["contender"],
-            launch=launches["when"] + launches["launch"],
-        ),
-        thresholds,
-    )
-    names = launches[["contender", *_CONTENDER]].drop_duplicates()
-    named = compared.rename(columns={"variant": "contender"}).merge(names, on="contender")
+    launches["implementation"] = launches.groupby(_IMPLEMENTATION).ngroup().astype("str")
+    sides = launches.assign(library=launches["when"], route="", variant=launches["implementation"])
+    compared = library_ratios(sides.assign(launch=sides["when"] + sides["launch"]), thresholds)
+    names = launches[["implementation", *_IMPLEMENTATION]].drop_duplicates()
+    named = compared.rename(columns={"variant": "implementation"}).merge(names, on="implementation")
     return named[[*KEY, "size_bytes", "ratio", "ratio_low", "ratio_high", "verdict"]]
 
 

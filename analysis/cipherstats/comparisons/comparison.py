@@ -6,7 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cipherstats.core.keys import CASE, DEVICE, IMPLEMENTATION, TASK, Ids, group_ids, group_names
+from cipherstats.core.keys import (
+    CASE,
+    DEVICE,
+    IMPLEMENTATION,
+    TASK,
+    Ids,
+    first_true,
+    group_ids,
+    group_names,
+)
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import ALPHA, Estimate, holm, two_stage_means, welch
 from cipherstats.stats.pairs import Pairs, of_libraries
@@ -77,13 +86,11 @@ def judged(log_ratio: Estimate, family: Ids, thresholds: Thresholds) -> dict[str
     low, high = log_ratio.bounds()
     margin = np.log(thresholds.equivalent_ratio)
     differs = p_holm < ALPHA
-    verdicts = pd.array(["undecided", "equivalent", "faster", "slower"], dtype="str")
-    conditions = [
-        (low > -margin) & (high < margin),
-        differs & (log_ratio.point_estimate < 0),
-        differs,
-    ]
-    verdict = verdicts.take(np.select(conditions, [1, 2, 3]))
+    is_equivalent = (low > -margin) & (high < margin)
+    is_faster = differs & (log_ratio.point_estimate < 0)
+    verdict = first_true(
+        {"equivalent": is_equivalent, "faster": is_faster, "slower": differs}, "undecided"
+    )
     return {**log_ratio.exp_columns("ratio"), "verdict": verdict, "p_holm": p_holm}
 
 

@@ -1,10 +1,12 @@
 """The columns that say what was measured and on what, and grouping by them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 Floats = NDArray[np.float64]
 Ids = NDArray[np.intp]
@@ -47,12 +49,10 @@ def group_ids(frame: pd.DataFrame, columns: Sequence[str]) -> Ids:
     ids, possible = np.zeros(len(frame), dtype=np.int64), 1
     for name in columns:
         column = frame[name]
-        is_coded = isinstance(column.dtype, pd.CategoricalDtype)
-        codes, values = (
-            (column.cat.codes.to_numpy(), column.cat.categories)
-            if is_coded
-            else pd.factorize(column, sort=True)
-        )
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            codes, values = column.cat.codes.to_numpy(), column.cat.categories
+        else:
+            codes, values = pd.factorize(column, sort=True)
         if possible * (len(values) + 1) >= 2**63:
             ids, possible = pd.factorize(ids, sort=True)[0], len(frame)
         ids *= len(values) + 1
@@ -83,3 +83,9 @@ def own_first(table: pd.DataFrame) -> pd.DataFrame:
     if "kind" not in table:
         return table
     return table.take(np.argsort((table["kind"] == "published").to_numpy(), kind="stable"))
+
+
+def first_true(words: Mapping[str, Any], otherwise: str) -> ExtensionArray:
+    """For each row, the first of the words whose condition holds."""
+    chosen = np.select(list(words.values()), list(range(len(words))), len(words))
+    return pd.array([*words, otherwise], dtype="str").take(chosen)

@@ -6,6 +6,7 @@ meets that too.
 
 import math
 from collections.abc import Iterator
+from operator import itemgetter
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -65,11 +66,8 @@ def answer(table: pd.DataFrame, column: str, what: str) -> list[str]:
         ends = [
             f"{labels.quantity(row, column)} for {_name(row)}" for row in (ordered[0], ordered[-1])
         ]
-        return (
-            f"{what} is {ends[0]}."
-            if len(rows) == 1
-            else f"{what} goes from {ends[0]} to {ends[1]}."
-        )
+        span = f"is {ends[0]}" if len(rows) == 1 else f"goes from {ends[0]} to {ends[1]}"
+        return f"{what} {span}."
 
     if "threads" in table:
         table = table[table["threads"] == table.groupby(CASE)["threads"].transform("max")]
@@ -113,15 +111,8 @@ def plot_code_sizes(style: Style, table: pd.DataFrame) -> Iterator[Chart]:
     caption = "The code that one algorithm adds to an app, where it adds any and could be traced."
     traced = table[(table["code_bytes"] > 0) & (table["code_basis"] != "whole payload")]
     rows = traced.assign(code_bytes_low=math.nan, code_bytes_high=math.nan)
-    return dots(
-        style,
-        rows,
-        ["algorithm"],
-        lambda row: str(row["algorithm"]),
-        {"code_bytes": "added code"},
-        caption,
-        _LIMIT,
-    )
+    name, columns = itemgetter("algorithm"), {"code_bytes": "added code"}
+    return dots(style, rows, ["algorithm"], name, columns, caption, _LIMIT)
 
 
 @plot

@@ -49,11 +49,8 @@ def per_operation(
     low, high = estimate._replace(
         standard_error=np.maximum(estimate.standard_error, rounding)
     ).bounds()
-    return (
-        Result("resolved", estimate.point_estimate[0], low[0], high[0])
-        if low[0] > 0
-        else Result(_BELOW)
-    )
+    resolved = Result("resolved", estimate.point_estimate[0], low[0], high[0])
+    return resolved if low[0] > 0 else Result(_BELOW)
 
 
 def estimates(windows: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
@@ -126,12 +123,8 @@ def _by_method(
             ).mean()
         rates = every_load["ops_per_s"].loc[extra_w.index].to_numpy()
         result = per_operation(extra_w.to_numpy(), rates, step_w, thresholds)
-        yield (
-            method,
-            len(extra_w),
-            extra_w.mean() if result.outcome == "resolved" else math.nan,
-            result,
-        )
+        mean_w = extra_w.mean() if result.outcome == "resolved" else math.nan
+        yield method, len(extra_w), mean_w, result
 
 
 def _powers_w(phase: pd.DataFrame) -> list[pd.Series]:

@@ -3,7 +3,6 @@
 The column `rung` names the way.
 """
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,7 +12,7 @@ from matplotlib.figure import Figure
 
 from cipherstats.comparisons.comparison import library_ratios
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, KEY, as_text, group_ids
+from cipherstats.core.keys import CASE, DEVICE, KEY, as_text, first_true, group_ids
 from cipherstats.core.labels import count, number, quantity
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
@@ -136,10 +135,8 @@ def against_providers(measured: pd.DataFrame) -> pd.DataFrame:
     )
     rounds["ratio"] = rounds["time_ns_native"] / rounds["time_ns"]
     table = groups.intervals(rounds, [*KEY, "size_bytes"], logs=["ratio"])
-    winner = np.select(
-        [table["ratio_high"] < 1, table["ratio_low"] > 1], ["native", "provider"], "undecided"
-    )
-    return table.assign(faster=pd.array(winner, dtype="str"))
+    wins = {"native": table["ratio_high"] < 1, "provider": table["ratio_low"] > 1}
+    return table.assign(faster=first_true(wins, "undecided"))
 
 
 def faster_native(ordinary: pd.DataFrame) -> pd.DataFrame:
@@ -169,16 +166,11 @@ def thesis(published: pd.DataFrame) -> pd.DataFrame:
 
 def _judged(shares: pd.DataFrame) -> pd.DataFrame:
     """An interval far below zero shows a bias in the baseline, not a crossing that is free."""
-    claim = np.select(
-        [
-            shares["share_percent_low"] > CLAIMED_PERCENT,
-            shares[["share_percent_low", "share_percent_high"]].abs().max(axis=1)
-            <= CLAIMED_PERCENT,
-        ],
-        ["refuted", "holds"],
-        "undecided",
+    low, high = shares["share_percent_low"], shares["share_percent_high"]
+    holds = np.fmax(low.abs(), high.abs()) <= CLAIMED_PERCENT
+    return shares.assign(
+        claim=first_true({"refuted": low > CLAIMED_PERCENT, "holds": holds}, "undecided")
     )
-    return shares.assign(claim=pd.array(claim, dtype="str"))
 
 
 def _in_order(table: pd.DataFrame) -> pd.DataFrame:
@@ -196,15 +188,11 @@ def _place(row: labels.Row, rows: pd.DataFrame) -> str:
 
 def costs_answer(costs: pd.DataFrame) -> list[str]:
     def sentence(rows: pd.DataFrame) -> str:
-        parts = [
-            f"{row['rung']}{_place(row, rows)} {quantity(row, 'fixed_ns')}"
-            + (
-                ""
-                if math.isnan(row["per_byte_ns"])
-                else f" and {quantity(row, 'per_byte_ns')} a byte"
-            )
-            for row in rows.to_dict("records")
-        ]
+        parts = []
+        for row in rows.to_dict("records"):
+            fixed, per_byte = quantity(row, "fixed_ns"), quantity(row, "per_byte_ns")
+            per_byte = per_byte and f" and {per_byte} a byte"
+            parts.append(f"{row['rung']}{_place(row, rows)} {fixed}{per_byte}")
         return f"a call adds: {'; '.join(parts)}."
 
     return sentences(costs, sentence, absent("JNI calls", "jni"))
@@ -213,13 +201,10 @@ def costs_answer(costs: pd.DataFrame) -> list[str]:
 def claim_answer(shares: pd.DataFrame, real: pd.DataFrame) -> list[str]:
     def sentence(rows: pd.DataFrame) -> str:
         least = rows.sort_values("size_bytes").iloc[0].to_dict()
+        verbs = {"refuted": "is refuted", "holds": "holds", "undecided": "is undecided"}
         verdicts = [
             f"{verb} at {', '.join(map(labels.size, sizes))}"
-            for claim, verb in (
-                ("refuted", "is refuted"),
-                ("holds", "holds"),
-                ("undecided", "is undecided"),
-            )
+            for claim, verb in verbs.items()
             if (sizes := sorted(set(rows.loc[rows["claim"] == claim, "size_bytes"])))
         ]
         return (
@@ -266,13 +251,12 @@ def break_even_answer(
         text = f"against {labels.implementation(first)}, {outcome}"
         if wins and not (rows["faster"] == "native").any():
             text += ", and mbedTLS is not shown to be faster at any size"
-        own = crossings[
-            (
-                crossings[["device", "kind", "core", "route_a"]]
-                == [first[n] for n in ("device", "kind", "core", "route")]
-            ).all(axis=1)
-            & (crossings[["library_a", "library_b"]] == first["library"]).any(axis=1)
-        ]
+        place = crossings[["device", "kind", "core", "route_a"]]
+        is_here = (place == [first[name] for name in ("device", "kind", "core", "route")]).all(
+            axis=1
+        )
+        sides = crossings[["library_a", "library_b"]]
+        own = crossings[is_here & (sides == first["library"]).any(axis=1)]
         for row in own[own["outcome"] == "crosses"].to_dict("records"):
             side = "mbedTLS through JNI" if row["faster_above"] == "jni" else "the provider"
             text += (
@@ -363,10 +347,5 @@ def _against_size(
 
 def _title(style: Style, rows: pd.DataFrame) -> str:
     route, core = rows[["route", "core"]].iloc[0]
-    return (
-        ""
-        if style.is_paper
-        else style.plain(
-            f"Java by {route}, on the core {core}".replace("the core fastest", "the fastest core")
-        )
-    )
+    place = "the fastest core" if core == "fastest" else f"the core {core}"
+    return "" if style.is_paper else style.plain(f"Java by {route}, on {place}")

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE
+from cipherstats.core.keys import CASE, first_true
 from cipherstats.core.labels import count
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
@@ -29,27 +28,18 @@ def effect(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataF
     rounds["warmer_c"] = rounds["cpu_c"] - rounds["cpu_c_cooled"]
     table = groups.intervals(rounds, CASE, ["warmer_c"], ["ratio"])
     low, high = table["ratio_low"], table["ratio_high"]
-    verdict = np.select(
-        [
-            low > 1,
-            high < 1,
-            (low > 1 / thresholds.equivalent_ratio) & (high < thresholds.equivalent_ratio),
-        ],
-        ["slower", "faster", "equivalent"],
-        "undecided",
+    is_close = (low > 1 / thresholds.equivalent_ratio) & (high < thresholds.equivalent_ratio)
+    verdict = first_true(
+        {"slower": low > 1, "faster": high < 1, "equivalent": is_close}, "undecided"
     )
-    return table.rename(columns={"launches": "pairs"}).assign(
-        verdict=pd.array(verdict, dtype="str")
-    )
+    return table.rename(columns={"launches": "pairs"}).assign(verdict=verdict)
 
 
 def answer(effects: pd.DataFrame) -> list[str]:
     def part(row: labels.Row) -> str:
-        warmer = (
-            "no sensor shows that it was warmer"
-            if math.isnan(row["warmer_c"])
-            else f"it was {with_unit(row, 'warmer_c', ' °C')} warmer"
-        )
+        warmer = "no sensor shows that it was warmer"
+        if not math.isnan(row["warmer_c"]):
+            warmer = f"it was {with_unit(row, 'warmer_c', ' °C')} warmer"
         return (
             f"preheated, {series_name(row)} takes {with_unit(row, 'ratio', ' times')} as long "
             f"({row['verdict']}, {count(row['pairs'], 'pair')}), and {warmer}"

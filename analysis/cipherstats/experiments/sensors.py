@@ -24,19 +24,13 @@ def throttling(cases: pd.DataFrame, waits: pd.DataFrame) -> pd.DataFrame:
         measurements=("watched", "size"), watched=("watched", "sum"), throttled=("throttled", "sum")
     )
     cool_downs = as_text(waits[waits["purpose"] == "cool"])
-    waited = (
-        cool_downs.assign(
-            gave_up=cool_downs["outcome"] == "limit", blind=cool_downs["outcome"] == "unavailable"
-        )
-        .groupby(DEVICE, as_index=False)
-        .agg(
-            gates=("gave_up", "size"),
-            gates_at_limit=("gave_up", "sum"),
-            gates_without_sensor=("blind", "sum"),
-            waited_s=("waited_s", "sum"),
-        )
+    ends = cool_downs.assign(
+        gates=1,
+        gates_at_limit=cool_downs["outcome"] == "limit",
+        gates_without_sensor=cool_downs["outcome"] == "unavailable",
     )
     numbers = dict.fromkeys(["gates", "gates_at_limit", "gates_without_sensor"], "int64")
+    waited = ends.groupby(DEVICE, as_index=False)[[*numbers, "waited_s"]].sum()
     table = table.merge(waited, how="left").fillna(0).astype(numbers)
     return table.assign(throttled=table["throttled"].astype("Int64").mask(table["watched"] == 0))
 

@@ -133,13 +133,9 @@ def _binned(rows: pd.DataFrame, width_s: pd.Series) -> pd.DataFrame:
     # The batch that ends a soak can begin a window of its own.
     last = table["window"] == table.groupby(_LAUNCH)["window"].transform("max")
     table = table[~last | (table["wall_s"] > 0.75 * table["width_s"]) | (table["window"] == 0)]
-    return (
-        table.assign(
-            start_s=table["window"] * table["width_s"], ops_per_s=table["calls"] / table["wall_s"]
-        )
-        .drop(columns=["calls", "wall_s"])
-        .reset_index(drop=True)
-    )
+    table = table.assign(start_s=table["window"] * table["width_s"])
+    table["ops_per_s"] = table.pop("calls") / table.pop("wall_s")
+    return table.reset_index(drop=True)
 
 
 def _slowed_after_s(starts_s: np.ndarray, share: np.ndarray, thresholds: Thresholds) -> float:
@@ -216,12 +212,8 @@ def plot_rates(style: Style, windows: pd.DataFrame) -> Iterator[Chart]:
             axes.set_ylabel(_TRACES[column])
         panels[0].set_ylim(0, 1.1 * rows["ops_per_s"].max())
         panels[0].yaxis.set_major_formatter(FuncFormatter(lambda rate, _: labels.number(rate)))
-        panels[0].set_title(
-            style.plain(
-                series_name(rows.iloc[0].to_dict()),
-                56 if style.is_narrow else style.line_characters,
-            )
-        )
+        most = 56 if style.is_narrow else style.line_characters
+        panels[0].set_title(style.plain(series_name(rows.iloc[0].to_dict()), most))
         panels[-1].set(xlabel="time under load (s)", xlim=(0, None))
         lacking = [name for column, name in _TRACES.items() if column not in shown]
         caption = "One line per soak, one point per window; a cross marks throttling."

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.ticker import FuncFormatter
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, group_ids
+from cipherstats.core.keys import CASE, DEVICE, first_true, group_ids
 from cipherstats.core.labels import count
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
@@ -58,12 +58,11 @@ def effects(times: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFr
     # A device's cases are one family, or some would always seem to depend on the hour.
     tests["p_holm"] = holm(tests["p_value"].to_numpy(), group_ids(tests, DEVICE))
     table = table.drop(columns="p_value").merge(tests.drop(columns="p_value"), on=CASE)
-    verdict = np.select(
-        [table["p_holm"].isna(), table["p_holm"] < ALPHA],
-        ["too few days", "depends on the slot"],
-        "no effect shown",
-    )
-    return table.assign(verdict=pd.array(verdict, dtype="str"))
+    verdicts = {
+        "too few days": table["p_holm"].isna(),
+        "depends on the slot": table["p_holm"] < ALPHA,
+    }
+    return table.assign(verdict=first_true(verdicts, "no effect shown"))
 
 
 def answer(effects: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> list[str]:
@@ -107,9 +106,8 @@ def plot_days(style: Style, cells: pd.DataFrame) -> Iterator[Chart]:
         for axes, rows in zip(panels, sheet.groups, strict=True):
             rates = 1e9 / rows.pivot_table("time_ns", index="slot", columns="day", sort=False)
             colour = next(iter(theme.looks(rows).values())).colour
-            axes.plot(
-                [*map(style.plain, rates.index)], rates.to_numpy(), ".-", color=colour, alpha=0.6
-            )
+            slots = [*map(style.plain, rates.index)]
+            axes.plot(slots, rates.to_numpy(), ".-", color=colour, alpha=0.6)
             axes.set_ylim(0, 1.1 * rates.max().max())
             axes.yaxis.set_major_formatter(FuncFormatter(lambda rate, _: labels.number(rate)))
         yield sheet.chart(figure, "Rate by time of day, one line per day.")

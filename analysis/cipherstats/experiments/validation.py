@@ -173,13 +173,10 @@ def plot_rates(style: Style, rates: pd.DataFrame) -> Iterator[Chart]:
         for axes, column in zip(panels, columns, strict=True):
             for used, label in ((False, "naive"), (True, "used here")):
                 rows = rates[rates["used"] == used]
+                marker, colour = ("o", theme.COLOURS[0]) if used else ("s", theme.COLOURS[3])
+                bars = ticks.margins(rows, column)
                 axes.errorbar(
-                    rows[column],
-                    rows.index,
-                    xerr=ticks.margins(rows, column),
-                    fmt="o" if used else "s",
-                    color=theme.COLOURS[0 if used else 3],
-                    label=label,
+                    rows[column], rows.index, xerr=bars, fmt=marker, c=colour, label=label
                 )
             axes.set(title=titles[column], xlabel="share of trials (%)", xlim=(-3, 103))
             if column == "false_percent":

@@ -110,11 +110,8 @@ def _plain_series(samples: pd.DataFrame) -> pd.DataFrame:
         is_plain = not (
             launches["marks"].str.contains("disturbed").any() or launches["added"].any()
         )
-        is_enough = (
-            own["size_bytes"].min() > 0
-            and sizes.max() >= _FEWEST
-            and whole["launch"].nunique() >= _FEWEST
-        )
+        counts = sizes.max(), whole["launch"].nunique()
+        is_enough = own["size_bytes"].min() > 0 and min(counts) >= _FEWEST
         if (
             is_plain
             and is_enough
@@ -156,21 +153,9 @@ def _from_samples(rows: pd.DataFrame) -> Source:
     """With the lines that a payload would have written."""
 
     def batches(own: pd.DataFrame) -> list[list[object]]:
-        return [
-            [
-                calls,
-                0,
-                calls * time_ns,
-                calls * time_ns,
-                False,
-                False,
-                1e4 * slowed,
-                1e4 * slowed,
-                0,
-                0,
-            ]
-            for calls, time_ns, slowed in own[["calls", "time_ns", "yardstick"]].to_numpy().tolist()
-        ]
+        values = own.assign(wall_ns=own["calls"] * own["time_ns"], loop_ns=1e4 * own["yardstick"])
+        rows = values[["calls", "wall_ns", "loop_ns"]].to_numpy().tolist()
+        return [[n, 0, wall, wall, False, False, loop, loop, 0, 0] for n, wall, loop in rows]
 
     lines = []
     for name, own in groups.each(rows, ["launch", "size_bytes"]):

@@ -3,6 +3,7 @@
 import fnmatch
 import inspect
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -151,14 +152,10 @@ class Page:
         for column, patterns in self._selection.items():
             if patterns and column in table:
                 values = table[column].unique()
-                kept = [
-                    value
-                    for value in values
-                    if any(
-                        fnmatch.fnmatchcase(str(value), each) or str(value) == each
-                        for each in patterns
-                    )
-                ]
+                wanted = "|".join(
+                    f"{fnmatch.translate(each)}|{re.escape(each)}" for each in patterns
+                )
+                kept = [value for value in values if re.fullmatch(wanted, str(value))]
                 table = table[table[column].isin(kept)].reset_index(drop=True)
         return table
 

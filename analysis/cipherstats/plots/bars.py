@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -93,15 +94,8 @@ def heat_map(style: Style, table: pd.DataFrame, caption: str) -> Iterator[Chart]
     """
     is_lone = table.groupby("kind", observed=True)["device"].transform("nunique") == 1
     lone = table[is_lone & table.duplicated("kind", keep=False)]
-    yield from dots(
-        style,
-        lone,
-        ["row"],
-        lambda row: str(row["row"]),
-        {"time_ns": "time"},
-        f"{caption} {theme.BARS}",
-        _MOST_ROWS,
-    )
+    words = f"{caption} {theme.BARS}"
+    yield from dots(style, lone, ["row"], itemgetter("row"), {"time_ns": "time"}, words, _MOST_ROWS)
     for sheet in _sheets(
         style, table[~is_lone], {"row": _MOST_ROWS, "column": sheets.MOST_DEVICES}, True
     ):
@@ -132,14 +126,8 @@ def _heat_map(style: Style, rows: pd.DataFrame, heads: list[str], scale: LogNorm
     bar.ax.grid(False)
     ticks.log_ticks(style, bar.ax.yaxis, labels.duration)
     for across, down, row in zip(x, y, rows.to_dict("records"), strict=True):
-        axes.text(
-            *(across + 0.5, down + 0.5, _cell(row, len(heads))),
-            color="white" if scale(row["time_ns"]) > 0.42 else "#111111",
-            ha="center",
-            va="center",
-            fontsize=7.5,
-            in_layout=False,
-        )
+        colour = "white" if scale(row["time_ns"]) > 0.42 else "#111111"
+        axes.text(across + 0.5, down + 0.5, _cell(row, len(heads)), color=colour, **theme.IN_A_CELL)
     heads = ["\n".join(style.plain(part, 26) for part in head.split("\n")) for head in heads]
     axes.set_xticks(np.arange(len(heads)) + 0.5, heads, rotation=90 * upright)
     axes.set_yticks(np.arange(len(names)) + 0.5, shown)

@@ -86,13 +86,11 @@ def fleet(style: Style, table: pd.DataFrame, comparison: pd.DataFrame) -> Iterat
         )
         chosen = ranked[: style.rows_per_figure]
         rows = pairs.take(chosen).assign(y=range(len(chosen)))
-        names, row_inches = grid.row_names(
-            style,
-            [
-                f"{named[at]['library_a']} / {named[at]['library_b']}: {labels.case(named[at])}"
-                for at in chosen
-            ],
+        pairs_of = (
+            "{library_a} / {library_b}: ".format_map(named[at]) + labels.case(named[at])
+            for at in chosen
         )
+        names, row_inches = grid.row_names(style, list(pairs_of))
         each = as_text(comparison).merge(rows[[*PAIR, "y"]])
         figure = grid.new_figure(style, 1.4 + row_inches * len(rows))
         axes = figure.add_subplot(xscale="log", xlabel="first library's time over second's")
@@ -133,15 +131,7 @@ def rate_boxes(style: Style, rates: pd.DataFrame, *, limit: int = 75) -> Iterato
                 box = ticks.uprights(x, series["lower_quartile"], series["upper_quartile"])
                 axes.plot(*box, color=look.colour, linewidth=5.5, solid_capstyle="butt")
             face = "white" if boxed else look.colour
-            axes.plot(
-                x,
-                series["mean"],
-                look.marker,
-                color=look.colour,
-                markerfacecolor=face,
-                markersize=3.5,
-                markeredgewidth=0.7,
-            )
+            axes.plot(x, series["mean"], look.marker, c=look.colour, mfc=face, ms=3.5, mew=0.7)
             theme.flag(axes, series, x, series["mean"])
         drawn = pd.Series(rows[["worst", "mean", "best"]].to_numpy().ravel()).dropna()
         axes.set(xlim=(-0.5, len(places) - 0.5), ylim=ticks.log_limits(drawn), yscale="log")

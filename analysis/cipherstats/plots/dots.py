@@ -112,13 +112,8 @@ def estimates_about(
         figure = grid.new_figure(style, 1.2 + max(0.3, row_inches) * len(rows))
         axes = figure.add_subplot(xlabel=axis, ylim=(len(rows) - 0.5, -0.5))
         for look, own in theme.by_library(rows, theme.looks(rows)):
-            axes.errorbar(
-                own[column],
-                own.index,
-                xerr=ticks.margins(own, column),
-                fmt=look.marker,
-                color=look.colour,
-            )
+            bars = ticks.margins(own, column)
+            axes.errorbar(own[column], own.index, xerr=bars, fmt=look.marker, color=look.colour)
         axes.axvline(neutral, color="grey", lw=0.8)
         axes.set_yticks(rows.index, names)
         yield sheet.chart(figure, f"{axis[0].upper()}{axis[1:]}. {theme.BARS}")

@@ -37,16 +37,13 @@ def support(style: Style, cases: pd.DataFrame, *, limit: int = 240) -> Iterator[
     table = views.support(cases)
     for sheet in sheets.divide(style, table, TASK, limit=limit, per_figure=style.rows_per_figure):
         heads = list(theme.looks(pd.concat(sheet.groups)))
-        cells = {
-            (y, heads.index(labels.implementation(row))): (
-                row["status"],
-                _STATUS_COLOURS[row["status"]],
-            )
-            for y, rows in enumerate(sheet.groups)
-            for row in rows.to_dict("records")
-        }
+        cells = {}
+        for y, rows in enumerate(sheet.groups):
+            for row in rows.to_dict("records"):
+                place = y, heads.index(labels.implementation(row))
+                cells[place] = row["status"], _STATUS_COLOURS[row["status"]]
         names = [labels.task(rows.iloc[0].to_dict()) for rows in sheet.groups]
-        yield from _matrix(style, sheet, names, heads, cells, caption, row_inches=0.22)
+        yield from _matrix(sheet, names, heads, cells, caption, row_inches=0.22)
 
 
 @plot
@@ -71,17 +68,12 @@ def winners(
             drawn = [sizes[at] for at in sheets.greatest(np.ones(len(sizes)), _MOST_SIZES)]
             for start in range(0, len(groups), step):
                 name = sheets.unused_name(whole.title, taken)
-                yield from _winners(
-                    style,
-                    sheets.Sheet(style, name, whole.title, note, groups[start : start + step]),
-                    drawn,
-                    caption,
-                    thresholds,
-                )
+                sheet = sheets.Sheet(style, name, whole.title, note, groups[start : start + step])
+                yield from _winners(sheet, drawn, caption, thresholds)
 
 
 def _winners(
-    style: Style, sheet: sheets.Sheet, sizes: list[int], caption: str, thresholds: Thresholds
+    sheet: sheets.Sheet, sizes: list[int], caption: str, thresholds: Thresholds
 ) -> Iterator[Chart]:
     """With no `sizes`, each task has one of its own."""
     looks = theme.looks(pd.concat(sheet.groups))
@@ -94,9 +86,7 @@ def _winners(
     names = [
         (labels.task if sizes else labels.case)(rows.iloc[0].to_dict()) for rows in sheet.groups
     ]
-    return _matrix(
-        style, sheet, names, [*map(labels.size, sizes)] or ["fastest"], cells, caption, 0.36
-    )
+    return _matrix(sheet, names, [*map(labels.size, sizes)] or ["fastest"], cells, caption, 0.36)
 
 
 def _winner_cell(row: labels.Row, looks: theme.Looks, thresholds: Thresholds) -> tuple[str, str]:
@@ -110,7 +100,6 @@ def _winner_cell(row: labels.Row, looks: theme.Looks, thresholds: Thresholds) ->
 
 
 def _matrix(
-    style: Style,
     sheet: sheets.Sheet,
     names: list[str],
     heads: list[str],
@@ -118,6 +107,7 @@ def _matrix(
     caption: str,
     row_inches: float,
 ) -> Iterator[Chart]:
+    style = sheet.style
     tasks, name_inches = grid.row_names(style, names)
     for part, columns in enumerate(grid.abreast(style, range(len(heads)), 3)):
         room = style.line_characters // len(columns)
@@ -132,7 +122,7 @@ def _matrix(
                 colours[y, x - columns[0]] = to_rgb(colour)
                 words = "\n".join(style.plain(line, room) for line in text.split("\n"))
                 place = (x - columns[0] + 0.5, y + 0.5)
-                axes.text(*place, words, ha="center", va="center", fontsize=7.5, in_layout=False)
+                axes.text(*place, words, **theme.IN_A_CELL)
         axes.grid(False)
         axes.pcolormesh(colours, edgecolor="white", linewidth=1.5)
         axes.set_yticks(np.arange(len(tasks)) + 0.5, tasks)

@@ -42,12 +42,9 @@ def time_against_size(
         for line in lines.dropna(subset="intercept_ns").to_dict("records"):
             start = max(line["size_min_bytes"], rows["size_bytes"].min())
             sizes = np.geomspace(start, line["size_max_bytes"], 40)
-            axes.plot(
-                sizes,
-                line["intercept_ns"] + line["per_byte_ns"] * sizes,
-                color=looks[labels.implementation(line)].colour,
-                linestyle=":" if line["lack_of_fit"] == "found" else "-",
-            )
+            times_ns = line["intercept_ns"] + line["per_byte_ns"] * sizes
+            dashes = ":" if line["lack_of_fit"] == "found" else "-"
+            axes.plot(sizes, times_ns, dashes, color=looks[labels.implementation(line)].colour)
         for look, series in theme.by_library(rows, looks):
             _points(axes, series, "time_ns", look)
         _size_axes(style, axes, rows, "time_ns", labels.duration)
@@ -68,12 +65,8 @@ def residuals(
     """From `size_model.residuals`."""
 
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
-        axes.axhspan(
-            -100 * thresholds.tolerated_misfit,
-            100 * thresholds.tolerated_misfit,
-            color="#f0f0f0",
-            zorder=0,
-        )
+        band = 100 * thresholds.tolerated_misfit
+        axes.axhspan(-band, band, color="#f0f0f0", zorder=0)
         for look, series in theme.by_library(rows, looks):
             sizes, above = series["size_bytes"], series["miss_percent"]
             axes.plot(sizes, above, color=look.colour, marker=look.marker, linewidth=0.6)

@@ -35,6 +35,7 @@ _CIPHERS = {"3des": ("#D55E00", "s"), "aes": ("#0072B2", "o"), "ecies": ("#009E7
 _COLOURS = [colour for colour, _ in _LIBRARIES.values()]
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933"]
 """For what is no library."""
+IN_A_CELL: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7.5, "in_layout": False}
 _SPARE_MARKERS = "<>hd"
 
 # By the column `audit`: the legend's words, and the marker drawn over the point.

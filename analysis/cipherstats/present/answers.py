@@ -1,7 +1,6 @@
 """Sentences computed from result tables, one per device, so that devices are never ranked."""
 
 from collections.abc import Callable
-from typing import Concatenate, ParamSpec
 
 import pandas as pd
 
@@ -13,22 +12,12 @@ from cipherstats.core.thresholds import Thresholds
 from cipherstats.present import views
 from cipherstats.present.wording import sentences
 
-_P = ParamSpec("_P")
 
+def _per_device(if_empty: str) -> Callable[[Callable[..., str]], Callable[..., list[str]]]:
+    """Make a sentence for each device, of a function that words one device's rows."""
 
-def _per_device(
-    otherwise: str,
-) -> Callable[
-    [Callable[Concatenate[pd.DataFrame, _P], str]],
-    Callable[Concatenate[pd.DataFrame, _P], list[str]],
-]:
-    def decorate(
-        sentence: Callable[Concatenate[pd.DataFrame, _P], str],
-    ) -> Callable[Concatenate[pd.DataFrame, _P], list[str]]:
-        def answer(table: pd.DataFrame, /, *args: _P.args, **kwargs: _P.kwargs) -> list[str]:
-            return sentences(table, lambda rows: sentence(rows, *args, **kwargs), otherwise)
-
-        return answer
+    def decorate(sentence: Callable[..., str]) -> Callable[..., list[str]]:
+        return lambda table, *more: sentences(table, lambda rows: sentence(rows, *more), if_empty)
 
     return decorate
 
@@ -196,11 +185,8 @@ def crossings(pairs: pd.DataFrame) -> str:
 @_per_device("There are no published figures to fit.")
 def published_lines(fits: pd.DataFrame, thresholds: Thresholds) -> str:
     """From `size_model.fit` on data with one value per case."""
-    close = (
-        (fits["misfit"] <= thresholds.tolerated_misfit)
-        & (fits["sizes"] > 2)
-        & (fits["part"] == "whole")
-    )
+    is_tested = (fits["sizes"] > 2) & (fits["part"] == "whole")
+    close = is_tested & (fits["misfit"] <= thresholds.tolerated_misfit)
     return (
         f"of {len(fits):,} series, {close.sum():,} lie within "
         f"{thresholds.tolerated_misfit:.0%} of a line at "

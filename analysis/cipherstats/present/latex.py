@@ -45,14 +45,11 @@ def floats(table: Readable, label: str, style: Style = SCREEN) -> str:
     is_narrow = style.is_narrow and sum(needed) <= _COLUMN_POINTS
     room = _COLUMN_POINTS if is_narrow else _PAGE_POINTS
     lines = [r"% Needs \usepackage{array,booktabs}"]
-    parts = [
-        (columns, widths, rows)
-        for columns in _abreast(needed, table.numeric, room)
-        for widths in [
-            _widths([least[at] for at in columns], [natural[at] for at in columns], room)
-        ]
-        for rows in _pages([[row[at] for at in columns] for row in table.rows], widths)
-    ]
+    parts = []
+    for columns in _abreast(needed, table.numeric, room):
+        widths = _widths([least[at] for at in columns], [natural[at] for at in columns], room)
+        pages = _pages([[row[at] for at in columns] for row in table.rows], widths)
+        parts += [(columns, widths, rows) for rows in pages]
     for number, (columns, widths, rows) in enumerate(parts, 1):
         more = f" Part {number} of {len(parts)}." * (len(parts) > 1)
         name = re.sub(r"[^\w-]", "-", label, flags=re.ASCII) + f"-{number}" * (number > 1)
@@ -84,11 +81,8 @@ def _as_written(table: Readable) -> Readable:
 
 def _without_constants(table: Readable) -> Readable:
     """What every row has goes into the caption."""
-    same = [
-        at
-        for at, own in enumerate(zip(*table.rows, strict=True))
-        if len(own) > 2 and len(set(own)) == 1
-    ]
+    columns = enumerate(zip(*table.rows, strict=True))
+    same = [at for at, own in columns if len(own) > 2 and len(set(own)) == 1]
     if not same or len(same) == len(table.headings):
         return table
     said = "; ".join(
@@ -99,13 +93,8 @@ def _without_constants(table: Readable) -> Readable:
         return [each for at, each in enumerate(values) if at not in same]
 
     caption = table.caption + f" In every row: {said}." * bool(said)
-    return Readable(
-        caption,
-        kept(table.headings),
-        kept(table.numeric),
-        [*map(kept, table.rows)],
-        kept(table.columns),
-    )
+    rows = [*map(kept, table.rows)]
+    return Readable(caption, kept(table.headings), kept(table.numeric), rows, kept(table.columns))
 
 
 def _wrapped_points(whole: float) -> float:

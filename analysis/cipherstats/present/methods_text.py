@@ -13,11 +13,8 @@ def paragraph(
     devices: pd.DataFrame, cases: pd.DataFrame, summary: pd.DataFrame, version: str
 ) -> str:
     """Of the cases that cipherclock itself measured; empty if there are none."""
-    measured = as_text(
-        cases[cases["status"] == "measured"].drop_duplicates(
-            ["device", "library", "library_version"]
-        )
-    )
+    measured = cases[cases["status"] == "measured"]
+    measured = as_text(measured.drop_duplicates(["device", "library", "library_version"]))
     own = summary[summary["device"].isin(measured["device"])]
     if own.empty:
         return ""
@@ -70,12 +67,8 @@ def _devices(devices: pd.DataFrame) -> str:
 def _libraries(cases: pd.DataFrame) -> str:
     versions = cases[cases["library"] != "jni"].groupby("library")["library_version"].unique()
     names = {"platform": "the platform's providers"}
-    return _listed(
-        [
-            names.get(str(name), f"{name} {'/'.join(sorted(each))}".strip())
-            for name, each in versions.items()
-        ]
-    )
+    named = {name: f"{name} {'/'.join(sorted(each))}".strip() for name, each in versions.items()}
+    return _listed([names.get(str(name), each) for name, each in named.items()])
 
 
 def _listed(items: list[str]) -> str:

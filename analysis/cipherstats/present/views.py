@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, KEY, TASK, as_text
+from cipherstats.core.keys import CASE, DEVICE, KEY, TASK, as_text, first_true
 from cipherstats.core.names import prominence, with_traits
 
 BY_LIBRARY = (
@@ -50,12 +50,9 @@ def status_counts(cases: pd.DataFrame) -> pd.DataFrame:
 def support(cases: pd.DataFrame) -> pd.DataFrame:
     """One `status` per series: `measured`, `partly`, `failed` or `unsupported`."""
     flags = _status_flags(cases, KEY)
-    status = np.select(
-        [flags["measured"] & (flags["failed"] | flags["unsupported"]), flags["measured"]],
-        ["partly", "measured"],
-        np.where(flags["failed"], "failed", "unsupported"),
-    )
-    return as_text(flags[KEY]).assign(status=status)
+    is_partly = flags["measured"] & (flags["failed"] | flags["unsupported"])
+    statuses = {"partly": is_partly, "measured": flags["measured"], "failed": flags["failed"]}
+    return as_text(flags[KEY]).assign(status=first_true(statuses, "unsupported"))
 
 
 def reasons(cases: pd.DataFrame) -> pd.DataFrame:
@@ -143,14 +140,8 @@ def by_library(summary: pd.DataFrame, size_bytes: int = 1024) -> pd.DataFrame:
         named = {name: records[0][name] for name in (*DEVICE, "algorithm", "operation", "core")}
         times = {labels.implementation(row): _with_margin(row, scale) for row in records}
         found.append({**named, "size_bytes": records[0]["size_bytes"], "unit": unit, **times})
-    found.sort(
-        key=lambda row: (
-            row["device"],
-            prominence(row["algorithm"]),
-            row["algorithm"],
-            labels.interest(row),
-        )
-    )
+    found.sort(key=labels.interest)
+    found.sort(key=lambda row: (row["device"], prominence(row["algorithm"]), row["algorithm"]))
     return pd.DataFrame(found) if found else pd.DataFrame(columns=[*DEVICE, "algorithm"])
 
 

@@ -69,11 +69,8 @@ def of_lines(
 
     # Without shared rounds the two lines still meet somewhere, though with no interval.
     overall = fits[["fixed_ns", "per_byte_ns"]].to_numpy()
-    gaps = np.where(
-        is_unknown,
-        (overall[pairs.a] - overall[pairs.b]).T,
-        [fixed.point_estimate, slope.point_estimate],
-    )
+    within_rounds = [fixed.point_estimate, slope.point_estimate]
+    gaps = np.where(is_unknown, (overall[pairs.a] - overall[pairs.b]).T, within_rounds)
     size = divide(-gaps[0] * np.sign(gaps[1]), np.abs(gaps[1]))
     is_in_range = (size >= start) & (size <= end)
     placed = np.isin(outcome, ["crosses", "may cross"]) & is_in_range
@@ -94,10 +91,6 @@ def of_lines(
 def _reverses(names: pd.DataFrame, comparison: pd.DataFrame) -> NDArray[np.bool_]:
     """Whether each side of a pair wins at some size, within the lines' range or outside it."""
     pairs = pd.MultiIndex.from_frame(names)
-    wins, losses = (
-        pairs.isin(
-            pd.MultiIndex.from_frame(comparison[comparison["verdict"] == each][names.columns])
-        )
-        for each in ("faster", "slower")
-    )
+    sides = (comparison[comparison["verdict"] == each] for each in ("faster", "slower"))
+    wins, losses = (pairs.isin(pd.MultiIndex.from_frame(each[names.columns])) for each in sides)
     return np.asarray(wins & losses)

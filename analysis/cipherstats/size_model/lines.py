@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from cipherstats.core.keys import Floats, Ids, group_ids
+from cipherstats.core.keys import Floats, Ids, first_true, group_ids
 from cipherstats.core.thresholds import Thresholds
 from cipherstats.stats import gamma
 from cipherstats.stats.intervals import divide, means, totals
@@ -35,11 +35,9 @@ def fit_segments(points: pd.DataFrame, thresholds: Thresholds) -> tuple[pd.DataF
     direct = _directly(points[~repeated & (sizes >= 2)])
     table = table.join(pd.concat([joint, direct, _lone_size(points[sizes == 1])]))
     p_value, is_far = table["lack_of_fit_p"], table["misfit"] > thresholds.tolerated_misfit
-    table["lack_of_fit"] = np.select(
-        [p_value.isna(), is_far & (p_value < thresholds.lack_of_fit_alpha), is_far],
-        ["untested", "found", "inconclusive"],
-        "none found",
-    )
+    is_found = is_far & (p_value < thresholds.lack_of_fit_alpha)
+    outcomes = {"untested": p_value.isna(), "found": is_found, "inconclusive": is_far}
+    table["lack_of_fit"] = first_true(outcomes, "none found")
     return table, launch_lines
 
 

@@ -67,14 +67,9 @@ def scatter_estimates(points: Points, coefficients: Floats) -> tuple[Estimate, E
     degrees_of_freedom = _counts(points) - 2
     dispersion = divide(points.total((points.y / fitted - 1) ** 2), degrees_of_freedom)
     weight, centre, spread = _moments(points, fitted**-2)
-    return (
-        Estimate(
-            coefficients[0],
-            np.sqrt(dispersion * (1 / weight + centre**2 / spread)),
-            degrees_of_freedom,
-        ),
-        Estimate(coefficients[1], np.sqrt(dispersion / spread), degrees_of_freedom),
-    )
+    errors = np.sqrt([dispersion * (1 / weight + centre**2 / spread), dispersion / spread])
+    fixed, slope = (Estimate(coefficients[at], errors[at], degrees_of_freedom) for at in (0, 1))
+    return fixed, slope
 
 
 def _counts(points: Points) -> Floats:

@@ -43,6 +43,11 @@ class Verdict(NamedTuple):
     verdict: str
     evidence: str
 
+    @classmethod
+    def of(cls, evidence: str, contradicts: object = False, supports: object = False) -> "Verdict":
+        """Evidence against a claim outweighs evidence for it."""
+        return cls(CONTRADICTS if contradicts else SUPPORTS if supports else UNDECIDED, evidence)
+
 
 class Hearing(NamedTuple):
     """A claim, and the means to judge it."""
@@ -59,16 +64,12 @@ def judge(hearings: Sequence[Hearing]) -> pd.DataFrame:
     """A row for each claim and each device that has a candidate of any claim."""
     parts = [(_split(_measured(each)), _split(each.rows)) for each in hearings]
     devices = sorted({key for measured, _ in parts for key in measured}) or [("", "")]
-    return of_verdicts(
-        (
-            each.claim,
-            key[0],
-            key[1],
-            _verdict(each, measured[key], rows[key], key[1] == "published"),
-        )
-        for each, (measured, rows) in zip(hearings, parts, strict=True)
-        for key in devices
-    )
+    found = []
+    for each, (measured, rows) in zip(hearings, parts, strict=True):
+        for name, kind in devices:
+            verdict = _verdict(each, measured[name, kind], rows[name, kind], kind == "published")
+            found.append((each.claim, name, kind, verdict))
+    return of_verdicts(found)
 
 
 def _split(rows: pd.DataFrame) -> dict[Any, pd.DataFrame]:
@@ -170,11 +171,8 @@ class Ranking:
     """Whether each of the favoured must win, and not only the best of them."""
 
     def hearing(self, rows: pd.DataFrame, thresholds: Thresholds) -> Hearing:
-        return Hearing(
-            self.claim,
-            rows[rows["candidate"].isin(self.claim.candidates)],
-            partial(self.test, thresholds=thresholds),
-        )
+        own = rows[rows["candidate"].isin(self.claim.candidates)]
+        return Hearing(self.claim, own, partial(self.test, thresholds=thresholds))
 
     def test(self, rows: pd.DataFrame, thresholds: Thresholds) -> Verdict:
         comparisons: dict[tuple[object, ...], list[labels.Row]] = {}

@@ -15,16 +15,7 @@ from cipherstats.present import views
 from cipherstats.present.wording import sentences
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import shared
-from cipherstats.studies.claims import (
-    CONTRADICTS,
-    SUPPORTS,
-    UNDECIDED,
-    Claim,
-    Ranking,
-    Verdict,
-    judge,
-    of_verdicts,
-)
+from cipherstats.studies.claims import Claim, Ranking, Verdict, judge, of_verdicts
 
 OPERATIONS = {
     "keygen": "key generation",
@@ -76,19 +67,16 @@ _TRAITS = {
 
 def printed() -> pd.DataFrame:
     times_ns = np.array(list(_PRINTED_MS.values())) * 1e6
-    return pd.DataFrame({"device": list(_PRINTED_MS), "time_ns": times_ns}).assign(
-        kind="published",
-        library="keystore",
-        algorithm="rsa-512",
-        operation="keygen",
-        scope="message",
-        hardware="auto",
-        core="",
-        route="android",
-        variant="",
-        size_bytes=0,
-        audit="",
-    )
+    work = {"library": "keystore", "algorithm": "rsa-512", "operation": "keygen"}
+    setting = {
+        "scope": "message",
+        "hardware": "auto",
+        "core": "",
+        "route": "android",
+        "variant": "",
+    }
+    phones = pd.DataFrame({"device": list(_PRINTED_MS), "time_ns": times_ns})
+    return phones.assign(kind="published", size_bytes=0, audit="", **work, **setting)
 
 
 def select(summary: pd.DataFrame) -> pd.DataFrame:
@@ -97,15 +85,11 @@ def select(summary: pd.DataFrame) -> pd.DataFrame:
     They are the Keystore's; failing that OpenSSL's, the default provider's or imported ones.
     """
     table = with_traits(as_text(summary))
-    own = table[
-        table["operation"].isin(OPERATIONS)
-        & (
-            table["primitive"].isin(["rsa", "ecdsa", "dsa", "aes"])
-            | (table["operation"] == "keygen")
-        )
-        & (table["scope"] == "message")
-        & (table["hardware"] == "auto")
-    ]
+    is_studied = table["primitive"].isin(["rsa", "ecdsa", "dsa", "aes"])
+    is_studied = (is_studied & table["operation"].isin(OPERATIONS)) | (
+        table["operation"] == "keygen"
+    )
+    own = table[is_studied & (table["scope"] == "message") & (table["hardware"] == "auto")]
     rank = own["library"].map({"keystore": 0, "openssl": 1, "platform": 2})
     own = shared.preferred(own, rank.mask(rank.isna() & (own["route"] == "art"), 3))
     own = own.sort_values(["primitive", "key_bits", "algorithm", "size_bytes"], kind="stable")
@@ -270,12 +254,11 @@ def _slowness(summary: pd.DataFrame) -> pd.DataFrame:
 def _predicts(trait: pd.Series, slowness: pd.Series) -> Verdict:
     if len(trait) < _FEWEST_PHONES or min(trait.nunique(), slowness.nunique()) < 2:
         needed = f"It takes the suite ometov2021 on {_FEWEST_PHONES} phones that differ in it"
-        return Verdict(UNDECIDED, f"{needed}; there are {len(trait)} that share a case.")
+        return Verdict.of(f"{needed}; there are {len(trait)} that share a case.")
     rho = float(np.clip(stats.spearmanr(trait, slowness).statistic, -0.999, 0.999))
     # Fisher's transformation, with Bonett and Wright's error for a rank correlation.
     margin = special.ndtri(1 - ALPHA / 2) * math.sqrt((1 + rho**2 / 2) / (len(trait) - 3))
     low, high = np.tanh(np.arctanh(rho) + np.array([-margin, margin]))
     evidence = f"Its rank correlation with time is {rho:.2f} ({low:.2f} to {high:.2f})."
-    if low > -_WEAK and high < _WEAK:
-        return Verdict(SUPPORTS, evidence)
-    return Verdict(CONTRADICTS if low > 0 or high < 0 else UNDECIDED, evidence)
+    is_weak = low > -_WEAK and high < _WEAK
+    return Verdict.of(evidence, contradicts=not is_weak and (low > 0 or high < 0), supports=is_weak)

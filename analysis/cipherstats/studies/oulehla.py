@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from cipherstats import audit
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, KEY, TASK, as_text, by_device
+from cipherstats.core.keys import CASE, KEY, TASK, as_text, by_device, first_true
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
 from cipherstats.plots import theme, ticks
@@ -21,31 +21,14 @@ from cipherstats.present.wording import listed, sentences
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import shared
-from cipherstats.studies.claims import (
-    CONTRADICTS,
-    SUPPORTS,
-    UNDECIDED,
-    Claim,
-    Hearing,
-    Ranking,
-    Verdict,
-    judge,
-)
+from cipherstats.studies.claims import Claim, Hearing, Ranking, Verdict, judge
 from cipherstats.timing import conditions
 from cipherstats.timing.summary import case_times, first_reports
 
 # Columns that say nothing in this study's tables.
 SAME = ["algorithm", "operation", "scope"]
-FIT_DETAILS = [
-    *SAME,
-    "route",
-    "misfit",
-    "lack_of_fit_p",
-    "sizes",
-    "launches",
-    "part",
-    "intercept_ns",
-]
+_OF_THE_TEST = ["misfit", "lack_of_fit_p", "sizes", "launches"]
+FIT_DETAILS = [*SAME, "route", *_OF_THE_TEST, "part", "intercept_ns"]
 CROSSING_DETAILS = [*SAME, "route_a", "route_b", "size_min_bytes", "size_max_bytes"]
 
 _ALGORITHMS = r"3des-192-ecb|aes-256-ecb|ecies"
@@ -205,8 +188,8 @@ def file_type_tests(batches: pd.DataFrame) -> pd.DataFrame:
         means = launches.groupby("file_type")["log_time"].mean()
         found.append((*key, types, math.exp(means.max() - means.min()), p_value))
     table = pd.DataFrame(found, columns=[*KEY, "file_types", "slowest_over_fastest", "p"])
-    conditions = [table["p"].isna(), table["p"] < ALPHA]
-    return table.assign(file_type=np.select(conditions, ["untested", "matters"], "no effect shown"))
+    outcomes = {"untested": table["p"].isna(), "matters": table["p"] < ALPHA}
+    return table.assign(file_type=first_true(outcomes, "no effect shown"))
 
 
 def file_type_answer(tests: pd.DataFrame) -> list[str]:
@@ -230,13 +213,8 @@ def claims(
     fastest = Ranking(FASTEST, [*TASK, "size_bytes"]).hearing(
         summary.assign(name=summary["library"]), thresholds
     )
-    return judge(
-        [
-            Hearing(LINEAR, lines, partial(_linear, thresholds=thresholds)),
-            fastest,
-            Hearing(FIXED_COST, lines, _fixed_costs),
-        ]
-    )
+    linear = Hearing(LINEAR, lines, partial(_linear, thresholds=thresholds))
+    return judge([linear, fastest, Hearing(FIXED_COST, lines, _fixed_costs)])
 
 
 def _in_one_call(table: pd.DataFrame) -> pd.DataFrame:
@@ -256,9 +234,7 @@ def _linear(fits: pd.DataFrame, thresholds: Thresholds) -> Verdict:
         f"{thresholds.tolerated_misfit:.0%} at every size in "
         f"{straight} and is rejected in {bent}."
     )
-    return Verdict(
-        CONTRADICTS if bent else SUPPORTS if straight > len(fits) / 2 else UNDECIDED, evidence
-    )
+    return Verdict.of(evidence, contradicts=bent, supports=straight > len(fits) / 2)
 
 
 def _fixed_costs(fits: pd.DataFrame) -> Verdict:
@@ -275,10 +251,9 @@ def _fixed_costs(fits: pd.DataFrame) -> Verdict:
         )
 
     evidence = f"{tally(ecies, 'ECIES')} {tally(~ecies, 'AES or 3DES')}"
-    if (notable & ~ecies).any() or (slight & ecies).any():
-        return Verdict(CONTRADICTS, evidence)
+    is_refuted = (notable & ~ecies).any() or (slight & ecies).any()
     shown = ecies.any() and not ecies.all() and notable.where(ecies, slight).all()
-    return Verdict(SUPPORTS if shown else UNDECIDED, evidence)
+    return Verdict.of(evidence, contradicts=is_refuted, supports=shown)
 
 
 @plot
@@ -320,14 +295,8 @@ def plot_lines(
         task = rows[TASK].iloc[:1]
         lines = task.merge(fits).dropna(subset="intercept_ns")
         for look, series in theme.by_library(rows, looks):
-            axes.plot(
-                series["size_bytes"] / 1e6,
-                series["time_ns"] / 1e6,
-                look.marker,
-                color=look.colour,
-                markersize=3.5,
-                alpha=0.7,
-            )
+            size_mb, time_ms = series["size_bytes"] / 1e6, series["time_ns"] / 1e6
+            axes.plot(size_mb, time_ms, look.marker, color=look.colour, markersize=3.5, alpha=0.7)
         for line in lines.to_dict("records"):
             sizes = np.array([line["size_min_bytes"], line["size_max_bytes"]])
             times_ns = line["intercept_ns"] + line["per_byte_ns"] * sizes

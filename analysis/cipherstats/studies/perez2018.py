@@ -12,16 +12,7 @@ from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups, jni, preheat, time_of_day
 from cipherstats.present.wording import sentences
 from cipherstats.studies import shared
-from cipherstats.studies.claims import (
-    CONTRADICTS,
-    SUPPORTS,
-    UNDECIDED,
-    Claim,
-    Hearing,
-    Ranking,
-    Verdict,
-    judge,
-)
+from cipherstats.studies.claims import Claim, Hearing, Ranking, Verdict, judge
 from cipherstats.timing.summary import case_times, first_reports
 
 _LIBRARIES = {
@@ -165,11 +156,8 @@ def key_setup(measured: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.D
     """From launches: what the scope `setup` adds to a message under a key that is already set."""
     own = measured[measured["library"].isin(_LIBRARIES) & measured["algorithm"].isin(_WINNERS)]
     own = own[own["device"].isin(own.loc[own["scope"] == "setup", "device"])]
-    rows = (
-        factor_ratios(own, ["scope"], thresholds)
-        .query("a == 'setup' and b == 'message'")
-        .merge(case_times(own))
-    )
+    rows = factor_ratios(own, ["scope"], thresholds)
+    rows = rows.query("a == 'setup' and b == 'message'").merge(case_times(own))
     share, low, high = (1 - 1 / rows[f"ratio{end}"] for end in ENDS)
     # The widest that the two intervals allow, whichever side of zero the share is on.
     costs = {
@@ -220,24 +208,16 @@ def claims(
     sides = pd.concat([trips.assign(candidate="a round trip"), work])
     heated = groups.of(experiments, "preheat")
     slotted = with_traits(groups.of(experiments, "time-of-day"))
-    return judge(
-        [
-            *fastest,
-            Hearing(JNI, _trips_beside_work(trips, work), _jni_share, sides),
-            Hearing(
-                TEMPERATURE,
-                preheat.effect(experiments, thresholds=thresholds),
-                _temperature,
-                heated.assign(candidate=heated["arm"] + " runs", audit=""),
-            ),
-            Hearing(
-                TIME_OF_DAY,
-                time_of_day.effects(time_of_day.cells(experiments), thresholds=thresholds),
-                partial(_time_of_day, thresholds=thresholds),
-                slotted.assign(candidate=slotted["primitive"].map(_BY_TIME_OF_DAY), audit=""),
-            ),
-        ]
-    )
+    heated = heated.assign(candidate=heated["arm"] + " runs", audit="")
+    slotted = slotted.assign(candidate=slotted["primitive"].map(_BY_TIME_OF_DAY), audit="")
+    slots = time_of_day.effects(time_of_day.cells(experiments), thresholds=thresholds)
+    pairs = preheat.effect(experiments, thresholds=thresholds)
+    others = [
+        Hearing(JNI, _trips_beside_work(trips, work), _jni_share, sides),
+        Hearing(TEMPERATURE, pairs, _temperature, heated),
+        Hearing(TIME_OF_DAY, slots, partial(_time_of_day, thresholds=thresholds), slotted),
+    ]
+    return judge([*fastest, *others])
 
 
 def _trips_beside_work(trips: pd.DataFrame, work: pd.DataFrame) -> pd.DataFrame:
@@ -256,9 +236,7 @@ def _jni_share(rows: pd.DataFrame) -> Verdict:
         f"{labels.quantity(row, 'time_ns')}: {span} of "
         "the time that the native libraries take to encrypt as much with AES."
     )
-    if least > jni.CLAIMED_PERCENT:
-        return Verdict(CONTRADICTS, evidence)
-    return Verdict(SUPPORTS if most <= jni.CLAIMED_PERCENT else UNDECIDED, evidence)
+    return Verdict.of(evidence, least > jni.CLAIMED_PERCENT, most <= jni.CLAIMED_PERCENT)
 
 
 def _temperature(rows: pd.DataFrame) -> Verdict:
@@ -270,9 +248,7 @@ def _temperature(rows: pd.DataFrame) -> Verdict:
         f"Preheating warmed the device in {len(warmer)} of {labels.count(len(rows), 'case')}. "
         f"Speed changed in {moved} of those, and stayed within 5% in {unmoved}."
     )
-    return Verdict(
-        CONTRADICTS if moved else SUPPORTS if unmoved == len(rows) else UNDECIDED, evidence
-    )
+    return Verdict.of(evidence, contradicts=moved, supports=unmoved == len(rows))
 
 
 def _time_of_day(rows: pd.DataFrame, thresholds: Thresholds) -> Verdict:
@@ -283,4 +259,4 @@ def _time_of_day(rows: pd.DataFrame, thresholds: Thresholds) -> Verdict:
         f"{depends} of {labels.count(len(cases), 'case')}. "
         f"A test takes {thresholds.least_days} days."
     )
-    return Verdict(SUPPORTS if depends else UNDECIDED, evidence)
+    return Verdict.of(evidence, supports=depends)

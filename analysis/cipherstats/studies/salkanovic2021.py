@@ -125,15 +125,10 @@ def padding_answer(gaps: pd.DataFrame) -> list[str]:
 
 def winner_answer(table: pd.DataFrame) -> list[str]:
     def sentence(rows: pd.DataFrame) -> str:
-        parts = [
-            f"at {labels.size(row['size_bytes'])}, "
-            + (
-                f"{row['cipher']} ties with {row['tied_with']}"
-                if row["tied_with"]
-                else f"{row['cipher']} leads"
-            )
-            for row in rows.to_dict("records")
-        ]
+        parts = []
+        for row in rows.to_dict("records"):
+            outcome = f"ties with {row['tied_with']}" if row["tied_with"] else "leads"
+            parts.append(f"at {labels.size(row['size_bytes'])}, {row['cipher']} {outcome}")
         lacking = ", ".join(sorted({*", ".join(rows["lacking"]).split(", ")} - {""}))
         return "; ".join(parts) + "." + f" There is no figure for {lacking}." * bool(lacking)
 
@@ -148,19 +143,10 @@ def _claim(text: str, tables: str, favoured: list[str], field: list[str]) -> Cla
 
 _BLOCKS = list(_BLOCK.values())
 _OURS = "our question, of its tables"
+_FASTER = "is faster than every block cipher"
 OF_CIPHERS = [
-    Ranking(
-        _claim("RC4 is faster than every block cipher", "tables 1 to 14", ["RC4"], _BLOCKS), _PLACE
-    ),
-    Ranking(
-        _claim(
-            "ChaCha20 is faster than every block cipher",
-            "its figure of ChaCha20",
-            ["ChaCha20"],
-            _BLOCKS,
-        ),
-        _PLACE,
-    ),
+    Ranking(_claim(f"RC4 {_FASTER}", "tables 1 to 14", ["RC4"], _BLOCKS), _PLACE),
+    Ranking(_claim(f"ChaCha20 {_FASTER}", "its figure of ChaCha20", ["ChaCha20"], _BLOCKS), _PLACE),
     Ranking(_claim("AES is the fastest block cipher", "tables 1 to 12", ["AES"], _BLOCKS), _PLACE),
     Ranking(
         _claim("3DES is the slowest cipher", "tables 1 to 14", ["3DES"], [*_BLOCKS, "RC4"]),
@@ -209,24 +195,13 @@ def claims(summary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataF
     modes = large[large["mode"].isin(BLOCK_MODES)].assign(
         candidate=lambda own: own["mode"].str.upper()
     )
-    return judge(
-        [
-            *(each.hearing(_fastest_transformations(large), thresholds) for each in OF_CIPHERS),
-            *(
-                each.hearing(_with_most_modes(modes), thresholds)._replace(measured=modes)
-                for each in OF_MODES
-            ),
-            OF_KEYS.hearing(
-                aes.assign(candidate="AES-" + aes["key_bits"].astype("str")), thresholds
-            ),
-            OF_PASSWORDS.hearing(
-                small.assign(
-                    candidate=small["variant"], name=small["name"] + ", " + small["variant"]
-                ),
-                thresholds,
-            ),
-        ]
-    )
+    best, most_modes = _fastest_transformations(large), _with_most_modes(modes)
+    aes = aes.assign(candidate="AES-" + aes["key_bits"].astype("str"))
+    small = small.assign(candidate=small["variant"], name=small["name"] + ", " + small["variant"])
+    found = [each.hearing(best, thresholds) for each in OF_CIPHERS]
+    found += [each.hearing(most_modes, thresholds)._replace(measured=modes) for each in OF_MODES]
+    found += [OF_KEYS.hearing(aes, thresholds), OF_PASSWORDS.hearing(small, thresholds)]
+    return judge(found)
 
 
 def winners(summary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:

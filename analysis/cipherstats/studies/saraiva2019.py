@@ -10,14 +10,7 @@ from cipherstats.experiments import energy
 from cipherstats.present import views
 from cipherstats.present.wording import absent, listed, sentences, with_unit
 from cipherstats.studies import shared
-from cipherstats.studies.claims import (
-    Claim,
-    Hearing,
-    Ranking,
-    Verdict,
-    judge,
-    printed_noise,
-)
+from cipherstats.studies.claims import Claim, Hearing, Ranking, Verdict, judge, printed_noise
 
 _NAMES = {
     "rc6": "RC6",
@@ -104,13 +97,8 @@ def drains(joules: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows.groupby(same)["operation"].transform("nunique") == 2]
     table = rows.groupby(same, as_index=False, sort=False)[ENERGY_COLUMNS[-3:]].sum()
     volts = table.join(as_text(windows).groupby(DEVICE)["voltage_v"].mean(), on=DEVICE)["voltage_v"]
-    mah = {
-        f"drain_mah{end}": _WORKLOAD_MIB
-        * table[f"joules_per_mib{end}"]
-        / energy.COULOMBS_PER_MAH
-        / volts
-        for end in ENDS
-    }
+    joules_of = {end: _WORKLOAD_MIB * table[f"joules_per_mib{end}"] for end in ENDS}
+    mah = {f"drain_mah{end}": joules_of[end] / energy.COULOMBS_PER_MAH / volts for end in ENDS}
     return table[same].assign(**mah, audit="", size_bytes=0).dropna(subset="drain_mah")
 
 
@@ -133,11 +121,8 @@ def by_strength(joules: pd.DataFrame) -> pd.DataFrame:
         for least in (128, 192, 256):
             ranked = own[key_bits >= least].sort_values("joules_per_mib").to_dict("records")
             for best in ranked[:1]:
-                tied = [
-                    row["name"]
-                    for row in ranked[1:]
-                    if row["joules_per_mib_low"] <= best["joules_per_mib_high"]
-                ]
+                most = best["joules_per_mib_high"]
+                tied = [row["name"] for row in ranked[1:] if row["joules_per_mib_low"] <= most]
                 found.append(best | {"least_key_bits": least, "tied_with": "; ".join(tied)})
     columns = [*DEVICE, "least_key_bits", "name", *ENERGY_COLUMNS[-4:], "tied_with"]
     return pd.DataFrame(found, columns=columns)
@@ -194,12 +179,8 @@ def claims(
 
         return Ranking(claim, same).hearing(battery, thresholds)._replace(test=test)
 
-    return judge(
-        [
-            *(Ranking(each, same).hearing(times, thresholds) for each in OF_TIME),
-            *map(of_battery, OF_BATTERY),
-        ]
-    )
+    of_time = [Ranking(each, same).hearing(times, thresholds) for each in OF_TIME]
+    return judge([*of_time, *map(of_battery, OF_BATTERY)])
 
 
 def _entries(table: pd.DataFrame) -> pd.DataFrame:

@@ -23,11 +23,8 @@ def printed(published: pd.DataFrame, study: str) -> pd.DataFrame:
     """A study's printed values in the form of `Results.times`, without second reports."""
     rows = as_text(published[(published["study"] == study) & ~published["repeat"]])
     marks = (rows["caveat"] != "").map({True: "warning", False: ""})
-    return rows.assign(
-        audit=marks.where(rows["sound"], "excluded").astype("str"),
-        time_ns_low=float("nan"),
-        time_ns_high=float("nan"),
-    )
+    marks = marks.where(rows["sound"], "excluded").astype("str")
+    return rows.assign(audit=marks, time_ns_low=float("nan"), time_ns_high=float("nan"))
 
 
 def join(*summaries: pd.DataFrame) -> pd.DataFrame:

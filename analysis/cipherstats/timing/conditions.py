@@ -11,17 +11,8 @@ from cipherstats.core.keys import CASE, IMPLEMENTATION, Floats, Ids, group_ids
 from cipherstats.timing import interleaved
 
 # What these functions read of a table of samples, besides its keys and times.
-COLUMNS = (
-    "yardstick",
-    "undisturbed",
-    "cpu_ns",
-    "calls",
-    "slept",
-    "throttled",
-    "pinned",
-    "cycles",
-    "added",
-)
+_FLAGS = ("undisturbed", "slept", "throttled", "pinned", "added")
+COLUMNS = ("yardstick", "cpu_ns", "calls", "cycles", *_FLAGS)
 # One calm batch may be the luck of its two readings, and two launches give an interval of no use.
 _FEWEST_BATCHES, _FEWEST_LAUNCHES = 2, 3
 # Code that slows its own core is never undisturbed, but has a best level of its own. Of the limits

@@ -12,17 +12,8 @@ from cipherstats.timing import conditions, drift, interleaved
 
 # Grouping takes about 200 bytes a row while it runs.
 _ROWS_PER_PART = 500_000
-_OF_LAUNCHES = (
-    "cycles",
-    "added",
-    "time_all_ns",
-    "undisturbed",
-    "marks",
-    "slowdown",
-    "clock_spread",
-    "launches_taken",
-    *interleaved.COLUMNS,
-)
+_OF_CASES = ("time_all_ns", "undisturbed", "marks", "slowdown", "clock_spread", "launches_taken")
+_OF_LAUNCHES = ("cycles", "added", *_OF_CASES, *interleaved.COLUMNS)
 
 
 def launch_medians(samples: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ As in Barrett and others (2017), a launch is judged by the changepoints in its w
 import numpy as np
 import pandas as pd
 
-from cipherstats.core.keys import CASE, KEY, Floats, Ids, group_ids, group_names
+from cipherstats.core.keys import CASE, KEY, Floats, Ids, first_true, group_ids, group_names
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import divide
 from cipherstats.timing import conditions
@@ -89,10 +89,8 @@ def _label(history: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
         history = history[late & ~history["case"].map(found).astype(bool)]
 
     factor = np.maximum(change, 1 / change)
-    label = np.select(
-        [change.isna(), change < 1, change > 1], ["unknown", "warming", "slowing"], "steady"
-    )
-    cases = cases.assign(label=pd.array(label, dtype="str"), change=change, factor=factor)
+    kinds = {"unknown": change.isna(), "warming": change < 1, "slowing": change > 1}
+    cases = cases.assign(label=first_true(kinds, "steady"), change=change, factor=factor)
     worst_first = cases.sort_values("factor", ascending=False, kind="stable")
     launches = worst_first.drop_duplicates([*KEY, "launch"]).sort_values([*KEY, "launch"])
     return launches[[*KEY, "launch", "label", "change", "size_bytes"]]

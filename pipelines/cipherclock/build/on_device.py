@@ -28,11 +28,9 @@ _HASH_LIBRARY = (
 def build(name: str, target: Target, root: str) -> tuple[Path, str]:
     """Brings the executable back, so that it is hashed and pushed like any other."""
     if name not in _PACKAGES:
-        raise InputError(
-            "the compiler termux",
-            f"Termux has no package of {name}",
-            "Leave it out of the suite, or choose the compiler zig.",
-        )
+        cause = f"Termux has no package of {name}"
+        remedy = "Leave it out of the suite, or choose the compiler zig."
+        raise InputError("the compiler termux", cause, remedy)
     package, linked = _PACKAGES[name]
     own = native.runner_sources() if name == "runner" else native.own_sources(name)
     answer = target.run(["clang", "--version"])
@@ -59,11 +57,9 @@ def build(name: str, target: Target, root: str) -> tuple[Path, str]:
                 [*in_folder, "clang", *_FLAGS, *units, *linked, "-o", name], _DEADLINE_S
             )
             if done.status != 0:
-                raise CipherclockError(
-                    target.label,
-                    f"{name} did not compile",
-                    f"In Termux, run `pkg install {package}`.\n{done.complaint}",
-                )
+                cause = f"{name} did not compile"
+                remedy = f"In Termux, run `pkg install {package}`.\n{done.complaint}"
+                raise CipherclockError(target.label, cause, remedy)
             (out / name).write_bytes(target.get(f"{folder}/{name}"))
         finally:
             target.run(["rm", "-rf", folder])

@@ -191,9 +191,7 @@ class PayloadParams(Settings):
             return Payload(built, Builder(self.compiler))
         path = Path(self.path).expanduser()
         if path.resolve().is_relative_to(FOLDER.resolve()):
-            raise InputError(
-                "params.yaml",
-                f"payload.path is within {FOLDER}, which every build empties",
-                "Keep the payload in another folder.",
-            )
+            cause = f"payload.path is within {FOLDER}, which every build empties"
+            remedy = "Keep the payload in another folder."
+            raise InputError("params.yaml", cause, remedy)
         return Payload(path, builder=None)

@@ -155,18 +155,9 @@ def _fetch_crate(crate: str, scratch: Path) -> Path:
 
 
 def _fetch_jar(coordinates: str, scratch: Path) -> Path:
-    tools.run(
-        [
-            "mvn",
-            "-q",
-            "-B",
-            _MAVEN_COPY,
-            f"-Dartifact={coordinates}",
-            f"-DoutputDirectory={scratch}",
-        ],
-        scratch,
-        remedy="Check the network and Maven's settings.",
-    )
+    wanted = [f"-Dartifact={coordinates}", f"-DoutputDirectory={scratch}"]
+    remedy = "Check the network and Maven's settings."
+    tools.run(["mvn", "-q", "-B", _MAVEN_COPY, *wanted], scratch, remedy=remedy)
     return next(scratch.glob("*.jar"))
 
 

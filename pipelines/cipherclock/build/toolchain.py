@@ -113,11 +113,9 @@ def ndk(abi: str) -> Toolchain:
     home = os.environ.get("ANDROID_NDK_HOME") or os.environ.get("ANDROID_NDK_ROOT")
     found = sorted(Path(home).glob("toolchains/llvm/prebuilt/*/bin/clang")) if home else []
     if not found:
-        raise InputError(
-            "the compiler ndk",
-            f"there is no NDK in {home}" if home else "ANDROID_NDK_HOME is not set",
-            "Set it to the folder that holds toolchains/llvm, or choose the compiler zig.",
-        )
+        cause = f"there is no NDK in {home}" if home else "ANDROID_NDK_HOME is not set"
+        remedy = "Set it to the folder that holds toolchains/llvm, or choose the compiler zig."
+        raise InputError("the compiler ndk", cause, remedy)
     clang = found[0]
     version = tools.run([clang, "-dumpversion"], Path.cwd()).strip()
     usual = zig(abi)

@@ -124,13 +124,8 @@ def _row(planned: Planned) -> list[str]:
         f"{name} {getattr(series, name)}" for name in usual if getattr(series, name) != usual[name]
     ]
     shown = ", ".join(sizes.show(each) if each else "no message" for each in planned.sizes_bytes)
-    return [
-        series.library,
-        series.algorithm,
-        series.operation,
-        shown,
-        ", ".join([series.route, *unusual]),
-    ]
+    options = ", ".join([series.route, *unusual])
+    return [series.library, series.algorithm, series.operation, shown, options]
 
 
 def run(
@@ -210,11 +205,9 @@ def bundle(
     chosen = options.choose(suite, library, algorithm, operation, size, rounds)
     [abi] = options.parsed("--abi", require_abi, [abi])
     if compiler == "termux":
-        raise InputError(
-            "--compiler",
-            "termux compiles through a connection",
-            "Use it with `run --target termux`.",
-        )
+        cause = "termux compiles through a connection"
+        remedy = "Use it with `run --target termux`."
+        raise InputError("--compiler", cause, remedy)
     if out.is_dir():
         raise InputError(out, "this is a folder", "Name a file, like bundle.tar.gz.")
     from cipherclock.commands.bundle import write

@@ -16,7 +16,7 @@ from cipherclock.results import tables
 from cipherclock.tidy.runs import Tables
 from cipherstats import Results, plots, size_model
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, ENDS, KEY
+from cipherstats.core.keys import CASE, ENDS, KEY, by_device
 from cipherstats.experiments import app_costs, energy, jni, preheat, soak, time_of_day
 from cipherstats.io.csv_file import save_csv
 from cipherstats.page import saving
@@ -98,18 +98,14 @@ def write_experiments(tidy: Mapping[str, pd.DataFrame], out: Path, style: Style 
 def _write_for_a_paper(
     summary: pd.DataFrame, segments: pd.DataFrame, folder: Path, style: Style
 ) -> None:
+    times = summary.filter([*CASE, *(f"time_ns{end}" for end in ENDS), "launches", "audit"])
+    costs = size_model.main_lines(segments).filter(
+        regex=f"^({'|'.join(KEY)}|(fixed|per_byte)_ns.*|size_m.*)$"
+    )
     compact = {
         "by_library": (views.by_library(summary), views.BY_LIBRARY),
-        "summary": (
-            summary.filter([*CASE, *(f"time_ns{end}" for end in ENDS), "launches", "audit"]),
-            "Time per operation, with its 95% interval.",
-        ),
-        "size_model": (
-            size_model.main_lines(segments).filter(
-                regex=f"^({'|'.join(KEY)}|(fixed|per_byte)_ns.*|size_m.*)$"
-            ),
-            "Time as a fixed cost and a cost per byte, with 95% intervals.",
-        ),
+        "summary": (times, "Time per operation, with its 95% interval."),
+        "size_model": (costs, "Time as a fixed cost and a cost per byte, with 95% intervals."),
     }
     for name, (table, caption) in compact.items():
         saving.save_latex(table, folder / f"{name}.tex", caption, style)
@@ -124,11 +120,8 @@ def present(loaded: Tables, out: Path, as_json: bool, style: Style = SCREEN) -> 
         methods = methods_text.paragraph(loaded.devices, loaded.cases, rows, version)
         (out / "tables" / "methods.txt").write_text(f"{methods}\n", encoding="utf-8")
     failed = loaded.cases[loaded.cases["status"] == Status.FAILED]
-    for row in (
-        failed.drop_duplicates(["device", "library", "algorithm", "operation"])
-        .head(10)
-        .itertuples()
-    ):
+    failed = failed.drop_duplicates(["device", "library", "algorithm", "operation"])
+    for row in failed.head(_MOST_WARNINGS).itertuples():
         warn(f"{row.device}: {row.library} {row.algorithm} {row.operation} failed: {row.reason}")
     if as_json:
         print(rows.to_json(orient="records", indent=1))
@@ -172,26 +165,13 @@ def _save_provenance(loaded: Tables, folder: Path) -> None:
 def _show(summary: pd.DataFrame) -> None:
     if len(summary) > _MOST_ROWS_SHOWN:
         return
+    headings = ["case", "library", "time (95% interval)", "undisturbed", "marks", "audit"]
     ordered = summary.sort_values(["device", "algorithm", "operation", "size_bytes", "time_ns"])
-    for _, part in ordered.groupby(["device", "kind"], observed=True):
-        rows = part.to_dict("records")
-        cells = (
-            [
-                labels.case(row),
-                labels.implementation(row),
-                labels.quantity(row, "time_ns"),
-                _share(row["undisturbed"]),
-                row["marks"],
-                row["audit"],
-            ]
-            for row in rows
-        )
-        show_table(
-            labels.printable(labels.device(rows[0])),
-            ["case", "library", "time (95% interval)", "undisturbed", "marks", "audit"],
-            ([labels.printable(cell) for cell in row] for row in cells),
-        )
+    for title, rows in by_device(ordered):
+        show_table(labels.printable(title), headings, map(_cells, rows.to_dict("records")))
 
 
-def _share(share: float) -> str:
-    return "" if pd.isna(share) else f"{share:.0%}"
+def _cells(row: labels.Row) -> list[str]:
+    share: str = "" if pd.isna(row["undisturbed"]) else f"{row['undisturbed']:.0%}"
+    names = labels.case(row), labels.implementation(row), labels.quantity(row, "time_ns")
+    return [*map(labels.printable, (*names, share, row["marks"], row["audit"]))]

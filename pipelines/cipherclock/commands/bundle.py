@@ -25,11 +25,9 @@ _SYSTEMS = {"linux": 0, "old-android": android.MIN_SDK - 1, "android": plan.FIXE
 
 def write(suite: Suite, abi: str, programs: Payload, out: Path) -> None:
     if any("each" in group.cores for group in suite.groups()):
-        raise InputError(
-            "the suite",
-            "`cores: each` needs the device at hand",
-            "Name its clusters instead, like cpu0-3; `cipherclock devices` shows them.",
-        )
+        cause = "`cores: each` needs the device at hand"
+        remedy = "Name its clusters instead, like cpu0-3; `cipherclock devices` shows them."
+        raise InputError("the suite", cause, remedy)
     if suite.precision:
         warn("a bundle has fixed rounds, so `precision` adds none; raise --rounds instead")
     bundle_id, seed = secrets.token_hex(4), secrets.randbits(31)

@@ -34,11 +34,9 @@ def compare(before: Path, after: Path, out: Path | None, store: Store | None = N
             table["device"] = f"{names[0][0]} to {names[1][0]}"
     timed, turned = changes(*samples), changed_outcomes(*known)
     if timed.empty and turned.empty:
-        raise InputError(
-            f"{before} and {after}",
-            "they have no timed case in common on one device and of one kind",
-            "Compare two campaigns of the same suite.",
-        )
+        cause = "they have no timed case in common on one device and of one kind"
+        remedy = "Compare two campaigns of the same suite."
+        raise InputError(f"{before} and {after}", cause, remedy)
     gone = vanished(*known)
     _show_versions(*(each.cases for each in loaded))
     moved = timed[timed["verdict"].isin(["faster", "slower"])].sort_values("ratio")

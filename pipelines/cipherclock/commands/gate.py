@@ -37,16 +37,8 @@ _BRIEF_ROUNDS, _OTHER_ROUNDS = 20, 5
 _Task = tuple[str, ...]
 _WORK = [name for name in TASK if name not in DEVICE]
 _ACCEPTED = (gate.PASSED, gate.NEW, gate.UNSUPPORTED)
-_COLUMNS = [
-    *gate.COMPARISON,
-    "ratio",
-    "ratio_low",
-    "ratio_high",
-    "rounds",
-    "set_aside",
-    "verdict",
-    "reason",
-]
+_RATIO = ["ratio", "ratio_low", "ratio_high"]
+_COLUMNS = [*gate.COMPARISON, *_RATIO, "rounds", "set_aside", "verdict", "reason"]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#!]")
 
 
@@ -196,7 +188,7 @@ def _markdown(
     )
     yield "| Case | Change in time | Interval | Rounds | Verdict |\n|---|--:|--:|--:|---|"
     for row in records:
-        change, low, high = (_percent(row[name]) for name in ("ratio", "ratio_low", "ratio_high"))
+        change, low, high = (_percent(row[name]) for name in _RATIO)
         interval = f"{low} to {high}" if low else ""
         aside = f" ({row['set_aside']} set aside)" * bool(row["set_aside"])
         rounds = f"{row['rounds']}{aside}" if change else ""

@@ -74,11 +74,9 @@ def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bo
 def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:
     safe = recommend.safe(audit.trusted(_on_device(found.launches, asked.device), found.findings))
     if safe.empty:
-        raise InputError(
-            "the results",
-            "they hold no safe algorithm whose timing passes the audit",
-            "Measure some, as with `cipherclock run --algorithm aes-256-gcm`.",
-        )
+        cause = "they hold no safe algorithm whose timing passes the audit"
+        remedy = "Measure some, as with `cipherclock run --algorithm aes-256-gcm`."
+        raise InputError("the results", cause, remedy)
     wanted = _wanted(safe, asked)
     each = recommend.table(wanted, found.devices, payload.FOLDER, asked.sizes_bytes)
     each = recommend.with_code(each, found.costs)
@@ -127,11 +125,9 @@ def _wanted(safe: pd.DataFrame, asked: Question) -> pd.DataFrame:
         algorithms, libraries = (
             ", ".join(sorted(set(rows[name]))[:_MOST_NAMED]) for name in ("algorithm", "library")
         )
-        raise InputError(
-            "the constraints",
-            f"they rule out all that was measured for this: {algorithms} in {libraries}",
-            "Loosen one, or measure a choice that meets them.",
-        )
+        cause = f"they rule out all that was measured for this: {algorithms} in {libraries}"
+        remedy = "Loosen one, or measure a choice that meets them."
+        raise InputError("the constraints", cause, remedy)
     return allowed
 
 
@@ -178,8 +174,6 @@ def _require_sizes(wanted: pd.DataFrame, rows: pd.DataFrame, sizes_bytes: list[i
     for size_bytes in sizes_bytes:
         if size_bytes not in answered and (rows.empty or answered != {0}):
             least, most = (sizes.show(int(each)) for each in measured.agg(["min", "max"]).fillna(0))
-            raise InputError(
-                "--size",
-                f"no series was measured at or around {sizes.show(size_bytes)}",
-                f"Choose from {least} to {most}, or measure that size.",
-            )
+            cause = f"no series was measured at or around {sizes.show(size_bytes)}"
+            remedy = f"Choose from {least} to {most}, or measure that size."
+            raise InputError("--size", cause, remedy)

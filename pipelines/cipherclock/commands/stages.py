@@ -35,8 +35,9 @@ def build() -> None:
             steps.program_of(planned, programs, device.abi)
     programs.write(payload.FOLDER)
     payload.VERSION_FILE.write_text(metadata.version("cipherclock") + "\n", encoding="utf-8")
-    # The stage `notebooks` depends on it, and git keeps no empty folder.
-    OWN_NOTEBOOKS.mkdir(exist_ok=True)
+    # The stage `notebooks` depends on it, and DVC warns of an empty folder.
+    if not any(OWN_NOTEBOOKS.glob("*")):
+        files.write_atomically(OWN_NOTEBOOKS / ".gitkeep", b"")
 
 
 def _expected_devices(wanted: CampaignParams, made_by: PayloadParams) -> list[Device]:

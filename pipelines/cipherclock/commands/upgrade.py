@@ -4,9 +4,7 @@ released.toml lists what earlier releases wrote into a study. Everything else th
 Every stage imports this module, so what only an upgrade needs is imported where it is used.
 """
 
-import ast
 import hashlib
-import inspect
 import io
 import itertools
 import json
@@ -29,11 +27,11 @@ from cipherclock.common.errors import InputError
 
 _RELEASED = tomllib.loads(Path(__file__).with_name("released.toml").read_text(encoding="utf-8"))
 _COMMAND = re.compile(r"cipherclock +stage +(\w+)((?: +(?!\d>)[\w${}./=-]+)*)")
+_IMPORT = re.compile(r"from (cipher(?:stats|clock)[\w.]*) import (\([^)]*\)|.*)")
 _LAST_COMMENTS = re.compile(r"(^ *(#.*)?\n)+\Z", re.MULTILINE)
 _OUTPUTS = ("outs", "metrics", "plots")
 _LISTS = ("deps", "params", *_OUTPUTS)
 _ITEM = "${item}"
-_GONE = object()
 
 
 def require_up_to_date() -> None:
@@ -54,11 +52,9 @@ def bring_up_to_date(study: Path) -> None:
     if _is_checkout(study):
         say(f"{study} is a checkout of cipherclock, which git updates. There is nothing to do.")
     elif not path.exists() or not any(map(_successor, _read(path)["stages"].values())):
-        raise InputError(
-            study.absolute(),
-            "this is not a study: it has no dvc.yaml that runs cipherclock's stages",
-            "Name a study's folder, or make one with `cipherclock init`.",
-        )
+        cause = "this is not a study: it has no dvc.yaml that runs cipherclock's stages"
+        remedy = "Name a study's folder, or make one with `cipherclock init`."
+        raise InputError(study.absolute(), cause, remedy)
     elif _is_outdated(path):
         _Upgrade(study).apply()
     else:
@@ -403,11 +399,9 @@ def _load(path: Path) -> Any:
         return _yaml().load(text.read(path).replace("\r\n", "\n"))
     except (YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        raise InputError(
-            f"{path}:{mark.line + 1}" if mark else path,
-            f"not valid YAML: {str(getattr(error, 'problem', error))[:100]}",
-            "Check the indentation (spaces, not tabs), colons, brackets and quotes.",
-        ) from None
+        cause = f"not valid YAML: {str(getattr(error, 'problem', error))[:100]}"
+        remedy = "Check the indentation (spaces, not tabs), colons, brackets and quotes."
+        raise InputError(f"{path}:{mark.line + 1}" if mark else path, cause, remedy) from None
 
 
 def _dump(values: Any) -> str:
@@ -434,65 +428,19 @@ def _fingerprint(path: Path) -> str:
 
 def _advice_on(script: Path) -> Iterator[str]:
     """What a notebook of the user's must change. It is read, and never run."""
-    try:
-        nodes = list(ast.walk(ast.parse(script.read_bytes())))
-    except (SyntaxError, ValueError):
-        yield f"To do: {script} is not plain Python, so its names were not checked. Try it."
-        return
-    bound: dict[str, str] = {}
-    used: list[tuple[int, str]] = []
-    for node in (each for each in nodes if isinstance(each, ast.Import | ast.ImportFrom)):
-        for alias in node.names:
-            if isinstance(node, ast.ImportFrom):
-                whole = bound[alias.asname or alias.name] = f"{node.module}.{alias.name}"
-            else:
-                whole, top = alias.name, alias.name.partition(".")[0]
-                bound[alias.asname or top] = whole if alias.asname else top
-            used.append((node.lineno, whole.removesuffix(".*")))
-
-    def dotted(node: ast.AST) -> str:
-        first, dot, rest = ast.unparse(node).partition(".")
-        name = bound.get(first, "") + dot + rest
-        return name if re.fullmatch(r"\w[\w.]*", name) else ""
-
-    used += [(each.lineno, dotted(each)) for each in nodes if isinstance(each, ast.Attribute)]
-    gone: list[str] = []
-    for line, name in sorted(used):
-        is_ours = name.partition(".")[0] in ("cipherstats", "cipherclock")
-        if is_ours and _named(name) is _GONE and not f"{name}.".startswith(tuple(gone)):
-            gone.append(f"{name}.")
-            yield (
-                f"To do: {script}:{line} uses {name}, which no longer exists. Use the names under "
-                '"The library" in docs/statistics.md, as the built-in notebooks in '
-                f"{resources.ROOT / 'notebooks'} do."
-            )
-
-    calls = [each for each in nodes if isinstance(each, ast.Call)]
-    if not any(
-        dotted(each.func).endswith(".Page") and (each.args[2:] or _gives_thresholds(each))
-        for each in calls
-    ):
-        return
-    for call in calls:
-        name = dotted(call.func)
-        function = _named(name) if name.startswith("cipherstats.") else None
-        if (
-            inspect.isfunction(function)
-            and "thresholds" in inspect.signature(function).parameters
-            and not _gives_thresholds(call)
-        ):
-            yield (
-                f"To do: {script}:{call.lineno} calls {ast.unparse(call.func)}, which no longer "
-                "sees the thresholds that you give to Page. Give them to it too, as `thresholds=`."
-            )
-
-
-def _gives_thresholds(call: ast.Call) -> bool:
-    return any(each.arg == "thresholds" for each in call.keywords)
-
-
-def _named(name: str) -> Any:
-    try:
-        return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError):
-        return _GONE
+    source = script.read_text(encoding="utf-8", errors="replace")
+    for found in _IMPORT.finditer(source):
+        line = source.count("\n", 0, found.start()) + 1
+        for name in re.findall(r"\w+", re.sub(r"#.*|\bas +\w+", "", found[2])):
+            try:
+                pkgutil.resolve_name(f"{found[1]}.{name}")
+            except (ImportError, AttributeError):
+                yield (
+                    f"To do: {script}:{line} uses {found[1]}.{name}, which no longer exists. "
+                    'Use the names under "The library" in docs/statistics.md.'
+                )
+    if re.search(r"\bThresholds\(", source):
+        yield (
+            f"To do: {script} sets Thresholds, which a direct call such as compare(samples) no "
+            "longer takes from the Page. Give them to each such call too, as `thresholds=`."
+        )

@@ -96,11 +96,9 @@ def _encoding(path: Path) -> str:
         )
     # Read as Windows-1252, the accents that are UTF-8 would be garbled, and split one name in two.
     if found["encoding"] == "cp1252" and _UTF8_CHARACTER.search(content):
-        raise InputError(
-            _first_undecodable(path, "utf-8"),
-            "this line is not UTF-8, and other text in the file is",
-            "Type the line's accented letters again, and save the file as UTF-8.",
-        )
+        cause = "this line is not UTF-8, and other text in the file is"
+        remedy = "Type the line's accented letters again, and save the file as UTF-8."
+        raise InputError(_first_undecodable(path, "utf-8"), cause, remedy)
     return found["encoding"]
 
 

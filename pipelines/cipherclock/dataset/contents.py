@@ -138,8 +138,6 @@ def _refuse_home_path(path: Path, content: bytes) -> None:
     home = os.fsencode(Path.home()).rstrip(b"/")
     if home and (at := content.find(home + b"/")) >= 0:
         line = content.count(b"\n", 0, at) + 1
-        raise CipherclockError(
-            f"{path}:{line}",
-            "it names your home folder, which a dataset must not",
-            "Measure again with folders outside it, under a new campaign name.",
-        )
+        cause = "it names your home folder, which a dataset must not"
+        remedy = "Measure again with folders outside it, under a new campaign name."
+        raise CipherclockError(f"{path}:{line}", cause, remedy)

@@ -48,11 +48,9 @@ def verify(path: Path) -> str:
                 path, cause, "The dataset was changed after it was made."
             ) from None
         if differences:
-            raise CipherclockError(
-                path,
-                "it does not follow from its raw runs",
-                f"Do not rely on it:{_listed(differences)}",
-            )
+            cause = "it does not follow from its raw runs"
+            remedy = f"Do not rely on it:{_listed(differences)}"
+            raise CipherclockError(path, cause, remedy)
         said = f"{path}: {_partly_checked(stated, made_by) if release else _fully_checked(stated)}"
     if litter:
         said += f"\nThese files of macOS are no part of it:{_listed(litter)}"

@@ -40,11 +40,9 @@ def abi_on(target: Target) -> str:
     name = (said or target.run(["uname", "-m"]).stdout).decode(errors="replace").strip()
     if abi := abi_of(name):
         return abi
-    raise CipherclockError(
-        target.label,
-        f'there is no payload for its CPU, "{name}"',
-        f"Use a device that runs {', '.join(ABIS)}.",
-    )
+    cause = f'there is no payload for its CPU, "{name}"'
+    remedy = f"Use a device that runs {', '.join(ABIS)}."
+    raise CipherclockError(target.label, cause, remedy)
 
 
 class Station:
@@ -108,11 +106,9 @@ class Station:
         if len(words) != 3 or not words[2].isdecimal():
             raise Unreachable(self.label, "its answer was cut short", "Run again.")
         if words[0] != self.device.id:
-            raise CipherclockError(
-                self.label,
-                f"another device now answers as {self.target.label}",
-                "Attach the first one again and run again; nothing measured is lost.",
-            )
+            cause = f"another device now answers as {self.target.label}"
+            remedy = "Attach the first one again and run again; nothing measured is lost."
+            raise CipherclockError(self.label, cause, remedy)
         return Poll(words[1], int(words[2]), journal[: journal.rfind(b"\n") + 1])
 
     def stop(self, job: str) -> None:

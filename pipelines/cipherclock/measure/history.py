@@ -81,19 +81,12 @@ def _asked_today(campaign: Campaign, device: Device, results: Sequence[Result]) 
     keys = [each.key for each in results]
     programs = {(key.series, key.protocol_id): key.program_sha256 for key in keys}
     planned = plan.for_device(campaign.suite, device)
-    return {
-        Key(
-            each.series,
-            programs.get((each.series, protocol_id), ""),
-            protocol_id,
-            number,
-            size_bytes,
-        )
-        for each, own in rounds.of(planned, campaign.suite.rounds).items()
-        for protocol_id in [protocol.id_of(each)]
-        for number in own
-        for size_bytes in each.sizes_bytes
-    }
+    wanted: set[Key] = set()
+    for each, own in rounds.of(planned, campaign.suite.rounds).items():
+        protocol_id = protocol.id_of(each)
+        made = each.series, programs.get((each.series, protocol_id), ""), protocol_id
+        wanted |= {Key(*made, number, size) for number in own for size in each.sizes_bytes}
+    return wanted
 
 
 def set_aside(log: Log, device: Device, replaced: Collection[Key]) -> Path:

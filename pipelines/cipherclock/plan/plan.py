@@ -226,14 +226,8 @@ def _on_files(variant: Variant, group: Group) -> Iterator[Variant]:
     for (storage, folder), (content, own), buffer_bytes in itertools.product(
         group.storage.items(), contents.items(), group.buffers
     ):
-        yield replace(
-            variant,
-            storage=storage,
-            folder=folder,
-            content=content,
-            buffer_bytes=buffer_bytes,
-            files=own,
-        )
+        on_disk = replace(variant, storage=storage, folder=folder, files=own)
+        yield replace(on_disk, content=content, buffer_bytes=buffer_bytes)
 
 
 @cache

@@ -68,13 +68,8 @@ def _comparison(planned: Planned) -> Hashable:
         return planned
     series = planned.series
     work = (series.algorithm, series.operation)
-    return (
-        PURPOSE_OF.get(work, work),
-        series.scope,
-        series.core,
-        series.variant,
-        planned.sizes_bytes,
-    )
+    purpose = PURPOSE_OF.get(work, work)
+    return purpose, series.scope, series.core, series.variant, planned.sizes_bytes
 
 
 def _fit(group: Sequence[Planned]) -> bool:

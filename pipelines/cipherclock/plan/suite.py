@@ -295,11 +295,9 @@ def narrow(
                 group.model_copy(update={**update, "sizes": list(sizes_bytes) or group.sizes})
             )
     if not kept:
-        raise InputError(
-            "the selection",
-            "no case has that library, algorithm and operation",
-            "Leave out an option; `cipherclock plan` lists the cases.",
-        )
+        cause = "no case has that library, algorithm and operation"
+        remedy = "Leave out an option; `cipherclock plan` lists the cases."
+        raise InputError("the selection", cause, remedy)
     return suite.model_copy(update={"cases": kept})
 
 

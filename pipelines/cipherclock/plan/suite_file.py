@@ -99,11 +99,9 @@ def _anchor_files(choices: _Choices, suite_path: Path) -> _Choices:
 
 def _refuse_idle_settings(group: Group, path: Path) -> None:
     if not group.experiment and (idle := group.sections):
-        raise InputError(
-            path,
-            f'"{idle[0]}" is set for no experiment',
-            f"Add `experiment: {idle[0].replace('_', '-')}`.",
-        )
+        cause = f'"{idle[0]}" is set for no experiment'
+        remedy = f"Add `experiment: {idle[0].replace('_', '-')}`."
+        raise InputError(path, cause, remedy)
     for name in ("storage", "content", "files", "buffers"):
         if name in group.model_fields_set and Scope.FILE not in group.scopes:
             raise InputError(path, f'"{name}" applies only to files', "Add `scopes: file`.")

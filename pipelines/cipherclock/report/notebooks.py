@@ -87,14 +87,11 @@ def _inputs(study: Path, scripts: Mapping[str, Path], code: str) -> dict[str, st
     tidy = study / parquet.FOLDER
     data = _digest([*tidy.iterdir(), *(study / tables.STORED).iterdir()])
     style = _digest(tidy.glob(styles.FILE))
-    return {
-        name: _digest(
-            _with_imported(path),
-            code,
-            style if name in _OF_NO_CAMPAIGN and _is_built_in(path) else data,
-        )
-        for name, path in scripts.items()
-    }
+    digests = {}
+    for name, path in scripts.items():
+        is_fixed = name in _OF_NO_CAMPAIGN and _is_built_in(path)
+        digests[name] = _digest(_with_imported(path), code, style if is_fixed else data)
+    return digests
 
 
 def _with_imported(script: Path) -> list[Path]:

@@ -70,9 +70,7 @@ def _expand(name: str) -> Sequence[Target]:
     if word != "termux":
         return phones
     if not server.is_local:
-        raise CipherclockError(
-            name,
-            "a port forwarded by a remote adb server cannot be reached",
-            "Write termux://HOST:PORT instead.",
-        )
+        cause = "a port forwarded by a remote adb server cannot be reached"
+        remedy = "Write termux://HOST:PORT instead."
+        raise CipherclockError(name, cause, remedy)
     return [Termux(f"termux:{phone.label}", through=phone) for phone in phones]

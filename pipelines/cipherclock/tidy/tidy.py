@@ -61,11 +61,9 @@ def write(study: Path, printed: pd.DataFrame) -> None:
     # After reading, which can name the damaged line. This catches damage that still parses.
     for name, sha256 in listing.read(folder).sha256.items():
         if files.sha256(folder / name) != sha256:
-            raise InputError(
-                folder / name,
-                f"its content is not what {listing.NAME} lists",
-                "Run `dvc repro`, which writes it again from the store.",
-            )
+            cause = f"its content is not what {listing.NAME} lists"
+            remedy = "Run `dvc repro`, which writes it again from the store."
+            raise InputError(folder / name, cause, remedy)
     (study / FOLDER).mkdir(parents=True, exist_ok=True)
     named = {
         "devices": loaded.devices,

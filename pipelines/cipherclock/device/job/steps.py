@@ -70,24 +70,17 @@ def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: 
         shuffler.shuffle(groups)
         for order, group in enumerate(groups):
             sizes_bytes = tuple(shuffler.sample(group[0].sizes_bytes, len(group[0].sizes_bytes)))
-            steps += [
-                Step(
-                    each,
-                    program_of(each, payload, abi),
-                    round_number,
-                    order,
-                    sizes_bytes,
-                    ids[each],
-                    code=_code(each, payload, abi),
+            for each in group:
+                program, code = program_of(each, payload, abi), _code(each, payload, abi)
+                steps.append(
+                    Step(each, program, round_number, order, sizes_bytes, ids[each], code=code)
                 )
-                for each in group
-            ]
     return steps
 
 
 def _code(planned: Planned, payload: Payload, abi: str) -> Code | None:
     is_asked = planned.arm == CodeSize.name and not planned.unsupported
-    return of(planned, payload, abi) if is_asked else None
+    return _traced_code(planned, payload, abi) if is_asked else None
 
 
 def program_of(planned: Planned, payload: Payload, abi: str) -> Program | None:
@@ -181,8 +174,9 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
     work_s = _DEADLINE_FACTOR * planned.work_s(max(step.sizes_bytes))
     deadline_ms = round(1000 * (timing.deadline_s + 2 * expected_s + work_s))
     has_threads = planned.series.route in (Route.JVM, Route.APP_PROCESS)
+    verb = "launch-thread" if has_threads else "launch"
     yield from (
-        "launch-thread" if has_threads else "launch",
+        verb,
         f"{note},{more}",
         str(len(step.sizes_bytes)),
         str(deadline_ms),
@@ -218,7 +212,7 @@ def command(route: Route, paths: list[str], jvm_options: tuple[str, ...] = ()) -
 
 
 @cache
-def of(planned: Planned, payload: Payload, abi: str) -> Code:
+def _traced_code(planned: Planned, payload: Payload, abi: str) -> Code:
     """For all usual operations of its algorithm together. Untraced, it is the whole payload's."""
     library, builder = planned.series.library, payload.builder
     if not planned.own and (planned.library.part_of_android or not sources.is_pinned(library)):

@@ -28,11 +28,9 @@ def recognises(root: Node) -> bool:
 def read(root: Node) -> list[Benchmark]:
     entries = root.objects("benchmarks")
     if not any(map(_is_timed, entries)):
-        raise InputError(
-            root.path,
-            "nothing to import: no benchmark has the metric timeNs, as in a macrobenchmark",
-            "Give the benchmarkData.json of a Microbenchmark module.",
-        )
+        cause = "nothing to import: no benchmark has the metric timeNs, as in a macrobenchmark"
+        remedy = "Give the benchmarkData.json of a Microbenchmark module."
+        raise InputError(root.path, cause, remedy)
     stated = {"route": "art"} | _device(root)
     found = []
     for entry in entries:

@@ -20,11 +20,9 @@ class _Cost(Experiment):
     def arms(self, planned: Planned) -> Iterator[Planned]:
         series = planned.series
         if series.scope != Scope.MESSAGE or series.operation == "round-trip":
-            raise InputError(
-                "the suite",
-                f"the experiment {self.name} measures single operations on messages",
-                "Give its group no scopes, and no operation round-trip.",
-            )
+            cause = f"the experiment {self.name} measures single operations on messages"
+            remedy = "Give its group no scopes, and no operation round-trip."
+            raise InputError("the suite", cause, remedy)
         for each in self.launches(planned):
             yield each.as_arm(self.name, self.name.replace("-", " "))
 

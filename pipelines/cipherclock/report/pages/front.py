@@ -139,25 +139,16 @@ def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Fig
 
     summary, experiments = campaign.results.summary, campaign.tidy.read("experiment_samples")
     of_kind = summary[summary["kind"] == lead["kind"]]
+    lines = plots.time_against_size(own(summary), campaign.results.segments, limit=_PANELS)
+    overheads = jni.plot_overhead(own(jni.overheads(jni.launches(experiments))))
+    keys = plots.time_per_operation(own(summary), limit=2 * _PANELS)
     wanted = [
-        (
-            "Time against size",
-            "time_against_size",
-            plots.time_against_size(own(summary), campaign.results.segments, limit=_PANELS),
-        ),
+        ("Time against size", "time_against_size", lines),
         ("Devices side by side", "throughput", plots.side_by_side(of_kind, limit=_PANELS)),
-        (
-            "What a call through JNI adds",
-            "jni",
-            jni.plot_overhead(own(jni.overheads(jni.launches(experiments)))),
-        ),
+        ("What a call through JNI adds", "jni", overheads),
         ("Speed and heat under load", "heat", soak.plot_rates(own(soak.windows(experiments)))),
         ("Throughput", "throughput", plots.throughput(own(summary), limit=_PANELS)),
-        (
-            "Keys and signatures",
-            "throughput",
-            plots.time_per_operation(own(summary), limit=2 * _PANELS),
-        ),
+        ("Keys and signatures", "throughput", keys),
     ]
     for number, (heading, chapter, charts) in enumerate(wanted, 1):
         for name, caption, figure in itertools.islice(charts, 1):
