@@ -47,7 +47,8 @@ stages:
 
   # The built-in notebooks and each notebooks/*.py. Outputs persist, as it runs only what changed.
   notebooks:
-    cmd: cipherclock stage notebooks
+    # Python orders a set by this seed, and output must repeat.
+    cmd: env PYTHONHASHSEED=0 cipherclock stage notebooks
     deps:
       - data/tidy
       - data/results

@@ -25,7 +25,7 @@ static double hottest_cpu_c(const char *output) {
 
 static bool is_battery(const sensor *each) { return strncmp(each->role, "battery", 7) == 0; }
 
-// The same reading of units as tidy/sensors/zones.py.
+// The same reading of units as tidy/sensors.py.
 static double celsius(const sensor *each) {
   double value = NAN;
   const char *line;

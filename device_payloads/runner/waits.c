@@ -70,7 +70,7 @@ void wait_cool(char **fields) {
 
 typedef enum { NO_BATTERY, ON_BATTERY, PLUGGED } supply;
 
-// The same judgement as tidy/sensors/readings.py: any sign of a charger counts, but `Full` and
+// The same judgement as tidy/sensors.py: any sign of a charger counts, but `Full` and
 // `Not charging` occur on battery too, and count only where Android does not say.
 static supply power_supply(void) {
   bool known = false, plugged = false, resting = false, android_says = false;

@@ -5,11 +5,13 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import unquote
 
 import pandas as pd
 import pytest
 
+from cipherclock.commands import init
 from cipherclock.common.errors import CipherclockError
 from cipherclock.report import report, settings
 from cipherclock.results import stage
@@ -24,7 +26,6 @@ from report.study import (
     text_of,
 )
 from stats.simulation import simulate
-from study import CIPHERCLOCK
 
 pytestmark = pytest.mark.slow
 
@@ -139,7 +140,13 @@ def test_a_users_own_output_reaches_the_report_and_warnings_do_not(study):
     add_notebook(study, "warnings.warn('careful')\nprint('1 < 2', hash('seeded'))")
     stage.write(study)
     (study / "params.yaml").write_text("campaign: {name: a}\nreport: {sections: mine}")
-    printed = subprocess.run([*CIPHERCLOCK, "stage", "notebooks"], cwd=study, capture_output=True)
+    command, path = (
+        init.stages()["notebooks"]["cmd"],
+        f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+    )
+    printed = subprocess.run(
+        command.split(), cwd=study, capture_output=True, env=os.environ | {"PATH": path}
+    )
     assert b"careful" in printed.stderr
     assert "UserWarning" not in (study / "results/notebooks/mine.ipynb").read_text()
     seeded = subprocess.check_output(

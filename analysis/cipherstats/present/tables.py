@@ -64,9 +64,8 @@ def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
         caption = caption + cut_short(most_rows, len(table))
     records = own_first(table).head(most_rows).to_dict("records")
     if records:
-        hidden |= {
-            name for name in table.columns if (table[name].isna() | table[name].isin([""])).all()
-        }
+        blank = (name for name in table.columns if not _cell(records[0], name))
+        hidden |= {name for name in blank if (table[name].isna() | table[name].isin([""])).all()}
     columns = [name for name in table.columns if name not in hidden]
     # An imported device is known by its name alone.
     columns = columns or list(table.columns[:1])

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from cipherstats.comparisons.factors import FACTORS, factor_ratios
 from cipherstats.core import labels
@@ -255,7 +255,7 @@ def _predicts(trait: pd.Series, slowness: pd.Series) -> Verdict:
     if len(trait) < _FEWEST_PHONES or min(trait.nunique(), slowness.nunique()) < 2:
         needed = f"It takes the suite ometov2021 on {_FEWEST_PHONES} phones that differ in it"
         return Verdict.of(f"{needed}; there are {len(trait)} that share a case.")
-    rho = float(np.clip(stats.spearmanr(trait, slowness).statistic, -0.999, 0.999))
+    rho = float(np.clip(trait.rank().corr(slowness.rank()), -0.999, 0.999))
     # Fisher's transformation, with Bonett and Wright's error for a rank correlation.
     margin = special.ndtri(1 - ALPHA / 2) * math.sqrt((1 + rho**2 / 2) / (len(trait) - 3))
     low, high = np.tanh(np.arctanh(rho) + np.array([-margin, margin]))

@@ -61,7 +61,7 @@ abstract class KeyStoreJca extends Jca implements Adapter.Described {
       throw new Unsupported("Android put the key in " + level + ", and not in StrongBox");
     if (isOwn(timed.provider()))
       return " (key in " + level + ")";
-    // Android hands public keys to any provider. tidy/case_rows.py knows the second text.
+    // Android hands public keys to any provider. tidy/rows.py knows the second text.
     boolean usesPrivateKey = header.is("round_trip", "1") || header.is("new_key", "1");
     return usesPrivateKey ? " (private key in " + level + ")" : " (outside Keystore)";
   }

@@ -3,8 +3,6 @@
 Each imports what it needs, since a stage with no work would wait for all of it.
 """
 
-import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -75,9 +73,6 @@ def write_results() -> None:
 @app.command("notebooks")
 def run_notebooks() -> None:
     """Run the built-in notebooks and the study's own."""
-    # Python orders a set by a seed that it reads only at its start, and output must repeat.
-    if os.environ.get("PYTHONHASHSEED") != "0":
-        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
     from cipherclock.report import notebooks
 
     with files.unchanged(params.FILE):

@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import importlib
 import io
 import json
 import multiprocessing
@@ -37,7 +38,8 @@ _KEPT_FIGURES = Path("build/figures")
 _CODE = (Path(cipherstats.__file__).parent, Path(__file__).parent)
 _OF_NO_CAMPAIGN = ("validation",)
 # Begun first, so that the others fill the time beside them.
-_SLOWEST = ("time_against_size", "throughput", "perez2018", "validation", "overview")
+_SLOWEST = ("time_against_size", "throughput", "perez2018", "validation", "by_hand", "heat")
+_LOADED_ON_FIRST_USE = ("pyarrow.dataset", "matplotlib.backends.backend_pdf")
 # Each takes up to 300 MB.
 _MOST_AT_ONCE = 4
 
@@ -151,6 +153,9 @@ def _side_by_side(
     cores = len(os.sched_getaffinity(0)) if is_linux else os.cpu_count() or 1
     waiting = sorted(scripts, key=lambda name: (*_SLOWEST, name).index(name))
     running: dict[Any, tuple[str, BaseProcess]] = {}
+    for library in _LOADED_ON_FIRST_USE:
+        importlib.import_module(library)
+    jupytext.reads("# %%", "py:percent")
     # Or each fork would copy every object that it inherits, just to look for garbage.
     gc.freeze()
     try:
