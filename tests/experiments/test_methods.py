@@ -36,10 +36,10 @@ def only(table):
 @pytest.mark.parametrize("question", validation.QUESTIONS, ids=lambda each: each.name)
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_method_finds_what_is_planted_and_seldom_what_is_not(question, seed):
-    tempting, ours = validation.rates(question, 1000, 200, seed).to_dict("records")
+    naive, ours = validation.rates(question, 1000, 200, seed).to_dict("records")
     assert ours["false_percent"] <= 7.5
     assert ours["found_percent"] >= 90
-    assert tempting["false_percent"] > 15
+    assert naive["false_percent"] > 15
 
 
 @pytest.mark.parametrize(("runs", "length"), [(1, 30), (1, 120), (5, 120)])
@@ -133,8 +133,8 @@ def test_native_code_wins_above_the_planted_size():
     native = simulated.jni_calls(1, "cipher", 1000, 0, work_per_byte_ns=1)
     provider = simulated.jni_calls(2, "provider", 0, 0, work_per_byte_ns=1.5, library="platform")
     samples = simulated.join([native, provider.query("part == 'sample'")])
-    rivals = jni.beside_providers(samples)
-    crossings, ratios = jni.break_even(rivals), jni.against_providers(rivals)
+    measured = jni.beside_providers(samples)
+    crossings, ratios = jni.break_even(measured), jni.against_providers(measured)
     assert covers(only(crossings), "crossover_bytes", 2000)
     assert list(ratios["faster"]) == ["provider"] * 3 + ["native"] * 2
     assert (

@@ -9,7 +9,7 @@ from cipherstats.experiments import simulated
 from cipherstats.timing import conditions
 
 # Real batches of a shared x86-64 host, whose core has two speeds. `time` is relative to the case's
-# undisturbed time, and `rival` is the same for another library in the same lap.
+# undisturbed time, and `rival` is the same for another library interleaved with it.
 HOST_NOISE = Path(__file__).with_name("host-noise.csv")
 SIZES = (16, 256, 4096, 65536, 1048576)
 SERIES = {
@@ -75,7 +75,7 @@ def coverage(table, column, truth):
 
 
 def with_host_noise(seed, *, replicates, launches=15, factors=(1,)):
-    """Rivals whose true times are 1 µs times `factors`, in launches drawn from the recording."""
+    """Libraries whose true times are 1 µs times `factors`, in launches drawn from the recording."""
     recorded = pd.read_csv(HOST_NOISE)
     drawn = pd.DataFrame(
         np.indices((replicates, launches)).reshape(2, -1).T, columns=["device", "launch"]
@@ -83,18 +83,18 @@ def with_host_noise(seed, *, replicates, launches=15, factors=(1,)):
     drawn["recording"] = np.random.default_rng(seed).choice(
         recorded["recording"].unique(), len(drawn)
     )
-    laps = drawn.merge(recorded)
-    rivals = [
-        laps[["launch", "sample"]].assign(
+    batches = drawn.merge(recorded)
+    libraries = [
+        batches[["launch", "sample"]].assign(
             **SERIES
-            | {"library": f"library-{at}", "device": "model-" + laps["device"].astype("str")},
+            | {"library": f"library-{at}", "device": "model-" + batches["device"].astype("str")},
             size_bytes=1024,
-            time_ns=1000 * factor * laps[("time", "rival")[at]],
-            yardstick=laps[("yardstick", "rival_yardstick")[at]],
+            time_ns=1000 * factor * batches[("time", "rival")[at]],
+            yardstick=batches[("yardstick", "rival_yardstick")[at]],
         )
         for at, factor in enumerate(factors)
     ]
-    return judged(join(*rivals))
+    return judged(join(*libraries))
 
 
 def judged(samples, **given):

@@ -8,7 +8,7 @@ from cipherstats.stats.intervals import holm
 from stats.simulation import coverage, join, simulate
 
 
-def contest(seed, times_ns, **options):
+def libraries_timed(seed, times_ns, **options):
     options = {"sizes": [0], **options}
     return join(
         *(
@@ -19,20 +19,20 @@ def contest(seed, times_ns, **options):
 
 
 def test_equal_libraries_seldom_yield_a_winner():
-    comparison = compare(contest(1, [100] * 8, replicates=2000, samples=3))
+    comparison = compare(libraries_timed(1, [100] * 8, replicates=2000, samples=3))
     won = comparison["verdict"].isin(["faster", "slower"]).groupby(comparison["device"]).any()
     assert won.mean() <= 0.055
     assert 0.92 <= coverage(comparison, "ratio", 1) <= 0.98
 
 
 def test_a_difference_of_30_percent_is_found_among_eight_libraries():
-    comparison = compare(contest(2, [130] + [100] * 7, replicates=300))
+    comparison = compare(libraries_timed(2, [130] + [100] * 7, replicates=300))
     against_slow = comparison[comparison["library_a"] == "library-0"]
     assert (against_slow["verdict"] == "slower").mean() >= 0.9
 
 
 def test_pairing_by_round_sees_through_drift():
-    samples = contest(3, [100, 120], launch_noise=0.005, sample_noise=0.01)
+    samples = libraries_timed(3, [100, 120], launch_noise=0.005, sample_noise=0.01)
     samples["time_ns"] *= 1.5 ** samples["launch"]
     row = compare(samples).iloc[0]
     assert row["paired"]
@@ -41,13 +41,13 @@ def test_pairing_by_round_sees_through_drift():
 
 
 def test_a_lost_launch_costs_only_its_round():
-    samples = contest(4, [100, 200])
+    samples = libraries_timed(4, [100, 200])
     row = compare(samples[(samples["library"] == "library-0") | (samples["launch"] > 0)]).iloc[0]
     assert (row["paired"], row["verdict"]) == (True, "faster")
 
 
 def test_launches_with_unrelated_labels_get_welchs_test():
-    samples = contest(5, [100, 110])
+    samples = libraries_timed(5, [100, 110])
     samples["launch"] = samples["library"].astype(str) + samples["launch"].astype(str)
     logs = np.log(samples.groupby(["library", "launch"])["time_ns"].median())
     expected = stats.ttest_ind(logs["library-0"], logs["library-1"], equal_var=False)
@@ -69,11 +69,11 @@ def test_launches_with_unrelated_labels_get_welchs_test():
     ],
 )
 def test_equivalence_needs_evidence(options, verdict):
-    assert compare(contest(6, [100, 100], **options))["verdict"].tolist() == [verdict]
+    assert compare(libraries_timed(6, [100, 100], **options))["verdict"].tolist() == [verdict]
 
 
 def test_libraries_just_beyond_the_margin_are_seldom_called_equivalent():
-    comparison = compare(contest(7, [100, 105.1], replicates=1000, launches=20, samples=3))
+    comparison = compare(libraries_timed(7, [100, 105.1], replicates=1000, launches=20, samples=3))
     assert (comparison["verdict"] == "equivalent").mean() <= 0.05
 
 
@@ -99,7 +99,7 @@ def test_holm_agrees_with_statsmodels_in_each_family():
 
 @pytest.mark.parametrize(("times_ns", "tied"), [([200, 100, 400], 0), ([100, 100, 400], 1)])
 def test_the_fastest_library_wins_only_if_it_beats_every_other(times_ns, tied):
-    samples = contest(11, times_ns)
+    samples = libraries_timed(11, times_ns)
     row = fastest(summarize(samples), compare(samples)).iloc[0]
     assert row["tied_with"] == row["runner_up"] * tied
     assert row["lead_low"] < row["lead"] < row["lead_high"]

@@ -13,7 +13,7 @@ def reach(table, column):
     return (table[f"{column}_high"] / table[column] - 1).median()
 
 
-def test_the_yardstick_narrows_a_time_and_its_interval_still_covers():
+def test_the_calibration_loop_narrows_a_time_and_its_interval_still_covers():
     samples = with_host_noise(1, replicates=400)
     summary = summarize(samples)
     assert coverage(summary, "time_ns", 1000) >= 0.9
@@ -100,8 +100,8 @@ def test_code_that_slows_its_core_is_marked_and_timed_at_its_own_best():
 def test_a_case_that_never_had_the_core_at_its_best_gets_an_interval_that_reaches_it():
     calm = simulate(7, sizes=[800], launches=15, launch_noise=0, sample_noise=0)
     slowed = scaled(calm, True, 1.3).assign(yardstick=1.4)
-    rivals = [slowed.assign(library="b"), scaled(slowed, True, 2).assign(library="c")]
-    samples = judged(join(calm.assign(library="a", yardstick=1.0), *rivals))
+    others = [slowed.assign(library="b"), scaled(slowed, True, 2).assign(library="c")]
+    samples = judged(join(calm.assign(library="a", yardstick=1.0), *others))
     assert coverage(summarize(samples)[:2], "time_ns", 1000) == 1
     unlike, _, in_one_spell = compare(samples).to_dict("records")
     assert unlike["verdict"] == "undecided"
@@ -124,22 +124,22 @@ def test_rounds_added_for_a_wide_interval_keep_its_coverage():
 
 def test_launches_that_agree_exactly_still_allow_for_drift_between_campaigns():
     exact = simulate(9, sizes=[800], launches=15, launch_noise=0, sample_noise=0)
-    rivals = [
+    others = [
         scaled(exact, True, factor).assign(library=name)
         for name, factor in {"a": 1, "b": 1.01, "c": 2}.items()
     ]
-    samples = judged(join(*rivals).assign(yardstick=1.0))
+    samples = judged(join(*others).assign(yardstick=1.0))
     assert reach(summarize(samples), "time_ns") == pytest.approx(0.013, abs=0.001)
     alike, unlike, _ = compare(samples).to_dict("records")
     assert alike["ratio_high"] < 1
     assert unlike["ratio_high"] / unlike["ratio"] == pytest.approx(1.013, abs=0.001)
 
 
-def test_a_clock_that_wanders_within_the_tolerance_widens_times_but_not_ratios():
+def test_a_clock_that_moves_within_the_tolerance_widens_times_but_not_ratios():
     exact = simulate(9, sizes=[800], launches=60, launch_noise=0, sample_noise=0)
     clock = 1 + 0.08 * exact["launch"] / 60
-    wandering = exact.assign(time_ns=exact["time_ns"] * clock, yardstick=clock)
-    samples = judged(join(wandering, scaled(wandering, True, 2).assign(library="other")))
+    moving = exact.assign(time_ns=exact["time_ns"] * clock, yardstick=clock)
+    samples = judged(join(moving, scaled(moving, True, 2).assign(library="other")))
     # Another campaign may have the best clock throughout.
     assert summarize(samples).sort_values("time_ns")["time_ns_low"].iloc[0] < 1000
     assert reach(compare(samples), "ratio") < 0.013
@@ -154,7 +154,7 @@ def test_a_clock_that_was_seen_to_step_may_stay_on_the_other_step_next_time():
     assert row["time_ns_high"] > 1045
 
 
-def test_runs_without_a_yardstick_keep_their_numbers_beside_runs_with_one():
+def test_runs_without_calibration_keep_their_numbers_beside_runs_with_one():
     old = simulate(10, device="old")
     both = judged(join(old.assign(yardstick=np.nan), simulate(11).assign(yardstick=1.0)))
     assert summarize(both).query("device == 'old'").reset_index(drop=True).equals(summarize(old))

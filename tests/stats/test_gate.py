@@ -62,7 +62,7 @@ def test_one_launch_without_a_time_settles_it(old, new, verdict):
     assert gate.judge(samples, cases, ("old", "new"), 0.02, 1)["verdict"].tolist() == [verdict]
 
 
-def test_later_looks_do_not_widen_the_allowance_for_drift():
+def test_later_interim_analyses_do_not_widen_the_margin_between_campaigns():
     table = launches(1.04, 20, 640).assign(undisturbed=1.0)
     judged = gate.judge(table, table, ("old", "new"), 0.02, 6)
     assert set(judged["verdict"]) == {"slower"}

@@ -132,8 +132,8 @@ def test_a_line_that_misses_the_smallest_size_states_no_fixed_cost():
 
 
 def test_a_lead_that_changes_outside_the_lines_range_is_not_called_unchanging():
-    rival = simulate(20, library="rival", fixed_ns=400, per_byte_ns=2)
-    found = crossovers(join(simulate(21), scaled(rival, rival["size_bytes"] == 16, 0.2)))
+    second = simulate(20, library="second", fixed_ns=400, per_byte_ns=2)
+    found = crossovers(join(simulate(21), scaled(second, second["size_bytes"] == 16, 0.2)))
     assert found["outcome"].tolist() == ["reverses"]
     assert "cannot place in 1. One library leads at all sizes" in answers.crossings(found)[0]
 
@@ -145,14 +145,14 @@ def test_no_crossing_is_stated_outside_the_sizes_that_were_measured():
 
 
 def rivals(fixed_ns, per_byte_ns, **options):
-    rival = simulate(14, library="rival", fixed_ns=fixed_ns, per_byte_ns=per_byte_ns, **options)
-    return crossovers(join(simulate(13, **options), rival))
+    second = simulate(14, library="second", fixed_ns=fixed_ns, per_byte_ns=per_byte_ns, **options)
+    return crossovers(join(simulate(13, **options), second))
 
 
 def test_intervals_cover_the_true_crossover():
     found = rivals(1200, 0.5, replicates=1000)
     assert 0.92 <= coverage(found, "crossover_bytes", 2000) <= 0.98
-    assert ((found["outcome"] == "crosses") & (found["faster_above"] == "rival")).mean() >= 0.98
+    assert ((found["outcome"] == "crosses") & (found["faster_above"] == "second")).mean() >= 0.98
 
 
 @pytest.mark.parametrize(

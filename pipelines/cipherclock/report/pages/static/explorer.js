@@ -11,9 +11,9 @@ function withNames(row) {
   const unusual = Object.keys(USUAL).filter((name) => row[name] && row[name] !== USUAL[name]);
   row.setting = unusual.map((name) => (name === "variant" ? row[name] : `${name} ${row[name]}`)).join(", ");
   row.place = `${row.device} (${row.kind})`;
-  row.contender = row.route && row.route !== "native" ? `${row.library} (${row.route})` : row.library;
+  row.implementation = row.route && row.route !== "native" ? `${row.library} (${row.route})` : row.library;
   row.size = size(row.size_bytes) || NO_MESSAGE;
-  row.series = [row.place, row.contender, row.algorithm, row.operation, row.setting].join("\n");
+  row.series = [row.place, row.implementation, row.algorithm, row.operation, row.setting].join("\n");
   return row;
 }
 
@@ -66,7 +66,7 @@ function tableColumns(rows) {
   const time = (row) => element("button", { type: "button", onclick: () => trace(row) }, quantity(row, "time_ns"));
   return [
     { name: "place", heading: "device" },
-    { name: "contender", heading: "library" },
+    { name: "implementation", heading: "library" },
     ...["algorithm", "operation", "setting"].map((name) => ({ name, heading: name })),
     { name: "size_bytes", heading: "size", isNumber: true },
     { name: "time_ns", heading: "time", isNumber: true, cell: time },

@@ -5,7 +5,7 @@ const MOST_SERIES = 12, MOST_DOTS = 30;
 const MARGIN = { t: 10, r: 10, b: 45, l: 70 };
 // Okabe and Ito's, as in the figures.
 const COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"];
-const NAMING = ["contender", "algorithm", "operation", "setting", "place"];
+const NAMING = ["implementation", "algorithm", "operation", "setting", "place"];
 
 /** Plotly reads tags and entities in its text. */
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -26,7 +26,7 @@ function plot(place, rows, column) {
   const naming = isAgainstSize ? NAMING : [...NAMING, "size"];
   const differing = naming.filter((name) => drawn.some((row) => row[name] !== drawn[0][name]));
   const nameOf = (row, names) => names.map((name) => row[name]).filter(Boolean).join(", ");
-  const label = (row) => plain(nameOf(row, differing) || row.contender);
+  const label = (row) => plain(nameOf(row, differing) || row.implementation);
 
   const values = valueAxis(drawn, column);
   const [traces, layout] = (isAgainstSize ? againstSize : dots)(groups, column, label, values, place.clientWidth);

@@ -4,7 +4,7 @@
 async function trace(row) {
   const dialog = document.getElementById("trace");
   const [heading, words, place] = dialog.querySelectorAll(":scope > :not(form)");
-  const names = [row.contender, row.algorithm, row.operation, row.setting, row.size];
+  const names = [row.implementation, row.algorithm, row.operation, row.setting, row.size];
   heading.textContent = `${names.filter(Boolean).join(", ")} on ${row.place}`;
   words.textContent = `${quantity(row, "time_ns")} is the geometric mean of these launches' times. `
     + "A launch's time is the median of its batches in use. In a raw line, each batch under “samples” "
