@@ -146,7 +146,7 @@ def _side_by_side(
 ) -> Iterator[tuple[str, CipherclockError | None]]:
     """Each notebook as it ends. A fork starts with the libraries loaded, and shares no state."""
     kept = study.resolve() / _KEPT_FIGURES / code[:16]
-    for other in set(kept.parent.glob("*")) - {kept}:
+    for other in set(kept.parent.glob("[0-9a-f]" * 16)) - {kept}:
         shutil.rmtree(other, ignore_errors=True)
     is_linux = sys.platform == "linux"
     context: Any = multiprocessing.get_context("fork" if is_linux else "spawn")
