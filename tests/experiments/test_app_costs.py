@@ -109,7 +109,7 @@ def test_an_algorithm_takes_a_small_share_of_its_payload(library, abi, basis, mo
     [planned] = select(library, "hmac-sha256", sizes=64, experiment="code-size")
     programs = Payload()
     whole = programs.program(abi, library, planned.series.route).files
-    code = steps.of(planned, programs, abi)
+    code = steps.traced_code(planned, programs, abi)
     assert code.code_basis == basis
     assert (
         2000 * bool(most_share)

@@ -66,7 +66,8 @@ def test_a_case_kept_off_the_fastest_core_is_marked_and_never_called_fastest(lab
     )
     assert "unpinned" in set(pd.read_csv(study.folder / "out/tables/findings.csv")["rule"])
     assert re.search("marked .*unpinned", study.run(*CIPHERCLOCK, "recommend", "data/raw"))
-    study.run(*CIPHERCLOCK, "stage", "dataset")
+    for stage in ("tidy", "results", "dataset"):
+        study.run(*CIPHERCLOCK, "stage", stage)
     assert "| unpinned | 6 |" in (study.folder / "results/dataset/METHODS.md").read_text()
 
 

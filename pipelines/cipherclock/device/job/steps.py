@@ -80,7 +80,7 @@ def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: 
 
 def _code(planned: Planned, payload: Payload, abi: str) -> Code | None:
     is_asked = planned.arm == CodeSize.name and not planned.unsupported
-    return _traced_code(planned, payload, abi) if is_asked else None
+    return traced_code(planned, payload, abi) if is_asked else None
 
 
 def program_of(planned: Planned, payload: Payload, abi: str) -> Program | None:
@@ -212,7 +212,7 @@ def command(route: Route, paths: list[str], jvm_options: tuple[str, ...] = ()) -
 
 
 @cache
-def _traced_code(planned: Planned, payload: Payload, abi: str) -> Code:
+def traced_code(planned: Planned, payload: Payload, abi: str) -> Code:
     """For all usual operations of its algorithm together. Untraced, it is the whole payload's."""
     library, builder = planned.series.library, payload.builder
     if not planned.own and (planned.library.part_of_android or not sources.is_pinned(library)):
