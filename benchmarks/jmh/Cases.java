@@ -62,11 +62,11 @@ public class Cases {
     new Random(1).nextBytes(input);
     output = new byte[sizeBytes + 32];
     if (library.equals("jni")) {
-      Ladder.load();
-      context = Ladder.keyed(key.getEncoded());
-      contextAddress = Ladder.address(context);
-      from = Ladder.address(nativeInput = ByteBuffer.allocateDirect(sizeBytes + 1));
-      to = Ladder.address(nativeOutput = ByteBuffer.allocateDirect(sizeBytes + 1));
+      JniCalls.load();
+      context = JniCalls.keyed(key.getEncoded());
+      contextAddress = JniCalls.address(context);
+      from = JniCalls.address(nativeInput = ByteBuffer.allocateDirect(sizeBytes + 1));
+      to = JniCalls.address(nativeOutput = ByteBuffer.allocateDirect(sizeBytes + 1));
       return;
     }
     Provider provider = library.equals("conscrypt")
@@ -92,18 +92,18 @@ public class Cases {
 
   @Benchmark
   public int empty() {
-    return answer(Ladder.empty(token()));
+    return answer(JniCalls.empty(token()));
   }
 
   @Benchmark
   public int region() {
-    return answer(Ladder.region(token(), input, output, from, to, sizeBytes));
+    return answer(JniCalls.region(token(), input, output, from, to, sizeBytes));
   }
 
   @Benchmark
   public int cipher() {
     counterBlock[0] = (byte) ++number;
-    return Ladder.cipher(contextAddress, counterBlock, input, output, sizeBytes);
+    return JniCalls.cipher(contextAddress, counterBlock, input, output, sizeBytes);
   }
 
   /**

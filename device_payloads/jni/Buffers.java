@@ -22,8 +22,8 @@ final class Buffers {
     roomBytes = sizeBytes + 1;
     input = ByteBuffer.allocateDirect(roomBytes);
     output = ByteBuffer.allocateDirect(roomBytes);
-    from = Ladder.address(input);
-    to = Ladder.address(output);
+    from = JniCalls.address(input);
+    to = JniCalls.address(output);
   }
 
   /** Returns whether the message is another than the last. */

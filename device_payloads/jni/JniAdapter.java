@@ -15,7 +15,7 @@ final class JniAdapter implements Adapter {
   @Override
   public Instance setup(Section header, String operation) throws Exception {
     try {
-      Ladder.load();
+      JniCalls.load();
     } catch (UnsatisfiedLinkError refused) {
       // Its message would put a path of the device into the results.
       refused.printStackTrace();
@@ -35,15 +35,15 @@ final class JniAdapter implements Adapter {
       case "cipher":
         return cipher(header.bytes("key.secret"));
       default:
-        throw new Unsupported("the ladder has no such rung");
+        throw new Unsupported("there is no such way of passing data");
     }
   }
 
-  private abstract static class Rung implements Paired {
+  private abstract static class WayOfPassing implements Paired {
     final Buffers buffers = new Buffers();
     private final Instance baseline;
 
-    Rung(Instance baseline) {
+    WayOfPassing(Instance baseline) {
       this.baseline = baseline;
     }
 
@@ -64,22 +64,22 @@ final class JniAdapter implements Adapter {
   }
 
   private static Instance empty() {
-    Instance javaCall = new Rung(null) {
+    Instance javaCall = new WayOfPassing(null) {
       @Override
       public int once(Message input, byte[] output) {
         return finish(output, 0, ~token(input));
       }
     };
-    return new Rung(javaCall) {
+    return new WayOfPassing(javaCall) {
       @Override
       public int once(Message input, byte[] output) {
-        return finish(output, 0, Ladder.empty(token(input)));
+        return finish(output, 0, JniCalls.empty(token(input)));
       }
     };
   }
 
   private static Instance string() {
-    return new Rung(new NativeLoop(null, true)) {
+    return new WayOfPassing(new NativeLoop(null, true)) {
       private String text;
 
       @Override
@@ -88,7 +88,7 @@ final class JniAdapter implements Adapter {
         boolean fresh = buffers.turnTo(input, true);
         if (fresh)
           text = new String(Buffers.asText(input.data), StandardCharsets.US_ASCII);
-        String back = Ladder.string(text, buffers.to, sizeBytes);
+        String back = JniCalls.string(text, buffers.to, sizeBytes);
         if (back == null || back.length() != sizeBytes)
           return REFUSED;
         if (fresh)
@@ -99,35 +99,35 @@ final class JniAdapter implements Adapter {
   }
 
   private static Instance region() {
-    return new Rung(new NativeLoop(null, false)) {
+    return new WayOfPassing(new NativeLoop(null, false)) {
       @Override
       public int once(Message input, byte[] output) {
         int sizeBytes = input.data.length;
         buffers.reserve(sizeBytes);
         return finish(output, sizeBytes,
-            Ladder.region(token(input), input.data, output, buffers.from, buffers.to, sizeBytes));
+            JniCalls.region(token(input), input.data, output, buffers.from, buffers.to, sizeBytes));
       }
     };
   }
 
   private static Instance critical() {
-    return new Rung(new NativeLoop(null, false)) {
+    return new WayOfPassing(new NativeLoop(null, false)) {
       @Override
       public int once(Message input, byte[] output) {
         int sizeBytes = input.data.length;
         return finish(
-            output, sizeBytes, Ladder.critical(token(input), input.data, output, sizeBytes));
+            output, sizeBytes, JniCalls.critical(token(input), input.data, output, sizeBytes));
       }
     };
   }
 
   private static Instance direct() {
-    return new Rung(new NativeLoop(null, false)) {
+    return new WayOfPassing(new NativeLoop(null, false)) {
       @Override
       public int once(Message input, byte[] output) {
         int sizeBytes = input.data.length;
         boolean fresh = buffers.turnTo(input, false);
-        int answer = Ladder.direct(token(input), buffers.input, buffers.output, sizeBytes);
+        int answer = JniCalls.direct(token(input), buffers.input, buffers.output, sizeBytes);
         if (fresh)
           buffers.fetch(output, sizeBytes);
         return finish(output, sizeBytes, answer);
@@ -136,19 +136,19 @@ final class JniAdapter implements Adapter {
   }
 
   private static Instance cipher(byte[] key) throws Exception {
-    final NativeLoop loop = new NativeLoop(Ladder.keyed(key), false);
-    return new Rung(loop) {
+    final NativeLoop loop = new NativeLoop(JniCalls.keyed(key), false);
+    return new WayOfPassing(loop) {
       @Override
       public int once(Message input, byte[] output) {
         int sizeBytes = input.data.length;
-        int status = Ladder.cipher(loop.context, input.nonce, input.data, output, sizeBytes);
+        int status = JniCalls.cipher(loop.context, input.nonce, input.data, output, sizeBytes);
         return status == 0 ? sizeBytes : REFUSED;
       }
     };
   }
 
   /** A whole batch in one call: the cipher under `key`, or without one a copy. */
-  private static final class NativeLoop extends Rung implements Looped {
+  private static final class NativeLoop extends WayOfPassing implements Looped {
     /** Held, so that `context` stays valid. */
     final ByteBuffer key;
 
@@ -159,7 +159,7 @@ final class JniAdapter implements Adapter {
       super(null);
       this.key = key;
       this.ofText = ofText;
-      context = key == null ? 0 : Ladder.address(key);
+      context = key == null ? 0 : JniCalls.address(key);
     }
 
     @Override
@@ -167,7 +167,7 @@ final class JniAdapter implements Adapter {
       if (calls == 0)
         return true;
       buffers.turnTo(input, ofText);
-      return Ladder.loop(context, input.nonce, buffers.from, buffers.to, input.data.length, calls)
+      return JniCalls.loop(context, input.nonce, buffers.from, buffers.to, input.data.length, calls)
           == calls;
     }
 

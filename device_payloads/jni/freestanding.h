@@ -1,4 +1,4 @@
-// All that ladder.c needs of a C library. It links none: musl is not safe inside Android's
+// All that jni_calls.c needs of a C library. It links none: musl is not safe inside Android's
 // runtime, and Bionic comes only with the NDK. The build makes each libc header include this one.
 #pragma once
 

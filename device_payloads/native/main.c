@@ -9,8 +9,8 @@
 #include "counter.h"
 #include "files.h"
 #include "keys.h"
+#include "output_check.h"
 #include "probes.h"
-#include "proof.h"
 #include "timing.h"
 #include "turn.h"
 #include "yardstick.h"
@@ -105,16 +105,17 @@ static void run_case(const task *job, section case_words) {
   workload work = {0};
   batches warmup = {0}, samples = {0};
   if (!fault) fault = inputs_prepare(&work, job, case_words);
-  if (!fault) fault = proof_before(job, case_words);
+  if (!fault) fault = output_check_before(job, case_words);
   if (!fault) fault = scope_stage(&within, &work);
   if (!fault) fault = timing_measure(&timed, &work, &warmup, &samples);
   if (!fault) fault = probe_after(job, case_words, &timed, &work, samples.items);
-  if (!fault) fault = proof_after(&work, &within, case_words, &timed, (size_t)samples.items->calls);
+  if (!fault)
+    fault = output_check_after(&work, &within, case_words, &timed, (size_t)samples.items->calls);
   const char *of_files = file_take_fault();
   if (of_files) fault = of_files;
 
   open_line(size_bytes, fault ? "failed" : "measured", fault);
-  print_text("check", proof_take_passed());
+  print_text("check", output_check_take_passed());
   if (!fault) {
     printf(",\"cpu\":%d", sched_getcpu());
     print_text("counter", counter_event());

@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "keys.h"
-#include "proof.h"
+#include "output_check.h"
 #include "threads.h"
 #include "yardstick.h"
 
@@ -63,7 +63,7 @@ static const char *call_first(const task *job, section case_words, workload *wor
   found.setup_ns = set_up_ns - start_ns;
   if (weighs) found.peak_bytes = peak_bytes();
   const bool fits = work->written >= work->output_min_bytes && work->written <= work->output_bytes;
-  const char *fault = fits ? proof_of_answer(work, job, case_words, &cold)
+  const char *fault = fits ? output_check_of_answer(work, job, case_words, &cold)
                            : "the first call failed or gave output of the wrong length";
   if (cold.release) cold.release(cold.state);
   return fault;

@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "keys.h"
-#include "proof.h"
+#include "output_check.h"
 #include "timing.h"
 #include "yardstick.h"
 
@@ -75,7 +75,8 @@ static void *run(void *opaque) {
   if (!self->fault) self->fault = timing_call(&own, &inputs, CHALLENGE_SLOT);
 
   pthread_mutex_lock(&harness);
-  if (!self->fault) self->fault = proof_of_answer(&inputs, work->job, work->case_words, &own);
+  if (!self->fault)
+    self->fault = output_check_of_answer(&inputs, work->job, work->case_words, &own);
   if (own.once && own.release) own.release(own.state);
   inputs_release(&inputs);
   pthread_mutex_unlock(&harness);

@@ -59,7 +59,7 @@ def test_every_call_and_its_baseline_pass_the_check_from_no_bytes_to_a_mebibyte(
     ids=["wrong token", "half a copy", "half a cipher", "a baseline that stops early"],
 )
 def test_a_call_that_skips_work_has_no_timing(calls, tmp_path, right, wrong, failing):
-    source = shutil.copytree(jni.SOURCES, tmp_path / "jni") / "ladder.c"
+    source = shutil.copytree(jni.SOURCES, tmp_path / "jni") / "jni_calls.c"
     assert right in source.read_text()
     source.write_text(source.read_text().replace(right, wrong))
     library = jni.library(host_abi(), source.parent)
@@ -91,7 +91,7 @@ def test_the_library_needs_nothing_from_the_device(abi, machine):
         assert all(each["p_align"] >= 16384 for each in elf.iter_segments("PT_LOAD"))
     assert not tags & {"DT_NEEDED", "DT_TEXTREL"}
     assert all(each["st_shndx"] != "SHN_UNDEF" for each in symbols)
-    assert len(symbols) == (jni.SOURCES / "Ladder.java").read_text().count(" native ")
+    assert len(symbols) == (jni.SOURCES / "JniCalls.java").read_text().count(" native ")
 
 
 def test_each_abi_gets_its_own_library_beside_the_dex():
@@ -104,7 +104,7 @@ def test_the_apk_carries_the_library():
     needs.installed(*needs.APK_TOOLS)
     with zipfile.ZipFile(android.apk("jni")) as apk:
         for abi in ABIS:
-            assert apk.read(f"lib/{abi}/libladder.so") == jni.library(abi).read_bytes()
+            assert apk.read(f"lib/{abi}/libjnicalls.so") == jni.library(abi).read_bytes()
 
 
 def test_a_phone_is_given_the_pushed_library_by_its_whole_path(lab):
@@ -114,4 +114,4 @@ def test_a_phone_is_given_the_pushed_library_by_its_whole_path(lab):
     (study.folder / "suite.yaml").write_text(f"rounds: 1\n{GROUP}")
     study.run(status=1)
     calls = (phone.data / "calls").read_text().split()
-    assert sum(each.startswith("/data/") and each.endswith("libladder.so") for each in calls) == 6
+    assert sum(each.startswith("/data/") and each.endswith("libjnicalls.so") for each in calls) == 6

@@ -119,7 +119,7 @@ def test_a_slow_night_is_found_in_five_days_and_not_claimed_in_four():
     assert four["ratio_low"].isna().all()
 
 
-def test_the_ladder_gives_the_planted_costs_and_keeps_negative_ones():
+def test_the_jni_calls_give_the_planted_costs_and_keep_negative_ones():
     samples = simulated.join(
         [simulated.jni_calls(1, "region", 40, 0.1), simulated.jni_calls(2, "direct", -5, 0)]
     )
@@ -183,9 +183,9 @@ def test_a_counter_that_rounds_every_pair_alike_still_gives_an_interval():
 
 
 def test_an_overhead_is_the_time_less_the_baseline_though_one_launch_is_far_slower():
-    rungs = simulated.jni_calls(1, "region", 400, 1)
-    rungs["time_ns"] *= np.where(rungs["launch"] == 0, 5, 1)
-    paired = jni.launches(rungs)
+    calls = simulated.jni_calls(1, "region", 400, 1)
+    calls["time_ns"] *= np.where(calls["launch"] == 0, 5, 1)
+    paired = jni.launches(calls)
     table = jni.overheads(paired)
     assert list(table["overhead_ns"]) == pytest.approx(
         list(table["time_ns"] - table["baseline_ns"])

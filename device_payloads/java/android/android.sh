@@ -112,17 +112,17 @@ explain_ending() {
 run_dex() {
   [ -x /system/bin/app_process ] || unsupported "the device has no Android runtime"
   CLASSPATH=
-  ladder=
+  jni_calls=
   for file in "$@"; do
     case $file in
-      *.so) ladder=-Dcipherclock.jni=$PWD/$file ;;
+      *.so) jni_calls=-Dcipherclock.jni=$PWD/$file ;;
       *) CLASSPATH=$CLASSPATH${CLASSPATH:+:}$PWD/$file ;;
     esac
   done
   export CLASSPATH
   # Termux sets these for its own programs, and they break the system's.
   unset LD_PRELOAD LD_LIBRARY_PATH
-  exec /system/bin/app_process -Xusejit:true ${ladder:+"$ladder"} / cipherclock.Android
+  exec /system/bin/app_process -Xusejit:true ${jni_calls:+"$jni_calls"} / cipherclock.Android
 }
 
 uninstall() {

@@ -80,7 +80,7 @@ final class Costs {
     setupNs = setUpNs - startNs;
     if (weighs)
       peakBytes = peakBytes();
-    new Proof(adapter, header, caseWords).ofAnswer(cold, work);
+    new OutputCheck(adapter, header, caseWords).ofAnswer(cold, work);
   }
 
   private void callSingly(Timing timing, long limitNs) throws Exception {

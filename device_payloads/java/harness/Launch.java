@@ -19,7 +19,7 @@ final class Launch {
     Section caseWords;
     Scope scope;
     Timing timing;
-    Proof proof;
+    OutputCheck check;
     Scope baseline;
     Throwable fault;
     String detail = "";
@@ -112,8 +112,8 @@ final class Launch {
   private void stage(Case each, Probes probes) throws Exception {
     Workload work = new Workload(adapter, header, each.caseWords);
     each.scope = new Scope(adapter, header, timed, work, cases.indexOf(each));
-    each.proof = new Proof(adapter, header, each.caseWords);
-    each.proof.before();
+    each.check = new OutputCheck(adapter, header, each.caseWords);
+    each.check.before();
     each.scope.stage();
     each.timing = new Timing(each.scope.timed(), work, header, probes);
     if (timed instanceof Adapter.Paired) {
@@ -202,9 +202,9 @@ final class Launch {
       }
       each.timing.measure(turns);
       each.costs.after(adapter, each.timing);
-      each.proof.after(each.timing, each.scope);
+      each.check.after(each.timing, each.scope);
       if (each.baseline != null)
-        new Proof(adapter, header, each.caseWords).after(each.timing.baseline, each.baseline);
+        new OutputCheck(adapter, header, each.caseWords).after(each.timing.baseline, each.baseline);
       if (adapter instanceof Adapter.Described)
         each.detail = ((Adapter.Described) adapter).describe(header, each.scope.served());
     } catch (Throwable fault) {
@@ -223,7 +223,7 @@ final class Launch {
     line.append(member("compilation", Surroundings.compilation(asked)));
     if (each.scope != null) {
       Provider provider = each.scope.served().provider();
-      line.append(member("check", each.proof.passed()));
+      line.append(member("check", each.check.passed()));
       line.append(member("provider", (provider == null ? "" : provider.getName()) + each.detail));
       line.append(member("library_version", version(provider)));
     }

@@ -38,7 +38,7 @@ final class Threads extends Thread {
     for (Threads each : all) {
       if (each.fault != null)
         throw new Workload.Fault("on " + count + " threads: " + Reasons.of(each.fault));
-      new Proof(adapter, header, caseWords).ofAnswer(each.own, each.timing.work);
+      new OutputCheck(adapter, header, caseWords).ofAnswer(each.own, each.timing.work);
       calls += each.calls;
       startNs = Math.min(startNs, each.startNs);
       endNs = Math.max(endNs, each.endNs);

@@ -9,7 +9,7 @@ from cipherclock.common import resources
 from cipherclock.common.errors import CipherclockError
 
 LIBRARY = "jni"
-FILE_NAME = "libladder.so"
+FILE_NAME = "libjnicalls.so"
 SOURCES = resources.PAYLOAD_SOURCES / "jni"
 
 _TARGETS = {
@@ -58,7 +58,7 @@ def library(abi: str, own_folder: Path = SOURCES) -> Path:
         tools.run([*link, "-o", out / FILE_NAME], scratch, env)
 
     inputs = [*own, cipher.sha256, description(abi), _LINK_FLAGS, _LIBC_HEADERS]
-    return cached(f"ladder-{abi}", inputs, make) / FILE_NAME
+    return cached(f"jni-calls-{abi}", inputs, make) / FILE_NAME
 
 
 def apk_entries() -> dict[str, Path]:

@@ -6,7 +6,7 @@
 #include "mbedtls/aes.h"
 
 #define NATIVE(result, name, ...) \
-  JNIEXPORT result JNICALL Java_cipherclock_Ladder_##name(JNIEnv *env, jclass ladder, __VA_ARGS__)
+  JNIEXPORT result JNICALL Java_cipherclock_JniCalls_##name(JNIEnv *env, jclass owner, __VA_ARGS__)
 
 enum { BLOCK_BYTES = 16, FAILED = -1 };
 

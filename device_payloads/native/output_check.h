@@ -5,13 +5,13 @@
 
 // These return NULL, or what is wrong. The host's fixed messages come first, as two matching faults
 // would cancel out later. `calls` is the length of a timed batch.
-const char *proof_before(const task *job, section case_words);
-const char *proof_after(workload *work, scope *within, section case_words, const instance *timed,
-                        size_t calls);
+const char *output_check_before(const task *job, section case_words);
+const char *output_check_after(workload *work, scope *within, section case_words,
+                               const instance *timed, size_t calls);
 
 // The checks that the case has passed, joined by `+`. Forgets them, for the next case.
-const char *proof_take_passed(void);
+const char *output_check_take_passed(void);
 
 // Checks what another instance than the timed one has just made of the challenge.
-const char *proof_of_answer(const workload *work, const task *job, section case_words,
-                            const instance *used);
+const char *output_check_of_answer(const workload *work, const task *job, section case_words,
+                                   const instance *used);

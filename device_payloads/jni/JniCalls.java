@@ -6,11 +6,11 @@ import java.io.FileReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** The functions of ladder.c. */
-final class Ladder {
+/** The functions of jni_calls.c. */
+final class JniCalls {
   private static final int CONTEXT_BYTES = 1024;
 
-  private Ladder() {}
+  private JniCalls() {}
 
   static native long address(ByteBuffer buffer);
   static native int empty(int token);
@@ -26,7 +26,7 @@ final class Ladder {
   static void load() {
     String path = System.getProperty("cipherclock.jni");
     if (path == null) {
-      System.loadLibrary("ladder");
+      System.loadLibrary("jnicalls");
     } else {
       System.load(new File(path).getAbsolutePath());
     }

@@ -1,4 +1,4 @@
-#include "proof.h"
+#include "output_check.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +23,7 @@ static const char *note(const char *check, const char *fault) {
   return fault;
 }
 
-const char *proof_take_passed(void) {
+const char *output_check_take_passed(void) {
   static char taken[sizeof passed];
   strcpy(taken, passed);
   *passed = '\0';
@@ -85,7 +85,7 @@ static const char *check_known_answer(const task *job, section case_words) {
               matches ? NULL : "the output for a fixed message differs from the known answer");
 }
 
-const char *proof_before(const task *job, section case_words) {
+const char *output_check_before(const task *job, section case_words) {
   keys_use_host(CHALLENGE_SLOT);
   if (*line_text(case_words, "vector")) {
     message text = fixed_message(case_words, "vector_bytes", "vector_seed");
@@ -213,8 +213,8 @@ static const char *check_forgeries(workload *work, scope *within, const instance
   return note("forgery", refused ? NULL : "a forged message was accepted");
 }
 
-const char *proof_after(workload *work, scope *within, section case_words, const instance *timed,
-                        size_t calls) {
+const char *output_check_after(workload *work, scope *within, section case_words,
+                               const instance *timed, size_t calls) {
   if (is(within->job.operation, "keygen"))
     return check_generated_key(&within->job, case_words, timed);
   const char *fault = check_ring(work, within, case_words, timed, calls);
@@ -232,8 +232,8 @@ const char *proof_after(workload *work, scope *within, section case_words, const
   return fault || is_answered ? fault : "nothing checked the output for the challenge";
 }
 
-const char *proof_of_answer(const workload *work, const task *job, section case_words,
-                            const instance *used) {
+const char *output_check_of_answer(const workload *work, const task *job, section case_words,
+                                   const instance *used) {
   // The record names the checks of the samples. These are further ones.
   char before[sizeof passed];
   strcpy(before, passed);

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The output check, which shows that the timed code did the work. See docs/methods.md. */
-final class Proof {
+final class OutputCheck {
   private static final int X25519_BYTES = 32;
   private static final byte X25519_BASE_POINT = 9;
 
@@ -24,7 +24,7 @@ final class Proof {
   private final Section header;
   private final Section caseWords;
 
-  Proof(Adapter adapter, Section header, Section caseWords) {
+  OutputCheck(Adapter adapter, Section header, Section caseWords) {
     this.adapter = adapter;
     this.header = header;
     this.caseWords = caseWords;
