@@ -48,7 +48,8 @@ _AGAINST_A_VERSION = {
 }
 
 
-def main() -> int:
+def parse(words: list[str]) -> tuple[dict[str, Callable[[int], Iterator[Row]]], int]:
+    """The parts that a command line asks for, and its number of pairs."""
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(_PARTS)}")
     parser.add_argument("--pairs", type=int, default=20, help="per row (default: %(default)s)")
@@ -58,7 +59,7 @@ def main() -> int:
         metavar="BIN",
         help=f"another version's .venv/bin; adds {', '.join(_AGAINST_A_VERSION)}",
     )
-    arguments, parts = parser.parse_args(), dict(_PARTS)
+    arguments, parts = parser.parse_args(words), dict(_PARTS)
     for name, rows in _AGAINST_A_VERSION.items():
         if arguments.against:
             parts[name] = partial(rows, arguments.against.absolute())
@@ -68,10 +69,15 @@ def main() -> int:
         parser.error(f"unknown part {min(unknown)}. Choose from {', '.join(parts)}.")
     if arguments.pairs < 2:
         parser.error("--pairs must be at least 2.")
+    return {name: parts[name] for name in arguments.parts or parts}, arguments.pairs
+
+
+def main() -> int:
+    parts, pairs = parse(sys.argv[1:])
     missed = False
-    for name in arguments.parts or parts:
+    for name, rows in parts.items():
         print(f"\n{name}\n\n{HEADER}", flush=True)
-        for row in parts[name](arguments.pairs):
+        for row in rows(pairs):
             print(row, flush=True)
             missed |= row.verdict == "missed"
     return int(missed)

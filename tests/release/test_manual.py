@@ -12,12 +12,12 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 
 import pandas as pd
 import pytest
 import typer
 import yaml
+from benchmarks import __main__ as benchmarks
 from markdown_it import MarkdownIt
 
 from cipherclock import cli
@@ -126,8 +126,7 @@ def test_every_command_is_one_that_exists(page):
         elif program == "dvc":
             assert {each for each in words[1:] if each[0] != "-"} <= set(stages), command
         elif words[:2] == ["-m", "benchmarks"]:
-            shown = subprocess.check_output([sys.executable, *words[:2], "--help"], cwd=ROOT)
-            assert set(words[2:]) <= set(re.findall(r"[\w-]+", shown.decode())), command
+            benchmarks.parse(words[2:])
         elif program == "python":
             assert (ROOT / words[0]).is_file(), command
         else:
