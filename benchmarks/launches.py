@@ -42,8 +42,11 @@ def planned(
     library: str, algorithm: str, operation: str, size_bytes: int, **choices: object
 ) -> Planned:
     group = {"libraries": library, "algorithms": algorithm, "operations": operation, **choices}
-    # These launches run without the runner, and so with the longer batches of a stated protocol.
-    group["protocol"] = {"native": {}, "java": {}}
+    # These launches run without the runner, and so with longer batches.
+    group["protocol"] = {
+        "native": {"batch_ms": 2, "warmup_ms": 10, "limit_ms": 1000},
+        "java": {"samples": 10, "batch_ms": 10, "limit_ms": 1000},
+    }
     suite = Suite.model_validate({"cases": group, "sizes": [size_bytes] if size_bytes else []})
     [series] = plan.for_device(suite, None)
     return series

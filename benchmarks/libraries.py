@@ -12,7 +12,7 @@ from cipherclock.plan.planned import Planned
 from cipherclock.plan.timing import Timing
 
 # Runs of 50 ms: so short that both of a pair mostly meet the machine in one state.
-_TIMING = Timing(samples=25, batch_ms=2, warmup_ms=2)
+_TIMING = Timing(samples=25, batch_ms=2, warmup_ms=2, limit_ms=1000)
 _LEAST_S = 8
 
 

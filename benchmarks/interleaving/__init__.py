@@ -19,7 +19,6 @@ from cipherclock.common import sizes
 from cipherclock.measure import measure
 from cipherclock.measure.campaign import Campaign
 from cipherclock.plan.suite import Suite
-from cipherclock.plan.timing import BRIEF
 from cipherclock.raw import lines
 from cipherclock.raw.results import Joiner
 from cipherclock.raw.schema import Launch, Route
@@ -70,10 +69,9 @@ def pair_rows(trials: int) -> Iterator[Row]:
 
 def alone_rows(pairs: int) -> Iterator[Row]:
     def batches(turns: bool) -> pd.DataFrame:
-        timing = {**BRIEF.model_dump(), "turns": turns}
         cases = {**_CASE, "libraries": ["openssl", "mbedtls", "wolfcrypt"]}
         sizes_bytes = [16, 1024, "16KiB", "128KiB", "1MiB"]
-        settings = {"rounds": 5, "sizes": sizes_bytes, "protocol": {"native": timing}}
+        settings = {"rounds": 5, "sizes": sizes_bytes, "protocol": {"native": {"turns": turns}}}
         with _measured({**settings, "cases": cases}, Payload()) as raw:
             return pd.DataFrame(
                 {

@@ -1,6 +1,8 @@
 description: What a call through JNI costs, from no data to 1 MiB, beside real operations.
 rounds: 10
 sizes: [16, 128, 1KiB, 4KiB, 16KiB, 128KiB, 1MiB]
+protocol:
+  java: {samples: 10, batch_ms: 10, limit_ms: 1000}
 cases:
   - experiment: jni
     # The providers that the cipher behind the JNI call is compared with.

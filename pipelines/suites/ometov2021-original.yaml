@@ -3,4 +3,4 @@ extends: ometov2021
 libraries: keystore
 rounds: 1
 protocol:
-  java: { samples: 50, batch_ms: 100, turns: false }
+  java: { samples: 50, batch_ms: 100, limit_ms: 1000, turns: false }

@@ -2,8 +2,8 @@ description: The thesis's own cases and protocol, with 30 windows of a minute an
 extends: perez2018
 rounds: 1
 protocol:
-  native: &windows { samples: 30, batch_ms: 60000, rest_ms: 900000, turns: false }
-  java: *windows
+  java: &windows { samples: 30, batch_ms: 60000, rest_ms: 900000, limit_ms: 1000, turns: false }
+  native: { <<: *windows, warmup_ms: 10 }
 cases:
   - algorithms: [aes-128-cbc, aes-128-ctr, aes-128-gcm, md5]
     sizes: &sizes [128, 256, 512, 1024]

@@ -15,3 +15,5 @@ cases:
     libraries: platform
     algorithms: aes-128-ctr
     sizes: [128, 256, 512, 1024]
+    protocol:
+      java: {samples: 10, batch_ms: 10, limit_ms: 1000}

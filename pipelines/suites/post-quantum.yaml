@@ -5,10 +5,11 @@ cases:
   - algorithms: [ml-dsa-*, ed25519, ecdsa-p256-sha256, rsa-3072-pss-sha256]
   - libraries: libsodium
     algorithms: [ml-kem-768, x25519, ed25519]
-  # Stating a timing gives these five rounds, since one signature can take a second.
+  # One signature can take a second.
   - algorithms: slh-dsa-*
+    few_rounds: true
     protocol:
-      native: {samples: 3, warmup_ms: 0}
+      native: {samples: 3, batch_ms: 2, warmup_ms: 0, limit_ms: 1000}
   # Few, because each Java launch warms up for three seconds.
   - libraries: bouncycastle
     algorithms: [ml-kem-768, x25519, ml-dsa-65]

@@ -18,6 +18,7 @@ cases:
     operations: round-trip
     scopes: file
     sizes: [10kB, 100kB]
+    few_rounds: true
     protocol: &files
       native: {samples: 6, batch_ms: 1, warmup_ms: 2, limit_ms: 20}
   - libraries: openssl
@@ -27,6 +28,7 @@ cases:
     new_key: true
     content: [text, random]
     sizes: [50kB, 100kB, 250kB]
+    few_rounds: true
     protocol: *files
   - libraries: *native
     algorithms: [aes-256, ec-p256, ecdsa-p256-sha256, rsa-2048-pss-sha512]
@@ -41,7 +43,7 @@ cases:
   - libraries: *java
     algorithms: sha-256
     protocol:
-      java: {samples: 30, batch_ms: 1, warmup_ms: 1000, limit_ms: 100}
+      java: {warmup_ms: 1000}
   - experiment: jni
     libraries: platform
     algorithms: aes-128-ctr
@@ -49,7 +51,7 @@ cases:
     # A JNI call is a few lines of Java, which the JIT has compiled within a tenth of a second.
     jni: {warmup_ms: 150}
     protocol:
-      java: {samples: 9, batch_ms: 1, warmup_ms: 1000}
+      java: {samples: 9, warmup_ms: 1000, limit_ms: 1000}
   # Too short to heat a phone much; the suite soak does that.
   - experiment: soak
     libraries: openssl
@@ -57,3 +59,4 @@ cases:
     operations: encrypt
     sizes: 16KiB
     soak: {windows: 10, window_s: 0.05}
+    protocol: {native: {warmup_ms: 10}}

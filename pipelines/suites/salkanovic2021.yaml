@@ -8,7 +8,7 @@ sizes: [10kB, 100kB, 1MB, 10MB]
 iterations: [1000, 10000]
 rc4_modes: [none, ecb]
 protocol:
-  java: { samples: 5 }
+  java: { samples: 5, batch_ms: 10, limit_ms: 1000 }
 cases:
   - algorithms:
       - des-*-*

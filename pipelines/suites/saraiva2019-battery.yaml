@@ -4,5 +4,6 @@ description: >-
 extends: saraiva2019-ascon
 experiment: energy
 energy: {window_s: 60, batterystats: true}
+protocol: {native: {warmup_ms: 10}}
 rounds: 4
 sizes: 5MiB

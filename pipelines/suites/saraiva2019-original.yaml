@@ -2,7 +2,7 @@ description: The study's own protocol, with 100 single calls and its associated 
 extends: saraiva2019
 rounds: 1
 protocol:
-  native: { samples: 100, calls: 1, warmup_ms: 0, turns: false }
+  native: { samples: 100, calls: 1, batch_ms: 2, warmup_ms: 0, limit_ms: 1000, turns: false }
 cases:
   - algorithms: aes-*-gcm
     hardware: [auto, off]

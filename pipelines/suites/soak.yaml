@@ -4,6 +4,7 @@ description: >-
 libraries: openssl
 # The thesis rested for 15 minutes between cases. This waits only for as long as it must.
 cool_down: {margin_c: 2, limit_s: 900}
+protocol: {native: {warmup_ms: 10}}
 cases:
   - experiment: soak
     algorithms: [aes-128-cbc, aes-128-ctr, aes-128-gcm, aes-128-ofb, md5]

@@ -9,8 +9,8 @@ time_of_day:
     night: 21:00-01:00
 libraries: openssl
 protocol:
-  native: {samples: 30, batch_ms: 100}
-  java: {samples: 30, batch_ms: 100}
+  native: {samples: 30, batch_ms: 100, warmup_ms: 10, limit_ms: 1000}
+  java: {samples: 30, batch_ms: 100, limit_ms: 1000}
 cases:
   - {algorithms: aes-128-cbc, operations: encrypt, sizes: 1KiB}
   - {algorithms: rsa-2048-oaep-sha1, sizes: 128}

@@ -3,14 +3,14 @@
 import statistics
 
 from art import runtime
-from cipherclock.plan.timing import BRIEF_JAVA
+from cipherclock.plan.timing import JavaTiming
 from payloads import measure
 
 PAIRS = 3
 
 
 def times_ns(library, warmup_ms):
-    timing = {**BRIEF_JAVA.model_dump(), "warmup_ms": warmup_ms}
+    timing = {"warmup_ms": warmup_ms}
     plans = runtime.select(library, "aes-128-gcm", timing, operations="encrypt")
     cases = measure(runtime.command(library, "-Xusejit:true"), plans)
     # The best batch, since a slow spell of the machine is not what is asked.
@@ -22,7 +22,7 @@ def times_ns(library, warmup_ms):
 
 if __name__ == "__main__":
     for library in ("bouncycastle", "platform"):
-        usual_ms = BRIEF_JAVA.warmup_ms
+        usual_ms = JavaTiming().warmup_ms
         pairs = [
             (times_ns(library, usual_ms), times_ns(library, 4 * usual_ms)) for _ in range(PAIRS)
         ]

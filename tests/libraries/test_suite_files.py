@@ -124,6 +124,32 @@ def test_a_merge_key_takes_another_groups_settings(planned):
     ]
 
 
+@pytest.mark.parametrize("more", ["", ", experiment: single-calls"])
+@pytest.mark.parametrize("setting", [{"samples": 200}, {"batch_ms": 50}, {"deadline_s": 9}])
+def test_a_setting_of_the_protocol_changes_nothing_else(planned, setting, more):
+    cases = f"cases: {{libraries: [openssl, platform], algorithms: [md5, rsa-1024]{more}}}\n"
+    usual = rounds.of(planned(cases), None)
+    stated = rounds.of(planned(f"{cases}protocol: {{native: {setting}, java: {setting}}}"), None)
+    assert [(dict(each.timing), own) for each, own in stated.items()] == [
+        (dict(each.timing) | setting, own) for each, own in usual.items()
+    ]
+
+
+def test_a_protocol_keeps_what_the_top_and_the_extended_suite_state(planned):
+    [found] = planned(
+        "extends: saraiva2019-original\nsizes: 16\nprotocol: {native: {samples: 7, pause_ms: 1}}\n"
+        "cases: {algorithms: md5, protocol: {native: {samples: 4}}}"
+    )
+    assert (found.timing.samples, found.timing.pause_ms, found.timing.calls) == (4, 1, 1)
+
+
+def test_a_slow_group_can_have_few_rounds(planned):
+    found = planned(
+        "libraries: openssl\ncases: [{algorithms: md5}, {algorithms: sha-256, few_rounds: true}]"
+    )
+    assert [len(own) for own in rounds.of(found, None).values()] == [60, 5]
+
+
 def test_two_protocols_for_one_series_are_both_measured_and_kept_apart(planned):
     found = planned(
         "libraries: openssl\ncases:\n"

@@ -17,7 +17,7 @@ from cipherclock.raw.schema import Case, Launch
 from cipherclock.tidy import runs
 from study import Study, finish, of_java_threads, wait_until
 
-BRIEF = "{samples: 6, batch_ms: 0.2, warmup_ms: 0, deadline_s: 600}"
+BRIEF = "{samples: 6, batch_ms: 0.2, warmup_ms: 0, limit_ms: 1000, deadline_s: 600}"
 PROTOCOL = f"rounds: 1\nprotocol: {{native: {BRIEF}, java: {BRIEF}}}\n"
 # Both are safe hashes, and so each other's alternatives.
 HASHES = "cases: {libraries: openssl, algorithms: [sha-256, sha-512], sizes: [16, 64, 256]}\n"
@@ -161,14 +161,6 @@ def test_brief_launches_get_more_rounds_and_the_others_are_spread_among_them():
         (False, tuple(range(1, 16))),
         (True, (2, 5, 8, 11, 14)),
     }
-    stated = Suite.model_validate(
-        {
-            "protocol": {"native": {"samples": 4}},
-            "cases": {"libraries": "openssl", "algorithms": "md5"},
-        }
-    )
-    [(planned, own)] = rounds.of(plan.for_device(stated, None), None).items()
-    assert (planned.timing.batch_ms, len(own)) == (2, 5)
 
 
 def test_a_software_event_tests_the_counter_and_is_never_shown_as_cycles(tmp_path):

@@ -83,7 +83,7 @@ def test_ids_of_protocols_never_change(tmp_path):
     """Changing one would make every user measure again."""
     (tmp_path / "suite.yaml").write_text(
         "rounds: 3\n"
-        "protocol: {native: {samples: 3, batch_ms: 0.2, warmup_ms: 0}}\n"
+        "protocol: {native: {samples: 3, batch_ms: 0.2, warmup_ms: 0, limit_ms: 1000}}\n"
         "libraries: openssl\n"
         "cases:\n"
         "  - {algorithms: aes-128-cbc, operations: encrypt, sizes: [16, 17]}\n"

@@ -20,14 +20,14 @@ from cipherclock.common.files import File
 from cipherclock.plan import own_libraries, protocol
 from cipherclock.plan.planned import Planned, searches_for_primes
 from cipherclock.plan.suite import USUAL_SIZES_BYTES, Group, Suite
-from cipherclock.plan.timing import BRIEF, BRIEF_JAVA, Timing
+from cipherclock.plan.timing import Timing
 from cipherclock.raw.facts import Device
 from cipherclock.raw.schema import Route, Scope, Series
 
 _PUBLIC = (("public-encryption", "encrypt"), ("signature", "verify"))
 _PUBLIC_KEY_SIZE_BYTES = 128
-# The fewest RSA keys in a launch whose median one long search does not move.
-_BRIEF_KEYS = 3
+# The RSA keys of a launch, unless `samples` is stated. Java has a third as many launches.
+_NATIVE_KEYS, _JAVA_KEYS = 3, 10
 FIXED_PERFORMANCE_SDK = 30
 
 
@@ -133,20 +133,17 @@ def _routes(library: catalogue.Library, group: Group, device: Device | None) -> 
 
 
 def _is_brief(series: Series, group: Group) -> bool:
-    is_unstated = "native" not in group.protocol.model_fields_set
-    return series.route == Route.NATIVE and is_unstated and not group.experiment
+    return series.route == Route.NATIVE and not (group.few_rounds or group.experiment)
 
 
 def _timing(series: Series, variant: Variant, group: Group) -> Timing:
-    timing = group.protocol.native if series.route == Route.NATIVE else group.protocol.java
-    is_brief = _is_brief(series, group)
-    # The time of an RSA key has a heavy tail, which a mean over a batch would hide.
-    if searches_for_primes(series, variant):
-        samples = _BRIEF_KEYS if is_brief else timing.samples
-        return timing.model_copy(update={"calls": 1, "samples": samples})
-    if series.route != Route.NATIVE and "java" not in group.protocol.model_fields_set:
-        return timing if group.experiment else BRIEF_JAVA
-    return BRIEF if is_brief else timing
+    is_native = series.route == Route.NATIVE
+    timing = group.protocol.native if is_native else group.protocol.java
+    if not searches_for_primes(series, variant):
+        return timing
+    # The time of an RSA key has a heavy tail, which shows only if each is timed by itself.
+    keys = {"samples": _NATIVE_KEYS if is_native else _JAVA_KEYS}
+    return timing.model_copy(update=keys | timing.model_dump(exclude_unset=True) | {"calls": 1})
 
 
 def _sizes_bytes(series: Series, variant: Variant, group: Group) -> list[int]:

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
 from cipherclock.catalogue.purposes import PURPOSE_OF
 from cipherclock.plan.planned import Planned
+from cipherclock.plan.timing import Timing
 from cipherclock.raw.schema import Route
 
 USUAL = 5
@@ -21,7 +23,10 @@ _BUFFERS_PER_CASE = 6
 
 def of(plan: Sequence[Planned], stated: int | None) -> dict[Planned, range]:
     """The rounds in which each series is launched; `stated` is the suite's number of them."""
-    brief = [each for each in plan if each.is_brief and not each.unsupported]
+    # At the usual timing, so that a setting of the protocol changes nothing but itself.
+    brief = [
+        replace(each, timing=Timing()) for each in plan if each.is_brief and not each.unsupported
+    ]
     if stated or not brief:
         return dict.fromkeys(plan, range(1, (stated or USUAL) + 1))
     round_s = sum(each.estimate_s(size) for each in brief for size in each.sizes_bytes)

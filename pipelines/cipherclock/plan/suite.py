@@ -161,6 +161,8 @@ class Choices(Experiments):
     files: Several[Path] = []
     buffers: Several[Annotated[int, BeforeValidator(_buffer)]] = Field(default=[0], min_length=1)
     protocol: Timings = Timings()
+    few_rounds: bool = False
+    """Whether native code gets as few rounds as Java does, because its cases are slow."""
 
 
 class Group(Choices):
@@ -268,6 +270,7 @@ class Suite(Choices):
         return [
             group.model_copy(
                 update={name: getattr(self, name) for name in shared - group.model_fields_set}
+                | {"protocol": group.protocol.over(self.protocol)}
             )
             for group in self.cases
         ]

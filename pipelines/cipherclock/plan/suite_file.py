@@ -58,7 +58,8 @@ def _load(path: Path, children: tuple[Path, ...]) -> Suite:
     if suite.cases:
         suite = suite.model_copy(update={"cases": [_anchor_files(g, path) for g in suite.cases]})
     own = {name: getattr(suite, name) for name in suite.model_fields_set}
-    suite = inherited.model_copy(update=own | {"own_libraries": libraries})
+    merged = {"own_libraries": libraries, "protocol": suite.protocol.over(inherited.protocol)}
+    suite = inherited.model_copy(update=own | merged)
     if not suite.cases:
         raise InputError(f"{path}:1", '"cases" is missing', "Add it.")
     if "budget_s" in suite.model_fields_set and not suite.precision:
