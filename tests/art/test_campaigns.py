@@ -70,7 +70,7 @@ def test_repro_ends_with_a_report_of_what_art_measured(lab, phone):
     summary = pd.read_csv(study.folder / "results/tables/summary.csv", keep_default_na=False)
     of_keystore = summary[summary["library"] == "keystore"]
     assert dict(zip(of_keystore["operation"], of_keystore["variant"], strict=True)) == {
-        "sign": "",
+        "sign": "default",
         "verify": "outside Keystore",
     }
     assert "ART module 11" in text_of(study.folder / "results/report/index.html")

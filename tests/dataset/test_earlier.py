@@ -14,8 +14,7 @@ from cipherclock.dataset import earlier
 from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive, listing
 from cipherclock.tidy import runs
-from cipherstats import summarize
-from cipherstats.io.csv_file import save_csv
+from cipherstats import read_csv, summarize
 from dataset.fixtures import FORMAT_1
 from dataset.tampering import in_frame, in_rows, replace, reseal
 from study import ROOT
@@ -42,7 +41,7 @@ def test_raw_runs_of_format_1_open_whole():
     assert (read.cases["status"] == "measured").sum() == content.count('"status":"measured"')
     assert set(read.cases["route"]) == {"native", "jvm"}
 
-    stored = pd.read_csv(FORMAT_1 / "summary.csv", keep_default_na=False)
+    stored = read_csv(FORMAT_1 / "summary.csv")
     both = stored.merge(
         summarize(read.samples), on=list(stored.columns[:11]), suffixes=("", "_now")
     )
@@ -71,7 +70,7 @@ def test_the_version_that_it_claims_never_gets_a_forged_table_passed(zips, tmp_p
     reseal(folder)
     assert "summary.csv" in verify(folder).partition("NOT CHECKED, so these could hold")[2]
     for version, message in [
-        (metadata.version("cipherclock"), r"summary.csv: it has \d+ rows"),
+        (metadata.version("cipherclock"), "does not follow from its raw runs"),
         ("0.1.0", "could not read raw format 2"),
     ]:
         replace("dataset.json", '"0.2.0"', f'"{version}"')(folder)
@@ -87,7 +86,7 @@ def in_both(table, edit):
     def change(folder):
         path = folder / f"data/tidy/{table}.parquet"
         in_frame(path, edit)(folder)
-        save_csv(pd.read_parquet(path), path.with_suffix(".csv"))
+        earlier.save_as_then(path, path.with_suffix(".csv"))
 
     return change
 

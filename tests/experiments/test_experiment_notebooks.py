@@ -63,7 +63,7 @@ def bare(tmp_path_factory):
 
 
 def test_experiments_stay_out_of_the_ordinary_samples(bare):
-    assert set(pd.read_parquet(bare / "data/tidy/samples.parquet")["variant"]) == {""}
+    assert set(pd.read_parquet(bare / "data/tidy/samples.parquet")["variant"]) == {"default"}
     assert pd.read_parquet(bare / "data/tidy/cases.parquet")["throttled"].isna().all()
 
 

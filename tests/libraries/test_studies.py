@@ -27,6 +27,7 @@ def supported(name):
 def printed(study):
     rows = published.read(PUBLISHED).query("study == @study and algorithm != 'jni-string'")
     rows = rows.dropna(subset="time_ns").astype(dict.fromkeys(CASE[:-1], "str"))
+    rows["variant"] = rows["variant"].replace("default", "")
     misprinted = (rows["table"] == "7.7") & (study == "perez2018")
     rows.loc[misprinted, ["library", "variant"]] = ["wolfcrypt", ""]
     return set(rows[CASE].itertuples(index=False, name=None))

@@ -55,7 +55,7 @@ def test_plan_gives_reasons_and_an_estimate(plain):
 
 def test_quick_has_at_most_six_java_series_from_16_bytes_to_1_mib(plain):
     cases = pd.DataFrame(cipherclock_json(plain, "plan")).query(
-        "variant == '' and ~algorithm.str.startswith('jni')"
+        "variant == 'default' and ~algorithm.str.startswith('jni')"
     )
     java = cases[cases["route"] == "jvm"].drop_duplicates(["library", "algorithm", "operation"])
     assert 0 < len(java) <= 6

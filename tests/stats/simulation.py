@@ -22,7 +22,7 @@ SERIES = {
     "hardware": "auto",
     "core": "fastest",
     "route": "native",
-    "variant": "",
+    "variant": "default",
 }
 
 

@@ -6,7 +6,7 @@ from cipherstats.io.csv_file import save_csv
 
 @pytest.mark.parametrize("rows", [slice(None), slice(0)])
 @pytest.mark.parametrize("columns", [slice(None), slice(1)])
-def test_a_csv_has_the_text_that_pandas_would_write(tmp_path, rows, columns):
+def test_a_csv_has_the_text_that_pandas_would_write_with_the_booleans_of_r(tmp_path, rows, columns):
     table = pd.DataFrame(
         {
             "text": ["", 'a "b", c', "two\nlines", None],
@@ -23,4 +23,6 @@ def test_a_csv_has_the_text_that_pandas_would_write(tmp_path, rows, columns):
     ).iloc[rows, columns]
     save_csv(table, tmp_path / "table.csv")
     expected = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+    expected = expected.replace("True,True", "TRUE,TRUE").replace("False,,", "FALSE,,")
+    expected = expected.replace("True,False", "TRUE,FALSE")
     assert (tmp_path / "table.csv").read_bytes() == expected.encode()

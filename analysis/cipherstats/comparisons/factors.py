@@ -13,7 +13,7 @@ import pandas as pd
 
 from cipherstats.comparisons.comparison import judged, log_ratios
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, Ids, as_names, group_ids, group_names
+from cipherstats.core.keys import CASE, ORDINARY, Ids, as_names, group_ids, group_names
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import welch
 from cipherstats.stats.pairs import Pairs
@@ -48,11 +48,11 @@ def _in_name(pattern: str, otherwise: str = "") -> Split:
 
 def _in_variant(pattern: str, otherwise: str = "") -> Split:
     def split(variant: str) -> tuple[str, str]:
-        parts = variant.split(", ")
+        parts = [part for part in variant.split(", ") if part != ORDINARY]
         for at, part in enumerate(parts):
             if found := re.fullmatch(pattern, part):
                 return found[1], ", ".join(parts[:at] + parts[at + 1 :])
-        return otherwise, variant
+        return otherwise, ", ".join(parts)
 
     return split
 

@@ -16,6 +16,8 @@ KEY = [
     *DEVICE,
     *["library", "algorithm", "operation", "scope", "hardware", "core", "route", "variant"],
 ]
+ORDINARY = "default"
+"""The `variant` of an ordinary case. pandas reads an empty one as missing, and drops its row."""
 NO_PHONES = ("host", "emulated", "simulated")
 CASE = [*KEY, "size_bytes"]
 
@@ -41,6 +43,16 @@ def as_names(column: pd.Series) -> pd.Series:
     narrow = recode.astype(np.min_scalar_type(-len(names)))
     values = pd.Categorical.from_codes(narrow[codes], pd.Index(categories, dtype="str"))
     return pd.Series(values, index=column.index, copy=False)
+
+
+def with_default_variant(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with `default` where raw runs, imports and earlier releases have no variant."""
+    if "variant" not in table or not (table["variant"] == "").any():
+        return table
+    if table["variant"].dtype != "category":
+        return table.assign(variant=table["variant"].replace("", ORDINARY))
+    named = as_names(table["variant"].map(lambda name: name or ORDINARY))
+    return table.assign(variant=named.cat.remove_unused_categories())
 
 
 def group_ids(frame: pd.DataFrame, columns: Sequence[str]) -> Ids:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cipherstats.core.keys import ENDS
+from cipherstats.core.keys import ENDS, ORDINARY
 from cipherstats.core.names import prominence
 
 # Settings that go without saying.
@@ -14,7 +14,7 @@ DEFAULTS = {
     "hardware": ("auto", ""),
     "core": ("fastest", ""),
     "route": ("native", ""),
-    "variant": ("",),
+    "variant": (ORDINARY, ""),
 }
 
 # So that three panels show three algorithms, and not both directions of the first.

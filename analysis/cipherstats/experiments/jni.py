@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from cipherstats.comparisons.comparison import library_ratios
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, KEY, as_text, first_true, group_ids
+from cipherstats.core.keys import CASE, DEVICE, KEY, ORDINARY, as_text, first_true, group_ids
 from cipherstats.core.labels import count, number, quantity
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
@@ -116,7 +116,7 @@ def beside_providers(samples: pd.DataFrame) -> pd.DataFrame:
     """The launches of the native cipher called from Java, and of the Java providers."""
     rows = groups.of(samples, "jni")
     rows = rows[rows["arm"].isin(["cipher", "provider"]) & (rows["part"] == "sample")]
-    return as_text(launch_medians(rows.assign(variant="")))
+    return as_text(launch_medians(rows.assign(variant=ORDINARY)))
 
 
 def break_even(measured: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:

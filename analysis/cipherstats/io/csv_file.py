@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api import types
 
-from cipherstats.core.keys import KEY
+from cipherstats.core.keys import KEY, with_default_variant
 
 # Text that may be empty in every row, or look like a number.
 _TEXT = (
@@ -30,7 +30,6 @@ def read_csv(path: str | PathLike[str] | BinaryIO) -> pd.DataFrame:
     """Read a CSV that cipherclock wrote, from a path or an open file.
 
     Returns a table in which empty text is "", and only an empty number is missing.
-    pandas alone reads the empty `variant` of an ordinary case as missing, and `groupby` drops it.
     """
     table = pd.read_csv(
         path,
@@ -40,7 +39,7 @@ def read_csv(path: str | PathLike[str] | BinaryIO) -> pd.DataFrame:
         low_memory=False,
     )
     texts = [name for name in table if isinstance(table[name].dtype, pd.StringDtype)]
-    return unguarded(table.fillna(dict.fromkeys(texts, "")))
+    return with_default_variant(unguarded(table.fillna(dict.fromkeys(texts, ""))))
 
 
 def unguarded(table: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +61,7 @@ def save_csv(table: pd.DataFrame, path: Path) -> None:
 def save_csv_parts(parts: Iterable[pd.DataFrame], path: Path) -> None:
     """`save_csv`, for a table that comes as one or more runs of rows.
 
-    It writes what pandas would, several times as fast. Arrow's would quote every name.
+    It is several times as fast as pandas' writer. Arrow's would quote every name.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
@@ -88,6 +87,9 @@ def _cells(column: pd.Series) -> pa.Array:
         numbers = pa.array(column, from_pandas=True).dictionary_encode()
         texts = [f"{number:.10g}" for number in numbers.dictionary.to_numpy().tolist()]
         return pa.array(texts, pa.string()).take(numbers.indices)
+    if types.infer_dtype(column) == "boolean":
+        # R reads pandas' True as text, and pandas reads R's TRUE as a boolean.
+        return pc.if_else(pa.array(column, pa.bool_(), from_pandas=True), "TRUE", "FALSE")
     if types.is_integer_dtype(column):
         return pa.array(column).cast(pa.string())
     # Millions of rows have only a few different names.

@@ -8,6 +8,7 @@ from os import PathLike
 
 import pandas as pd
 
+from cipherstats.core.keys import with_default_variant
 from cipherstats.io.csv_file import read_csv
 
 # A zip that was unpacked and packed again has a folder on top.
@@ -26,7 +27,9 @@ def load_dataset(path: str | PathLike[str]) -> dict[str, pd.DataFrame]:
             for name in archive.namelist():
                 if found := _TABLE.search(name):
                     read = pd.read_parquet if found[1] else read_csv
-                    tables[found[1] or found[2]] = read(BytesIO(archive.read(name)))
+                    tables[found[1] or found[2]] = with_default_variant(
+                        read(BytesIO(archive.read(name)))
+                    )
     except (zipfile.BadZipFile, zlib.error, IsADirectoryError):
         raise ValueError(
             f"{path}: not a whole zip. Name the dataset's zip, or download it again."

@@ -15,7 +15,7 @@ import pandas as pd
 from IPython.display import publish_display_data
 from matplotlib.axes import Axes
 
-from cipherstats.core.keys import CASE
+from cipherstats.core.keys import CASE, ORDINARY
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.io.csv_file import save_csv
 from cipherstats.io.parquet import FOLDER, Folder
@@ -60,6 +60,8 @@ class Page:
             column: [str(each) for each in ([kept] if isinstance(kept, str | int) else kept)]
             for column, kept in (selection or {}).items()
         }
+        if "" in self._selection.get("variant", ()):
+            self._selection["variant"].append(ORDINARY)
         if unknown := set(self._selection) - set(CASE):
             raise ValueError(f'a selection has no "{min(unknown)}". Choose from {", ".join(CASE)}.')
         self.thresholds = thresholds or USUAL

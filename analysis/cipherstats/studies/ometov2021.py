@@ -8,7 +8,7 @@ from scipy import special
 
 from cipherstats.comparisons.factors import FACTORS, factor_ratios
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, KEY, as_text, by_device
+from cipherstats.core.keys import CASE, DEVICE, KEY, ORDINARY, as_text, by_device
 from cipherstats.core.names import with_traits
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.present import views
@@ -73,7 +73,7 @@ def printed() -> pd.DataFrame:
         "hardware": "auto",
         "core": "",
         "route": "android",
-        "variant": "",
+        "variant": ORDINARY,
     }
     phones = pd.DataFrame({"device": list(_PRINTED_MS), "time_ns": times_ns})
     return phones.assign(kind="published", size_bytes=0, audit="", **work, **setting)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from cipherstats import audit
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, KEY, TASK, as_text, by_device, first_true
+from cipherstats.core.keys import CASE, KEY, ORDINARY, TASK, as_text, by_device, first_true
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
 from cipherstats.plots import theme, ticks
@@ -118,7 +118,7 @@ def as_libraries(samples: pd.DataFrame) -> pd.DataFrame:
         library=samples["algorithm"] + ", " + samples["library"],
         algorithm="",
         file_type=samples["variant"].str.extract(_FILE_TYPE)[0].fillna("random"),
-        variant=rest,
+        variant=rest.replace("", ORDINARY),
     )
 
 

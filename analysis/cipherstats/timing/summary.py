@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cipherstats.core.keys import CASE, KEY, Ids, as_names, group_ids, group_names
+from cipherstats.core.keys import (
+    CASE,
+    KEY,
+    Ids,
+    as_names,
+    group_ids,
+    group_names,
+    with_default_variant,
+)
 from cipherstats.stats.intervals import Estimate, two_stage_means
 from cipherstats.timing import conditions, drift, interleaved
 
@@ -121,6 +129,7 @@ def checked_parts(samples: pd.DataFrame, *extra: str) -> Iterator[pd.DataFrame]:
         },
         copy=False,
     )
+    table = with_default_variant(table)
     if table.empty:
         yield table
     device = table["device"].cat.codes.to_numpy()

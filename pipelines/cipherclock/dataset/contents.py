@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path, PurePosixPath
 
@@ -63,7 +64,7 @@ def write(study: Path, about: About) -> Path:
 def complete(folder: Path, description: Description) -> None:
     """Add the tidy tables as CSV, the published figures, the texts and the hashes."""
     for path in (folder / parquet.FOLDER).glob("*.parquet"):
-        save_as_csv(path, path.with_suffix(".csv"))
+        csv_file.save_csv_parts(parts(path), path.with_suffix(".csv"))
     (folder / _FIGURES).mkdir()
     for path in (resources.PUBLISHED / "README.md", *resources.PUBLISHED.glob("[!.]*.csv")):
         shutil.copyfile(path, folder / _FIGURES / path.name)
@@ -88,11 +89,11 @@ def complete(folder: Path, description: Description) -> None:
     archive.write_sums(folder)
 
 
-def save_as_csv(table: Path, out: Path) -> None:
-    """Write a Parquet file as a CSV, without holding all of it in memory."""
+def parts(table: Path) -> Iterator[pd.DataFrame]:
+    """A Parquet file as runs of rows, since all of it may not fit in memory."""
     file = pq.ParquetFile(table)
     batches = itertools.chain([file.schema_arrow.empty_table()], file.iter_batches(_ROWS_PER_PART))
-    csv_file.save_csv_parts((batch.to_pandas() for batch in batches), out)
+    return (batch.to_pandas() for batch in batches)
 
 
 def _copy_raw(study: Path, listed: Listing, out: Path) -> None:

@@ -20,7 +20,7 @@ from cipherclock.raw import lines, listing
 from cipherclock.raw.schema import Run
 from cipherclock.tidy import inputs, runs, tidy
 from cipherclock.tidy.imported import count_rows
-from cipherstats.core.keys import CASE, KEY, as_names, group_ids
+from cipherstats.core.keys import CASE, KEY, ORDINARY, as_names, group_ids, with_default_variant
 from cipherstats.io import csv_file
 
 
@@ -76,7 +76,7 @@ def differences(folder: Path, release: Release, scratch: Path) -> Iterator[str]:
             found += _of_parquet(folder / parquet, source, versions, release)
         yield from (f"{parquet}: {each.words}" for each in found)
         if not found:
-            contents.save_as_csv(folder / parquet, scratch / csv.name)
+            save_as_then(folder / parquet, scratch / csv.name)
             types = pq.read_schema(folder / parquet)
             inexact = [field.name for field in types if pa.types.is_floating(field.type)]
             found = cells.differences(folder / csv, scratch / csv.name, cells.OF_TIDY, inexact)
@@ -88,6 +88,13 @@ def unchecked_columns(folder: Path) -> list[str]:
     paths = (folder / tidy.FOLDER / f"{table}.parquet" for table in _TABLES)
     names = {name for path in paths for name in pq.read_schema(path).names}
     return sorted(names.difference(_RECORDED, _RECORDED_IF_THERE))
+
+
+def save_as_then(table: Path, out: Path) -> None:
+    """Write a Parquet file as the CSV of an earlier release, whose booleans were True and False."""
+    booleans = [field.name for field in pq.read_schema(table) if pa.types.is_boolean(field.type)]
+    as_words = dict.fromkeys(booleans, "str")
+    csv_file.save_csv_parts((part.astype(as_words) for part in contents.parts(table)), out)
 
 
 def _require_format(path: Path, latest: int) -> None:
@@ -104,7 +111,7 @@ def _read_import(path: Path) -> pd.DataFrame:
     with contextlib.suppress(pa.ArrowInvalid):
         samples: pd.DataFrame = pyarrow.csv.read_csv(path, convert_options=options).to_pandas()
         if list(samples) == _OF_IMPORTS:
-            return samples.assign(is_run=False)
+            return with_default_variant(samples.assign(is_run=False))
     raise InputError(path, "neither a raw run nor the samples of an import", "")
 
 
@@ -123,6 +130,7 @@ def _of_parquet(
     table = file.read()
     for ignore_notes in (True, False):
         stated = table.to_pandas(ignore_metadata=ignore_notes)[names]
+        stated = with_default_variant(stated)
         stated = stated.assign(**{name: as_names(stated[name]) for name in _NAMES})
         named = {name: _as_named(name, source, stated[name], versions, release) for name in _NAMES}
         expected = source.reindex(columns=names).assign(**named)
@@ -170,7 +178,9 @@ def _is_pooled(column: str, name: str, theirs: str, versions: set[str]) -> bool:
     if column == "device":
         return name.startswith((f"{theirs} in ", f"{theirs} system "))
     if column == "variant":
-        return any(name == f"{theirs} {version}".strip() for version in versions)
+        return any(
+            name == f"{theirs} {each}".removeprefix(f"{ORDINARY} ").strip() for each in versions
+        )
     if column == "launch" and theirs.isdecimal():
         return int(theirs) % runs.LAUNCHES_PER_REPEAT == int(name) % runs.LAUNCHES_PER_REPEAT
     return False

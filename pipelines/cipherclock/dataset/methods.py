@@ -12,7 +12,7 @@ from cipherclock.raw import lines
 from cipherclock.raw.schema import Launch, Status
 from cipherclock.tidy import dates
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE
+from cipherstats.core.keys import CASE, ORDINARY
 from cipherstats.present import views
 from cipherstats.timing import conditions
 
@@ -83,7 +83,7 @@ def _protocols(raw: list[Path]) -> pd.DataFrame:
         for line in lines.read(path):
             if isinstance(launch := line.record, Launch):
                 timing = ", ".join(f"{name} {value:g}" for name, value in launch.timing.items())
-                setting = (launch.series.route, launch.series.variant, timing)
+                setting = (launch.series.route, launch.series.variant or ORDINARY, timing)
                 rounds.setdefault(setting, set()).add(launch.round)
     rows = [(*setting, len(own)) for setting, own in sorted(rounds.items())]
     return pd.DataFrame(rows, columns=["route", "variant", "timing", "rounds"])

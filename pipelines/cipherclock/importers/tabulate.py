@@ -16,7 +16,7 @@ from cipherclock.importers import columns
 from cipherclock.importers.benchmark import Benchmark, Parameter, check_count
 from cipherclock.importers.naming import names
 from cipherclock.importers.naming.mapping import Rule
-from cipherstats.core.keys import KEY
+from cipherstats.core.keys import KEY, ORDINARY
 
 SETTINGS = "settings"
 """Holds words such as `bits=32`, for the results in a log."""
@@ -193,5 +193,8 @@ def _marks(found: set[str]) -> dict[str, str]:
 def _marked(table: pd.DataFrame, marks: list[str]) -> pd.DataFrame:
     if not any(marks):
         return table
-    variants = [f"{old} {mark}".strip() for old, mark in zip(table["variant"], marks, strict=True)]
+    variants = [
+        f"{old} {mark}".removeprefix(f"{ORDINARY} ").strip() or old
+        for old, mark in zip(table["variant"], marks, strict=True)
+    ]
     return table.assign(variant=pd.Categorical(pd.array(variants, dtype="str")))

@@ -16,7 +16,7 @@ from cipherclock.results import needs
 from cipherstats.comparisons import choice
 from cipherstats.comparisons.choice import CHOICE
 from cipherstats.core import labels
-from cipherstats.core.keys import DEVICE, ENDS, KEY
+from cipherstats.core.keys import DEVICE, ENDS, KEY, ORDINARY
 from cipherstats.core.thresholds import USUAL
 from cipherstats.experiments import app_costs, energy
 
@@ -186,7 +186,7 @@ def _least_energy(tried: pd.DataFrame) -> pd.Series:
     value, low, high = _JOULES
     tied = totals[totals[low] <= totals.nsmallest(1, value)[high].item()]
     purpose = " and ".join(directions_of(comparison))
-    variant = comparison["variant"].iloc[0].rpartition(", ")[0]
+    variant = comparison["variant"].iloc[0].rpartition(", ")[0] or ORDINARY
     about = {"purpose": purpose, "variant": variant, "candidates": len(totals)}
     about["unresolved"] = len(tried.drop_duplicates(CHOICE)) - len(totals)
     return pd.Series(needs.choose(tied, value) | about)

@@ -9,7 +9,7 @@ from cipherclock.common.errors import InputError
 from cipherclock.importers.csv import blocks
 from cipherclock.importers.csv import published as published_csv
 from cipherstats import audit
-from cipherstats.core.keys import CASE, KEY
+from cipherstats.core.keys import CASE, KEY, with_default_variant
 
 
 def read(folder: Path = resources.PUBLISHED) -> pd.DataFrame:
@@ -20,6 +20,7 @@ def read(folder: Path = resources.PUBLISHED) -> pd.DataFrame:
     table = pd.concat(
         [_read(folder / f"{name}.csv") for name in published_csv.LAYOUTS], ignore_index=True
     )
+    table = with_default_variant(table)
     table = table.astype(dict.fromkeys(KEY, "str")).assign(launch=0).drop(columns="file")
     found = audit.findings(table.dropna(subset="time_ns"))
     rules = found.drop_duplicates([*CASE, "rule"]).groupby(CASE)["rule"].agg(", ".join)

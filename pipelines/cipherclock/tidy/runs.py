@@ -18,7 +18,7 @@ from cipherclock.tidy import experiments, rows
 from cipherclock.tidy.experiments import DeviceName
 from cipherclock.tidy.rows import CaseRow, Place, table
 from cipherclock.tidy.sensors import Readings
-from cipherstats.core.keys import KEY, group_ids
+from cipherstats.core.keys import KEY, group_ids, with_default_variant
 from cipherstats.timing.conditions import relative, undisturbed
 
 # More than the rounds of any campaign.
@@ -58,6 +58,7 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
             found.append((rows.of_case(result, device, path), rows.place(result, device)))
     cases = table(found, CaseRow, Place)
     described = _keep_apart(cases, devices, pool_campaigns)
+    cases = with_default_variant(cases)
     is_retried = _are_retried(cases)
     _number_launches(cases, is_retried)
     _fail_what_failed_once(cases, is_retried)

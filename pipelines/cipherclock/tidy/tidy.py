@@ -12,6 +12,7 @@ from cipherclock.common import files
 from cipherclock.common.errors import InputError
 from cipherclock.raw import lines, listing
 from cipherclock.tidy import imported, inputs, runs
+from cipherstats.core.keys import with_default_variant
 from cipherstats.io import csv_file, parquet
 
 FOLDER = parquet.FOLDER
@@ -24,7 +25,9 @@ def load(
     """Files of any supported format, as one set of tables."""
     raw = [path for path in paths if lines.is_raw(path)]
     # First, so that a refusal comes before Arrow has set its memory aside.
-    others = [_read_import(path, mapping) for path in paths if path not in raw]
+    others = [
+        with_default_variant(_read_import(path, mapping)) for path in paths if path not in raw
+    ]
     try:
         read = runs.read(raw, pool_campaigns=pool_campaigns)
     except OverflowError:

@@ -3,7 +3,7 @@
 
 // Each filter's name in the page's address, and the field that it reads.
 const FILTERS = { device: "place", library: "library", algorithm: "algorithm", operation: "operation", size: "size" };
-const USUAL = { scope: "message", hardware: "auto", core: "fastest", variant: "" };
+const USUAL = { scope: "message", hardware: "auto", core: "fastest", variant: "default" };
 const NO_MESSAGE = "no message";
 const byId = (id) => document.getElementById(id);
 
