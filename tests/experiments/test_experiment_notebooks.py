@@ -114,5 +114,5 @@ def test_the_validation_says_that_it_is_simulation(bare):
 def test_without_notebooks_only_the_experiments_that_ran_leave_files(bare, tmp_path):
     write_experiments(tidy.load([*bare.glob("data/raw/*.jsonl")]).experiments, tmp_path)
     assert {path.stem for path in tmp_path.glob("tables/*")} == {"sensors", "jni", "soak"}
-    write_experiments(tidy.load([]).experiments, tmp_path)
-    assert not [*tmp_path.glob("*/*")]
+    write_experiments(tidy.load([]).experiments, tmp_path / "none")
+    assert not [*tmp_path.glob("none/*/*")]

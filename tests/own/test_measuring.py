@@ -37,7 +37,7 @@ def outcomes(study, *columns):
 @pytest.mark.parametrize(("options", "built_in"), [([], "openssl"), (["--java"], "platform")])
 def test_the_skeleton_is_measured_beside_a_built_in_library(study, options, built_in):
     study.run(*CIPHERCLOCK, "skeleton", "acme", *options)
-    assert "left as it is" in study.run(*CIPHERCLOCK, "skeleton", "acme", *options, status=2)
+    assert "in the way" in study.run(*CIPHERCLOCK, "skeleton", "acme", *options, status=2)
     study.run(*CIPHERCLOCK, "run", "--suite=acme.yaml", "--rounds=1", "--size=55", "--out=out")
     cases = pd.read_csv(study.folder / "out/tables/cases.csv", dtype="str").set_index("library")
     assert cases["status"].to_dict() == {"acme": "measured", built_in: "measured"}

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import subprocess
 
 import pytest
 
@@ -9,7 +10,7 @@ from cipherclock.commands import init as new_study
 from cipherclock.common import resources
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.raw.study_id import store_of
-from study import CASES, Study
+from study import CASES, CIPHERCLOCK, Study
 
 
 @pytest.fixture(params=["usual", "chosen"])
@@ -81,3 +82,14 @@ def test_two_studies_under_one_chosen_store_keep_their_own_results(study, faults
     study.folder = study.folder.rename(tmp_path / "renamed")
     shutil.rmtree(study.folder / "data")
     assert f"reusing {CASES} of {CASES}" in study.run()
+
+
+@pytest.mark.slow
+def test_a_read_only_store_can_be_listed_and_compared(study):
+    if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
+        pytest.skip("this machine does not let a test mount a folder read-only")
+    study.run()
+    script = 'mount --bind -o ro "$0" "$0" && exec "$@"'
+    study.prefix = ["unshare", "-rm", "sh", "-c", script, study.store]
+    assert "test" in study.run(*CIPHERCLOCK, "list", "campaigns")
+    assert "Versions" in study.run(*CIPHERCLOCK, "compare", "test", "test")

@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 from cipherclock.commands.analyze import write_results
-from cipherclock.common.errors import CipherclockError
 from cipherstats import KEY
 from stats.simulation import join, simulate
 
@@ -32,19 +31,3 @@ def test_the_tables_have_their_promised_columns_whatever_the_data(tmp_path, opti
     written = pd.read_csv(tmp_path / "tables" / "summary.csv")
     assert written["time_ns"].tolist() == pytest.approx(summary["time_ns"].tolist())
     assert any((tmp_path / "figures").iterdir()) == bool(len(samples))
-
-
-def test_a_second_run_replaces_old_figures_and_spares_other_files(tmp_path):
-    write_results(simulate(3, device="old", sizes=[0]), tmp_path)
-    (tmp_path / "figures" / "mine.svg").touch()
-    write_results(simulate(4, device="new", sizes=[0]), tmp_path)
-    assert {path.stem for path in (tmp_path / "figures").iterdir()} == {
-        "mine",
-        "time_per_operation-new-simulated",
-    }
-
-
-def test_a_folder_that_cannot_be_made_gets_a_message(tmp_path):
-    (tmp_path / "file").touch()
-    with pytest.raises(CipherclockError, match="Choose a folder"):
-        write_results(simulate(5), tmp_path / "file")

@@ -49,12 +49,6 @@ def test_two_columns_hold_every_figure_and_table(tmp_path):
     assert r"\label{tab:by_library}" in (tmp_path / "tables/by_library.tex").read_text()
 
 
-def test_the_screen_style_leaves_no_table_of_an_earlier_run(tmp_path):
-    analyze.write_results(simulate(1, sizes=[0]), tmp_path, STYLES["page"])
-    analyze.write_results(simulate(1, sizes=[0]), tmp_path)
-    assert not list(tmp_path.glob("tables/*.tex"))
-
-
 @pytest.mark.parametrize(
     ("name", "usual"),
     [

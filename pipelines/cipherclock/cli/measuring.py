@@ -1,6 +1,7 @@
 """The commands that try devices, and plan and make measurements."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from cipherclock import targets
 from cipherclock.build.payload import Payload
 from cipherclock.cli import options
 from cipherclock.commands import skeleton as skeletons
-from cipherclock.common import sizes
+from cipherclock.common import outputs, sizes
 from cipherclock.common.abi import ABIS, require_abi, runs_payloads
 from cipherclock.common.console import duration, say, show_table, warn
 from cipherclock.common.errors import InputError
@@ -47,17 +48,19 @@ def devices(
         options.parsed("--target", targets.check, target or ["host", "adb"])
     )
     programs = options.payload(compiler, prebuilt)
-    checkups = []
-    for each in found:
-        say(f"Trying {each.label}")
-        checkups.append(examine(each, programs, installs_app))
-    checkups += [
-        Checkup(each.place, findings={"connection": f"{each.cause}. {each.remedy}"})
-        for each in problems
-    ]
-    show(checkups)
+    with outputs.file(report) if report else nullcontext() as new:
+        checkups = []
+        for each in found:
+            say(f"Trying {each.label}")
+            checkups.append(examine(each, programs, installs_app))
+        checkups += [
+            Checkup(each.place, findings={"connection": f"{each.cause}. {each.remedy}"})
+            for each in problems
+        ]
+        show(checkups)
+        if new:
+            write_bug_report(checkups, new)
     if report:
-        write_bug_report(checkups, report)
         say(f"Wrote {report}, without serials, addresses or paths. Attach it to a bug report.")
 
 
@@ -212,5 +215,6 @@ def bundle(
         raise InputError(out, "this is a folder", "Name a file, like bundle.tar.gz.")
     from cipherclock.commands.bundle import write
 
-    write(chosen, abi, options.payload(compiler, prebuilt), out)
+    with outputs.file(out) as new:
+        write(chosen, abi, options.payload(compiler, prebuilt), new)
     say(f"Wrote {out}. On the device, unpack it in an empty folder and run `sh run.sh`.")

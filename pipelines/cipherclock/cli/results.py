@@ -7,7 +7,7 @@ import typer
 
 from cipherclock import params
 from cipherclock.cli import options
-from cipherclock.common import files, sizes
+from cipherclock.common import outputs, sizes
 from cipherclock.common.errors import InputError
 from cipherclock.raw import study_id
 from cipherclock.report.settings import Style
@@ -24,12 +24,18 @@ def analyze(
     """Turn raw runs, CSV files of samples or other tools' results into tables and figures."""
     from cipherclock.tidy import tidy
 
+    named = [path.resolve() for path in paths]
+    for raw in out.glob("raw/run-*/*.jsonl"):
+        if not any(raw.resolve().is_relative_to(each) for each in named):
+            cause = f"its tables are those of the run in {raw.parent}, which is not being analysed"
+            raise InputError(out, cause, "Choose another --out.")
     loaded = tidy.load_results(paths, mapping)
+    output = outputs.folder(out, "analysis", paths)
     # Loading the figures' libraries takes seconds, which a refusal should not wait for.
     from cipherclock.commands.analyze import present
     from cipherstats.present.styles import STYLES
 
-    present(loaded, files.output_folder(out), as_json=False, style=STYLES[style])
+    present(loaded, output, as_json=False, style=STYLES[style])
 
 
 def compare(
@@ -48,7 +54,7 @@ def compare(
     from cipherclock.commands import compare as campaigns
 
     is_named = params.FILE.exists() and not (before.exists() and after.exists())
-    campaigns.compare(before, after, out, study_id.store_of(Path.cwd()) if is_named else None)
+    campaigns.compare(before, after, out, study_id.find_store(Path.cwd()) if is_named else None)
 
 
 def recommend(

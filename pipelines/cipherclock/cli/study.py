@@ -100,7 +100,7 @@ def _suites() -> _Rows:
 
 def _campaigns() -> _Rows:
     params.require_study()
-    store = study_id.store_of(Path.cwd())
+    store = study_id.find_store(Path.cwd())
     for name in store.campaigns():
         runs = [run for log in store.logs(name) if (run := log.first_run())]
         yield {"name": name, "devices": [facts.describe(run.device).name for run in runs]}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cipherclock.common import sizes
 from cipherclock.common.console import say, show_table, warn
-from cipherclock.common.errors import CipherclockError
+from cipherclock.common.outputs import Output
 from cipherclock.raw.schema import Status
 from cipherclock.results import tables
 from cipherclock.tidy.runs import Tables
@@ -25,38 +25,27 @@ from cipherstats.present.styles import SCREEN, Style
 
 _MOST_ROWS_SHOWN, _MOST_WARNINGS = 200, 10
 _TRAITS = [name for name in CASE if name not in ("kind", "library", "algorithm")]
-_FOR_A_PAPER = ("by_library.tex", "summary.tex", "size_model.tex", "methods.txt")
 
 
 def write_results(samples: pd.DataFrame, out: Path, style: Style = SCREEN) -> pd.DataFrame:
     """Write `out/tables/*.csv` and `out/figures/`, and return the summary."""
     results = Results.of(samples)
     summary, segments = results.summary, results.segments
-    try:
-        tables.write(results, out / "tables")
-        for name in _FOR_A_PAPER:
-            (out / "tables" / name).unlink(missing_ok=True)
-        if style.is_paper:
-            _write_for_a_paper(summary, segments, out / "tables", style)
-        charts = {
-            "throughput": plots.throughput(summary),
-            "time_per_operation": plots.time_per_operation(summary),
-            "time_against_size": plots.time_against_size(summary, segments),
-        }
-        for name, figures in charts.items():
-            # A figure of an earlier run, perhaps of another device, would pass for a new one.
-            for suffix in ("svg", "pdf"):
-                for stale in (out / "figures").glob(f"{name}-*.{suffix}"):
-                    stale.unlink()
-            saving.save_charts(figures, out / "figures" / name, style)
-    except OSError as error:
-        remedy = "Choose a folder that you can write to, on a disk with room."
-        raise CipherclockError(error.filename or out, str(error.strerror), remedy) from None
+    tables.write(results, out / "tables")
+    if style.is_paper:
+        _write_for_a_paper(summary, segments, out / "tables", style)
+    charts = {
+        "throughput": plots.throughput(summary),
+        "time_per_operation": plots.time_per_operation(summary),
+        "time_against_size": plots.time_against_size(summary, segments),
+    }
+    for name, figures in charts.items():
+        saving.save_charts(figures, out / "figures" / name, style)
     marked = (summary["audit"] != "").sum()
     if marked:
         excluded = (summary["audit"] == "excluded").sum()
         warn(
-            f"{out / 'tables' / 'findings.csv'}: the audit doubts {marked:,} of {len(summary):,} "
+            f"tables/findings.csv: the audit doubts {marked:,} of {len(summary):,} "
             f"cases, and leaves {excluded:,} of them out of the comparisons."
         )
     return summary
@@ -86,9 +75,6 @@ def write_experiments(tidy: Mapping[str, pd.DataFrame], out: Path, style: Style 
         "energy": (joules, energy.plot_estimates(joules)),
     }
     for name, (table, charts) in results.items():
-        # A result of an earlier run would pass for a new one.
-        for stale in [*out.glob(f"tables/{name}.csv"), *out.glob(f"figures/{name}-*")]:
-            stale.unlink()
         if len(table):
             save_csv(table, out / "tables" / f"{name}.csv")
         if len(table) and charts:
@@ -111,14 +97,19 @@ def _write_for_a_paper(
         saving.save_latex(table, folder / f"{name}.tex", caption, style)
 
 
-def present(loaded: Tables, out: Path, as_json: bool, style: Style = SCREEN) -> None:
-    rows = write_results(loaded.samples, out, style)
-    write_experiments(loaded.experiments, out, style)
-    _save_provenance(loaded, out / "tables")
-    if style.is_paper and len(loaded.cases):
-        version = metadata.version("cipherclock")
-        methods = methods_text.paragraph(loaded.devices, loaded.cases, rows, version)
-        (out / "tables" / "methods.txt").write_text(f"{methods}\n", encoding="utf-8")
+def present(loaded: Tables, out: Output, as_json: bool, style: Style = SCREEN) -> None:
+    """Replace the tables and figures in `out`, and print the summary."""
+    with out.replacing() as new:
+        rows = write_results(loaded.samples, new, style)
+        write_experiments(loaded.experiments, new, style)
+        # Other tools' files do not say what each result ran on, or which check it had.
+        if len(loaded.cases):
+            save_csv(loaded.cases, new / "tables/cases.csv")
+            save_csv(loaded.devices, new / "tables/devices.csv")
+        if style.is_paper and len(loaded.cases):
+            version = metadata.version("cipherclock")
+            methods = methods_text.paragraph(loaded.devices, loaded.cases, rows, version)
+            (new / "tables/methods.txt").write_text(f"{methods}\n", encoding="utf-8")
     failed = loaded.cases[loaded.cases["status"] == Status.FAILED]
     failed = failed.drop_duplicates(["device", "library", "algorithm", "operation"])
     for row in failed.head(_MOST_WARNINGS).itertuples():
@@ -127,7 +118,7 @@ def present(loaded: Tables, out: Path, as_json: bool, style: Style = SCREEN) -> 
         print(rows.to_json(orient="records", indent=1))
     else:
         _show(rows)
-    say(f"Tables and figures are in {out}")
+    say(f"Tables and figures are in {out.folder}")
 
 
 def warn_of_unsupported(cases: pd.DataFrame) -> None:
@@ -151,15 +142,6 @@ def warn_of_unsupported(cases: pd.DataFrame) -> None:
 def _trait(name: str, values: list[Any]) -> str:
     shown = (sizes.show(each) if name == "size_bytes" else each or "none" for each in values)
     return f"{name.removesuffix('_bytes')} {', '.join(shown)}"
-
-
-def _save_provenance(loaded: Tables, folder: Path) -> None:
-    """What each result ran on and which check it had; other tools' files do not say."""
-    for name, table in {"cases": loaded.cases, "devices": loaded.devices}.items():
-        if loaded.cases.empty:
-            (folder / f"{name}.csv").unlink(missing_ok=True)
-        else:
-            save_csv(table, folder / f"{name}.csv")
 
 
 def _show(summary: pd.DataFrame) -> None:

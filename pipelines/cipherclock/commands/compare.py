@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cipherclock.common import files
+from cipherclock.common import outputs
 from cipherclock.common.console import say, show_table, warn
 from cipherclock.common.errors import InputError
 from cipherclock.measure import history
@@ -20,11 +20,15 @@ from cipherstats.core.keys import CASE, as_text
 from cipherstats.io.csv_file import save_csv
 
 _MOST_VANISHED_SHOWN = 20
+_CHANGES = "tables/changes.csv"
 
 
 def compare(before: Path, after: Path, out: Path | None, store: Store | None = None) -> None:
     """With a `store`, a path that does not exist is the name of one of its campaigns."""
     loaded = [_load(path, store) for path in (before, after)]
+    output = outputs.folder(out, "changes", [before, after]) if out else None
+    if output:
+        output.require_free(_CHANGES)
     samples = [each.samples.astype({"device": "str"}) for each in loaded]
     known = [outcomes(own, each.cases) for own, each in zip(samples, loaded, strict=True)]
     names = [list(each["device"].unique()) for each in known]
@@ -59,8 +63,9 @@ def compare(before: Path, after: Path, out: Path | None, store: Store | None = N
             say(f"Not compared: {labels.count(len(own) - shared, 'case')} that only {path} has.")
     if len(timed):
         say("A device's speed can drift between campaigns by more than these intervals show.")
-    if out:
-        save_csv(found, files.output_folder(out) / "tables/changes.csv")
+    if output:
+        with output.replacing() as new:
+            save_csv(found, new / _CHANGES)
 
 
 def _load(path: Path, store: Store | None) -> Tables:

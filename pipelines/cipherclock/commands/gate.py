@@ -14,7 +14,7 @@ import pandas as pd
 
 from cipherclock import targets
 from cipherclock.build.payload import Payload
-from cipherclock.common import files
+from cipherclock.common import outputs
 from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.device.job import steps
@@ -77,6 +77,8 @@ def _task(planned: Planned) -> _Task:
 def decide(
     suite: Suite, terms: Terms, programs: Payload, target: str, out: Path | None, as_json: bool
 ) -> None:
+    if out:
+        outputs.folder(out, "gate").require_free("gate.json", "gate.md")
     # Never resumed: rounds from two sittings are not what the intervals assume.
     with unfinished.begin_or_resume(secrets.token_hex(8), out) as begun:
         out = out or Path("runs", begun.name)
@@ -86,6 +88,7 @@ def decide(
     if table["verdict"].isin([gate.NEW, gate.UNSUPPORTED]).all():
         cause = f"{terms.baseline} supports none of its cases"
         raise InputError("the selection", cause, "`cipherclock plan` shows what it does support.")
+    begun.set_earlier_aside()
     _give(table, terms, out, as_json)
 
 
@@ -154,8 +157,9 @@ def _give(table: pd.DataFrame, terms: Terms, out: Path, as_json: bool) -> None:
         "gate.json": json.dumps(document, indent=1),
         "gate.md": "\n".join(_markdown(rows, terms, versions, passed)),
     }
-    for name, text in texts.items():
-        files.write_atomically(out / name, f"{text}\n".encode())
+    with outputs.folder(out, "gate").replacing() as new:
+        for name, text in texts.items():
+            (new / name).write_text(f"{text}\n", encoding="utf-8")
     print(texts["gate.json" if as_json else "gate.md"])
     say(f"gate.md, gate.json and the raw runs are in {out}")
     if not passed:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cipherclock import targets
 from cipherclock.build.payload import Payload
+from cipherclock.common import outputs
 from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.measure import measure, unfinished
@@ -16,6 +17,8 @@ from cipherclock.raw.schema import Status
 def run(
     suite: Suite, programs: Payload, target_names: Sequence[str], out: Path | None, as_json: bool
 ) -> None:
+    if out:
+        outputs.folder(out, "analysis").require_free("tables/*.csv", "figures/*.svg")
     found, problems = targets.find(target_names)
     with unfinished.begin_or_resume(repr((suite, target_names)), out) as begun:
         name, store = begun.name, begun.store
@@ -45,7 +48,8 @@ def run(
     loaded = tidy.load(raw)
     cases = loaded.cases
     analyze.warn_of_unsupported(cases)
-    analyze.present(loaded, out, as_json)
+    begun.set_earlier_aside()
+    analyze.present(loaded, outputs.folder(out, "analysis"), as_json)
     outcome.raise_errors()
     if (cases["status"] == Status.UNSUPPORTED).all():
         raise InputError(

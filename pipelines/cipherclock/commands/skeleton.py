@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from cipherclock.common import files, resources
-from cipherclock.common.errors import InputError
+from cipherclock.common import files, outputs, resources
 
 _SKELETONS = resources.PAYLOAD_SOURCES / "skeletons"
 _SUITE = """own_libraries:
@@ -19,9 +18,7 @@ def write(name: str, in_java: bool, folder: Path) -> tuple[Path, Path]:
     """The paths of the adapter and of the suite."""
     source = _SKELETONS / ("OwnAdapter.java" if in_java else "adapter.c")
     adapter, suite = Path("libs", name, source.name), folder / f"{name}.yaml"
-    for path in (folder / adapter, suite):
-        if path.exists():
-            raise InputError(path, "it exists, and is left as it is", "Choose another name.")
+    outputs.require_absent([folder / adapter, suite])
     entry = f"adapter: {adapter}" if in_java else f"sources: {adapter.parent}"
     built_in = "platform" if in_java else "openssl"
     files.write_atomically(folder / adapter, source.read_bytes())

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from cipherclock.common.errors import CipherclockError, InputError
+from cipherclock.common.errors import CipherclockError
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,6 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         partial.unlink(missing_ok=True)
     sync_folder(path.parent)
-
-
-def output_folder(out: Path) -> Path:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            out, f"cannot be made a folder: {error.strerror}", "Choose another --out."
-        ) from None
-    return out
 
 
 def sync_folder(folder: Path) -> None:

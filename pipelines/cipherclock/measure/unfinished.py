@@ -10,9 +10,12 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from cipherclock.common import files, resources
+from cipherclock.common import files, outputs, resources
 from cipherclock.common.console import say
+from cipherclock.common.errors import InputError
 from cipherclock.raw.store import Store
+
+_PREFIX = "run-"
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -33,6 +36,21 @@ class Run(msgspec.Struct, frozen=True):
         """No command resumes it, but what it left on a device is still collected."""
         kept = msgspec.structs.replace(self, request_sha256="")
         files.write_atomically(self._note, msgspec.json.encode(kept))
+
+    def set_earlier_aside(self) -> None:
+        """Move earlier runs out of its folder with their results, which would be replaced."""
+        out = Path(self.out)
+        earlier = [name for name in self.store.campaigns() if name.startswith(_PREFIX)]
+        if not (earlier := [name for name in earlier if name != self.name]):
+            return
+        # Named after this run, since the device may hand in more of an earlier one.
+        aside = out / "earlier" / f"before-{self.name}"
+        for kind in ("analysis", "gate"):
+            outputs.folder(out, kind).move_to(outputs.folder(aside, kind))
+        (aside / "raw").mkdir(exist_ok=True)
+        for name in earlier:
+            (self.store.root / name).rename(aside / "raw" / name)
+        say(f"What was measured into this folder before is now in {aside}")
 
     def forget(self) -> None:
         for suffix in (".json", ".lock"):
@@ -63,8 +81,14 @@ def begin_or_resume(request: str, out: Path | None) -> Iterator[Run]:
             say(f"Resuming the unfinished run in {run.out}")
             yield run
             return
-    name = f"run-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-    folder = files.output_folder(out or Path("runs", name)).resolve()
+    name = f"{_PREFIX}{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+    folder = (out or Path("runs", name)).resolve()
+    for other in (each for each in runs() if each.out == str(folder)):
+        try:
+            _lock(other).acquire(blocking=False).lock.release()
+        except Timeout:
+            cause = "another cipherclock is measuring into it"
+            raise InputError(out, cause, "Wait for that, or choose another --out.") from None
     run = Run(name, secrets.randbits(31), str(folder), request_sha256)
     with _lock(run):
         files.write_atomically(run._note, msgspec.json.encode(run))

@@ -31,34 +31,58 @@ def write_new(study: Path) -> None:
 
 
 def store_of(study: Path) -> Store:
+    """The study's store, to write in. A study that has none gets one."""
     study = study.resolve()
-    chosen = os.environ.get("CIPHERCLOCK_STORE")
-    home = Path(chosen).expanduser().resolve() if chosen else resources.data() / "stores"
-    # A path need not be valid text.
-    place = hashlib.sha256(os.fsencode(study)).hexdigest()[:8]
-    # Where cipherclock 0.1.0 kept this folder's store.
-    first = home if chosen else home / f"{study.name}-{place}"
-    further = home / _FURTHER_STORES if chosen else home
+    home, first, further = _places(study)
     with writing(home), FileLock(home / ".lock"):
-        roots = (first, *further.glob("*"))
-        claims = {root: _read(root) for root in roots if (root / _CLAIM).exists()}
-        own_id = _own_id(study, list(claims.values()))
-        root = next((root for root, claim in claims.items() if claim.id == own_id), None)
-        if not root:
-            is_foreign = own_id.startswith(_FROM_INIT) and any(first.glob("*/*.jsonl"))
-            root = further / f"{study.name}-{own_id}" if first in claims or is_foreign else first
-            if chosen and root != first:
-                say(f"{home} is another study's store, so this study's is {root}")
+        claims = _claims(first, further)
+        own_id = _own_id(study, claims) or secrets.token_hex(8)
+        if not (study / FILE).exists():
+            files.write_atomically(study / FILE, f"{own_id}\n".encode())
+        root = _root(own_id, claims, first) or further / f"{study.name}-{own_id}"
+        if first == home and root != first and root not in claims:
+            say(f"{home} is another study's store, so this study's is {root}")
         for each, claim in {root: _Claim(own_id, []), **claims}.items():
             _note_folder(each, claim, study, is_its_own=each == root)
     return Store(root)
 
 
-def _own_id(study: Path, claims: list[_Claim]) -> str:
+def find_store(study: Path) -> Store:
+    """The study's store, to read. Nothing is written, so it may be read-only."""
+    study = study.resolve()
+    _, first, further = _places(study)
+    claims = _claims(first, further)
+    own_id = _own_id(study, claims)
+    return Store(_root(own_id, claims, first) or further / f"{study.name}-{own_id}")
+
+
+def _places(study: Path) -> tuple[Path, Path, Path]:
+    """The home of stores, where cipherclock 0.1.0 kept this folder's, and where others lie."""
+    if chosen := os.environ.get("CIPHERCLOCK_STORE"):
+        home = Path(chosen).expanduser().resolve()
+        return home, home, home / _FURTHER_STORES
+    home = resources.data() / "stores"
+    # A path need not be valid text.
+    place = hashlib.sha256(os.fsencode(study)).hexdigest()[:8]
+    return home, home / f"{study.name}-{place}", home
+
+
+def _claims(first: Path, further: Path) -> dict[Path, _Claim]:
+    return {root: _read(root) for root in (first, *further.glob("*")) if (root / _CLAIM).exists()}
+
+
+def _root(own_id: str, claims: dict[Path, _Claim], first: Path) -> Path | None:
+    """The store that has this id, or else `first` unless that is another study's."""
+    is_foreign = own_id.startswith(_FROM_INIT) and any(first.glob("*/*.jsonl"))
+    claimed = (root for root, claim in claims.items() if claim.id == own_id)
+    return next(claimed, None if first in claims or is_foreign else first)
+
+
+def _own_id(study: Path, claims: dict[Path, _Claim]) -> str:
+    """Empty if the study never had one."""
     path = study / FILE
     if not path.exists():
-        lost = (claim.id for claim in claims if _spelt(study) in claim.folders)
-        files.write_atomically(path, f"{next(lost, secrets.token_hex(8))}\n".encode())
+        return next((each.id for each in claims.values() if _spelt(study) in each.folders), "")
     own_id = text.read(path, text.MIB).strip()
     if not re.fullmatch("[A-Za-z0-9-]{1,64}", own_id):
         raise InputError(
