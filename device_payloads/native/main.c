@@ -8,12 +8,11 @@
 
 #include "counter.h"
 #include "files.h"
+#include "interleaving.h"
 #include "keys.h"
 #include "output_check.h"
 #include "probes.h"
 #include "timing.h"
-#include "turn.h"
-#include "yardstick.h"
 
 static task read_task(void) {
   section header = line_header();
@@ -52,8 +51,10 @@ static void print_batches(const char *name, const batches *list) {
     printf("%s[%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s,%s", at ? "," : "", each->calls,
            each->start_ns, each->wall_ns, each->cpu_ns, each->moved ? "true" : "false",
            each->slept ? "true" : "false");
-    printf(",%" PRIu64 ",%" PRIu64 ",%d,%" PRIu64 "]", each->before_ns, each->after_ns, each->cpu,
-           each->counted);
+    printf(",%" PRIu64 ",%" PRIu64 ",%d,%" PRIu64, each->before.loop_ns, each->after.loop_ns,
+           each->cpu, each->counted);
+    printf(",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", each->before.clock_khz, each->after.clock_khz,
+           each->waits);
   }
   putchar(']');
 }
@@ -90,7 +91,7 @@ static instance set_up(scope *within, const task *job) {
 
 static void run_case(const task *job, section case_words) {
   uint64_t size_bytes = line_number(case_words, "case");
-  turn_wait();
+  interleaving_wait();
   const char *fault = apply_hardware() ? NULL : probe_before(job, case_words);
   scope within;
   instance timed = set_up(&within, job);
@@ -145,7 +146,7 @@ int main(int argc, char **argv) {
   timing_pin();
   if (!listing) {
     counter_open();
-    yardstick_settle();
+    calibration_settle();
   }
   char *line = NULL;
   size_t capacity = 0;

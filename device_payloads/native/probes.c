@@ -6,10 +6,10 @@
 #include <string.h>
 #include <time.h>
 
+#include "calibration.h"
 #include "keys.h"
 #include "output_check.h"
 #include "threads.h"
-#include "yardstick.h"
 
 enum { CLOCK_READINGS = 1000, MOST_THREADS = 256 };
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "interleaving.h"
 #include "keys.h"
-#include "turn.h"
 
 static void release(instance *held) {
   if (held->once && held->release) held->release(held->state);
@@ -51,7 +51,7 @@ static bool name_files(scope *self) {
   bytes folder = line_bytes(line_header(), "folder");
   for (int at = 0; at < FILE_COUNT; at++) {
     if (asprintf(&self->paths[at], "%s/cipherclock-scratch-%d-%d", (char *)folder.data,
-                 (int)turn_seat(), at) < 0) {
+                 (int)interleaving_place(), at) < 0) {
       die("out of memory", "naming files");
     }
   }

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <time.h>
 
+#include "calibration.h"
 #include "keys.h"
 #include "output_check.h"
 #include "timing.h"
-#include "yardstick.h"
 
 // As the main thread has. Lattice schemes need more than a C library's default.
 enum { STACK_BYTES = 8 << 20 };

@@ -3,19 +3,22 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "counter.h"
-#include "turn.h"
-#include "yardstick.h"
+#include "interleaving.h"
 
 static const char WRONG_LENGTH[] = "a call failed or gave output of the wrong length";
-// Fewer samples than this have no median worth the name, however slow the operation is.
+// However slow the operation is, so that one disturbed batch does not lose the launch.
 enum { MIN_SAMPLES = 3 };
 // A suspend lasts far longer than this.
 static const int64_t SLEEP_NS = 20000000;
 // Long windows are sized from shorter ones, or warming up would take several of them.
 static const uint64_t MAX_WARM_BATCH_NS = 100000000;
+// Calls this much faster than all before show that those were first calls, and not yet steady.
+// A shared core or a low clock explains less.
+static const double STEP_DOWN = 4;
 
 // Interleaving leaves the caches cold, so a tenth of a batch runs first, off the clock, and a
 // call on each of the two inputs. Beside a call this long the difference is lost.
@@ -62,20 +65,26 @@ const char *timing_calls(const instance *timed, workload *work, uint64_t calls) 
   return repeat(timed, work, calls) ? NULL : WRONG_LENGTH;
 }
 
-static bool add_batch(batches *into, const instance *timed, workload *work, uint64_t calls) {
-  into->items = realloc(into->items, (into->count + 1) * sizeof(batch));
-  if (!into->items) die("out of memory", "take fewer samples");
-  batch *taken = &into->items[into->count++];
+// Being preempted is counted apart, and is no cost of the code.
+static uint64_t waits_so_far(void) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_THREAD, &usage);
+  return (uint64_t)usage.ru_nvcsw;
+}
+
+static bool time_batch(batch *taken, const instance *timed, workload *work, uint64_t calls) {
   const int cpu = sched_getcpu();
   const time_asleep before = asleep();
-  taken->before_ns = yardstick_ns();
+  const uint64_t waits_before = waits_so_far();
+  taken->before = calibration_read();
   const uint64_t cpu_start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID), count_before = counter_read();
   taken->start_ns = now_ns(CLOCK_MONOTONIC);
   const bool right = repeat(timed, work, calls);
   taken->wall_ns = now_ns(CLOCK_MONOTONIC) - taken->start_ns;
   const uint64_t count_after = counter_read();
   taken->cpu_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_ns;
-  taken->after_ns = yardstick_ns();
+  taken->after = calibration_read();
+  taken->waits = waits_so_far() - waits_before;
   taken->counted = count_after > count_before ? count_after - count_before : 0;
   taken->calls = calls;
   taken->cpu = sched_getcpu();
@@ -84,13 +93,28 @@ static bool add_batch(batches *into, const instance *timed, workload *work, uint
   return right;
 }
 
-// Growth is limited, because a short batch is a poor guide to a long one.
-static uint64_t calls_to_fill(uint64_t batch_ns, const batch *previous, double max_growth) {
-  // CPU time, where it is the shorter, leaves out what another process took.
-  uint64_t spent_ns = previous->cpu_ns && previous->cpu_ns < previous->wall_ns ? previous->cpu_ns
-                                                                               : previous->wall_ns;
-  double growth = (double)batch_ns / (double)(spent_ns + 1);
-  return (uint64_t)((double)previous->calls * (growth < max_growth ? growth : max_growth)) + 1;
+static void append(batches *list, const batch *taken) {
+  list->items = realloc(list->items, (list->count + 1) * sizeof(batch));
+  if (!list->items) die("out of memory", "take fewer samples");
+  list->items[list->count++] = *taken;
+}
+
+// What the batches so far say of the time of one call.
+typedef struct {
+  double last_ns, steady_ns, least_ns;
+} pace;
+
+// Returns whether the batch shows that the earlier ones were not steady.
+static bool note_pace(pace *known, const batch *taken) {
+  const bool was_preempted = !taken->waits && taken->cpu_ns && taken->cpu_ns < taken->wall_ns;
+  const double call_ns =
+      (double)((was_preempted ? taken->cpu_ns : taken->wall_ns) + 1) / (double)taken->calls;
+  // The faster of two, so that one rare slow call does not shorten every batch.
+  known->steady_ns = known->last_ns > 0 && known->last_ns < call_ns ? known->last_ns : call_ns;
+  known->last_ns = call_ns;
+  const bool stepped_down = call_ns * STEP_DOWN < known->least_ns;
+  if (known->least_ns == 0 || call_ns < known->least_ns) known->least_ns = call_ns;
+  return stepped_down;
 }
 
 static void idle(uint64_t time_ns) {
@@ -99,39 +123,68 @@ static void idle(uint64_t time_ns) {
   }
 }
 
-const char *timing_measure(const instance *timed, workload *work, batches *warmup,
-                           batches *samples) {
-  const section header = line_header();
-  const uint64_t batch_ns = line_number(header, "batch_ns");
+static bool warm_up(const instance *timed, workload *work, batches *warmup, pace *known) {
+  const uint64_t batch_ns = line_number(line_header(), "batch_ns");
   const uint64_t warm_batch_ns = batch_ns < MAX_WARM_BATCH_NS ? batch_ns : MAX_WARM_BATCH_NS;
-  idle(line_number(header, "rest_ns"));
-  const uint64_t warm_at_ns = now_ns(CLOCK_MONOTONIC) + line_number(header, "warmup_ns");
-  uint64_t calls = 1;
-  const batch *previous;
+  const uint64_t warmup_ns = line_number(line_header(), "warmup_ns");
+  uint64_t calls = 1, since_ns = now_ns(CLOCK_MONOTONIC);
+  batch taken;
   do {
-    if (!add_batch(warmup, timed, work, calls)) return WRONG_LENGTH;
-    previous = &warmup->items[warmup->count - 1];
-    calls = calls_to_fill(warm_batch_ns, previous, 16);
-  } while (now_ns(CLOCK_MONOTONIC) < warm_at_ns || calls > 2 * previous->calls);
+    if (!time_batch(&taken, timed, work, calls)) return false;
+    append(warmup, &taken);
+    if (note_pace(known, &taken)) since_ns = taken.start_ns;
+    // Growth is limited, because a short batch is a poor guide to a long one.
+    const uint64_t filling = (uint64_t)((double)warm_batch_ns / known->steady_ns);
+    calls = (filling < 16 * calls ? filling : 16 * calls) + 1;
+  } while (now_ns(CLOCK_MONOTONIC) - since_ns < warmup_ns || calls > 2 * taken.calls);
+  return true;
+}
 
-  const uint64_t wanted = line_number(header, "samples");
-  const uint64_t fixed_calls = line_number(header, "calls");
+typedef enum { SAMPLED, NOT_STEADY, WRONG } sampling;
+
+static sampling sample(const instance *timed, workload *work, batches *samples, pace *known) {
+  const section header = line_header();
+  const uint64_t batch_ns = line_number(header, "batch_ns"),
+                 wanted = line_number(header, "samples");
   const uint64_t pause_ns = line_number(header, "pause_ns");
   const uint64_t limit_ns = line_number(header, "limit_ns");
-  uint64_t stop_at_ns = now_ns(CLOCK_MONOTONIC) + limit_ns;
-  const bool leads_in = turn_seat() && previous->wall_ns / previous->calls < LONG_CALL_NS;
-  calls = fixed_calls ? fixed_calls : calls_to_fill(batch_ns, previous, 1e12);
+  const uint64_t fixed_calls = line_number(header, "calls");
+  const uint64_t calls =
+      fixed_calls ? fixed_calls : (uint64_t)((double)batch_ns / known->steady_ns) + 1;
+  const bool leads_in = interleaving_place() && known->steady_ns < (double)LONG_CALL_NS;
+  uint64_t stop_at_ns = now_ns(CLOCK_MONOTONIC) + limit_ns, turn_ends_ns = 0;
   for (bool last = false; !last;) {
-    stop_at_ns += turn_wait();
+    // Batches of a few calls share a turn, or most calls would be the lead-in's.
+    if (!fixed_calls || now_ns(CLOCK_MONOTONIC) >= turn_ends_ns) {
+      stop_at_ns += interleaving_wait();
+      if (leads_in && !repeat(timed, work, calls / LEAD_IN_SHARE + LEAD_IN_CALLS)) return WRONG;
+      turn_ends_ns = now_ns(CLOCK_MONOTONIC) + batch_ns;
+    }
     idle(pause_ns);
-    if (leads_in && !repeat(timed, work, calls / LEAD_IN_SHARE + LEAD_IN_CALLS))
-      return WRONG_LENGTH;
     const size_t number = samples->count + 1;
     last = number >= wanted ||
            (limit_ns && number >= MIN_SAMPLES && now_ns(CLOCK_MONOTONIC) >= stop_at_ns);
-    if (!add_batch(samples, timed, work, calls)) return WRONG_LENGTH;
+    batch taken;
+    if (!time_batch(&taken, timed, work, calls)) return WRONG;
+    append(samples, &taken);
+    // A fixed count is a published protocol's, or is for calls that differ widely by chance.
+    if (!fixed_calls && note_pace(known, &taken)) return NOT_STEADY;
   }
-  return NULL;
+  return SAMPLED;
+}
+
+const char *timing_measure(const instance *timed, workload *work, batches *warmup,
+                           batches *samples) {
+  calibration_check();
+  idle(line_number(line_header(), "rest_ns"));
+  pace known = {0};
+  sampling outcome = NOT_STEADY;
+  while (outcome == NOT_STEADY) {
+    for (size_t at = 0; at < samples->count; at++) append(warmup, &samples->items[at]);
+    samples->count = 0;
+    outcome = warm_up(timed, work, warmup, &known) ? sample(timed, work, samples, &known) : WRONG;
+  }
+  return outcome == SAMPLED ? NULL : WRONG_LENGTH;
 }
 
 void timing_pin(void) {

@@ -1,14 +1,16 @@
 // The timed loop, and the batches that it fills.
 #pragma once
 
+#include "calibration.h"
 #include "inputs.h"
 
 typedef struct {
   uint64_t calls, start_ns, wall_ns, cpu_ns;
   bool moved, slept;
-  // The calibration loop on either side, the CPU at the end, and what the counter counted.
-  uint64_t before_ns, after_ns, counted;
+  reading before, after;
+  // The CPU at the end, what the counter counted, and how often the thread chose to wait.
   int cpu;
+  uint64_t counted, waits;
 } batch;
 
 typedef struct {

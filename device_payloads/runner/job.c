@@ -34,8 +34,8 @@ static void record_unsupported(char **fields) {
 }
 
 // The launches that wait for the rest of their group, and how many of those are still to come.
-static launch rivals[MAX_SEATS];
-static int rival_count, rivals_to_come;
+static launch group[MAX_SEATS];
+static int group_count, group_to_come;
 
 static _Noreturn void refuse(void) {
   errno = 0;
@@ -43,10 +43,10 @@ static _Noreturn void refuse(void) {
 }
 
 // Field: how many of the launches that follow are interleaved.
-static void expect_rivals(char **fields) {
+static void expect_group(char **fields) {
   const int count = atoi(fields[0]);
-  if (rivals_to_come || count < 1 || count > MAX_SEATS) refuse();
-  rivals_to_come = count;
+  if (group_to_come || count < 1 || count > MAX_SEATS) refuse();
+  group_to_come = count;
 }
 
 static void add_launch(char **fields, bool pins_thread) {
@@ -55,12 +55,12 @@ static void add_launch(char **fields, bool pins_thread) {
     if (current_step <= skip_through_step)
       launch_skip(&added);
     else
-      rivals[rival_count++] = added;
+      group[group_count++] = added;
   }
-  const bool in_turns = rivals_to_come > 0;
-  if (in_turns && --rivals_to_come) return;
-  turns_take(rivals, rival_count, in_turns);
-  rival_count = 0;
+  const bool interleaved = group_to_come > 0;
+  if (interleaved && --group_to_come) return;
+  interleave(group, group_count, interleaved);
+  group_count = 0;
 }
 
 static void take_launch(char **fields) { add_launch(fields, false); }
@@ -80,7 +80,7 @@ static const struct {
     {"sample", 2, sensors_start, true},
     {"probe", 3, wait_probe, true},
     {"require", 3, wait_require, true},
-    {"turns", 1, expect_rivals, true},
+    {"turns", 1, expect_group, true},
     {"launch", 6, take_launch, true},
     {"launch-thread", 6, take_threaded_launch, true},
     {"unsupported", 1, record_unsupported, false},
@@ -117,7 +117,7 @@ void job_run(const char *folder) {
       take_step(fields, count);
     }
   }
-  if (rivals_to_come) refuse();
+  if (group_to_come) refuse();
   if (!reached.finished) {
     journal_begin("end", current_step);
     journal_commit();

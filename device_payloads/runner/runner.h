@@ -104,8 +104,8 @@ void launch_move(launch *self, int cpu);
 void launch_skip(launch *self);
 void launch_abandon(void);
 
-// turns.c
-void turns_take(launch *launches, int count, bool in_turns);
+// interleaving.c
+void interleave(launch *launches, int count, bool interleaved);
 
 // command.c. Both return the first match of each line, in memory that the caller frees.
 char *matching_parts(const char *text, const char *pattern);

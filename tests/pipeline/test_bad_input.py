@@ -105,7 +105,7 @@ def test_a_mistake_in_a_suite_names_its_line(plain):
             b',"step":99',
             ": damaged raw run: the line that opens its launch",
         ),
-        (b'"format":2', b'"format":99', ": written in raw format 99"),
+        (b'"format":3', b'"format":99', ": written in raw format 99"),
     ],
 )
 def test_a_damaged_raw_file(plain, old, new, message):

@@ -36,7 +36,7 @@ final class Launch {
   private final Section header;
   private final List<Case> cases = new ArrayList<>();
   private final PrintStream out;
-  private final Turns turns;
+  private final Interleaving interleaving;
   private Adapter adapter;
   private Adapter.Instance timed;
   private long primerCalls;
@@ -44,7 +44,7 @@ final class Launch {
   Launch(List<Section> sections, BufferedReader in, PrintStream out) {
     this.header = sections.get(0);
     this.out = out;
-    turns = new Turns(header, in, out);
+    interleaving = new Interleaving(header, in, out);
     int skip = header.has("skip") ? header.count("skip") : 0;
     for (Section caseWords :
         sections.subList(Math.min(1 + skip, sections.size()), sections.size())) {
@@ -79,9 +79,9 @@ final class Launch {
     }
     // An app is no child of the runner, and has pinned itself. New threads would inherit a pin.
     if (header.has("seat") && !header.is("route", "apk") && !header.is("probe", "threads"))
-      turns.askForPin(probes.thread());
+      interleaving.askForPin(probes.thread());
     if (setupFault == null)
-      Yardstick.settle();
+      Calibration.settle();
     warmUp();
     for (Case each : cases) {
       if (each.caseWords.is("primer", "1") && each.fault == null)
@@ -90,7 +90,7 @@ final class Launch {
     for (Case each : cases) {
       if (each.caseWords.is("primer", "1"))
         continue;
-      turns.await();
+      interleaving.await();
       prepare(each, probes);
       if (each.fault == null)
         measure(each);
@@ -172,6 +172,11 @@ final class Launch {
         return;
       try {
         next.timing.warm();
+        // A first call may load classes or build tables for longer than the whole warm-up.
+        if (next.timing.warmup.size() == 1) {
+          startNs += next.timing.warmedNs;
+          next.timing.warmedNs = 0;
+        }
       } catch (Throwable fault) {
         next.fault = fault;
       }
@@ -197,10 +202,7 @@ final class Launch {
   private void measure(Case each) {
     try {
       TimeUnit.NANOSECONDS.sleep(header.number("rest_ns"));
-      while (!each.timing.warm()) {
-        // The first batch also brings this size's buffers back into the cache.
-      }
-      each.timing.measure(turns);
+      each.timing.measure(interleaving);
       each.costs.after(adapter, each.timing);
       each.check.after(each.timing, each.scope);
       if (each.baseline != null)

@@ -1,7 +1,6 @@
 package cipherclock;
 
-import java.io.BufferedReader;
-import java.io.FileReader;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.reflect.Method;
 
@@ -11,6 +10,10 @@ final class Probes {
 
   /** The `processor` field of proc(5), counted from the first one after the command's name. */
   private static final int CPU_FIELD = 36;
+
+  private static final String WAITS = "voluntary_ctxt_switches:";
+
+  private static final byte[] TEXT = new byte[8192];
 
   private final Object threads;
   private final Method threadCpu;
@@ -61,14 +64,26 @@ final class Probes {
     return fields.length > CPU_FIELD ? Integer.parseInt(fields[CPU_FIELD]) : -1;
   }
 
+  /** How often this thread has chosen to wait, and was not preempted; -1 if that is unknown. */
+  long waits() {
+    String line = lineWith("/proc/thread-self/status", WAITS);
+    return line == null ? -1 : Long.parseLong(line.substring(WAITS.length()).trim());
+  }
+
   private static String firstLine(String path) {
-    BufferedReader reader;
+    return lineWith(path, "");
+  }
+
+  private static String lineWith(String path, String start) {
+    // Unlike a Reader, this needs no buffer of 8 KiB, whose collection the timed code would pay.
     try {
-      reader = new BufferedReader(new FileReader(path), 512);
+      FileInputStream file = new FileInputStream(path);
       try {
-        return reader.readLine();
+        String text = "\n" + new String(TEXT, 0, Math.max(0, file.read(TEXT)), "ISO-8859-1");
+        int from = text.indexOf("\n" + start) + 1, to = text.indexOf('\n', from);
+        return from == 0 || to < 0 ? null : text.substring(from, to);
       } finally {
-        reader.close();
+        file.close();
       }
     } catch (IOException denied) {
       return null;

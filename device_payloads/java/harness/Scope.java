@@ -59,8 +59,8 @@ final class Scope implements Adapter.Instance {
     // The names never change, so that a killed launch leaves no more than one set for each
     // seat behind.
     for (int at = 0; usesFiles && at < files.length; at++)
-      files[at] = new File(
-          folder(header), "cipherclock-scratch-" + Turns.seat(header) + "-" + number + "-" + at);
+      files[at] = new File(folder(header),
+          "cipherclock-scratch-" + Interleaving.seat(header) + "-" + number + "-" + at);
   }
 
   static void requireSupport(Adapter adapter, Section header, Adapter.Instance there)

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 final class Timing {
   static final String WRONG_LENGTH = "a call failed or gave output of the wrong length";
 
-  /** Fewer samples than this have no median worth the name, however slow the operation is. */
+  /** However slow the operation is, so that one disturbed batch does not lose the launch. */
   private static final int MIN_SAMPLES = 3;
 
   /** A suspend lasts far longer than this, and /proc/uptime's steps are shorter. */
@@ -22,6 +22,12 @@ final class Timing {
    * a call this long the difference is lost, and the extra call would double the cost.
    */
   private static final int LEAD_IN_SHARE = 10, LONG_CALL_NS = 2000000;
+
+  /**
+   * Calls this much faster than all before show that those were first calls, and not yet steady. A
+   * shared core or a low clock explains less.
+   */
+  private static final double STEP_DOWN = 4;
 
   /** Enough to count every call of a launch. */
   private static final int STAMP_BYTES = 6;
@@ -41,7 +47,9 @@ final class Timing {
   private final Probes probes;
   private long calls = 1;
   private long spentNs;
-  private double callNs;
+
+  /** The time of one call: in the last batch, in the faster of the last two, and at best. */
+  private double lastNs = Double.MAX_VALUE, steadyNs, leastNs;
 
   Timing(Adapter.Instance timed, Workload work, Section header, Probes probes) {
     this.timed = timed;
@@ -54,36 +62,71 @@ final class Timing {
   boolean warm() throws Exception {
     warmup.add(batch());
     warmedNs += spentNs;
+    notePace();
     long before = calls;
     // Growth is limited, because a short batch is a poor guide to a long one.
     long batchNs = Math.min(header.number("batch_ns"), MAX_WARM_BATCH_NS);
-    callNs = (spentNs + 1.0) / calls;
-    calls = (long) Math.min(16.0 * calls, batchNs / callNs) + 1;
+    calls = (long) Math.min(16.0 * calls, batchNs / steadyNs) + 1;
     boolean baselineSettled = baseline == null || baseline.warm();
     return calls <= 2 * before && baselineSettled;
   }
 
-  void measure(Turns turns) throws Exception {
+  /** Returns whether the last batch shows that the earlier ones were not steady. */
+  private boolean notePace() {
+    double callNs = (spentNs + 1.0) / calls;
+    // The faster of two, so that one rare slow call does not shorten every batch.
+    steadyNs = Math.min(lastNs, callNs);
+    lastNs = callNs;
+    boolean steppedDown = callNs * STEP_DOWN < leastNs;
+    leastNs = leastNs == 0 ? callNs : Math.min(leastNs, callNs);
+    return steppedDown;
+  }
+
+  void measure(Interleaving interleaving) throws Exception {
+    Calibration.check();
+    do {
+      warmup.addAll(samples);
+      samples.clear();
+      if (baseline != null)
+        baseline.samples.clear();
+      while (!warm()) {
+        // The first batch also brings this size's buffers back into the cache.
+      }
+    } while (!sample(interleaving));
+  }
+
+  /** Returns whether the calls were steady. */
+  private boolean sample(Interleaving interleaving) throws Exception {
     sizeSamples();
+    boolean isFixed = header.number("calls") > 0;
+    boolean leadsIn = interleaving.seat > 0 && steadyNs < LONG_CALL_NS;
     long limitNs = header.number("limit_ns");
-    long startNs = System.nanoTime();
+    long startNs = System.nanoTime(), turnEndsNs = startNs;
     for (boolean last = false; !last;) {
-      startNs += turns.await();
+      // Batches of a few calls share a turn, or most calls would be the lead-in's.
+      if (!isFixed || System.nanoTime() - turnEndsNs >= 0) {
+        startNs += interleaving.await();
+        if (leadsIn)
+          leadIn();
+        turnEndsNs = System.nanoTime() + header.number("batch_ns");
+      }
       TimeUnit.NANOSECONDS.sleep(header.number("pause_ns"));
-      if (turns.seat > 0 && callNs < LONG_CALL_NS)
-        leadIn();
       int number = samples.size() + 1;
       last = number >= header.count("samples")
           || number >= MIN_SAMPLES && limitNs > 0 && System.nanoTime() - startNs >= limitNs;
       samples.add(batch());
       if (baseline != null)
         baseline.samples.add(baseline.batch());
+      // A fixed count is a published protocol's, or is for calls that differ widely by chance.
+      if (!isFixed && notePace())
+        return false;
     }
+    return true;
   }
 
   private void sizeSamples() {
     long fixedCalls = header.number("calls");
-    calls = fixedCalls > 0 ? fixedCalls : (long) (header.number("batch_ns") / callNs) + 1;
+    calls = fixedCalls > 0 ? fixedCalls : (long) (header.number("batch_ns") / steadyNs) + 1;
     if (baseline != null)
       baseline.sizeSamples();
   }
@@ -123,21 +166,24 @@ final class Timing {
     int cpu = probes.cpu();
     long outerStartNs = System.nanoTime();
     long bootStartNs = probes.bootNs();
-    long beforeNs = Yardstick.readNs();
+    long waitsBefore = probes.waits();
+    long beforeNs = Calibration.loopNs(), beforeKhz = Calibration.clockKhz();
     long cpuStartNs = probes.threadCpuNs();
     long startNs = System.nanoTime();
     boolean right = repeat(timed, work, end);
     long wallNs = System.nanoTime() - startNs;
     long cpuNs = probes.threadCpuNs() - cpuStartNs;
-    long afterNs = Yardstick.readNs();
+    long afterNs = Calibration.loopNs(), afterKhz = Calibration.clockKhz();
+    long waits = waitsBefore < 0 ? -1 : probes.waits() - waitsBefore;
     boolean slept = probes.bootNs() - bootStartNs - (System.nanoTime() - outerStartNs) > SLEEP_NS;
     if (!right)
       throw new Workload.Fault(WRONG_LENGTH);
     work.callsSoFar = end;
-    spentNs = wallNs;
+    spentNs = waits == 0 && cpuNs > 0 ? Math.min(cpuNs, wallNs) : wallNs;
     int endCpu = probes.cpu();
     return "[" + calls + "," + startNs + "," + wallNs + "," + cpuNs + "," + (endCpu != cpu) + ","
-        + slept + "," + beforeNs + "," + afterNs + "," + endCpu + "]";
+        + slept + "," + beforeNs + "," + afterNs + "," + endCpu + ",0," + beforeKhz + "," + afterKhz
+        + "," + waits + "]";
   }
 
   private static boolean repeat(Adapter.Instance timed, Workload work, long end) throws Exception {

@@ -35,7 +35,7 @@ def runner(toolchain: Toolchain) -> Path:
 
 
 def runner_sources() -> list[Path]:
-    return [*sorted(_RUNNER.glob("*.[ch]")), *_NATIVE.glob("yardstick_loop.h")]
+    return [*sorted(_RUNNER.glob("*.[ch]")), *_NATIVE.glob("calibration_loops.h")]
 
 
 def harness(name: str, toolchain: Toolchain, adapter: Sequence[Path] = ()) -> Path:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
-FORMAT = 2
+FORMAT = 3
 
 Id = Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
@@ -147,7 +147,7 @@ class Unsupported(Record):
 
 
 class Batch(Struct, array_like=True, gc=False):
-    """Calls timed together. Format 1 ends at `slept`."""
+    """Calls timed together. Format 1 ends at `slept`, and format 2 at `counted`."""
 
     calls: Annotated[int, Meta(ge=1, le=2**63 - 1)]
     start_ns: Count
@@ -161,6 +161,11 @@ class Batch(Struct, array_like=True, gc=False):
     cpu: Annotated[int, Meta(ge=-1, le=2**31)] = -1
     counted: Count = 0
     """By the case's `counter`."""
+    before_khz: Count = 0
+    after_khz: Count = 0
+    """The clock on either side, from a chain of known cycles; 0 where that failed its check."""
+    waits: Annotated[int, Meta(ge=-1, le=2**63 - 1)] = -1
+    """How often the thread chose to wait, as opposed to being preempted; -1 if that is unknown."""
 
 
 class Window(Struct, array_like=True):

@@ -5,14 +5,14 @@ import java.io.IOException;
 import java.io.PrintStream;
 
 /** What a payload and the runner tell each other while it runs. See docs/launch-line.md. */
-final class Turns {
+final class Interleaving {
   /** This launch's number among those interleaved; 0 if it is not. */
   final int seat;
 
   private final BufferedReader in;
   private final PrintStream out;
 
-  Turns(Section header, BufferedReader in, PrintStream out) {
+  Interleaving(Section header, BufferedReader in, PrintStream out) {
     this.seat = seat(header);
     this.in = in;
     this.out = out;

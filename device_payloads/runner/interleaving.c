@@ -10,7 +10,7 @@ static long cases_left(const launch *each) {
 
 // One turn for each launch at the earliest size, in random order. Those that have finished that
 // size wait for the others. Returns false if all have ended.
-static bool take_lap(launch *launches, int count) {
+static bool take_pass(launch *launches, int count) {
   launch *due[MAX_SEATS];
   int due_count = 0;
   for (launch *each = launches; each < launches + count; each++) {
@@ -26,17 +26,17 @@ static bool take_lap(launch *launches, int count) {
   return due_count > 0;
 }
 
-void turns_take(launch *launches, int count, bool in_turns) {
+void interleave(launch *launches, int count, bool interleaved) {
   if (!count) return;
   const pin taken = pin_take(launch_core(launches));
-  if (!in_turns) pin_away_from(0, taken.cpu);
+  if (!interleaved) pin_away_from(0, taken.cpu);
   uint64_t from_ns = now_ns();
-  for (int at = 0; at < count; at++) launch_begin(&launches[at], &taken, in_turns ? at + 1 : 0);
-  for (int cpu = taken.cpu; in_turns;) {
+  for (int at = 0; at < count; at++) launch_begin(&launches[at], &taken, interleaved ? at + 1 : 0);
+  for (int cpu = taken.cpu; interleaved;) {
     cpu = calm_find(&taken, cpu, now_ns() - from_ns);
     from_ns = now_ns();
     for (int at = 0; at < count; at++) launch_move(&launches[at], cpu);
-    in_turns = take_lap(launches, count);
+    interleaved = take_pass(launches, count);
   }
   journal_sync();
   pin_release(&taken);

@@ -1,14 +1,16 @@
-#include "turn.h"
+#include "interleaving.h"
 
 #include <stdio.h>
 
+#include "calibration.h"
 #include "line.h"
-#include "yardstick.h"
 
-uint64_t turn_seat(void) { return line_has("seat") ? line_number(line_header(), "seat") : 0; }
+uint64_t interleaving_place(void) {
+  return line_has("seat") ? line_number(line_header(), "seat") : 0;
+}
 
-uint64_t turn_wait(void) {
-  if (!turn_seat()) return 0;
+uint64_t interleaving_wait(void) {
+  if (!interleaving_place()) return 0;
   const uint64_t start_ns = now_ns(CLOCK_MONOTONIC);
   puts("turn?");
   fflush(stdout);
