@@ -151,6 +151,8 @@ static sampling sample(const instance *timed, workload *work, batches *samples, 
   const uint64_t fixed_calls = line_number(header, "calls");
   const uint64_t calls =
       fixed_calls ? fixed_calls : (uint64_t)((double)batch_ns / known->steady_ns) + 1;
+  // A fixed count is a published protocol's, or is for calls that differ widely by chance.
+  const bool must_be_steady = !fixed_calls && line_number(header, "warmup_ns");
   const bool leads_in = interleaving_place() && known->steady_ns < (double)LONG_CALL_NS;
   uint64_t stop_at_ns = now_ns(CLOCK_MONOTONIC) + limit_ns, turn_ends_ns = 0;
   for (bool last = false; !last;) {
@@ -167,8 +169,7 @@ static sampling sample(const instance *timed, workload *work, batches *samples, 
     batch taken;
     if (!time_batch(&taken, timed, work, calls)) return WRONG;
     append(samples, &taken);
-    // A fixed count is a published protocol's, or is for calls that differ widely by chance.
-    if (!fixed_calls && note_pace(known, &taken)) return NOT_STEADY;
+    if (must_be_steady && note_pace(known, &taken)) return NOT_STEADY;
   }
   return SAMPLED;
 }

@@ -99,6 +99,8 @@ final class Timing {
   private boolean sample(Interleaving interleaving) throws Exception {
     sizeSamples();
     boolean isFixed = header.number("calls") > 0;
+    // A fixed count is a published protocol's, or is for calls that differ widely by chance.
+    boolean mustBeSteady = !isFixed && header.number("warmup_ns") > 0;
     boolean leadsIn = interleaving.seat > 0 && steadyNs < LONG_CALL_NS;
     long limitNs = header.number("limit_ns");
     long startNs = System.nanoTime(), turnEndsNs = startNs;
@@ -117,8 +119,7 @@ final class Timing {
       samples.add(batch());
       if (baseline != null)
         baseline.samples.add(baseline.batch());
-      // A fixed count is a published protocol's, or is for calls that differ widely by chance.
-      if (!isFixed && notePace())
+      if (mustBeSteady && notePace())
         return false;
     }
     return true;
