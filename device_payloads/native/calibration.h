@@ -1,7 +1,6 @@
 // Readings of the core's clock, and of whether it is shared. See docs/methods.md.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -11,11 +10,8 @@ typedef struct {
   uint64_t loop_ns, clock_khz;
 } reading;
 
-// `clock_khz` is 0 until the chain has passed its check.
+// `clock_khz` is 0 until the chain has shown that it counts cycles here.
 reading calibration_read(void);
-
-// Checks that the chain counts cycles here, unless it has passed before.
-void calibration_check(void);
 
 // Loads the core until the loop stops improving. A phone's clock follows each task's own load.
 void calibration_settle(void);

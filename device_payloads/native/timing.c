@@ -176,7 +176,6 @@ static sampling sample(const instance *timed, workload *work, batches *samples, 
 
 const char *timing_measure(const instance *timed, workload *work, batches *warmup,
                            batches *samples) {
-  calibration_check();
   idle(line_number(line_header(), "rest_ns"));
   pace known = {0};
   sampling outcome = NOT_STEADY;

@@ -18,10 +18,10 @@ final class Calibration {
   /** As in native/calibration_loops.h, with 32 links of two cycles in a round. */
   private static final int CHAIN_ROUNDS = 512, CHAIN_CYCLES = 64 * CHAIN_ROUNDS;
 
-  /** A multiplication takes a whole number of cycles, from 2 to 6. Interrupts spoil some trials. */
+  /** A multiplication takes a whole number of cycles, from 2 to 6. */
   private static final double LEAST_CYCLES = 2, MOST_CYCLES = 6, CYCLES_TOLERANCE = 0.12;
 
-  private static final int TRIALS = 12, AGREEING_TRIALS = 4;
+  private static final int TRIALS_IN_A_ROW = 4;
 
   /** Not final, or the JIT would make constants of them, and recent cores fold chains of those. */
   static int odd = 0x9e3779b9, mask = 0x7f4a7c15;
@@ -29,7 +29,8 @@ final class Calibration {
   /** Keeps the JIT from dropping the work. */
   static int sink;
 
-  private static boolean settled, chainCountsCycles;
+  private static boolean settled;
+  private static int trialsPassed;
 
   /** What reading the time takes, which on Android is a native call. */
   private static long overheadNs = Long.MAX_VALUE;
@@ -42,23 +43,18 @@ final class Calibration {
     return System.nanoTime() - startNs;
   }
 
-  /** 0 until the chain has passed its check. */
+  /** 0 until the chain has shown that it counts cycles, which it does once it is compiled. */
   static long clockKhz() {
-    // Always run, so that it is compiled by the time of the check.
-    long khz = (long) (1e6 * CHAIN_CYCLES / chainNs(false));
-    return chainCountsCycles ? khz : 0;
+    if (trialsPassed < TRIALS_IN_A_ROW)
+      trialsPassed = chainCountsCycles() ? trialsPassed + 1 : 0;
+    return trialsPassed < TRIALS_IN_A_ROW ? 0 : (long) (1e6 * CHAIN_CYCLES / chainNs(false));
   }
 
-  /** Checks that the chain counts cycles here, which it does only once it is well compiled. */
-  static void check() {
-    for (int trial = 0, agreeing = 0; trial < TRIALS && !chainCountsCycles; trial++) {
-      // A link is two cycles in one chain, and one more than a multiplication in the other.
-      double cycles = 2 * chainNs(true) / chainNs(false) - 1;
-      double whole = Math.max(LEAST_CYCLES, Math.min(MOST_CYCLES, Math.rint(cycles)));
-      if (Math.abs(cycles - whole) < CYCLES_TOLERANCE)
-        agreeing++;
-      chainCountsCycles = agreeing == AGREEING_TRIALS;
-    }
+  private static boolean chainCountsCycles() {
+    // A link is two cycles in one chain, and one more than a multiplication in the other.
+    double cycles = 2 * chainNs(true) / chainNs(false) - 1;
+    double whole = Math.max(LEAST_CYCLES, Math.min(MOST_CYCLES, Math.rint(cycles)));
+    return Math.abs(cycles - whole) < CYCLES_TOLERANCE;
   }
 
   private static double chainNs(boolean multiplies) {
@@ -74,8 +70,7 @@ final class Calibration {
     long startNs = System.nanoTime(), improvedAtNs = startNs, bestNs = loopNs();
     for (long atNs; !settled && (atNs = System.nanoTime()) - improvedAtNs < QUIET_NS
         && atNs - startNs < SETTLE_LIMIT_NS;) {
-      chainNs(true);
-      chainNs(false);
+      clockKhz();
       long readingNs = loopNs();
       if (readingNs < IMPROVED * bestNs) {
         bestNs = readingNs;

@@ -83,7 +83,6 @@ final class Timing {
   }
 
   void measure(Interleaving interleaving) throws Exception {
-    Calibration.check();
     do {
       warmup.addAll(samples);
       samples.clear();
