@@ -30,7 +30,7 @@ class InterleavedProcess:
             if line == "turn?\n":
                 self.is_waiting = True
                 return
-            if line.startswith("thread="):
+            if line.startswith("pin-thread="):
                 # Only the timed thread, so that the JIT and the collector keep the other CPUs.
                 os.sched_setaffinity(int(line.partition("=")[2]), {max(os.sched_getaffinity(0))})
             else:

@@ -57,7 +57,7 @@ public class Cases {
     String streams = "/proc/" + ProcessHandle.current().parent().get().pid() + "/fd/";
     turns = new FileInputStream(streams + 0);
     requests = new PrintStream(streams + 1);
-    requests.println("thread=" + Path.of("/proc/thread-self").toRealPath().getFileName());
+    requests.println("pin-thread=" + Path.of("/proc/thread-self").toRealPath().getFileName());
     input = new byte[sizeBytes];
     new Random(1).nextBytes(input);
     output = new byte[sizeBytes + 32];

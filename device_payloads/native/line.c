@@ -27,33 +27,20 @@ static const char CHECKS[] =
     "digest forgery inverse known-answer padding round-trip trial "
     "fresh nonce random rekey scrambled varied ";
 
-static section whole;
+// The header, and then the cases. Together they hold every word, in order.
+static section *sections;
+static size_t case_count;
 
 _Noreturn void die(const char *what, const char *detail) {
   fprintf(stderr, "%s: %s\n", what, detail);
   exit(2);
 }
 
-// The index of the word that opens a case, or the end of the line if there are too few.
-static size_t case_start(size_t index) {
-  for (size_t at = 0; at < whole.count; at++) {
-    if (strncmp(whole.words[at], "case=", 5) == 0 && index-- == 0) return at;
-  }
-  return whole.count;
-}
+section line_header(void) { return sections[0]; }
 
-section line_header(void) { return (section){whole.words, case_start(0)}; }
+size_t line_case_count(void) { return case_count; }
 
-size_t line_case_count(void) {
-  size_t count = 0;
-  while (case_start(count) < whole.count) count++;
-  return count;
-}
-
-section line_case(size_t index) {
-  size_t start = case_start(index);
-  return (section){whole.words + start, case_start(index + 1) - start};
-}
+section line_case(size_t index) { return sections[1 + index]; }
 
 static const char *find(section from, const char *name, size_t length) {
   for (size_t at = 0; at < from.count; at++) {
@@ -102,13 +89,29 @@ static void require_known_checks(void) {
   }
 }
 
-void line_parse(char *line) {
-  free(whole.words);
-  whole = (section){allocate((strlen(line) / 2 + 1) * sizeof(char *)), 0};
-  for (char *word = strtok(line, " \r\n"); word; word = strtok(NULL, " \r\n")) {
-    if (!strchr(word, '=')) die("a word of the launch line has no value", word);
-    whole.words[whole.count++] = word;
+// Not by strtok: in zig's C library, each call of it measures all that is left of the line.
+static void split(char *line) {
+  size_t most_words = 1;
+  char *end = line;
+  for (; *end; end++) {
+    if (*end == ' ' || *end == '\r' || *end == '\n') *end = '\0', most_words++;
   }
+  if (sections) free(sections->words);
+  free(sections);
+  sections = allocate((1 + most_words) * sizeof *sections);
+  char **next = sections->words = allocate(most_words * sizeof *next);
+  case_count = 0;
+  for (char *word = line; word < end; word += strlen(word) + 1) {
+    if (!*word) continue;
+    if (!strchr(word, '=')) die("a word of the launch line has no value", word);
+    if (strncmp(word, "case=", strlen("case=")) == 0) sections[++case_count].words = next;
+    *next++ = word;
+    sections[case_count].count++;
+  }
+}
+
+void line_parse(char *line) {
+  split(line);
   const char *version = find(line_header(), "line", strlen("line"));
   if (!version || !is(version, VERSION))
     die("the launch line is of another version; this payload reads version", VERSION);

@@ -12,6 +12,7 @@
 #include "keys.h"
 #include "output_check.h"
 #include "probes.h"
+#include "report.h"
 #include "timing.h"
 
 static task read_task(void) {
@@ -38,37 +39,38 @@ static task read_task(void) {
 }
 
 static void print_text(const char *name, const char *text) {
-  printf(",\"%s\":\"", name);
+  fprintf(harness_output, ",\"%s\":\"", name);
   for (; *text; text++)
-    putchar(*text < ' ' || *text > '~' || *text == '"' || *text == '\\' ? '?' : *text);
-  putchar('"');
+    fputc(*text < ' ' || *text > '~' || *text == '"' || *text == '\\' ? '?' : *text,
+          harness_output);
+  fputc('"', harness_output);
 }
 
 static void print_batches(const char *name, const batches *list) {
-  printf(",\"%s\":[", name);
+  fprintf(harness_output, ",\"%s\":[", name);
   for (size_t at = 0; at < list->count; at++) {
     const batch *each = &list->items[at];
-    printf("%s[%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s,%s", at ? "," : "", each->calls,
-           each->start_ns, each->wall_ns, each->cpu_ns, each->moved ? "true" : "false",
-           each->slept ? "true" : "false");
-    printf(",%" PRIu64 ",%" PRIu64 ",%d,%" PRIu64, each->before.loop_ns, each->after.loop_ns,
-           each->cpu, each->counted);
-    printf(",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", each->before.clock_khz, each->after.clock_khz,
-           each->waits);
+    fprintf(harness_output, "%s[%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s,%s",
+            at ? "," : "", each->calls, each->start_ns, each->wall_ns, each->cpu_ns,
+            each->moved ? "true" : "false", each->slept ? "true" : "false");
+    fprintf(harness_output, ",%" PRIu64 ",%" PRIu64 ",%d,%" PRIu64, each->before.loop_ns,
+            each->after.loop_ns, each->cpu, each->counted);
+    fprintf(harness_output, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", each->before.clock_khz,
+            each->after.clock_khz, each->waits);
   }
-  putchar(']');
+  fputc(']', harness_output);
 }
 
 static void open_line(uint64_t size_bytes, const char *status, const char *reason) {
-  printf("{\"size_bytes\":%" PRIu64, size_bytes);
+  fprintf(harness_output, "{\"size_bytes\":%" PRIu64, size_bytes);
   print_text("status", status);
   print_text("reason", reason ? reason : "");
   print_text("library_version", adapter_version());
 }
 
 static void close_line(void) {
-  puts("}");
-  fflush(stdout);
+  fputs("}\n", harness_output);
+  fflush(harness_output);
 }
 
 // A library asks the CPU only once, so a process keeps the setting of its first line.
@@ -118,7 +120,7 @@ static void run_case(const task *job, section case_words) {
   open_line(size_bytes, fault ? "failed" : "measured", fault);
   print_text("check", output_check_take_passed());
   if (!fault) {
-    printf(",\"cpu\":%d", sched_getcpu());
+    fprintf(harness_output, ",\"cpu\":%d", sched_getcpu());
     print_text("counter", counter_event());
     print_text("counter_reason", counter_obstacle());
     print_batches("warmup", &warmup);

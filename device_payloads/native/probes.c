@@ -9,6 +9,7 @@
 #include "calibration.h"
 #include "keys.h"
 #include "output_check.h"
+#include "report.h"
 #include "threads.h"
 
 enum { CLOCK_READINGS = 1000, MOST_THREADS = 256 };
@@ -122,15 +123,17 @@ const char *probe_after(const task *job, section case_words, const instance *tim
 
 void probe_print(void) {
   if (asks_for("")) return;
-  printf(",\"probe\":{\"setup_ns\":%" PRIu64 ",\"first_ns\":%" PRIu64 ",\"resident_bytes\":%" PRIu64
-         ",\"peak_bytes\":%" PRIu64 ",\"clock_ns\":%" PRIu64 ",\"calls_ns\":[",
-         found.setup_ns, found.first_ns, found.resident_bytes, found.peak_bytes, found.clock_ns);
+  fprintf(harness_output,
+          ",\"probe\":{\"setup_ns\":%" PRIu64 ",\"first_ns\":%" PRIu64
+          ",\"resident_bytes\":%" PRIu64 ",\"peak_bytes\":%" PRIu64 ",\"clock_ns\":%" PRIu64
+          ",\"calls_ns\":[",
+          found.setup_ns, found.first_ns, found.resident_bytes, found.peak_bytes, found.clock_ns);
   for (size_t at = 0; at < found.call_count; at++)
-    printf("%s%" PRIu64, at ? "," : "", found.calls_ns[at]);
-  fputs("],\"windows\":[", stdout);
+    fprintf(harness_output, "%s%" PRIu64, at ? "," : "", found.calls_ns[at]);
+  fputs("],\"windows\":[", harness_output);
   for (size_t at = 0; at < found.thread_count; at++) {
-    printf("%s[%zu,%" PRIu64 ",%" PRIu64 "]", at ? "," : "", at + 1, found.windows[at].calls,
-           found.windows[at].wall_ns);
+    fprintf(harness_output, "%s[%zu,%" PRIu64 ",%" PRIu64 "]", at ? "," : "", at + 1,
+            found.windows[at].calls, found.windows[at].wall_ns);
   }
-  fputs("]}", stdout);
+  fputs("]}", harness_output);
 }

@@ -87,7 +87,19 @@ static void send_some(launch *self) {
   self->input = -1;
 }
 
-static void take_line(launch *self, const char *line, size_t length) {
+// Java cannot keep a library's native code from printing, and that may have left a line open.
+static const char *harness_part(const char *line, size_t length) {
+  const char *const starts[] = {CASE_START, "turn?", "pin-thread="};
+  for (size_t at = 0; at < sizeof starts / sizeof *starts; at++) {
+    const char *found = memmem(line, length, starts[at], strlen(starts[at]));
+    if (found) return found;
+  }
+  return line;
+}
+
+static void take_line(launch *self, const char *whole, size_t whole_length) {
+  const char *line = harness_part(whole, whole_length);
+  const size_t length = whole_length - (size_t)(line - whole);
   const bool is_case = length > sizeof CASE_START &&
                        strncmp(line, CASE_START, sizeof CASE_START - 1) == 0 &&
                        line[length - 1] == '}' && self->cases_done < self->cases;
@@ -100,10 +112,10 @@ static void take_line(launch *self, const char *line, size_t length) {
     self->left_ns = self->deadline_ns;
   } else if (self->seat && strcmp(line, "turn?") == 0) {
     self->is_waiting = true;
-  } else if (self->pins_thread && sscanf(line, "thread=%d", &self->thread) == 1) {
+  } else if (self->pins_thread && sscanf(line, "pin-thread=%d", &self->thread) == 1) {
     pin_only_thread(processes[self->seat], self->thread, self->cpu);
   } else {
-    fprintf(stderr, "%.1000s\n", line);
+    fprintf(stderr, "%.1000s\n", whole);
   }
 }
 

@@ -24,7 +24,7 @@ final class Interleaving {
 
   /** Java cannot pin a thread, so the runner does, and keeps the runtime's other threads away. */
   void askForPin(String thread) {
-    out.println("thread=" + thread);
+    out.println("pin-thread=" + thread);
     out.flush();
   }
 

@@ -24,6 +24,8 @@ public final class Main {
   }
 
   static void serve(InputStream in, PrintStream out, boolean listing) throws Exception {
+    // What a library prints must not join the harness's own lines.
+    System.setOut(System.err);
     BufferedReader reader = new BufferedReader(new InputStreamReader(in, "US-ASCII"));
     for (String line; (line = reader.readLine()) != null;) {
       Launch launch = new Launch(Section.parse(line), reader, out);

@@ -24,11 +24,12 @@ _STUBS = {
     "b __real_{name}",
 }
 _TRACER = """#include <stdio.h>
+extern FILE *harness_output;
 static const char *const names[] = {{{names}}};
 __attribute__((visibility("hidden"))) char called[sizeof names / sizeof *names];
-__attribute__((destructor)) static void report(void) {{
+__attribute__((destructor)) static void list_called(void) {{
   for (size_t at = 0; at < sizeof called; at++)
-    if (called[at]) printf("called %s\\n", names[at]);
+    if (called[at]) fprintf(harness_output, "called %s\\n", names[at]);
 }}
 {stubs}
 """

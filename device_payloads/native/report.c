@@ -1,0 +1,14 @@
+#include "report.h"
+
+#include <unistd.h>
+
+#include "line.h"
+
+FILE *harness_output;
+
+// At the highest priority that a program may use, since a library's constructors can print too.
+__attribute__((constructor(101))) static void take_output(void) {
+  harness_output = fdopen(dup(STDOUT_FILENO), "w");
+  if (!harness_output) die("cannot report", "standard output is closed");
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
