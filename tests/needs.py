@@ -23,6 +23,7 @@ _PACKAGES = {
     "chromedriver": "chromium-driver",
     "ld.lld": "lld",
     "pdflatex": "texlive-latex-recommended",
+    "Rscript": "r-base-core",
     "pdftotext": "poppler-utils",
     "/usr/bin/java": "default-jdk-headless",
     "/usr/include/openssl/evp.h": "libssl-dev",

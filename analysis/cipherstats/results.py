@@ -11,7 +11,7 @@ from cipherstats import audit
 from cipherstats.comparisons.comparison import library_ratios
 from cipherstats.comparisons.factors import FACTORS, factor_ratios
 from cipherstats.comparisons.fleet import fleet
-from cipherstats.core.keys import CASE, ENDS
+from cipherstats.core.keys import CASE, ENDS, imported_devices
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.io import parquet
 from cipherstats.size_model import model
@@ -94,10 +94,11 @@ class Results:
     @_stored_or_derived
     def summary(self) -> pd.DataFrame:
         """As from `summarize`, with the audit's mark and how each time was taken."""
-        return _in_parts(
+        cases = _in_parts(
             self.launches,
             lambda part: with_conditions(audit.mark(case_times(part), self.findings), part),
         )
+        return cases.assign(imported=cases["device"].isin(imported_devices(self.samples())))
 
     @_stored_or_derived
     def segments(self) -> pd.DataFrame:

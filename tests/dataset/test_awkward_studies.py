@@ -55,7 +55,6 @@ def test_the_loader_keeps_every_case_and_name(unzipped):
     assert summary.groupby([*cipherstats.KEY, "size_bytes"]).ngroups == len(summary)
     assert "=third" in set(summary["device"])
     assert summary["time_ns_low"].isna().any()
-    assert "cipherstats.read_csv" in (unzipped / "METHODS.md").read_text()
 
 
 @pytest.mark.exhaustive

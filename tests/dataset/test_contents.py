@@ -1,7 +1,9 @@
 import io
 import json
+import os
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -74,7 +76,7 @@ def test_the_makers_words_stay_text_in_each_citation(made):
         r"AES \& \ensuremath{<}SHA\ensuremath{>}: 100\% \textbraceleft{}of" in files["citation.bib"]
     )
     assert files["METHODS.md"].startswith(r"# AES \& \<SHA\>")
-    assert "No phone was measured" in cff["abstract"]
+    assert "It measured no phone" in cff["abstract"]
 
 
 def test_the_methods_count_the_cases(made):
@@ -121,3 +123,20 @@ def test_a_raw_run_that_names_the_home_folder_is_refused(made, tmp_path):
 def test_the_same_runs_give_the_same_zip_in_another_folder(made, tmp_path):
     shutil.copytree(made.parents[2] / "data", tmp_path / "data", copy_function=shutil.copyfile)
     assert contents.write(tmp_path, About.model_validate(ABOUT)).read_bytes() == made.read_bytes()
+
+
+@pytest.mark.slow
+def test_what_a_killed_stage_left_is_cleared(made, tmp_path):
+    shutil.copytree(made.parents[2] / "data", tmp_path / "data", copy_function=shutil.copyfile)
+    out = tmp_path / contents.FOLDER
+    dying = (
+        "import os, pathlib, zipfile; from cipherclock.dataset import about, contents\n"
+        "zipfile.ZipFile.getinfo = lambda *_: os.kill(os.getpid(), 9)\n"
+        "contents.write(pathlib.Path(), about.About())"
+    )
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    assert subprocess.run([sys.executable, "-c", dying], cwd=tmp_path, env=env).returncode == -9
+    (out / ".dataset.zip.123.partial").write_text("from an earlier release")
+    contents.write(tmp_path, About())
+    assert {path.name for path in out.iterdir()} == {path.name for path in made.parent.iterdir()}
+    assert {path.name for path in tmp_path.iterdir()} == {"data", "results"}

@@ -46,7 +46,7 @@ CHANGES = [
         "devices.parquet",
         "devices.parquet: row 1, kind is phone, but the raw runs give host",
     ),
-    (replace("METHODS.md", "No phone", "A phone"), "METHODS.md", "METHODS.md:3: not what"),
+    (replace("METHODS.md", "no phone", "a phone"), "METHODS.md", "METHODS.md:3: not what"),
     (
         replace("datapackage.json", '"unit": "ns"', '"unit": "s"'),
         "datapackage.json",
@@ -141,8 +141,8 @@ def test_the_total_size_is_limited(made, monkeypatch):
     ("change", "message"),
     [
         (
-            replace("dataset.json", '"format": 1', '"format": 2'),
-            "its format is 2.*Upgrade cipherclock",
+            replace("dataset.json", '"format": 2', '"format": 3'),
+            "its format is 3.*Upgrade cipherclock",
         ),
         (
             replace("dataset.json", metadata.version("cipherclock"), "0.0.9"),

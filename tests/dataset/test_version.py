@@ -7,7 +7,7 @@ from importlib import metadata
 
 # Once this version is released, a new fingerprint needs a new version. Then add the released one
 # to `RELEASES` in dataset/earlier.py.
-FINGERPRINTS = {"0.3.0": "d81b171c206f98a0"}
+FINGERPRINTS = {"0.3.0": "994c6147069dea6e"}
 TEXTS = ("METHODS.md", "CITATION.cff", "citation.bib", "zenodo.json")
 
 

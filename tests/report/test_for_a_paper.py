@@ -9,8 +9,9 @@ import pytest
 
 import needs
 from cipherclock.commands import analyze
-from cipherstats import plots, summarize
+from cipherstats import Results, plots, summarize
 from cipherstats.core.names import written
+from cipherstats.experiments import simulated, soak
 from cipherstats.page import saving
 from cipherstats.plots import devices
 from cipherstats.plots.theme import house_style
@@ -30,7 +31,7 @@ def test_figures_have_their_final_size_and_legible_names(style, width_points, tm
     for svg in figures:
         assert float(re.search(r'width="([\d.]+)pt"', svg)[1]) <= width_points
         assert min(map(float, re.findall(r"font(?:-size)?: (?:\w+ )*?([\d.]+)px", svg))) >= 7
-        assert "AES-128-GCM" in svg and "Mbed TLS" in svg and "(simulated)" not in svg
+        assert "AES-128-GCM" in svg and "Mbed TLS" in svg and "simulated data" in svg
 
 
 def test_two_columns_hold_every_figure_and_table(tmp_path):
@@ -88,3 +89,21 @@ def test_sizes_under_a_narrow_panel_do_not_overlap():
     figure = drawn(plots.throughput(summarize(join(*samples))), STYLES["column"])
     boxes = [each.get_window_extent() for each in figure.axes[0].get_xticklabels()]
     assert len(boxes) > 1 and not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_figures_of_several_devices_keep_their_kind(style):
+    samples = join(
+        *(
+            simulate(at, device=f"desk {at % 2}", kind="host", library=library)
+            for at, library in enumerate(["openssl", "openssl", "mbedtls", "mbedtls"])
+        )
+    )
+    results, windows = Results.of(samples), soak.windows(simulated.soaks(1, percent_per_c=-0.5))
+    for charts, kind in [
+        (devices.fleet(results.fleet, results.comparison), "host"),
+        (devices.side_by_side(results.summary), "host"),
+        (soak.plot_rates(windows), "simulated"),
+        (soak.plot_temperatures(windows), "simulated"),
+    ]:
+        assert kind in next(charts.in_style(STYLES[style])).figure.get_suptitle()

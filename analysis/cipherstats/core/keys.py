@@ -90,6 +90,14 @@ def by_device(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         yield f"{device} ({kind})", rows
 
 
+def imported_devices(samples: pd.DataFrame) -> list[str]:
+    """Those whose samples came from another tool's file. Only such a sample names its `file`."""
+    if "file" not in samples:
+        return []
+    named = samples["file"].notna() & (samples["file"] != "")
+    return list(samples.loc[named, "device"].unique())
+
+
 def own_first(table: pd.DataFrame) -> pd.DataFrame:
     """The campaign's rows before those that others published, and otherwise in the same order."""
     if "kind" not in table:

@@ -5,17 +5,22 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cipherstats.core.keys import ENDS, ORDINARY
+import pandas as pd
+
+from cipherstats.core.keys import ENDS, ORDINARY, as_names
 from cipherstats.core.names import prominence
 
 # Settings that go without saying.
 DEFAULTS = {
     "scope": ("message", ""),
     "hardware": ("auto", ""),
-    "core": ("fastest", ""),
+    "core": ("fastest", "unknown", ""),
     "route": ("native", ""),
     "variant": (ORDINARY, ""),
 }
+
+IMPORTED = ", imported"
+"""Ends the label of an imported device whose file gave it another kind, such as `phone`."""
 
 # So that three panels show three algorithms, and not both directions of the first.
 _BACK_DIRECTION = 3
@@ -34,6 +39,22 @@ def printable(text: str) -> str:
 
 def device(row: Row) -> str:
     return f"{row['device']} ({row['kind']})"
+
+
+def of_imported(table: pd.DataFrame) -> dict[str, str]:
+    """A label for each device whose rows are `imported`, though its kind does not say so."""
+    if "imported" not in table:
+        return {}
+    unsaid = table[table["imported"] & ~table["kind"].isin(["imported", "published"])]
+    return {name: name + IMPORTED for name in unsaid["device"].unique()}
+
+
+def labelled(table: pd.DataFrame, by_name: Mapping[str, str]) -> pd.DataFrame:
+    """The table with each device under its label, if it has one."""
+    if "device" not in table or not by_name:
+        return table
+    shown = table["device"].map(lambda name: by_name.get(name, name))
+    return table.assign(device=as_names(shown) if shown.dtype == "category" else shown)
 
 
 def task(row: Row) -> str:

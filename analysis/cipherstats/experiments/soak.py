@@ -241,9 +241,8 @@ def plot_temperatures(style: Style, windows: pd.DataFrame) -> Iterator[Chart]:
                 axes.fill_between(
                     spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0
                 )
-        grid.legend(
-            style, figure, {f"{name} ({kind})": theme.Look(c, ".") for name, c in colours.items()}
-        )
+        grid.set_title(style, figure, f"{sheets.devices_title(colours)} ({kind})")
+        grid.legend(style, figure, {name: theme.Look(c, ".") for name, c in colours.items()})
         caption = (
             f"Median and range of the soaks of {len(drawn)} of "
             f"{labels.count(len(cases), 'case')}, "

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cipherstats.core import labels
 from cipherstats.core.keys import as_names
 
 FOLDER = Path("data/tidy")
@@ -55,9 +56,7 @@ class Folder:
     def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
         if "device" not in table or not (self._path / LABELS).is_file():
             return table
-        labels = pd.read_parquet(self._path / LABELS).set_index("device")["label"].to_dict()
-        shown = table["device"].map(lambda name: labels.get(name, name))
-        return table.assign(device=as_names(shown) if shown.dtype == "category" else shown)
+        return labels.labelled(table, dict(pd.read_parquet(self._path / LABELS).to_numpy()))
 
 
 def _categories(table: pd.DataFrame) -> list[str]:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from cipherstats.core import labels
-from cipherstats.core.keys import DEVICE, by_device, own_first
+from cipherstats.core.keys import by_device, own_first
 from cipherstats.plots import grid, sheets, theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import dots
@@ -166,5 +166,4 @@ def _sheets(
 
 def _by_kind(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for kind, rows in own_first(table).groupby("kind", observed=True, sort=False):
-        devices = len(rows[DEVICE].drop_duplicates())
-        yield f"{rows['device'].iloc[0] if devices == 1 else f'{devices} devices'} ({kind})", rows
+        yield f"{sheets.devices_title(rows['device'].unique())} ({kind})", rows

@@ -27,9 +27,11 @@ def together(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     several = rows[(devices > 1) & (by_kind.rank(method="dense") <= sheets.MOST_DEVICES)]
     drawn = devices.clip(upper=sheets.MOST_DEVICES).astype("str")
     name = drawn.where(devices <= sheets.MOST_DEVICES, drawn + " of " + devices.astype("str"))
-    return rows[devices == 1], several.assign(
-        place=several["device"], device=name[several.index] + " devices"
+    are_imported = (
+        rows["device"].str.endswith(labels.IMPORTED).groupby(rows["kind"]).transform("all")
     )
+    name += are_imported.map({True: f" devices{labels.IMPORTED}", False: " devices"}).astype("str")
+    return rows[devices == 1], several.assign(place=several["device"], device=name[several.index])
 
 
 def lanes(looks: theme.Looks) -> dict[theme.Look, float]:
@@ -110,6 +112,7 @@ def fleet(style: Style, table: pd.DataFrame, comparison: pd.DataFrame) -> Iterat
             f"largest size: {len(rows)} of {len(pairs):,} pairs. Bars are 95% intervals, with the "
             "device as the unit."
         )
+        grid.set_title(style, figure, f"{sheets.devices_title(each['device'].unique())} ({kind})")
         yield Chart(str(kind), caption, figure)
 
 

@@ -12,26 +12,42 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from cipherstats.core.labels import IMPORTED
 from cipherstats.plots import theme
 from cipherstats.present.styles import Style
 
 _MOST_LINES, _LINE_INCHES = 3, 0.135
 _UNBROKEN = re.compile(r"(?<=\d) (?=[kKMG]?i?B\b)|(?<=Mbed) |(?<=Bouncy) ")
 _NO_BREAK = "\N{NO-BREAK SPACE}"
+_KIND_WORDS = {
+    "phone": "phone",
+    "host": "host, not a phone",
+    "emulated": "emulated, not a phone",
+    "simulated": "simulated data",
+    "imported": "imported data",
+    "published": "published data",
+}
+_KIND = re.compile(rf"({IMPORTED})? \(({'|'.join(_KIND_WORDS)})\)")
 
 Item = TypeVar("Item")
 
 
 def new_figure(style: Style, height_inches: float, width_inches: float = math.inf) -> Figure:
     width_inches = style.width_inches if style.is_narrow else min(width_inches, style.width_inches)
-    # A paper's figure has no title, and smaller text.
-    return Figure((width_inches, height_inches - 0.4 * style.is_paper), layout="constrained")
+    # A paper's figure has smaller text.
+    return Figure((width_inches, height_inches - 0.25 * style.is_paper), layout="constrained")
 
 
 def set_title(style: Style, figure: Figure, text: str) -> None:
-    """In a paper, the caption says it."""
+    """In a paper the caption says it, but the device's kind must stay with its picture."""
     if not style.is_paper:
         figure.suptitle(style.plain(text, 80), fontweight="bold")
+    elif found := _KIND.findall(text):
+        imported, kind = found[-1]
+        words = _KIND_WORDS[kind] + imported
+        figure.suptitle(
+            words, x=0.99, ha="right", fontsize=theme.LEAST_PAPER_POINTS, style="italic"
+        )
 
 
 def abreast(style: Style, items: Sequence[Item], most_in_a_column: int = 1) -> list[Sequence[Item]]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +74,14 @@ def divide(
         each = math.ceil(len(groups) / figures / columns) * columns
         for start in range(0, len(groups), each):
             yield Sheet(style, unused_name(title, names), title, note, groups[start : start + each])
+
+
+def devices_title(names: Collection[str]) -> str:
+    """Stands for one or several devices of one kind, before that kind."""
+    if len(names) == 1:
+        return next(iter(names))
+    are_imported = all(name.endswith(labels.IMPORTED) for name in names)
+    return f"{len(names)} devices{labels.IMPORTED * are_imported}"
 
 
 def greatest(counts: np.ndarray, most: int) -> list[int]:

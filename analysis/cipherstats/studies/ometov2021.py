@@ -71,7 +71,7 @@ def printed() -> pd.DataFrame:
     setting = {
         "scope": "message",
         "hardware": "auto",
-        "core": "",
+        "core": "unknown",
         "route": "android",
         "variant": ORDINARY,
     }

@@ -30,7 +30,8 @@ _TRAITS = [name for name in CASE if name not in ("kind", "library", "algorithm")
 def write_results(samples: pd.DataFrame, out: Path, style: Style = SCREEN) -> pd.DataFrame:
     """Write `out/tables/*.csv` and `out/figures/`, and return the summary."""
     results = Results.of(samples)
-    summary, segments = results.summary, results.segments
+    shown = labels.of_imported(results.summary)
+    summary, segments = (labels.labelled(t, shown) for t in (results.summary, results.segments))
     tables.write(results, out / "tables")
     if style.is_paper:
         _write_for_a_paper(summary, segments, out / "tables", style)
@@ -48,7 +49,7 @@ def write_results(samples: pd.DataFrame, out: Path, style: Style = SCREEN) -> pd
             f"tables/findings.csv: the audit doubts {marked:,} of {len(summary):,} "
             f"cases, and leaves {excluded:,} of them out of the comparisons."
         )
-    return summary
+    return results.summary
 
 
 def write_experiments(tidy: Mapping[str, pd.DataFrame], out: Path, style: Style = SCREEN) -> None:
@@ -117,7 +118,7 @@ def present(loaded: Tables, out: Output, as_json: bool, style: Style = SCREEN) -
     if as_json:
         print(rows.to_json(orient="records", indent=1))
     else:
-        _show(rows)
+        _show(labels.labelled(rows, labels.of_imported(rows)))
     say(f"Tables and figures are in {out.folder}")
 
 

@@ -17,6 +17,7 @@ from cipherclock.results.needs import Needs
 from cipherclock.results.wording import Advice
 from cipherclock.tidy import inputs, tidy
 from cipherstats import Results, audit, launch_medians
+from cipherstats.core import labels
 from cipherstats.experiments import energy
 from cipherstats.io import parquet
 
@@ -135,7 +136,7 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
     if paths:
         loaded = tidy.load(inputs.expand(paths), mapping)
         windows, costs = (loaded.experiments[name] for name in ("energy_windows", "app_costs"))
-        results = Results.of(loaded.samples)
+        results = Results.of(labels.labelled(loaded.samples, labels.of_imported(loaded.devices)))
         return _Results(results.launches, results.findings, loaded.devices, windows, costs)
     try:
         tables = parquet.Folder(tidy.FOLDER)
@@ -158,9 +159,8 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
 def _find(wanted: str, launches: pd.DataFrame) -> str:
     names = sorted(map(str, launches["device"].unique()))
     text = " ".join(wanted.split()).casefold()
-    fitting = [name for name in names if text == name.casefold()] or [
-        name for name in names if text in name.casefold()
-    ]
+    same = [name for name in names if name.casefold() in (text, text + labels.IMPORTED)]
+    fitting = same or [name for name in names if text in name.casefold()]
     if len(fitting) == 1:
         return fitting[0]
     cause = f'"{wanted}" fits {"several devices" if fitting else "no device"}'

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from cipherclock.common.yaml_file import Settings, Several
 
-FORMAT = 1
+FORMAT = 2
 # SPDX identifiers that suit data, and that both CITATION.cff and Zenodo know.
 LICENCES = (
     *("CC-BY-4.0", "CC-BY-SA-4.0", "CC-BY-NC-4.0", "CC-BY-NC-SA-4.0", "CC0-1.0", "ODbL-1.0"),

@@ -1,10 +1,10 @@
 """The dataset stage: it packs a study's raw runs and tables, laid out as in the study."""
 
+import contextlib
 import itertools
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path, PurePosixPath
@@ -46,19 +46,33 @@ def write(study: Path, about: About) -> Path:
     description = Description(
         format=FORMAT, software_version=metadata.version("cipherclock"), about=about
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+    with _scratch(study / FOLDER) as scratch:
+        folder = scratch / "dataset"
         with files.unchanged(study / "params.yaml"):
             _copy_raw(study, listed, folder / listing.FOLDER)
             _copy_tables(study / parquet.FOLDER, ".parquet", folder / parquet.FOLDER)
             _copy_tables(study / tables.STORED, ".csv", folder / tables.PUBLISHED)
             _fit_to_copies(folder / parquet.FOLDER)
             complete(folder, description)
-        (study / FOLDER).mkdir(parents=True, exist_ok=True)
+        archive.pack(folder, scratch / "dataset.zip")
         for name in _BESIDE_THE_ZIP:
             shutil.copyfile(folder / name, study / FOLDER / name)
-        archive.pack(folder, study / FOLDER / "dataset.zip")
-    return study / FOLDER / "dataset.zip"
+        return (scratch / "dataset.zip").replace(study / FOLDER / "dataset.zip")
+
+
+@contextlib.contextmanager
+def _scratch(out: Path) -> Iterator[Path]:
+    """Always the same folder, so that the next attempt clears what a killed one left."""
+    scratch = out / ".unfinished"
+    shutil.rmtree(scratch, ignore_errors=True)
+    # Earlier releases left these.
+    for partial in out.glob(".dataset.zip.*.partial"):
+        partial.unlink()
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch)
 
 
 def complete(folder: Path, description: Description) -> None:

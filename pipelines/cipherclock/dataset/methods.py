@@ -29,21 +29,31 @@ class Campaign(NamedTuple):
 
 
 def abstract(campaign: Campaign) -> str:
-    """One or two sentences that say what the dataset holds."""
+    """Sentences that say what the dataset holds, and who measured it."""
     cases = campaign.cases
     measured = cases[(cases["status"] == Status.MEASURED) & (cases["experiment"] != "")]
     in_experiments = len(measured.drop_duplicates(CASE))
-    kinds = campaign.devices["kind"].value_counts().sort_index()
-    devices = ", ".join(
-        f"{labels.count(count, 'device')} of kind {kind}" for kind, count in kinds.items()
-    )
-    no_phone = "" if "phone" in kinds else " No phone was measured."
-    others = f", and {in_experiments:,} more in experiments," if in_experiments else ""
-    return (
-        "Timings of cryptography, collected with cipherclock: "
-        f"{labels.count(len(campaign.summary), 'case')}{others} "
-        f"on {devices or 'no device'}.{no_phone}"
-    )
+    is_imported, sentences = campaign.devices["imported"], []
+    own, imported = campaign.devices[~is_imported], campaign.devices[is_imported]
+    if len(own) or imported.empty:
+        others = f", and {in_experiments:,} more in experiments," if in_experiments else ""
+        extent = _extent(campaign.summary, own, others)
+        no_phone = "" if "phone" in set(own["kind"]) else " It measured no phone."
+        sentences.append(
+            f"Timings of cryptography, collected with cipherclock: {extent}.{no_phone}"
+        )
+    if len(imported):
+        what = "Further timings" if sentences else "Timings of cryptography"
+        source = "imported from files that cipherclock neither measured nor checked"
+        sentences.append(f"{what}, {source}: {_extent(campaign.summary, imported)}.")
+    return " ".join(sentences)
+
+
+def _extent(summary: pd.DataFrame, devices: pd.DataFrame, others: str = "") -> str:
+    cases = labels.count(summary["device"].isin(devices["device"]).sum(), "case")
+    kinds = devices["kind"].value_counts().sort_index()
+    listed = ", ".join(f"{labels.count(n, 'device')} of kind {kind}" for kind, n in kinds.items())
+    return f"{cases}{others} on {listed or 'no device'}"
 
 
 def render(description: Description, campaign: Campaign) -> str:
@@ -65,6 +75,8 @@ def render(description: Description, campaign: Campaign) -> str:
         "dates": dates.span(cases),
         "doubted_readings": dates.count_doubted(cases),
         "devices": campaign.devices.drop(columns="battery_design_mah"),
+        "has_runs": not cases.empty,
+        "has_imports": campaign.devices["imported"].any(),
         "builds": built.drop_duplicates().sort_values(list(built.columns)),
         "protocols": _protocols(campaign.raw),
         "counts": _counts(cases, campaign.summary),

@@ -133,20 +133,21 @@ def _filled(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def write(folder: Path, citation: Citation) -> str:
-    """The text of datapackage.json, for the files that the folder has."""
+    """The text of datapackage.json, for the tables that the folder has."""
     about = citation.about
     package = {
+        "$schema": "https://datapackage.org/profiles/2.0/datapackage.json",
         "name": slug(about.title),
         "title": about.title,
         "description": citation.abstract,
         "version": about.version,
         **({"id": f"https://doi.org/{about.doi}"} if about.doi else {}),
         "licenses": [{"name": about.licence}],
-        "contributors": [{"title": author.name, "role": "author"} for author in citation.authors],
+        "contributors": [
+            {"title": author.name, "roles": ["creator"]} for author in citation.authors
+        ],
         "resources": [
-            _resource(folder, name, number)
-            for number, name in enumerate(archive.names_in(folder))
-            if name.startswith(("data/", "results/"))
+            _resource(folder, name) for name in archive.names_in(folder) if name.endswith(".csv")
         ],
     }
     return encode(package)
@@ -163,29 +164,26 @@ def fractional_columns(folder: Path, name: str) -> set[str]:
     return {field["name"] for field in schema["fields"] if field["type"] == "number"}
 
 
-def _resource(folder: Path, name: str, number: int) -> dict[str, Any]:
+def _resource(folder: Path, name: str) -> dict[str, Any]:
     path = folder / name
-    # Raw files have users' names, which may differ only in what a resource's name cannot hold.
-    is_raw = name.startswith("data/raw/")
     resource: dict[str, Any] = {
-        "name": f"raw-{number}" if is_raw else slug(name.partition("/")[2]),
-        "type": "file",
+        "name": slug(name.partition("/")[2]),
+        "type": "table",
+        # What version 1 of the standard had for `type`. R's frictionless reads no table without it.
+        "profile": "tabular-data-resource",
         "path": name,
+        "format": "csv",
+        "mediatype": "text/csv",
+        "encoding": "utf-8",
         "bytes": path.stat().st_size,
         "hash": f"sha256:{files.sha256(path)}",
+        "dialect": {"delimiter": ",", "doubleQuote": True, "lineTerminator": "\n"},
+        "schema": {"fields": [_field(path.stem, column) for column in _schema(path)]},
     }
-    if "published" in name and not is_raw:
+    if "published" in name:
         resource["sources"] = [{"title": "The studies named in data/published/README.md"}]
-    if path.suffix == ".parquet" and not is_raw:
-        resource["description"] = f"The same table as {path.stem}.csv, with exact numbers."
-    elif path.suffix == ".csv" and not is_raw:
-        resource |= {
-            "type": "table",
-            "format": "csv",
-            "encoding": "utf-8",
-            "dialect": {"csv": {"delimiter": ","}},
-            "schema": {"fields": [_field(path.stem, column) for column in _schema(path)]},
-        }
+    if path.with_suffix(".parquet").exists():
+        resource["description"] = f"{path.stem}.parquet has the same table, with exact numbers."
     return resource
 
 

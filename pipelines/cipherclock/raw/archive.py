@@ -1,6 +1,5 @@
 """The zip: packed so that equal content gives equal bytes, and unpacked with suspicion."""
 
-import os
 import re
 import shutil
 import stat
@@ -60,8 +59,7 @@ def write_sums(folder: Path) -> None:
 
 
 def pack(folder: Path, out: Path) -> None:
-    partial = out.with_name(f".{out.name}.{os.getpid()}.partial")
-    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=_LEVEL) as archive:
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=_LEVEL) as archive:
         for name in names_in(folder):
             is_large = (folder / name).stat().st_size > 1 << 30
             with (
@@ -70,7 +68,6 @@ def pack(folder: Path, out: Path) -> None:
             ):
                 shutil.copyfileobj(source, sink)
             archive.getinfo(name).external_attr = 0o100644 << 16
-    partial.replace(out)
 
 
 def unpack(path: Path, folder: Path) -> Path:

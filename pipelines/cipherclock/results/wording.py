@@ -87,13 +87,13 @@ def _each(
 
 def _advice(title: str, rows: pd.DataFrame, jobs: list[Words]) -> Advice:
     kind = rows["kind"].iloc[0]
-    caution = (
-        "" if kind == "phone" else "These numbers were measured by others and not checked here."
-    )
+    cautions = []
+    if kind in ("imported", "published") or labels.IMPORTED in title:
+        cautions.append("These numbers were measured by others and not checked here.")
     if kind in NO_PHONES:
-        caution = "This is no phone, and a phone may rank the choices differently."
+        cautions.append("This is no phone, and a phone may rank the choices differently.")
     jobs = [{heading: labels.printable(text) for heading, text in job.items()} for job in jobs]
-    return Advice(labels.printable(title), caution, jobs)
+    return Advice(labels.printable(title), " ".join(cautions), jobs)
 
 
 def _choice(row: labels.Row, heading: str) -> Words:

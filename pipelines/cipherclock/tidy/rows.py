@@ -30,15 +30,16 @@ _DEVICE_COLUMNS: dict[str, tuple[str, Callable[[Device], object]]] = {
     "model": ("str", lambda device: device.model),
     "cpu": ("str", lambda device: device.cpu),
     "abi": ("str", lambda device: device.abi),
-    "cores": ("int64", lambda device: sum(each.count for each in device.clusters)),
+    "cores": ("Int64", lambda device: sum(each.count for each in device.clusters)),
     "clusters": ("str", lambda device: ", ".join(map(str, device.clusters))),
     "crypto_features": ("str", lambda device: " ".join(device.crypto_features)),
-    "ram_mib": ("int64", lambda device: device.ram_mib),
+    "ram_mib": ("Int64", lambda device: device.ram_mib),
     "system": ("str", lambda device: device.system),
     "android_version": ("str", lambda device: device.android_version),
     "fingerprint": ("str", lambda device: device.fingerprint),
     "battery_design_mah": ("Int64", lambda device: device.battery_design_mah),
     "android_sdk": ("Int64", lambda device: device.android_sdk or None),
+    "imported": ("bool", lambda _: False),
 }
 
 _OUTSIDE = "outside Keystore"

@@ -15,6 +15,7 @@ from cipherclock.common import resources
 from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
 from cipherclock.tidy import published, tidy
+from cipherstats.core.labels import IMPORTED, of_imported
 from cipherstats.io.parquet import LABELS
 
 _PLACE = "params.yaml: labels"
@@ -62,15 +63,15 @@ def _keygen_algorithm(algorithm: Algorithm) -> str:
 
 
 def write_labels(folder: Path, labels: Mapping[str, str]) -> None:
-    """Add the user's labels for devices. They are for reading; results keep the devices' names."""
-    own, printed = (
-        set(pd.read_parquet(folder / f"{table}.parquet", columns=["device"])["device"])
-        for table in ("devices", "published")
-    )
+    """Add the devices' labels. They are for reading; results keep the devices' names."""
+    devices = pd.read_parquet(folder / "devices.parquet")
+    own = set(devices["device"])
+    printed = set(pd.read_parquet(folder / "published.parquet", columns=["device"])["device"])
     for name in sorted(set(labels) - own):
         there = ", ".join(sorted(own)) or "none"
         warn(f'{_PLACE}: there is no device "{name}" in this campaign. It has: {there}.')
     known = {name: label for name, label in labels.items() if name in own}
+    known |= {name: known.get(name, name) + IMPORTED for name in of_imported(devices)}
     for shown, times in Counter(known.get(name, name) for name in own | printed).items():
         if times > 1:
             cause = f'"{shown}" would name {times} devices, whose results would be mixed'

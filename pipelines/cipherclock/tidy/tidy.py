@@ -9,10 +9,11 @@ import pandas as pd
 
 from cipherclock import importers
 from cipherclock.common import files
+from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
 from cipherclock.raw import lines, listing
 from cipherclock.tidy import imported, inputs, runs
-from cipherstats.core.keys import with_default_variant
+from cipherstats.core.keys import as_names, imported_devices, with_default_variant
 from cipherstats.io import csv_file, parquet
 
 FOLDER = parquet.FOLDER
@@ -39,10 +40,12 @@ def load(
     if not others:
         return ours
     samples = importers.combine([ours.samples, *others] if len(ours.samples) else others)
+    samples = _apart_from_runs(samples, set(ours.devices["kind"]))
     named = samples[["device", "kind"]].drop_duplicates().astype("str")
     devices = pd.concat([ours.devices, named]).drop_duplicates(
         ["device", "kind"], ignore_index=True
     )
+    devices["imported"] = devices["device"].isin(imported_devices(samples))
     return dataclasses.replace(ours, samples=samples, devices=devices)
 
 
@@ -85,6 +88,18 @@ def _read_import(path: Path, mapping: Path | None) -> pd.DataFrame:
         return imported.read(path)
     # A name in one of our own CSVs is the same name without its guard against spreadsheets.
     return csv_file.unguarded(importers.read(path, mapping))
+
+
+def _apart_from_runs(samples: pd.DataFrame, measured_kinds: set[str]) -> pd.DataFrame:
+    """Devices of one kind are pooled and ranked, which imported and measured ones must not be."""
+    alike = samples["kind"].isin(measured_kinds) & samples["device"].isin(imported_devices(samples))
+    if not alike.any():
+        return samples
+    warn(
+        f"{', '.join(samples.loc[alike, 'device'].unique())}: its kind is now `imported`, to keep "
+        "it apart from the devices of its stated kind that cipherclock measured."
+    )
+    return samples.assign(kind=as_names(samples["kind"].astype("str").mask(alike, "imported")))
 
 
 def _place_of_overflow(raw: Sequence[Path]) -> str:

@@ -16,7 +16,7 @@ from cipherstats.core.keys import KEY
 
 MAX_ROWS = 200_000
 
-_DEFAULTS = columns.DEFAULTS | {"kind": "published", "core": "", "launch": "0"}
+_DEFAULTS = columns.DEFAULTS | {"kind": "published", "core": "unknown", "launch": "0"}
 _MEASURES = ["time_ns", "best_time_ns", "worst_time_ns", "drain_mah", "rounding"]
 # The papers do not define MB and kB, so they are read as the SI units.
 _BYTES_PER_SECOND = {"mb/s": 1e6, "kb/s": 1e3, "op/s": 1.0}

@@ -8,7 +8,7 @@ const NO_MESSAGE = "no message";
 const byId = (id) => document.getElementById(id);
 
 function withNames(row) {
-  const unusual = Object.keys(USUAL).filter((name) => row[name] && row[name] !== USUAL[name]);
+  const unusual = Object.keys(USUAL).filter((name) => ![USUAL[name], "unknown", ""].includes(row[name] ?? ""));
   row.setting = unusual.map((name) => (name === "variant" ? row[name] : `${name} ${row[name]}`)).join(", ");
   row.place = `${row.device} (${row.kind})`;
   row.implementation = row.route && row.route !== "native" ? `${row.library} (${row.route})` : row.library;
