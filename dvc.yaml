@@ -10,6 +10,7 @@ stages:
     outs:
       - build/payload:
           cache: false
+          persist: true
 
   # Always runs, because DVC cannot know which devices are attached. It measures only what the
   # store lacks, and data/raw persists so that pulled runs are adopted and not deleted.
@@ -21,7 +22,11 @@ stages:
     outs:
       - data/raw:
           persist: true
+      - campaign.lock:
+          cache: false
+          persist: true
 
+  # From here on outputs are cached, so that `dvc checkout` restores them, but are not pushed.
   tidy:
     cmd: cipherclock stage tidy
     deps:
@@ -32,7 +37,7 @@ stages:
       - params.yaml:
     outs:
       - data/tidy:
-          cache: false
+          push: false
 
   results:
     cmd: cipherclock stage results
@@ -43,7 +48,7 @@ stages:
       - pipelines/cipherclock
     outs:
       - data/results:
-          cache: false
+          push: false
 
   # The built-in notebooks and each notebooks/*.py. Outputs persist, as it runs only what changed.
   notebooks:
@@ -59,13 +64,13 @@ stages:
       - params.yaml:
     outs:
       - results/notebooks:
-          cache: false
+          push: false
           persist: true
       - results/figures:
-          cache: false
+          push: false
           persist: true
       - results/tables:
-          cache: false
+          push: false
           persist: true
 
   dataset:
@@ -80,7 +85,7 @@ stages:
       - params.yaml:
     outs:
       - results/dataset:
-          cache: false
+          push: false
 
   report:
     cmd: cipherclock stage report
@@ -95,4 +100,4 @@ stages:
       - params.yaml:
     outs:
       - results/report:
-          cache: false
+          push: false

@@ -1,6 +1,7 @@
 campaign:
   # Results are stored under this name and reused. Change it to measure afresh.
-  name: first
+  # Keep the quotes, here and around a label: DVC cannot read a date without them.
+  name: "first"
   # quick, full, a study such as perez2018, or the path of your own YAML file.
   suite: quick
   # host (this machine), adb (every attached phone), serials or termux: see docs/phones.md.
@@ -15,7 +16,7 @@ payload:
 # Results from elsewhere to analyse alongside: datasets, bundles' runs, CSV, other tools' output.
 imports: []
 
-# What the report calls each device, such as {pixel-7a-3f9c2e: Pixel with the old battery}.
+# What the report calls each device, such as {pixel-7a-3f9c2e: "Pixel with the old battery"}.
 labels: {}
 
 report:

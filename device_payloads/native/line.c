@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char VERSION[] = "2";
+static const char VERSION[] = "3";
 // Each name is followed by a space.
 static const char HEADER_WORDS[] =
     "line library route scope hardware algorithm operation round_trip family primitive "

@@ -35,6 +35,9 @@ static const char *const PROPERTIES[] = {"[ro.product.model]",
                                          "[ro.boot.qemu]",
                                          NULL};
 static const char *const BATTERY_FILES[] = {"capacity", "status", "charge_full_design", NULL};
+// Such as "OpenJDK 64-Bit Server VM (build 17.0.9+9, mixed mode". Sharing comes and goes.
+static const char JVM_LINE[] = "^[^/]* VM [^/,]*(, [a-z]+ mode)?";
+enum { JAVA_LIMIT_MS = 30000 };
 
 const char *device_id(void) {
   static char id[17];
@@ -59,6 +62,14 @@ const char *device_id(void) {
   if (strspn(stored, "0123456789abcdef") != 16)
     die("the file `id` is damaged; restore or delete it");
   return memcpy(id, stored, 16);
+}
+
+void print_boot(FILE *out) {
+  const char *boot = first_line("/proc/sys/kernel/random/boot_id");
+  // Containers share their kernel's.
+  char container[64] = "";
+  if (readlink("/proc/self/ns/pid", container, sizeof container - 1) < 0) *container = '\0';
+  if (*boot) fprintf(out, "%s %s\n", boot, container);
 }
 
 static void print_listed_lines(FILE *out, FILE *source, const char *const *names) {
@@ -107,6 +118,25 @@ static void print_of_each_cpu(FILE *out, const char *member, const char *file) {
   fputc(']', out);
 }
 
+// What Java programs run on. It is updated apart from the system, on Android by Google Play.
+static void print_runtime(FILE *out) {
+  char *said;
+  if (access("/system/bin/getprop", F_OK) == 0) {
+    char *mounts = NULL;
+    size_t capacity = 0;
+    FILE *file = fopen("/proc/self/mounts", "re");
+    const bool is_read = file && getdelim(&mounts, &capacity, '\0', file) > 0;
+    said = matching_parts(is_read ? mounts : "", "com[.]android[.](art|conscrypt)@[0-9]+");
+    free(mounts);
+    if (file) fclose(file);
+  } else {
+    char *words[] = {"/bin/sh", "-c", "exec java -version 2>&1", NULL};
+    said = command_output(words, JVM_LINE, JAVA_LIMIT_MS);
+  }
+  print_string(out, said);
+  free(said);
+}
+
 void print_facts(FILE *out) {
   struct utsname system = {0};
   struct sysinfo memory = {0};
@@ -131,5 +161,7 @@ void print_facts(FILE *out) {
   print_listed_lines(out, fopen("/proc/cpuinfo", "re"), CPUINFO_NAMES);
   fputs(",\"properties\":", out);
   print_properties(out);
+  fputs(",\"runtime\":", out);
+  print_runtime(out);
   fputc('}', out);
 }

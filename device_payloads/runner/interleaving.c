@@ -38,6 +38,7 @@ void interleave(launch *launches, int count, bool interleaved) {
     for (int at = 0; at < count; at++) launch_move(&launches[at], cpu);
     interleaved = take_pass(launches, count);
   }
+  orphans_end();
   journal_sync();
   pin_release(&taken);
 }

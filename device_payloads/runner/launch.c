@@ -26,6 +26,7 @@ static volatile pid_t processes[MAX_SEATS + 1];
 void launch_abandon(void) {
   for (int seat = 0; seat <= MAX_SEATS; seat++)
     if (processes[seat] > 0) kill(-processes[seat], SIGKILL);
+  orphans_end();
 }
 
 static _Noreturn void become_payload(const launch *self, int input, int output, int errors) {
@@ -166,7 +167,13 @@ static void read_sensors(const launch *self) {
   if (self->seat) pin_to(0, self->cpu);
 }
 
-// Until it asks for a turn, closes its output or passes its deadline, which counts only its own
+static bool has_exited(const launch *self) {
+  siginfo_t ended = {0};
+  waitid(P_PID, (id_t)processes[self->seat], &ended, WEXITED | WNOHANG | WNOWAIT);
+  return ended.si_pid != 0;
+}
+
+// Until it asks for a turn, ends or passes its deadline, which counts only its own
 // time and is renewed by each finished case.
 static void follow(launch *self) {
   for (bool open = true;
@@ -179,11 +186,15 @@ static void follow(launch *self) {
     struct pollfd ends[] = {{self->output, POLLIN, 0},
                             {*self->unsent ? self->input : -1, POLLOUT, 0},
                             {self->errors, POLLIN, 0}};
-    const int ready = poll(ends, 3, wait_ns < 60000 * MS_NS ? (int)(wait_ns / MS_NS) + 1 : 60000);
+    const int ready = poll(ends, 3, wait_ns < 1000 * MS_NS ? (int)(wait_ns / MS_NS) + 1 : 1000);
     const uint64_t spent_ns = now_ns() - from_ns;
     self->left_ns -= spent_ns < self->left_ns ? spent_ns : self->left_ns;
     if (ready > 0 && ends[2].revents) hear_errors(self);
-    if (ready > 0 && ends[0].revents) open = receive_some(self);
+    if (ready > 0 && ends[0].revents)
+      open = receive_some(self);
+    else if (has_exited(self))
+      // A child of its own may hold the output open.
+      open = poll(ends, 1, 0) > 0;
   }
 }
 
@@ -191,10 +202,9 @@ static const char *end_attempt(launch *self, int *status) {
   const pid_t process = processes[self->seat];
   if (self->input >= 0) close(self->input);
   // The output can close before the process ends.
-  siginfo_t ended = {0};
   const uint64_t due_ns = now_ns() + (self->held_bytes < MAX_LINE_BYTES ? self->left_ns : 0);
-  while (now_ns() < due_ns &&
-         waitid(P_PID, (id_t)process, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && !ended.si_pid)
+  bool in_time = false;
+  while (now_ns() < due_ns && !(in_time = has_exited(self)))
     if (!hear_errors(self)) sleep_ns(200000);
   kill(-process, SIGKILL);
   waitpid(process, status, 0);
@@ -207,7 +217,7 @@ static const char *end_attempt(launch *self, int *status) {
   free(self->line);
 
   if (self->cases_done == self->cases) return "finished";
-  if (!ended.si_pid) return "hung";
+  if (!in_time) return "hung";
   if (WIFEXITED(*status)) return WEXITSTATUS(*status) == UNSTARTED ? "unstarted" : "crashed";
   return WTERMSIG(*status) == SIGKILL || WTERMSIG(*status) == SIGTERM ? "killed" : "crashed";
 }

@@ -14,6 +14,7 @@
 
 static const char USAGE[] =
     "usage: runner ROOT describe        the device's facts, as JSON\n"
+    "       runner ROOT boot            a name for the running system\n"
     "       runner ROOT run JOB         execute or resume the steps in the folder JOB\n"
     "       runner ROOT start JOB       the same, detached\n"
     "       runner ROOT poll JOB OFFSET the device's id, the job's state, free bytes, the journal\n"
@@ -46,6 +47,7 @@ static void claim(const char *job) {
     errno = 0;
     die("this job is already running");
   }
+  orphans_adopt();
   atexit(launch_abandon);
   signal(SIGTERM, on_signal);
   signal(SIGINT, on_signal);
@@ -122,9 +124,12 @@ static void stop(const char *job) {
 int main(int argc, char **argv) {
   const char *command = argc > 2 ? argv[2] : "";
   if (argc > 2 && chdir(argv[1]) != 0) die(argv[1]);
+  environment_clean();
   if (argc == 3 && strcmp(command, "describe") == 0) {
     print_facts(stdout);
     putchar('\n');
+  } else if (argc == 3 && strcmp(command, "boot") == 0) {
+    print_boot(stdout);
   } else if (argc == 4 && strcmp(command, "run") == 0) {
     claim(argv[3]);
     run(argv[3]);

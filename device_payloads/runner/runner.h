@@ -27,8 +27,18 @@ char *copy(const char *text);
 char **copy_words(char **words);
 void free_words(char **words);
 
+// environment.c. Takes from the runner, and so from all that it starts, what is not needed.
+void environment_clean(void);
+
+// orphans.c. Once they are adopted, the processes that payloads leave behind become the runner's.
+void orphans_adopt(void);
+// Ends every child of the runner.
+void orphans_end(void);
+
 // facts.c
 const char *device_id(void);
+// Names the running system until it reboots, whichever user asks. Nothing if that is unknown.
+void print_boot(FILE *out);
 void print_facts(FILE *out);
 
 // cores.c

@@ -20,27 +20,40 @@ FILE = Path("params.yaml")
 _Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
 
 
-# DVC deletes these before their stages run.
+# Their stages empty these.
 _WRITTEN = (
     *("build/payload", "data/tidy", "data/results", "results/dataset", "results/report"),
     *("results/notebooks", "results/figures", "results/tables"),
 )
 
 
-def _not_our_own(path: str) -> str:
-    whole = Path(path).expanduser().resolve()
+def _not_written(path: str) -> None:
     for folder in _WRITTEN:
-        if whole.is_relative_to(Path(folder).resolve()):
+        if Path(path).expanduser().resolve().is_relative_to(Path(folder).resolve()):
             raise ValueError(
                 f'"{path}" lies in {folder}, which `dvc repro` deletes and writes again. '
                 "Copy it to another folder, and name the copy."
             )
-    if whole in (Path.cwd().resolve(), listing.FOLDER.resolve()):
+
+
+def _not_our_own(path: str) -> str:
+    _not_written(path)
+    if Path(path).expanduser().resolve() in (Path.cwd().resolve(), listing.FOLDER.resolve()):
         raise ValueError(
             f'"{path}" holds this study\'s own runs, which would be imported into themselves. '
             "To keep them beside a new campaign, import a copy of their dataset."
         )
     return path
+
+
+def _kept_suite(section: CampaignParams) -> CampaignParams:
+    _not_written(section.suite)
+    return section
+
+
+def _kept_payload(section: PayloadParams) -> PayloadParams:
+    _not_written(section.path)
+    return section
 
 
 def _exists(path: str) -> str:
@@ -65,8 +78,8 @@ class Imports(NamedTuple):
 
 
 class Params(Settings):
-    campaign: CampaignParams
-    payload: PayloadParams = PayloadParams()
+    campaign: Annotated[CampaignParams, AfterValidator(_kept_suite)]
+    payload: Annotated[PayloadParams, AfterValidator(_kept_payload)] = PayloadParams()
     dataset: About = About()
     report: ReportParams = ReportParams()
     labels: dict[str, _Label] = {}
@@ -108,4 +121,7 @@ def require_study() -> None:
 
 
 def load(path: Path = FILE) -> Params:
-    return yaml_file.load(path, Params)
+    document = yaml_file.Document(path)
+    for place, date in document.dates:
+        raise InputError(place, f"DVC cannot read the date {date}", f'Quote the date: "{date}".')
+    return document.to(Params)

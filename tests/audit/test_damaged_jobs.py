@@ -123,8 +123,8 @@ def test_a_missing_unknown_or_repeated_word_is_refused_by_name(library, route):
         line.replace(
             "check=digest", "check=digest+magic"
         ): "unknown check in the launch line: magic",
-        line.replace("line=2", "line=3"): "of another version",
-        line.replace("line=2 ", ""): "of another version",
+        line.replace("line=3", "line=2"): "of another version",
+        line.replace("line=3 ", ""): "of another version",
     }
     words = line.split(" ")
     # A JVM is slow to start, so it is tried on fewer.

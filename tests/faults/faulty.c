@@ -71,6 +71,14 @@ instance adapter_setup(const task *job) {
   close(counter);
   // A gate holds the job after that many cases, so that a test can act at a known point.
   for (read_fault(); is(fault, "gate") && setups > number; read_fault()) usleep(10000);
+  if (is(fault, "daemon") && fork() == 0) {
+    // It keeps the payload's output open, and has a child of its own.
+    setsid();
+    if (fork() == 0) setsid();
+    for (read_fault(); !is(fault, "none"); read_fault()) usleep(100000);
+    _exit(0);
+  }
+  if (is(fault, "daemon") && setups == number) pause();
   if (is(fault, "killed-once") && setups == number) raise(SIGKILL);
   if (is(fault, "crash-once") && setups == number) raise(SIGSEGV);
   if (is(fault, "hang-once") && setups == number) pause();

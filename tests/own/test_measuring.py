@@ -53,13 +53,22 @@ def test_an_edit_is_measured_again_though_dvc_does_not_build_again(study):
     study.run()
     assert "reusing 4 of 4" in study.run()
 
-    adapter.write_text(adapter.read_text().replace('"0.1"', '"0.2"'))
+    first, edited = adapter.read_text(), adapter.read_text().replace('"0.1"', '"0.2"')
+    adapter.write_text(edited)
     study.configure(targets=[])
-    assert "for acme as it was before its files changed" in study.run()
+    assert "undo any change to the suite, its own libraries" in study.run(status=1)
     study.configure(targets=["host"])
     assert "measuring 2 again, because their program changed" in study.run()
     assert outcomes(study, "library_version")["acme"] == "0.2"
     assert "my study" not in next(study.folder.glob("data/raw/*.jsonl")).read_text()
+
+    # With the device away, each version of the source gives its own results.
+    study.configure(targets=[])
+    for source, version in ((first, "0.1"), (edited, "0.2")):
+        adapter.write_text(source)
+        assert "warning" not in study.run()
+        assert outcomes(study, "library_version")["acme"] == version
+    study.configure(targets=["host"])
 
     shutil.copytree(study.folder / "build/payload", study.folder / "stale")
     study.params["payload"] = {"path": "stale"}

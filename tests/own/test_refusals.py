@@ -108,3 +108,26 @@ def test_files_that_are_not_what_their_entry_says(tmp_path):
         "from: openssl, folder: empty": "own_libraries.acme: it does not build as openssl",
     }.items():
         assert refusal(tmp_path, entry).startswith(said)
+
+
+def test_a_header_from_outside_the_folder_must_be_linked_into_it(tmp_path):
+    header = tmp_path / "my headers/rounds.h"
+    header.parent.mkdir()
+    header.write_text("#define ROUNDS 1\n")
+    adapter = acme.in_c(tmp_path, "acme")
+    source = adapter.read_text()
+    adapter.write_text(f'#include "{header}"\n{source}')
+    said = refusal(tmp_path, "sources: libs/acme")
+    assert "adapter.c: it includes my headers/rounds.h, from outside" in said
+
+    adapter.write_text(f'#include "rounds.h"\n{source}')
+    adapter.with_name("rounds.h").symlink_to(header)
+    adapter.with_name("in assembly.S").write_text('#include "rounds.h"\n')
+
+    def build():
+        own = suite_file.load(str(tmp_path / "suite.yaml")).own_libraries["acme"]
+        return Payload().program(host_abi(), "acme", "native", own).build
+
+    first = build()
+    header.write_text("#define ROUNDS 2\n")
+    assert build() != first

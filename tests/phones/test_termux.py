@@ -31,6 +31,22 @@ def test_a_campaign_directly_and_through_adb_forward(lab, phone, target):
     assert not lab.adb("forward", "--list").strip()
 
 
+def test_a_phone_that_is_also_listed_over_adb_is_measured_once(lab, phone):
+    phone.start_sshd()
+    other = lab.add_phone()
+    study = lab.study([DIRECT, "adb"])
+    assert f"{phone.serial} is the same device as {DIRECT}" in study.run()
+    study.assert_complete(devices=2)
+    # Whatever their order, it goes on under the id that the campaign knows.
+    study.configure(targets=["adb", DIRECT])
+    assert study.run().count(f"reusing {CASES} of {CASES}") == 2
+    study.assert_complete(devices=2)
+
+    (phone.root / "id").write_text(f"{other.id}\n")
+    study.configure(name="restored", targets=["adb"])
+    assert "it has the id of another device" in study.run(status=1)
+
+
 def test_the_job_outlives_a_dropped_forward(lab, phone):
     phone.start_sshd()
     study, faults = (

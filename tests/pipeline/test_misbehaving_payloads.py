@@ -1,10 +1,12 @@
 import json
 import shutil
+import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from study import CASES, CIPHERCLOCK, SUITE
+from study import CASES, CIPHERCLOCK, SUITE, finish, wait_until
 
 
 @pytest.mark.parametrize(
@@ -40,6 +42,25 @@ def test_a_payload_that_the_system_kills_goes_on_where_it_was(study, faults):
     assert faults.cases_begun() == CASES + 1
 
 
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_no_child_of_a_payload_outlives_the_job(study, faults, is_interrupted):
+    def in_its_folder():
+        found = subprocess.run(
+            "readlink /proc/[0-9]*/cwd", shell=True, capture_output=True, text=True
+        )
+        return found.stdout.splitlines().count(str(faults.root))
+
+    study.configure(rounds=1)
+    faults.set(f"daemon {2 * is_interrupted}")
+    process = study.start()
+    if is_interrupted:
+        # The runner, the payload, and two daemons for each of two cases.
+        wait_until(lambda: in_its_folder() >= 6, process)
+        process.send_signal(signal.SIGINT)
+    finish(process, 130 * is_interrupted)
+    assert in_its_folder() == 0
+
+
 def test_a_case_that_is_wrong_in_one_launch_has_no_timing_in_any(study, faults):
     faults.set("wrong-once 8")
     assert "differs from the reference" in study.run()
@@ -60,7 +81,7 @@ def test_a_prebuilt_payload_that_was_changed_is_refused(study, faults):
     assert faults.cases_begun() == 0
 
 
-@pytest.mark.parametrize(("stated", "line"), [({}, 1), ({"line_version": 3}, 3)])
+@pytest.mark.parametrize(("stated", "line"), [({}, 1), ({"line_version": 2}, 2)])
 def test_a_payload_of_another_launch_line_is_refused_before_measuring(study, stated, line):
     prebuilt = Path(study.use_faulty_payload().params["payload"]["path"])
     manifest = json.loads((prebuilt / "manifest.json").read_text())
@@ -70,7 +91,7 @@ def test_a_payload_of_another_launch_line_is_refused_before_measuring(study, sta
     (prebuilt / "manifest.json").write_text(json.dumps(manifest))
     for command in (["stage", "measure"], ["run", "--payload", prebuilt]):
         printed = study.run(*CIPHERCLOCK, *command, status=2)
-        assert f"it reads launch line {line}, and this version writes line 2" in printed
+        assert f"it reads launch line {line}, and this version writes line 3" in printed
         assert "To build a new one, empty payload.path" in printed
     assert not list(study.folder.parent.rglob("*.jsonl"))
 

@@ -71,7 +71,7 @@ run_apk() {
   # The app is no child of ours. So that it ends even if the runner kills this script, it is
   # stopped from another session, as soon as `am` is gone.
   # shellcheck disable=SC2016
-  instrument | setsid sh -c 'tee app.out; am force-stop "$0" >/dev/null' "$package"
+  instrument | setsid sh -c 'trap "" TERM; tee app.out; am force-stop "$0" >/dev/null' "$package"
   ending=$(grep '^INSTRUMENTATION_' app.out)
   finished=$(grep -c '^{"size_bytes".*}$' app.out)
   rm app.out

@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The header of a launch line, or the words of one case. See docs/launch-line.md. */
 final class Section {
-  private static final String VERSION = "2";
+  private static final String VERSION = "3";
   private static final List<String> HEADER_WORDS = names(
       "line library route scope hardware algorithm operation round_trip family primitive "
       + "key_bits mode padding digest mask_digest nonce_bytes tag_bytes jca iterations rc4_mode "

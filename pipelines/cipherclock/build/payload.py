@@ -25,7 +25,7 @@ from cipherclock.targets.base import Target
 
 FOLDER = Path("build/payload")
 VERSION_FILE = FOLDER / "version.txt"
-LINE_VERSION = 2
+LINE_VERSION = 3
 """Of the launch line that device_payloads reads. See docs/launch-line.md."""
 _WITH_ZIG = Builder()
 _MANIFEST = "manifest.json"
@@ -189,9 +189,4 @@ class PayloadParams(Settings):
         """`built` is a folder with the programs that the build stage has already made."""
         if not self.path:
             return Payload(built, Builder(self.compiler))
-        path = Path(self.path).expanduser()
-        if path.resolve().is_relative_to(FOLDER.resolve()):
-            cause = f"payload.path is within {FOLDER}, which every build empties"
-            remedy = "Keep the payload in another folder."
-            raise InputError("params.yaml", cause, remedy)
-        return Payload(path, builder=None)
+        return Payload(Path(self.path).expanduser(), builder=None)

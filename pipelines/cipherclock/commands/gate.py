@@ -67,7 +67,7 @@ class _Interim(Campaign):
             for each in planned
             if not self.open_tasks or _task(each) in self.open_tasks
         }
-        return steps.schedule(rounds, station.payload, station.device.abi, str(self.seed))
+        return self.steps_of(rounds, station)
 
 
 def _task(planned: Planned) -> _Task:

@@ -3,6 +3,7 @@
 Both follow the plan, which is why the first lies here and not below the plan in `build`.
 """
 
+import shutil
 from contextlib import closing, suppress
 from importlib import metadata
 from pathlib import Path
@@ -16,7 +17,7 @@ from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError
 from cipherclock.device.job import steps
 from cipherclock.device.station import abi_on
-from cipherclock.measure import export, measure
+from cipherclock.measure import export, measure, members
 from cipherclock.measure.campaign import Campaign, CampaignParams
 from cipherclock.plan import plan
 from cipherclock.raw import facts, listing, study_id
@@ -33,6 +34,8 @@ def build() -> None:
         programs.runner(device.abi)
         for planned in plan.for_device(suite, device):
             steps.program_of(planned, programs, device.abi)
+    # DVC must not empty it, as params.yaml may name it by mistake and is checked only now.
+    shutil.rmtree(payload.FOLDER, ignore_errors=True)
     programs.write(payload.FOLDER)
     payload.VERSION_FILE.write_text(metadata.version("cipherclock") + "\n", encoding="utf-8")
     # The stage `notebooks` depends on it, and DVC warns of an empty folder.
@@ -72,16 +75,19 @@ def measure_missing() -> None:
         patience_s=wanted.patience_s,
         request=wanted.request(),
     )
-    export.adopt(listing.FOLDER, campaign.store)
-    found, problems = targets.find(wanted.targets)
+    before, outcome = members.in_store(campaign.store, campaign.name), measure.Outcome()
     try:
+        export.adopt(listing.FOLDER, campaign.store)
+        found, problems = targets.find(wanted.targets)
         outcome = measure.measure(campaign, found)
     except KeyboardInterrupt:
         say("Interrupted. What was finished is stored; run again to resume.")
         raise
+    finally:
+        locked = members.update(campaign.store, campaign.name, before, outcome.attached)
     outcome.errors = [each for each in (*problems, *outcome.errors) if not _excused(each, campaign)]
     outcome.raise_errors()
-    export.export(campaign, wanted, outcome.attached, imports.files, listing.FOLDER)
+    export.export(campaign, wanted, outcome.attached, locked, imports.files, listing.FOLDER)
     if imports.mapping:
         files.write_atomically(listing.FOLDER / listing.MAPPING, imports.mapping.read_bytes())
     else:

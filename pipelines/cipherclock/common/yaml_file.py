@@ -52,7 +52,10 @@ class Document:
         if not isinstance(root := compose(path), yaml.MappingNode):
             raise InputError(f"{path}:1", "there are no settings", "Write lines of `name: value`.")
         self._root = root
-        self._values = _Plain(path).convert(self._root, 0)
+        plain = _Plain(path)
+        self._values = plain.convert(self._root, 0)
+        self.dates = plain.dates
+        """The place and text of each value that other programs take for a date."""
 
     def to(self, model: type[_Model], **context: object) -> _Model:
         try:
@@ -119,12 +122,15 @@ class _Plain:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._values = self._chars = 0
+        self.dates: list[tuple[str, str]] = []
 
     def convert(self, node: yaml.Node, depth: int) -> Any:
         self._count(node, depth)
         if isinstance(node, yaml.SequenceNode):
             return [self.convert(item, depth + 1) for item in node.value]
         if not isinstance(node, yaml.MappingNode):
+            if node.tag.endswith(":timestamp"):
+                self.dates.append((self._place(node), node.value))
             return node.value.strip()
         return {
             name: value for name, value in self._settings(node, depth).items() if value is not None

@@ -62,7 +62,14 @@ class Station:
             raise Unreachable(
                 self.label, f"its answer was cut short ({error})", "Run again."
             ) from None
+        said = self._tell("boot").strip()
+        self.boot = "boot-" + hashlib.sha256(said or self.device.id.encode()).hexdigest()[:16]
+        """The same by every way of reaching the device, until it reboots."""
         self.label = self.device.name
+
+    @property
+    def to_get_own_id(self) -> str:
+        return f"Delete {self.root}/id on it, and run again: it then joins under an id of its own."
 
     def ask(self, *command: str, remedy: str = _MAKE_ROOM, deadline_s: float = DEADLINE_S) -> bytes:
         output = self.target.run(command, deadline_s)

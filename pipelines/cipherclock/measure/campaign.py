@@ -1,5 +1,6 @@
 """A campaign: one suite on a set of devices, whose results lie in a store."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,7 +12,9 @@ from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.device.job import steps
 from cipherclock.device.station import Station
 from cipherclock.plan import plan, rounds, suite_file
+from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import Rounds, Suite
+from cipherclock.raw import results
 from cipherclock.raw.store import Store, campaign_name
 
 
@@ -29,11 +32,13 @@ class Campaign:
     afresh: str = "To measure afresh, change campaign.name in params.yaml."
 
     def schedule(self, station: Station) -> list[steps.Step]:
-        programs, device = station.payload, station.device
-        planned = plan.for_device(self.suite, device)
-        return steps.schedule(
-            rounds.of(planned, self.suite.rounds), programs, device.abi, str(self.seed)
-        )
+        planned = plan.for_device(self.suite, station.device)
+        return self.steps_of(rounds.of(planned, self.suite.rounds), station)
+
+    def steps_of(self, due: Mapping[Planned, range], station: Station) -> list[steps.Step]:
+        """The launches of each series in these rounds, on that device as it is now."""
+        settings = results.Settings.on(station.device, self.seed)
+        return steps.schedule(due, station.payload, station.device.abi, str(self.seed), settings)
 
 
 def _suite(name: str) -> str:

@@ -9,14 +9,15 @@ from pathlib import Path
 from cipherclock.common import files
 from cipherclock.common.console import say, warn
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.measure import history
+from cipherclock.measure import history, members
 from cipherclock.measure.campaign import Campaign, CampaignParams
+from cipherclock.measure.members import Members
 from cipherclock.raw import facts, lines, listing
 from cipherclock.raw.facts import Device
 from cipherclock.raw.lines import Line
 from cipherclock.raw.listing import Listing
 from cipherclock.raw.results import Joiner, Key, Result, without_retried
-from cipherclock.raw.schema import Launch, Run, Status
+from cipherclock.raw.schema import Run, Status
 from cipherclock.raw.store import KeptPlan, Log, Store, campaign_name
 
 _REMOVE = (
@@ -29,6 +30,7 @@ def export(
     campaign: Campaign,
     wanted: CampaignParams,
     attached: Mapping[str, set[Key]],
+    locked: Members,
     imports: Mapping[str, Path],
     folder: Path,
 ) -> None:
@@ -45,16 +47,20 @@ def export(
         stored, results = log.read()
         if not results or device.name in wanted.retired:
             continue
+        if device_id not in locked:
+            say(
+                f"{device.name} is left out: it joined in another commit or copy of this study. "
+                f"To include it, attach it or delete {members.FILE}."
+            )
+            continue
         plans = history.plans(log, stored, results)
         keys = attached.get(device_id) or history.of_absent(
-            campaign, wanted.rounds, device, plans, results
+            campaign, wanted.rounds, device, plans, locked[device_id], results
         )
         current = [result for result in without_retried(results) if result.key in keys]
         if len({result.key for result in current}) < len(keys):
             unfinished.append(device.name)
             continue
-        if device_id not in attached:
-            _warn_of_other_code(campaign, device, current)
         failed_checks = history.failed_checks(results, keys)
         warn_of_failures(device, [*current, *failed_checks])
         content = history.content_behind(current, stored, failed_checks)
@@ -64,8 +70,8 @@ def export(
         raise CipherclockError(
             ", ".join(unfinished),
             f'not attached, and has not finished campaign "{campaign.name}"',
-            "Attach it, undo any change to the suite, list it under campaign.retired in "
-            "params.yaml, or change campaign.name.",
+            "Attach it, undo any change to the suite, its own libraries or the seed, list it under "
+            "campaign.retired in params.yaml, or change campaign.name.",
         )
     # All of these are in the store, since `adopt` came first.
     for path in folder.glob("*.jsonl"):
@@ -84,18 +90,6 @@ def _require_results(campaign: Campaign, has_imports: bool) -> None:
     if not has_imports:
         raise CipherclockError("params.yaml", cause, remedy)
     warn(f"{cause}, so it holds only the imports. {remedy}")
-
-
-def _warn_of_other_code(campaign: Campaign, device: Device, results: Sequence[Result]) -> None:
-    """A device that is away cannot measure an edit."""
-    launches = (each.launch for each in results if isinstance(each.launch, Launch))
-    for name, build in sorted({(each.series.library, each.build) for each in launches}):
-        own = campaign.suite.own_libraries.get(name)
-        if own and not build.endswith(own.description):
-            warn(
-                f"{device.name} is not attached, and its results are for {name} as it was before "
-                "its files changed. Attach it, or list it under campaign.retired."
-            )
 
 
 def warn_of_failures(device: Device, results: Sequence[Result]) -> None:

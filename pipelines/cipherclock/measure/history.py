@@ -13,8 +13,8 @@ from cipherclock.measure.campaign import Campaign
 from cipherclock.plan import plan, protocol, rounds
 from cipherclock.raw.facts import Device
 from cipherclock.raw.lines import Line
-from cipherclock.raw.results import Key, Result, without_retried
-from cipherclock.raw.schema import Case, End, Exit, Launch, Unsupported
+from cipherclock.raw.results import Key, Result, Setting, without_retried
+from cipherclock.raw.schema import Case, End, Exit, Launch, Route, Unsupported
 from cipherclock.raw.store import KeptPlan, Log
 
 # A launch's record keeps only the hash of these.
@@ -30,7 +30,7 @@ def plans(log: Log, stored: Sequence[Line], results: Sequence[Result]) -> list[K
 
 
 def _latest(results: Sequence[Result]) -> Iterator[Key]:
-    """The results of each series under the last program and protocol that it had."""
+    """The results of each series under the last program, protocol and setting that it had."""
 
     def launched_together(result: Result) -> Hashable:
         launch = result.launch
@@ -39,8 +39,8 @@ def _latest(results: Sequence[Result]) -> Iterator[Key]:
             return launch.series, result.size_bytes if launch.window_s else None
         return launch.series, launch.reason
 
-    def made_by(result: Result) -> tuple[str, str]:
-        return result.key.program_sha256, result.key.protocol_id
+    def made_by(result: Result) -> Hashable:
+        return result.key.program_sha256, result.key.protocol_id, result.setting
 
     last = {launched_together(each): made_by(each) for each in results}
     return (each.key for each in results if made_by(each) == last[launched_together(each)])
@@ -51,11 +51,20 @@ def of_absent(
     stated_rounds: int | None,
     device: Device,
     kept: Sequence[KeptPlan],
+    locked_id: str,
     results: Sequence[Result],
 ) -> set[Key]:
-    """What to expect of a device that is away: its own plan, unless its user asks for another."""
-    had = {result.key for result in results}
-    asked = _asked_today(campaign, device, results)
+    """What to expect of a device that is away: its own plan, unless its user asks for another.
+
+    Its own is the one in campaign.lock, though it may have had later ones in other commits.
+    """
+    wanted = [each for each in results if _is_of_today(each, campaign)]
+    had = {result.key for result in wanted}
+    others = {result.key for result in results} - had
+    kept = [each for each in kept if each.keys.isdisjoint(others)]
+    kept.sort(key=lambda each: each.id == locked_id)
+    locked = kept[-1].keys if kept else set()
+    asked = _asked_today(campaign, device, sorted(wanted, key=lambda each: each.key in locked))
     # A plan that an upgrade brought, and that was broken off, does not undo the one before it.
     finished = [
         each for each in kept if each.request in ("", kept[-1].request) and each.keys <= had
@@ -76,15 +85,24 @@ def of_absent(
     return {key for key in own.keys if key.round <= (stated_rounds or key.round)}
 
 
+def _is_of_today(result: Result, campaign: Campaign) -> bool:
+    """Whether it is of the seed, and of the user's own sources, that the study has now."""
+    launch = result.launch
+    own = campaign.suite.own_libraries.get(launch.series.library)
+    is_edited = own and isinstance(launch, Launch) and not launch.build.endswith(own.description)
+    return result.setting.allows(campaign.seed) and not is_edited
+
+
 def _asked_today(campaign: Campaign, device: Device, results: Sequence[Result]) -> set[Key]:
-    """Today's plan, with the last program that the device ran for each part of it."""
+    """Today's plan, with the last program and setting that the device had for each part of it."""
     keys = [each.key for each in results]
-    programs = {(key.series, key.protocol_id): key.program_sha256 for key in keys}
+    last = {(key.series, key.protocol_id): (key.program_sha256, key.setting) for key in keys}
     planned = plan.for_device(campaign.suite, device)
     wanted: set[Key] = set()
     for each, own in rounds.of(planned, campaign.suite.rounds).items():
         protocol_id = protocol.id_of(each)
-        made = each.series, programs.get((each.series, protocol_id), ""), protocol_id
+        program, setting = last.get((each.series, protocol_id), ("", Setting()))
+        made = each.series, program, protocol_id, setting
         wanted |= {Key(*made, number, size) for number in own for size in each.sizes_bytes}
     return wanted
 
@@ -110,15 +128,14 @@ def current(log: Log) -> bytes:
 
 
 def failed_checks(results: Sequence[Result], keys: Collection[Key]) -> list[Result]:
-    """The failed output checks of these cases' programs, in rounds or protocols no longer asked."""
-    asked = {(key.series, key.program_sha256, key.size_bytes) for key in keys}
-    return [
-        each
-        for each in results
-        if each.failed_output_check
-        and (key := each.key) not in keys
-        and (key.series, key.program_sha256, key.size_bytes) in asked
-    ]
+    """These cases' failed output checks in rounds, protocols or seeds that are no longer asked."""
+
+    def code(key: Key) -> Hashable:
+        return key.series, key.program_sha256, key.setting.system_id, key.size_bytes
+
+    asked = set(map(code, keys))
+    failed = (each for each in results if each.failed_output_check)
+    return [each for each in failed if each.key not in keys and code(each.key) in asked]
 
 
 def content_behind(
@@ -160,12 +177,22 @@ def reasons_to_repeat(
             if earlier and earlier.key == key:
                 counts[f"of this fault last time: {earlier.reason}"] += 1
             elif earlier and isinstance(launch := earlier.launch, Launch):
-                changes = _changes(
-                    step, key, earlier.run.version, launch, sizes_bytes[launch.protocol]
-                )
+                changes = [
+                    *_changes(step, key, earlier.run.version, launch, sizes_bytes[launch.protocol]),
+                    *_changes_of_setting(earlier.setting, key),
+                ]
                 counts[", and ".join(changes) or _OTHER_CHANGES] += 1
                 replaced.add(earlier.key)
     return counts, replaced
+
+
+def _changes_of_setting(earlier: Setting, key: Key) -> Iterator[str]:
+    if earlier.system_id not in ("", key.setting.system_id):
+        is_native = key.series.route == Route.NATIVE
+        parts = "system or hardware" if is_native else "Java runtime, system or hardware"
+        yield f"the device's {parts} changed"
+    if not earlier.allows(key.setting.seed):
+        yield f"the seed went from {earlier.seed} to {key.setting.seed}"
 
 
 def _changes(

@@ -4,9 +4,10 @@ import hashlib
 import math
 import signal
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -26,6 +27,7 @@ from cipherclock.raw.results import Key
 from cipherclock.raw.store import KeptPlan
 from cipherclock.targets.base import Target
 
+_Item = TypeVar("_Item")
 _UNSTARTED = (
     "Make that program available there (`java` comes with a JDK, 17 or newer), or leave its "
     "libraries out of the suite, and run again"
@@ -50,28 +52,61 @@ def measure(campaign: Campaign, targets: Sequence[Target]) -> Outcome:
     """One failing device stops no other. On Ctrl-C, all stop and hand in what they finished."""
     outcome, interrupt = Outcome(), threading.Event()
 
-    def work(target: Target, rows: Progress, ended: threading.Event) -> None:
-        try:
-            with closing(target):
-                station = Station(target, campaign.payload)
-                with _alone_on(station, interrupt):
-                    _Measurer(campaign, station, rows, interrupt).run(outcome)
-        except Exception as error:
-            outcome.errors.append(error)
-        finally:
-            ended.set()
+    stations: dict[int, Station] = {}
 
-    with _stopping_by(interrupt), progress.display() as rows:
-        endings = [threading.Event() for _ in targets]
-        for target, ended in zip(targets, endings, strict=True):
-            threading.Thread(target=work, args=(target, rows, ended), daemon=True).start()
-        for ended in endings:
-            # With a timeout, as a signal that reaches another thread does not wake this one.
-            while not ended.wait(0.2):
-                pass
+    def reach(target: Target) -> None:
+        stations[targets.index(target)] = Station(target, campaign.payload)
+
+    def work(station: Station) -> None:
+        with _alone_on(station, interrupt):
+            _Measurer(campaign, station, rows, interrupt).run(outcome)
+
+    with _stopping_by(interrupt), progress.display() as rows, ExitStack() as opened:
+        for target in targets:
+            opened.callback(target.close)
+        _at_once(reach, targets, outcome.errors)
+        in_order = [station for _, station in sorted(stations.items())]
+        _at_once(work, _distinct(in_order, campaign, outcome.errors), outcome.errors)
     if interrupt.is_set():
         raise KeyboardInterrupt
     return outcome
+
+
+def _at_once(do: Callable[[_Item], None], items: Sequence[_Item], errors: list[Exception]) -> None:
+    def attempt(item: _Item, ended: threading.Event) -> None:
+        try:
+            do(item)
+        except Exception as error:
+            errors.append(error)
+        finally:
+            ended.set()
+
+    endings = [threading.Event() for _ in items]
+    for item, ended in zip(items, endings, strict=True):
+        threading.Thread(target=attempt, args=(item, ended), daemon=True).start()
+    for ended in endings:
+        # With a timeout, as a signal that reaches another thread does not wake this one.
+        while not ended.wait(0.2):
+            pass
+
+
+def _distinct(
+    stations: list[Station], campaign: Campaign, errors: list[Exception]
+) -> list[Station]:
+    """One station for each device. adb and Termux have their own folders, and so their own ids."""
+    known = campaign.store.device_ids(campaign.name)
+    chosen: dict[str, Station] = {}
+    for each in sorted(stations, key=lambda each: each.device.id not in known):
+        twins = [other for other in chosen.values() if other.device.id == each.device.id]
+        if first := chosen.get(each.boot):
+            say(f"{each.target.label} is the same device as {first.target.label}, and is left out.")
+            campaign.store.remember(campaign.name, each.target.label)
+        elif twins:
+            cause = f"it has the id of another device, {twins[0].target.label}"
+            errors.append(CipherclockError(each.target.label, cause, each.to_get_own_id))
+        else:
+            chosen[each.boot] = each
+    return list(chosen.values())
 
 
 def measure_one(campaign: Campaign, station: Station) -> None:
@@ -99,7 +134,17 @@ def _stopping_by(interrupt: threading.Event) -> Iterator[None]:
 
 @contextmanager
 def _alone_on(station: Station, interrupt: threading.Event) -> Iterator[None]:
-    path = resources.data() / "locks" / f"{station.device.id}.lock"
+    # Its id outlasts a reboot, and its boot is the same over adb and in Termux.
+    with (
+        _holding(station.device.id, station, interrupt),
+        _holding(station.boot, station, interrupt),
+    ):
+        yield
+
+
+@contextmanager
+def _holding(name: str, station: Station, interrupt: threading.Event) -> Iterator[None]:
+    path = resources.data() / "locks" / f"{name}.lock"
     path.parent.mkdir(parents=True, exist_ok=True)
     lock, said = FileLock(path), False
     while not lock.is_locked:
@@ -137,10 +182,7 @@ class _Measurer:
 
     def run(self, outcome: Outcome) -> None:
         station, campaign = self._station, self._campaign
-        remedy = (
-            f"Delete {station.root}/id on it, and run again: it then joins under an id of its own."
-        )
-        campaign.store.require_same_device(station.device, station.label, remedy)
+        campaign.store.require_same_device(station.device, station.label, station.to_get_own_id)
         self._steps = campaign.schedule(station)
         campaign.store.remember(campaign.name, station.target.label)
         self._measure_steps()

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cipherclock.common.console import warn
-from cipherclock.device.job import steps
 from cipherclock.device.job.steps import Step
 from cipherclock.device.station import Station
 from cipherclock.measure import history
@@ -77,7 +76,7 @@ def added_steps(
             f"intervals will be about ±{100 * aim:.1f}%. Raise budget_s in the suite."
         )
     rounds = {each: range(last + 1, last + 1 + count) for each, count in more.items()}
-    scheduled = steps.schedule(rounds, station.payload, station.device.abi, str(campaign.seed))
+    scheduled = campaign.steps_of(rounds, station)
     return [replace(step, added=True) for step in scheduled]
 
 

@@ -1,6 +1,7 @@
 """What a device is, read from the raw facts that its runner reports."""
 
 import dataclasses
+import hashlib
 import itertools
 import re
 from collections import Counter
@@ -79,6 +80,11 @@ class Device:
     """What it calls its model and chip, as it says it."""
     id_digits: int = 6
     maker: str = ""
+    kernel: str = ""
+    features: tuple[str, ...] = ()
+    """All of its CPU's."""
+    runtime: tuple[str, ...] | None = None
+    """What Java programs run on. None where an earlier runner did not say."""
 
     @property
     def name(self) -> str:
@@ -89,7 +95,14 @@ class Device:
     @property
     def setting(self) -> object:
         """Runs that differ in this are of different systems, whatever their id."""
-        return self.system, self.fingerprint, self.identifiers
+        # What a kernel keeps for itself varies a little from boot to boot.
+        ram_gib = -(-self.ram_mib // 1024)
+        return self.system, self.kernel, self.fingerprint, self.identifiers, self.features, ram_gib
+
+    def system_id(self, is_java: bool) -> str:
+        """A hash of all about it that could change a result. Stored plans hold it."""
+        said = ascii((self.setting, self.runtime if is_java else None))
+        return hashlib.sha256(said.encode()).hexdigest()[:16]
 
     def cluster_of(self, cpu: int) -> str:
         """The name of a CPU's cluster, as a suite writes it. Empty if the CPU is unknown."""
@@ -135,6 +148,9 @@ def describe(facts: Facts) -> Device:
         and (design_uah // 1000 if design_uah > 100_000 else design_uah),
         identifiers=tuple((name, said[name]) for name in names if said.get(name)),
         maker=properties.get("ro.product.manufacturer", ""),
+        kernel=facts.kernel,
+        features=tuple(sorted(features)),
+        runtime=None if facts.runtime is None else tuple(sorted(set(facts.runtime.splitlines()))),
     )
 
 

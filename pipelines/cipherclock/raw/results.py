@@ -4,13 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
+
 from cipherclock.common.errors import InputError
+from cipherclock.raw import facts
+from cipherclock.raw.facts import Device
 from cipherclock.raw.lines import RESTORE, Line, OnDamage, refuse
 from cipherclock.raw.schema import (
     Case,
     Exit,
     Launch,
     Reading,
+    Route,
     Run,
     Sensors,
     Series,
@@ -31,12 +36,42 @@ _TRANSIENT = (
 )
 
 
+class Setting(msgspec.Struct, frozen=True, order=True):
+    """What a series ran on, and with which seed. Both are unknown before cipherclock 0.3.0."""
+
+    system_id: str = ""
+    seed: int = -1
+
+    def allows(self, seed: int) -> bool:
+        return self.seed == seed or not self.system_id
+
+
+class Settings(NamedTuple):
+    """Those of one run. An update of the Java runtime leaves native code as it was."""
+
+    native: Setting = Setting()
+    java: Setting = Setting()
+
+    @classmethod
+    def on(cls, device: Device, seed: int) -> "Settings":
+        if device.runtime is None:
+            return cls()
+        return cls(*(Setting(device.system_id(is_java), seed) for is_java in (False, True)))
+
+    def of(self, series: Series) -> Setting:
+        return self.native if series.route == Route.NATIVE else self.java
+
+
+UNKNOWN = Settings()
+
+
 class Key(NamedTuple):
     """What makes two measurements on one device, in one campaign, the same."""
 
     series: Series
     program_sha256: str
     protocol_id: str
+    setting: Setting
     round: int
     size_bytes: int
 
@@ -49,6 +84,7 @@ class Result:
     status: Status
     reason: str
     line: Line
+    setting: Setting
 
     @property
     def case(self) -> Case | None:
@@ -68,7 +104,9 @@ class Result:
     def key(self) -> Key:
         launch = self.launch
         program = launch.program_sha256 if isinstance(launch, Launch) else ""
-        return Key(launch.series, program, launch.protocol, launch.round, self.size_bytes)
+        return Key(
+            launch.series, program, launch.protocol, self.setting, launch.round, self.size_bytes
+        )
 
 
 @dataclass
@@ -88,6 +126,7 @@ class Joiner:
         self._on_damage = on_damage
         self._seen: dict[tuple[str, int], int] = {}
         self.contexts: dict[str, Context] = {}
+        self._settings: dict[str, Settings] = {}
         self._launches: dict[tuple[str, int], tuple[Launch, list[int]]] = {}
 
     def add(self, lines: Iterable[Line]) -> Iterator[Result]:
@@ -103,12 +142,20 @@ class Joiner:
         record = line.record
         if isinstance(record, Run):
             self.contexts[record.run] = Context(record)
+            self._settings[record.run] = Settings.on(facts.describe(record.device), record.seed)
         elif not (context := self.contexts.get(record.run)):
             self._damaged(line, "the line that opens its run is missing")
         elif isinstance(record, Unsupported):
+            setting = self._settings[record.run].of(record.series)
             for size_bytes in record.sizes_bytes:
                 yield Result(
-                    context.run, record, size_bytes, Status.UNSUPPORTED, record.reason, line
+                    context.run,
+                    record,
+                    size_bytes,
+                    Status.UNSUPPORTED,
+                    record.reason,
+                    line,
+                    setting,
                 )
         elif isinstance(record, Launch):
             self._launches[record.run, record.step] = record, record.sizes_bytes[record.skip :]
@@ -130,14 +177,17 @@ class Joiner:
             self._damaged(line, "the line that opens its launch is missing")
             return
         launch, pending = self._launches[record.run, record.step]
+        setting = self._settings[record.run].of(launch.series)
         if isinstance(record, Exit):
             status = Status.UNSUPPORTED if record.outcome == "skipped" else Status.FAILED
             if reason := _why_unreported(record):
                 for size_bytes in pending:
-                    yield Result(run, launch, size_bytes, status, reason, line)
+                    yield Result(run, launch, size_bytes, status, reason, line, setting)
         elif record.size_bytes in pending:
             pending.remove(record.size_bytes)
-            yield Result(run, launch, record.size_bytes, record.status, record.reason, line)
+            yield Result(
+                run, launch, record.size_bytes, record.status, record.reason, line, setting
+            )
         else:
             self._damaged(line, f"its launch has no case of {record.size_bytes} bytes left")
 

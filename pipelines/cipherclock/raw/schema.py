@@ -67,6 +67,8 @@ class Facts(Struct):
     cpuinfo: list[str]
     properties: list[str]
     capacity: list[Count] = []
+    runtime: str | None = None
+    """What `java -version` says, or Android's modules. None in runs before cipherclock 0.3.0."""
 
 
 class Traits(NamedTuple):

@@ -23,10 +23,10 @@ from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.raw import facts, lines
 from cipherclock.raw.facts import Device
 from cipherclock.raw.lines import Line
-from cipherclock.raw.results import Joiner, Key, Result
+from cipherclock.raw.results import Joiner, Key, Result, Setting
 from cipherclock.raw.schema import Run, Series
 
-_PLANS_VERSION = 1
+_PLANS_VERSION = 2
 
 
 class Entry(msgspec.Struct, frozen=True, order=True):
@@ -35,6 +35,7 @@ class Entry(msgspec.Struct, frozen=True, order=True):
     protocol_id: str
     rounds: tuple[int, ...]
     sizes_bytes: tuple[int, ...]
+    setting: Setting = Setting()
 
 
 class KeptPlan(msgspec.Struct, frozen=True):
@@ -49,23 +50,32 @@ class KeptPlan(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, keys: Iterable[Key], request: str = "") -> "KeptPlan":
-        rounds: defaultdict[tuple[Series, str, str, int], set[int]] = defaultdict(set)
+        rounds: defaultdict[Key, set[int]] = defaultdict(set)
         for key in keys:
-            rounds[key.series, key.program_sha256, key.protocol_id, key.size_bytes].add(key.round)
-        sizes: defaultdict[tuple[Series, str, str, tuple[int, ...]], list[int]] = defaultdict(list)
-        for (series, program, protocol_id, size_bytes), own in rounds.items():
-            sizes[series, program, protocol_id, tuple(sorted(own))].append(size_bytes)
-        return cls(
-            request,
-            tuple(sorted(Entry(*named, tuple(sorted(own))) for named, own in sizes.items())),
+            rounds[key._replace(round=0)].add(key.round)
+        sizes: defaultdict[Entry, list[int]] = defaultdict(list)
+        for key, own in rounds.items():
+            named = key.series, key.program_sha256, key.protocol_id
+            sizes[Entry(*named, tuple(sorted(own)), (), key.setting)].append(key.size_bytes)
+        entries = (
+            msgspec.structs.replace(each, sizes_bytes=tuple(sorted(own)))
+            for each, own in sizes.items()
         )
+        return cls(request, tuple(sorted(entries)))
+
+    @property
+    def id(self) -> str:
+        """The same for the same measurements, whoever asked for them."""
+        return hashlib.sha256(msgspec.json.encode(self.entries)).hexdigest()[:16]
 
     @property
     def keys(self) -> set[Key]:
         return {
-            Key(each.series, each.program_sha256, each.protocol_id, round_number, size_bytes)
+            Key(
+                each.series, each.program_sha256, each.protocol_id, each.setting, number, size_bytes
+            )
             for each in self.entries
-            for round_number in each.rounds
+            for number in each.rounds
             for size_bytes in each.sizes_bytes
         }
 

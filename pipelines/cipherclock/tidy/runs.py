@@ -181,6 +181,7 @@ def _keep_apart(
     _split_unlike(cases, "programs or protocols", programs)
     # An update of Android or the JDK changes a library without changing our program.
     _split_unlike(cases, "library versions", cases["library_version"] + " " + cases["runtime"])
+    _split_unlike(cases, "modes of the JVM", cases["compilation"].where(cases["route"] == "jvm"))
     _split_campaigns(cases, pools_campaigns)
     firsts = cases.drop_duplicates("device")[["device", "run"]].to_numpy()
     return rows.devices({name: device_of_run[run] for name, run in firsts})

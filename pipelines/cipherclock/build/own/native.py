@@ -1,5 +1,7 @@
 """The native harness, linked with a user's C and C++ or with another version of a library."""
 
+import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from cipherclock.build.toolchain import Toolchain
 from cipherclock.common.errors import InputError
 
 # Warnings are their author's business, and would crowd out the error.
-_FLAGS = ("-O2", "-D_GNU_SOURCE", "-w", "-ferror-limit=3")
+_FLAGS = ("-O2", "-D_GNU_SOURCE", "-w", "-ferror-limit=3", "-MMD")
 _COPY = "own-sources"
 
 
@@ -55,6 +57,17 @@ def _is_cpp(unit: str) -> bool:
     return not unit.endswith((".c", ".S"))
 
 
+def _require_all_within(scratch: Path, dependencies: Path, unit: Path) -> None:
+    """Only the library's folder is hashed, so an edit of any other file would go unnoticed."""
+    rule = os.fsdecode(dependencies.read_bytes()).partition(": ")[2]
+    for word in re.findall(r"(?:\\.|[^\s\\])+", rule):
+        path = scratch / re.sub(r"\\(.)", r"\1", word).replace("$$", "$")
+        if not path.resolve().is_relative_to(scratch.resolve()):
+            cause = f"it includes {path}, from outside its library's folder"
+            remedy = "Put a copy or a symbolic link in that folder, and include it by that name."
+            raise InputError(unit, cause, remedy)
+
+
 def _objects(library: OwnLibrary, toolchain: Toolchain) -> list[Path]:
     units, headers = _units(library), native.public_headers()
     if not units:
@@ -73,7 +86,9 @@ def _objects(library: OwnLibrary, toolchain: Toolchain) -> list[Path]:
             product = out / f"{unit}.o"
             product.parent.mkdir(parents=True, exist_ok=True)
             command = [compiler, *_FLAGS, *searched, "-c", f"{_COPY}/{unit}"]
-            tools.run([*command, "-o", product], scratch, env)
+            read = scratch / _COPY / f"{unit}.d"
+            tools.run([*command, "-MF", read, "-o", product], scratch, env)
+            _require_all_within(scratch, read, library.tree[unit])
 
         with ThreadPoolExecutor(tools.JOBS) as pool:
             list(pool.map(compile_one, units))

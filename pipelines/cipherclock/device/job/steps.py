@@ -20,7 +20,7 @@ from cipherclock.plan.experiments.app_costs import CodeSize
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.rounds import interleaved_groups, is_interleaved
 from cipherclock.plan.suite import Suite
-from cipherclock.raw.results import Key
+from cipherclock.raw.results import UNKNOWN, Key, Setting, Settings
 from cipherclock.raw.schema import FORMAT, Route
 
 # Old phones, slow ciphers and emulators can be this much slower per byte than the estimate.
@@ -46,6 +46,7 @@ class Step:
     """Its place in the round. Interleaved launches share theirs."""
     sizes_bytes: tuple[int, ...]
     protocol_id: str
+    setting: Setting
     added: bool = False
     """Whether its round was added to reach the suite's `precision`."""
     code: Code | None = None
@@ -53,11 +54,17 @@ class Step:
     @property
     def keys(self) -> list[Key]:
         program = self.program.sha256 if self.program else ""
-        named = (self.planned.series, program, self.protocol_id, self.round)
+        named = (self.planned.series, program, self.protocol_id, self.setting, self.round)
         return [Key(*named, size_bytes) for size_bytes in self.sizes_bytes]
 
 
-def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: str) -> list[Step]:
+def schedule(
+    rounds: Mapping[Planned, range],
+    payload: Payload,
+    abi: str,
+    seed: str,
+    settings: Settings = UNKNOWN,
+) -> list[Step]:
     """Each round launches its series once, and shuffles both the series and their sizes."""
     ids = {each: protocol.id_of(each) for each in rounds}
     steps = []
@@ -72,8 +79,9 @@ def schedule(rounds: Mapping[Planned, range], payload: Payload, abi: str, seed: 
             sizes_bytes = tuple(shuffler.sample(group[0].sizes_bytes, len(group[0].sizes_bytes)))
             for each in group:
                 program, code = program_of(each, payload, abi), _code(each, payload, abi)
+                keyed = ids[each], settings.of(each.series)
                 steps.append(
-                    Step(each, program, round_number, order, sizes_bytes, ids[each], code=code)
+                    Step(each, program, round_number, order, sizes_bytes, *keyed, code=code)
                 )
     return steps
 
