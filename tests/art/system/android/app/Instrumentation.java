@@ -2,6 +2,7 @@ package android.app;
 
 import android.content.Context;
 import android.os.Bundle;
+import java.io.PrintStream;
 
 /** Prints what `am instrument -w` would, as Instrument.java in Android's source has it. */
 public class Instrumentation {
@@ -12,6 +13,9 @@ public class Instrumentation {
   }
 
   public static class ActivityResult {}
+
+  // Stands for the binder to `am`, which an app cannot redirect.
+  private final PrintStream host = System.out;
 
   public void onCreate(Bundle arguments) {}
 
@@ -30,14 +34,14 @@ public class Instrumentation {
   }
 
   public void sendStatus(int code, Bundle status) {
-    System.out.print(status.getString("stream"));
-    System.out.flush();
+    host.print(status.getString("stream"));
+    host.flush();
   }
 
   public void finish(int code, Bundle results) {
     results.entries.forEach(
-        (name, text) -> System.out.println("INSTRUMENTATION_RESULT: " + name + "=" + text));
-    System.out.println("INSTRUMENTATION_CODE: " + code);
+        (name, text) -> host.println("INSTRUMENTATION_RESULT: " + name + "=" + text));
+    host.println("INSTRUMENTATION_CODE: " + code);
     System.exit(0);
   }
 }
