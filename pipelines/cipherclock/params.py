@@ -1,20 +1,18 @@
 """params.yaml: the choices that select a study's work."""
 
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints
 
 from cipherclock.build.payload import PayloadParams
 from cipherclock.common import yaml_file
-from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
 from cipherclock.common.yaml_file import Settings, Several
 from cipherclock.dataset.about import About
 from cipherclock.measure.campaign import CampaignParams
 from cipherclock.raw import listing
 from cipherclock.report.settings import ReportParams
-from cipherclock.tidy import inputs
 
 FILE = Path("params.yaml")
 _Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
@@ -57,24 +55,9 @@ def _kept_payload(section: PayloadParams) -> PayloadParams:
 
 
 def _exists(path: str) -> str:
-    if not Path(path).expanduser().exists() and not listing.copies_of(path):
+    if not Path(path).expanduser().exists() and not listing.has_samples_of(path, listing.FOLDER):
         raise ValueError(f'there is no "{path}". Give its path from the study\'s folder.')
     return path
-
-
-def _found(path: str) -> list[Path]:
-    if Path(path).expanduser().exists():
-        return [Path(path).expanduser()]
-    warn(f'{FILE}: there is no "{path}", so its copy in {listing.FOLDER} is used.')
-    return listing.copies_of(path)
-
-
-class Imports(NamedTuple):
-    files: dict[str, Path]
-    """By the names of their copies in data/raw."""
-    mapping: Path | None
-    origins: dict[str, list[str]]
-    """The names of the copies, by the path in params.yaml that they came from."""
 
 
 class Params(Settings):
@@ -85,32 +68,6 @@ class Params(Settings):
     labels: dict[str, _Label] = {}
     mapping: Annotated[str, AfterValidator(lambda path: path and _exists(_not_our_own(path)))] = ""
     imports: Several[Annotated[str, AfterValidator(_not_our_own), AfterValidator(_exists)]] = []
-
-    def find_imports(self) -> Imports:
-        found = {path: inputs.expand(_found(path)) for path in self.imports}
-        once = {each.resolve(): each for paths in found.values() for each in paths}
-        named = _named(list(once.values()))
-        name_of = {path.resolve(): name for name, path in named.items()}
-        by_path = {path: [name_of[each.resolve()] for each in found[path]] for path in found}
-        if not self.mapping:
-            return Imports(named, None, by_path)
-        return Imports(named, _found(self.mapping)[0], by_path | {self.mapping: [listing.MAPPING]})
-
-
-def _named(paths: list[Path]) -> dict[str, Path]:
-    """Each file under its own name, numbered where two share one."""
-    # Some file systems ignore letter case, and a folder cannot have a file's name.
-    names = {path.name.casefold() for path in paths}
-    named: dict[str, Path] = {}
-    seen = set()
-    for number, path in enumerate(paths):
-        folder = str(number)
-        while folder in names:
-            folder += "_"
-        name = f"{folder}/{path.name}" if path.name.casefold() in seen else path.name
-        named[f"{listing.IMPORTS}/{name}"] = path
-        seen.add(path.name.casefold())
-    return named
 
 
 def require_study() -> None:

@@ -4,7 +4,9 @@ from pathlib import Path
 from cipherclock.common import files
 from cipherclock.dataset import contents
 from cipherclock.dataset.about import About
+from cipherclock.measure import imports
 from cipherclock.raw import listing
+from cipherclock.raw.store import Store
 from cipherclock.results import stage as results
 from cipherclock.tidy import stage as tidy
 
@@ -36,13 +38,15 @@ GOOGLE_BENCHMARK = json.dumps(
 
 
 def pack(study, raw, about=None, labels=None):
-    """Runs the stages from tidy to dataset on these files of data/raw. Returns the zip."""
+    """Runs the stages up to dataset on raw runs and on files named imports/*. Returns the zip."""
     folder = study / listing.FOLDER
+    theirs = [name for name in raw if name.startswith("imports/")]
     for name, content in raw.items():
-        files.write_atomically(
-            folder / name, content if type(content) is bytes else content.encode()
-        )
-    listing.Listing("stored", {name: files.sha256(folder / name) for name in raw}).write(folder)
+        path = (study if name in theirs else folder) / name
+        files.write_atomically(path, content if type(content) is bytes else content.encode())
+    shared = imports.share([str(study / name) for name in theirs], "", Store(study), folder)
+    own = {name: files.sha256(folder / name) for name in raw if name not in theirs}
+    listing.Listing("stored", own | shared.sha256).write(folder)
     tidy.write(study)
     tidy.write_labels(study / "data/tidy", labels or {})
     results.write(study)

@@ -112,11 +112,11 @@ def test_an_imported_file_brings_its_samples_but_not_its_host_name_or_paths(made
         assert f"{Path.home()}/".encode() not in content
 
 
-def test_a_raw_run_that_names_the_home_folder_is_refused(made, tmp_path):
+def test_a_raw_run_that_an_earlier_release_exported_with_free_text_is_refused(made, tmp_path):
     shutil.copytree(made.parents[2], tmp_path / "study")
     raw = tmp_path / "study" / listing.FOLDER / "host.jsonl"
     raw.write_text(raw.read_text().replace('"reason":""', f'"reason":"{Path.home()}/x"', 1))
-    with pytest.raises(CipherclockError, match=r"host.jsonl:\d+: it names your home folder"):
+    with pytest.raises(CipherclockError, match=r"host\.jsonl: this version has not yet taken out"):
         contents.write(tmp_path / "study", About())
 
 

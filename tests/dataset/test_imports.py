@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from cipherclock.common import files
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.dataset.verify import verify
@@ -43,7 +44,7 @@ EVERY_KIND = {
 
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
-    return pack(tmp_path_factory.mktemp("mixed"), EVERY_KIND, labels={"board": "On my desk"})
+    return pack(tmp_path_factory.mktemp("mixed"), EVERY_KIND, labels={"=pi": "On my desk"})
 
 
 def result_tables(dataset):
@@ -55,7 +56,8 @@ def test_its_result_tables_are_the_studys_and_follow_from_its_raw_files(mixed):
     own = [(mixed.parents[1] / f"tables/{name}.csv").read_bytes() for name in RESULTS]
     assert result_tables(mixed) == own
     tables = load_dataset(mixed)
-    assert "pi.csv" in set(tables["findings"]["source"])
+    stand_in = f"import-{files.sha256(mixed.parents[2] / 'imports/pi.csv')[:8]}"
+    assert stand_in in set(tables["findings"]["source"])
     assert "ECDH" in set(tables["summary"]["algorithm"])
     assert tables["samples"]["repeat"].any() and tables["samples"]["rounding"].notna().any()
     assert verify(mixed).endswith("tables follow from the raw runs.")

@@ -170,7 +170,7 @@ def test_imports_that_a_colleague_lacks_are_taken_from_their_pulled_copies(tmp_p
 
     before = pulled()
     shutil.rmtree(outside)
-    assert study.run().count("so its copy in data/raw is used") == 3
+    assert study.run().count("so what data/raw has from it is used") == 3
     assert pulled() == before
 
     study.params["imports"] = [*paths, str(outside / "c/tool.json")]

@@ -31,7 +31,8 @@ def test_a_payload_that_dies_costs_only_its_own_launch(study, faults, fault, rea
     assert len(cases) == 7
     assert set(failed["algorithm"]) == {"md5"}
     assert 77 in set(failed["size_bytes"])
-    assert failed["reason"].str.contains(reason).all()
+    assert failed["reason"].str.contains(reason.partition(";")[0]).all()
+    assert "md5.c" not in "".join(path.read_text() for path in study.folder.glob("data/raw/*"))
     assert len(exported.samples) == 3 * (len(cases) - len(failed))
 
 

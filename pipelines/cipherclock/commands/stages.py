@@ -17,7 +17,7 @@ from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError
 from cipherclock.device.job import steps
 from cipherclock.device.station import abi_on
-from cipherclock.measure import export, measure, members
+from cipherclock.measure import export, imports, measure, members
 from cipherclock.measure.campaign import Campaign, CampaignParams
 from cipherclock.plan import plan
 from cipherclock.raw import facts, listing, study_id
@@ -65,7 +65,7 @@ def _attached_abis(names: list[str]) -> list[str]:
 
 def measure_missing() -> None:
     chosen = params.load()
-    wanted, imports = chosen.campaign, chosen.find_imports()
+    wanted = chosen.campaign
     campaign = Campaign(
         name=wanted.name,
         suite=wanted.load_suite(),
@@ -75,6 +75,7 @@ def measure_missing() -> None:
         patience_s=wanted.patience_s,
         request=wanted.request(),
     )
+    imported = imports.share(chosen.imports, chosen.mapping, campaign.store, listing.FOLDER)
     before, outcome = members.in_store(campaign.store, campaign.name), measure.Outcome()
     try:
         export.adopt(listing.FOLDER, campaign.store)
@@ -87,12 +88,7 @@ def measure_missing() -> None:
         locked = members.update(campaign.store, campaign.name, before, outcome.attached)
     outcome.errors = [each for each in (*problems, *outcome.errors) if not _excused(each, campaign)]
     outcome.raise_errors()
-    export.export(campaign, wanted, outcome.attached, locked, imports.files, listing.FOLDER)
-    if imports.mapping:
-        files.write_atomically(listing.FOLDER / listing.MAPPING, imports.mapping.read_bytes())
-    else:
-        (listing.FOLDER / listing.MAPPING).unlink(missing_ok=True)
-    listing.keep_origins(imports.origins)
+    export.export(campaign, wanted, outcome.attached, locked, imported, listing.FOLDER)
 
 
 def _excused(error: Exception, campaign: Campaign) -> bool:

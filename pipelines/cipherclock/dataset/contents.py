@@ -2,12 +2,10 @@
 
 import contextlib
 import itertools
-import os
-import re
 import shutil
 from collections.abc import Iterator
 from importlib import metadata
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -18,10 +16,10 @@ from cipherclock.common.errors import CipherclockError
 from cipherclock.dataset import methods, package
 from cipherclock.dataset.about import FORMAT, About, Description
 from cipherclock.dataset.package import Citation
-from cipherclock.raw import archive, lines, listing
+from cipherclock.raw import archive, lines, listing, shareable
 from cipherclock.raw.listing import Listing
 from cipherclock.results import tables
-from cipherclock.tidy import dates, imported, inputs
+from cipherclock.tidy import dates, inputs
 from cipherstats.io import csv_file, parquet
 
 FOLDER = Path("results/dataset")
@@ -30,8 +28,6 @@ _FIGURES = Path("data/published")
 _BESIDE_THE_ZIP = ("CITATION.cff", "citation.bib", "zenodo.json", "METHODS.md")
 # These do not follow from the raw runs: the user's labels, the catalogue, and the advice.
 _LEFT_OUT = (Path(parquet.LABELS).stem, "algorithms", *tables.Advised._fields)
-# SHA256SUMS cannot list a name with these.
-_UNLISTABLE = re.compile(r"[\\\x00-\x1f]")
 _ROWS_PER_PART = 100_000
 
 
@@ -49,10 +45,9 @@ def write(study: Path, about: About) -> Path:
     with _scratch(study / FOLDER) as scratch:
         folder = scratch / "dataset"
         with files.unchanged(study / "params.yaml"):
-            _copy_raw(study, listed, folder / listing.FOLDER)
+            _copy_raw(study / listing.FOLDER, listed, folder / listing.FOLDER)
             _copy_tables(study / parquet.FOLDER, ".parquet", folder / parquet.FOLDER)
             _copy_tables(study / tables.STORED, ".csv", folder / tables.PUBLISHED)
-            _fit_to_copies(folder / parquet.FOLDER)
             complete(folder, description)
         archive.pack(folder, scratch / "dataset.zip")
         for name in _BESIDE_THE_ZIP:
@@ -110,20 +105,18 @@ def parts(table: Path) -> Iterator[pd.DataFrame]:
     return (batch.to_pandas() for batch in batches)
 
 
-def _copy_raw(study: Path, listed: Listing, out: Path) -> None:
-    """Other tools write host names and paths into their files, so only their samples go in."""
-    copies = []
-    for number, name in enumerate(listed.sha256):
-        if lines.is_raw(path := study / listing.FOLDER / name):
-            content = path.read_bytes()
-            _refuse_home_path(path, content)
-            renamed = f"{listing.IMPORTS}/renamed-{number}/{_listable(PurePosixPath(name).name)}"
-            copies.append(renamed if _UNLISTABLE.search(name) else name)
-            files.write_atomically(out / copies[-1], content)
-    if len(copies) < len(listed.sha256):
-        imported.save(study / parquet.FOLDER / "samples.parquet", out)
-        copies.append(imported.NAME)
-    Listing(listed.campaign, {name: files.sha256(out / name) for name in copies}).write(out)
+def _copy_raw(raw: Path, listed: Listing, out: Path) -> None:
+    for name in listed.sha256:
+        path = raw / name
+        is_shareable = name == listing.SAMPLES or (
+            lines.is_raw(path) and all(map(shareable.is_shareable, lines.read(path)))
+        )
+        if not is_shareable:
+            cause = "this version has not yet taken out of it what may be private"
+            raise CipherclockError(path, cause, "Run `dvc repro`, which does that.")
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, out / name)
+    Listing(listed.campaign, listed.sha256).write(out)
 
 
 def _copy_tables(source: Path, suffix: str, out: Path) -> None:
@@ -132,27 +125,3 @@ def _copy_tables(source: Path, suffix: str, out: Path) -> None:
     out.mkdir(parents=True)
     for path in paths:
         shutil.copyfile(path, out / path.name)
-
-
-def _fit_to_copies(folder: Path) -> None:
-    """Make the tidy tables say only what the dataset's own raw files give."""
-    # Another tool's name for a benchmark may be that of a private class or path.
-    if "benchmark" in pq.read_schema(samples := folder / "samples.parquet").names:
-        pd.read_parquet(samples).drop(columns="benchmark").to_parquet(samples, index=False)
-    cases = pd.read_parquet(folder / "cases.parquet")
-    if renamed := {name: _listable(name) for name in cases["file"] if _UNLISTABLE.search(name)}:
-        cases.replace({"file": renamed}).to_parquet(folder / "cases.parquet", index=False)
-
-
-def _listable(name: str) -> str:
-    return _UNLISTABLE.sub("_", name)
-
-
-def _refuse_home_path(path: Path, content: bytes) -> None:
-    """A suite's folder for files, or an exception's message, could have brought one in."""
-    home = os.fsencode(Path.home()).rstrip(b"/")
-    if home and (at := content.find(home + b"/")) >= 0:
-        line = content.count(b"\n", 0, at) + 1
-        cause = "it names your home folder, which a dataset must not"
-        remedy = "Measure again with folders outside it, under a new campaign name."
-        raise CipherclockError(f"{path}:{line}", cause, remedy)

@@ -4,6 +4,7 @@ A reader for another tool returns a list of `Benchmark`; `formats.benchmarks` ch
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,10 @@ from cipherstats.core.keys import KEY
 _ROWS_PER_HASH = 500_000
 
 
-def read(path: Path, mapping: Path | None = None) -> pd.DataFrame:
+def read(path: Path, mapping: Path | None = None, *, device: str = "") -> pd.DataFrame:
     """The samples in a file of any supported format, named as the mapping file says.
 
+    `device` takes the place of the file's stem, as the name of a device that nothing else names.
     What was understood is printed on standard error.
     """
     overrides = mapping_file.load(mapping) if mapping else []
@@ -39,6 +41,8 @@ def read(path: Path, mapping: Path | None = None) -> pd.DataFrame:
             table = samples.read(path, stream, header)
             return feedback.described(path, "a CSV of samples", table)
     form, benchmarks = formats.benchmarks(path, text.read(path))
+    unnamed = {"device": device} if device else {}
+    benchmarks = [replace(each, assumed={**unnamed, **each.assumed}) for each in benchmarks]
     table = feedback.described(path, form, tabulate.samples(path, benchmarks, overrides))
     unsized = {each.name for each in benchmarks if each.size_bytes == 0 and each.stem}
     feedback.say_what_is_unknown(path, table, unsized)

@@ -1,7 +1,7 @@
 """data/raw: exporting the store's runs to it, and adopting those that arrive from elsewhere."""
 
+import difflib
 import hashlib
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.measure import history, members
 from cipherclock.measure.campaign import Campaign, CampaignParams
 from cipherclock.measure.members import Members
-from cipherclock.raw import facts, lines, listing
+from cipherclock.raw import facts, lines, listing, shareable
 from cipherclock.raw.facts import Device
 from cipherclock.raw.lines import Line
 from cipherclock.raw.listing import Listing
@@ -31,14 +31,15 @@ def export(
     wanted: CampaignParams,
     attached: Mapping[str, set[Key]],
     locked: Members,
-    imports: Mapping[str, Path],
+    imports: Listing,
     folder: Path,
 ) -> None:
     """`attached` has what was asked of each device that answered. The store knows the others."""
     store, sha256, unfinished = campaign.store, {}, []
+    retired = _known_retired(wanted.retired, store, folder)
     logs = store.logs(campaign.name)
     if not logs:
-        _require_results(campaign, has_imports=bool(imports))
+        _require_results(campaign, has_imports=bool(imports.sha256))
     first_runs = (run for log in logs if (run := log.first_run()))
     for device_id, device in facts.told_apart(
         facts.describe(run.device) for run in first_runs
@@ -63,7 +64,8 @@ def export(
             continue
         failed_checks = history.failed_checks(results, keys)
         warn_of_failures(device, [*current, *failed_checks])
-        content = history.content_behind(current, stored, failed_checks)
+        behind = history.content_behind(current, stored, failed_checks)
+        content = shareable.content(lines.decode(behind.splitlines(), str(log.path)))
         files.write_atomically(folder / f"{device.name}.jsonl", content)
         sha256[f"{device.name}.jsonl"] = hashlib.sha256(content).hexdigest()
     if unfinished:
@@ -77,8 +79,29 @@ def export(
     for path in folder.glob("*.jsonl"):
         if path.name not in sha256:
             path.unlink()
-    sha256 |= _copy_imports(imports, folder)
-    Listing(campaign.name, sha256).write(folder)
+    Listing(campaign.name, sha256 | imports.sha256, imports.origins, retired).write(folder)
+
+
+def _known_retired(names: Sequence[str], store: Store, folder: Path) -> list[str]:
+    """The names' digests. A mistyped one would publish the device that was to be left out."""
+    if not names:
+        return []
+    known, earlier = set[str](), listing.earlier(folder).retired
+    for name in store.campaigns():
+        runs = (run for log in store.logs(name) if (run := log.first_run()))
+        known |= {
+            each.name for each in facts.told_apart(facts.describe(r.device) for r in runs).values()
+        }
+    for name in names:
+        if name not in known and listing.digest(name) not in earlier:
+            near = difflib.get_close_matches(name, known, 1)
+            remedy = f"Take it out, or choose from: {', '.join(sorted(known)) or 'none'}."
+            raise InputError(
+                "params.yaml: campaign.retired",
+                f'this study has measured no device "{name}"',
+                f'Did you mean "{near[0]}"?' if near else remedy,
+            )
+    return [*map(listing.digest, names)]
 
 
 def _require_results(campaign: Campaign, has_imports: bool) -> None:
@@ -101,17 +124,6 @@ def warn_of_failures(device: Device, results: Sequence[Result]) -> None:
             f"{device.name}: {series.library} {series.algorithm} {series.operation} failed "
             f"({count} ×): {reason}"
         )
-
-
-def _copy_imports(imports: Mapping[str, Path], folder: Path) -> dict[str, str]:
-    """DVC then notices when an imported file changes, and `dvc push` carries it along."""
-    sha256 = {}
-    for name, source in imports.items():
-        copy, sha256[name] = folder / name, files.sha256(source)
-        if not copy.exists() or files.sha256(copy) != sha256[name]:
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, copy)
-    return sha256
 
 
 def adopt(folder: Path, store: Store) -> None:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from cipherclock.raw import shareable
 from cipherclock.raw.schema import Facts
 
 _CRYPTO_FEATURES = (
@@ -111,6 +112,8 @@ class Device:
 
 
 def describe(facts: Facts) -> Device:
+    # So that a device is the same in the store and in data/raw.
+    facts = shareable.facts(facts)
     properties = dict(
         re.findall(r"^\[(.*?)\]: \[(.*?)\]?$", "\n".join(map(_text, facts.properties)), re.M)
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from cipherclock.common.errors import InputError
-from cipherclock.raw import facts
+from cipherclock.raw import facts, shareable
 from cipherclock.raw.facts import Device
 from cipherclock.raw.lines import RESTORE, Line, OnDamage, refuse
 from cipherclock.raw.schema import (
@@ -24,6 +24,7 @@ from cipherclock.raw.schema import (
     Waited,
 )
 
+_WITHHELD = shareable.WITHHELD.encode()
 _KILLED = "the system killed the payload repeatedly, perhaps for lack of memory"
 # These say nothing about the library, and may be gone next time. The last three are from 0.1.0.
 _TRANSIENT = (
@@ -124,18 +125,19 @@ class Joiner:
 
     def __init__(self, on_damage: OnDamage = refuse) -> None:
         self._on_damage = on_damage
-        self._seen: dict[tuple[str, int], int] = {}
+        self._seen: dict[tuple[str, int], int | None] = {}
         self.contexts: dict[str, Context] = {}
         self._settings: dict[str, Settings] = {}
         self._launches: dict[tuple[str, int], tuple[Launch, list[int]]] = {}
 
     def add(self, lines: Iterable[Line]) -> Iterator[Result]:
         for line in lines:
-            fingerprint = hash(line.content)
+            # A shared copy of a line may lack some of its text.
+            fingerprint = None if _WITHHELD in line.content else hash(line.content)
             if line.identity not in self._seen:
                 self._seen[line.identity] = fingerprint
                 yield from self._results(line)
-            elif self._seen[line.identity] != fingerprint:
+            elif fingerprint and self._seen[line.identity] not in (None, fingerprint):
                 self._damaged(line, "it differs from an earlier copy of the same line")
 
     def _results(self, line: Line) -> Iterator[Result]:

@@ -1,4 +1,4 @@
-"""The file in which a dataset keeps the samples of all its imports, just as they were understood.
+"""The file in which data/raw keeps the samples of all its imports, just as they were understood.
 
 It holds every column that a result depends on, and no importer reads it a second time. So a
 dataset gives the same tables as the study that made it.
@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 
 from cipherclock.common.errors import InputError
 from cipherclock.importers.columns import KINDS
+from cipherclock.raw import listing
 from cipherstats.core.keys import KEY, as_names
 
-NAME = "imported.parquet"
+NAME = listing.SAMPLES
 # About what the largest CSV of samples can hold.
 MAX_ROWS = 50_000_000
 

@@ -26,9 +26,7 @@ def load(
     """Files of any supported format, as one set of tables."""
     raw = [path for path in paths if lines.is_raw(path)]
     # First, so that a refusal comes before Arrow has set its memory aside.
-    others = [
-        with_default_variant(_read_import(path, mapping)) for path in paths if path not in raw
-    ]
+    others = [with_default_variant(read_import(path, mapping)) for path in paths if path not in raw]
     try:
         read = runs.read(raw, pool_campaigns=pool_campaigns)
     except OverflowError:
@@ -62,8 +60,7 @@ def load_results(paths: Sequence[Path], mapping: Path | None) -> runs.Tables:
 def write(study: Path, printed: pd.DataFrame) -> None:
     """Write the tables of data/raw into data/tidy, with `printed` as the table `published`."""
     folder = study / listing.FOLDER
-    mapping = folder / listing.MAPPING if (folder / listing.MAPPING).exists() else None
-    loaded = load(inputs.expand(inputs.listed_in(folder)), mapping, pool_campaigns=False)
+    loaded = load(inputs.expand(inputs.listed_in(folder)), pool_campaigns=False)
     # After reading, which can name the damaged line. This catches damage that still parses.
     for name, sha256 in listing.read(folder).sha256.items():
         if files.sha256(folder / name) != sha256:
@@ -83,11 +80,12 @@ def write(study: Path, printed: pd.DataFrame) -> None:
         table.to_parquet(study / FOLDER / f"{name}.parquet", index=False)
 
 
-def _read_import(path: Path, mapping: Path | None) -> pd.DataFrame:
+def read_import(path: Path, mapping: Path | None, device: str = "") -> pd.DataFrame:
+    """The samples in a file that is no raw run, as from `importers.read`."""
     if path.name == imported.NAME:
         return imported.read(path)
     # A name in one of our own CSVs is the same name without its guard against spreadsheets.
-    return csv_file.unguarded(importers.read(path, mapping))
+    return csv_file.unguarded(importers.read(path, mapping, device=device))
 
 
 def _apart_from_runs(samples: pd.DataFrame, measured_kinds: set[str]) -> pd.DataFrame:
