@@ -24,6 +24,8 @@ static const double STEP_DOWN = 4;
 // call on each of the two inputs. Beside a call this long the difference is lost.
 enum { LEAD_IN_SHARE = 10, LEAD_IN_CALLS = 2 };
 static const uint64_t LONG_CALL_NS = 2000000;
+// Batches of more calls than this differ enough between launches to shift by themselves.
+enum { MOST_SHIFT_CALLS = 32 };
 
 // The boot clock is read between two others, so that being preempted here does not look like sleep.
 typedef struct {
@@ -154,12 +156,17 @@ static sampling sample(const instance *timed, workload *work, batches *samples, 
   // A fixed count is a published protocol's, or is for calls that differ widely by chance.
   const bool must_be_steady = !fixed_calls && line_number(header, "warmup_ns");
   const bool leads_in = interleaving_place() && known->steady_ns < (double)LONG_CALL_NS;
+  const uint64_t lead_in = calls / LEAD_IN_SHARE + LEAD_IN_CALLS;
+  // Unless the first lead-in varies, a slow call that comes every so many is timed in every launch
+  // or in none.
+  uint64_t shift = now_ns(CLOCK_MONOTONIC) / 1000 % (calls + lead_in) % MOST_SHIFT_CALLS;
   uint64_t stop_at_ns = now_ns(CLOCK_MONOTONIC) + limit_ns, turn_ends_ns = 0;
   for (bool last = false; !last;) {
     // Batches of a few calls share a turn, or most calls would be the lead-in's.
     if (!fixed_calls || now_ns(CLOCK_MONOTONIC) >= turn_ends_ns) {
       stop_at_ns += interleaving_wait();
-      if (leads_in && !repeat(timed, work, calls / LEAD_IN_SHARE + LEAD_IN_CALLS)) return WRONG;
+      if (leads_in && !repeat(timed, work, lead_in + shift)) return WRONG;
+      shift = 0;
       turn_ends_ns = now_ns(CLOCK_MONOTONIC) + batch_ns;
     }
     idle(pause_ns);
