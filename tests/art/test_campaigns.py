@@ -117,15 +117,13 @@ def test_an_app_comes_to_the_front_to_get_its_core(lab, phone):
 @pytest.mark.parametrize(
     ("mishap", "reason"),
     [
-        ("signal-6", "the app ended early: Native crash: Aborted"),
+        ("signal-6", "the app ended early: (withheld)"),
         ("signal-9", "the system killed the payload repeatedly"),
     ],
 )
-def test_an_app_that_dies_fails_its_case_with_what_android_said(
-    lab, phone, monkeypatch, mishap, reason
-):
+def test_an_app_that_dies_fails_its_case(lab, phone, monkeypatch, mishap, reason):
     study = with_mishap(lab.study(), phone, mishap, monkeypatch)
-    study.run()
+    assert ("Native crash: Aborted" in study.run()) == (mishap == "signal-6")
     [case] = study.exported().cases.to_dict("records")
     assert case["status"] == "failed"
     assert case["reason"].startswith(reason)

@@ -13,6 +13,7 @@ from cipherclock.build import sources
 from cipherclock.build.payload import Payload
 from cipherclock.common.abi import host_abi
 from cipherclock.plan import plan, suite_file
+from cipherclock.raw.shareable import digested
 from own import acme
 from study import CIPHERCLOCK
 
@@ -176,4 +177,4 @@ def test_a_patched_copy_of_a_native_library_is_built_by_its_recipe(study, tmp_pa
         tree = tmp_path / "ours.tar"
     acme.suite(study.folder, {"ours": f"from: mbedtls, {kind}: {tree}"})
     study.run()
-    assert outcomes(study, "library_version") == {"ours": "3.6.5-ours"}
+    assert outcomes(study, "library_version") == {"ours": f"3.6.5 {digested('3.6.5-ours')}"}

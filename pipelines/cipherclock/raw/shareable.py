@@ -40,6 +40,7 @@ _VERSION_WORDS = frozenset(
 _COMMIT = re.compile(r"\bg?(?=[a-f]*\d)[0-9a-f]{5,}\b")
 _NUMBERED_VERSION = re.compile(r"(?<![\d.])\d+\.\d+(?:\.\d+)?(?!\.?\d)")
 _RELEASED_BUILD = re.compile(r"[\w.+-]+/[\w.+-]+/[\w.+-]+:([\w.()/-]+):user/release-keys", re.A)
+_TEST_PHONE = "cipherclock/test-phone"
 _FINGERPRINT = re.compile(r"(?<=^\[ro\.build\.fingerprint\]: \[)(.*?)(?=\]?$)", re.S)
 _ANDROIDS_CPUSETS = re.compile(
     "(/(top-app|foreground|foreground-window|background|system-background|restricted)?)?"
@@ -132,7 +133,9 @@ def _fingerprint(text: str) -> str:
     """A maker's release. Android's build system puts the builder's name into any other."""
     released = _RELEASED_BUILD.fullmatch(text)
     is_numbered = released and not re.search("[a-z]{3}", _COMMIT.sub("", released[1]))
-    return text if is_numbered or re.fullmatch(f"({_STAND_IN})?", text) else digested(text)
+    return (
+        text if is_numbered or re.fullmatch(f"{_STAND_IN}|{_TEST_PHONE}|", text) else digested(text)
+    )
 
 
 def _properties(lines: list[str]) -> list[str]:
