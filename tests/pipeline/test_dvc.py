@@ -76,6 +76,30 @@ def test_force_and_git_clean_lose_and_double_nothing(study, faults):
 
 
 @pytest.mark.exhaustive
+def test_checkout_restores_a_commits_results_and_only_raw_runs_are_pushed(study, tmp_path):
+    def results():
+        return {path: files.sha256(path) for path in study.folder.glob("results/**/*.*")}
+
+    checkout.copy_into(study.folder)
+    study.params["report"] = {"sections": ["throughput"]}
+    study.configure()
+    study.run("dvc", "repro")
+    first = results()
+    study.run("git", "add", ".")
+    study.configure(name="second")
+    study.run("dvc", "repro")
+    assert results() != first
+    study.run("git", "checkout", ".")
+    study.run("dvc", "checkout")
+    assert results() == first
+
+    study.run("dvc", "remote", "add", "--default", "lab", str(tmp_path / "remote"))
+    study.run("dvc", "push")
+    pushed = [path for path in (tmp_path / "remote").rglob("*") if path.is_file()]
+    assert len(pushed) == len([*study.folder.glob("data/raw/*.*")]) + 1
+
+
+@pytest.mark.exhaustive
 def test_a_colleague_regenerates_from_a_remote_without_measuring(study, faults, tmp_path):
     checkout.copy_into(study.folder)
     study.run("dvc", "remote", "add", "--default", "lab", str(tmp_path / "remote"))

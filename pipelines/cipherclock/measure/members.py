@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from cipherclock.common import files, text
+from cipherclock.common.console import say
 from cipherclock.common.errors import InputError
 from cipherclock.raw.store import Store
 
@@ -27,6 +28,8 @@ def update(store: Store, campaign: str, before: Members, attached: Collection[st
 
     A campaign that the file lacks gets all its devices in the store.
     """
+    if not FILE.exists():
+        say(f"Commit {FILE} with dvc.lock: it says which devices belong to a commit.")
     locked, now = _read(), in_store(store, campaign)
     news = {key: plan for key, plan in now.items() if key in attached or before.get(key) != plan}
     locked[campaign] = locked.get(campaign, now) | news
