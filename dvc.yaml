@@ -1,4 +1,5 @@
 stages:
+  # Its output persists, since DVC would delete a payload there before params.yaml is checked.
   build:
     cmd: cipherclock stage build
     deps:
@@ -26,7 +27,6 @@ stages:
           cache: false
           persist: true
 
-  # From here on outputs are cached, so that `dvc checkout` restores them, but are not pushed.
   tidy:
     cmd: cipherclock stage tidy
     deps:
@@ -36,8 +36,7 @@ stages:
     params:
       - params.yaml:
     outs:
-      - data/tidy:
-          push: false
+      - data/tidy
 
   results:
     cmd: cipherclock stage results
@@ -47,8 +46,7 @@ stages:
       - analysis/cipherstats
       - pipelines/cipherclock
     outs:
-      - data/results:
-          push: false
+      - data/results
 
   # The built-in notebooks and each notebooks/*.py. Outputs persist, as it runs only what changed.
   notebooks:
@@ -64,13 +62,10 @@ stages:
       - params.yaml:
     outs:
       - results/notebooks:
-          push: false
           persist: true
       - results/figures:
-          push: false
           persist: true
       - results/tables:
-          push: false
           persist: true
 
   dataset:
@@ -84,8 +79,7 @@ stages:
     params:
       - params.yaml:
     outs:
-      - results/dataset:
-          push: false
+      - results/dataset
 
   report:
     cmd: cipherclock stage report
@@ -99,5 +93,4 @@ stages:
     params:
       - params.yaml:
     outs:
-      - results/report:
-          push: false
+      - results/report

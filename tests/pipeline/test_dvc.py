@@ -76,7 +76,7 @@ def test_force_and_git_clean_lose_and_double_nothing(study, faults):
 
 
 @pytest.mark.exhaustive
-def test_checkout_restores_a_commits_results_and_only_raw_runs_are_pushed(study, tmp_path):
+def test_checkout_restores_a_commits_results_and_no_path_is_pushed(study, tmp_path):
     def results():
         return {path: files.sha256(path) for path in study.folder.glob("results/**/*.*")}
 
@@ -96,7 +96,9 @@ def test_checkout_restores_a_commits_results_and_only_raw_runs_are_pushed(study,
     study.run("dvc", "remote", "add", "--default", "lab", str(tmp_path / "remote"))
     study.run("dvc", "push")
     pushed = [path for path in (tmp_path / "remote").rglob("*") if path.is_file()]
-    assert len(pushed) == len([*study.folder.glob("data/raw/*.*")]) + 1
+    assert len(pushed) > len(first) / 2
+    for path in pushed:
+        assert not re.search(f"{tmp_path}|{ROOT}/".encode(), path.read_bytes()), path
 
 
 @pytest.mark.exhaustive

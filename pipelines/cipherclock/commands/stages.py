@@ -34,7 +34,6 @@ def build() -> None:
         programs.runner(device.abi)
         for planned in plan.for_device(suite, device):
             steps.program_of(planned, programs, device.abi)
-    # DVC must not empty it, as params.yaml may name it by mistake and is checked only now.
     shutil.rmtree(payload.FOLDER, ignore_errors=True)
     programs.write(payload.FOLDER)
     payload.VERSION_FILE.write_text(metadata.version("cipherclock") + "\n", encoding="utf-8")
