@@ -1,7 +1,11 @@
 """How narrow the intervals are, and whether they hold what other campaigns find."""
 
+import multiprocessing
+import os
 import time
+import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -10,79 +14,90 @@ import pandas as pd
 from benchmarks import commands
 from benchmarks.rows import Row, Target
 from cipherclock.tidy import inputs, tidy
-from cipherstats import compare, launch_medians, summarize
+from cipherstats import Results, size_model
 from cipherstats.comparisons import choice
-from cipherstats.core.keys import CASE, TASK, as_text
+from cipherstats.core.keys import CASE, KEY, TASK, as_text
 
 _CAMPAIGNS, _SPAN_S = 6, 3600
-# 54 cases.
-RUN = [
-    *("--library=openssl", "--library=mbedtls", "--library=wolfcrypt"),
-    *("--algorithm=aes-128-gcm", "--algorithm=aes-256-gcm", "--algorithm=sha-256"),
-    *("--operation=encrypt", "--operation=hash"),
-    *(f"--size={size}" for size in ("16", "256", "1KiB", "16KiB", "128KiB", "1MiB")),
-]
+_BESIDE_OTHER_WORK = (1, 4)
 _PAIR = [*TASK, "size_bytes", "library_a", "route_a", "library_b", "route_b"]
 
 
 def rows(_: int) -> Iterator[Row]:
     with commands.scratch() as folder:
-        quick_s, run_s = [], []
         start_s = time.monotonic()
         for number in range(_CAMPAIGNS):
             time.sleep(max(0, start_s + number * _SPAN_S / (_CAMPAIGNS - 1) - time.monotonic()))
             (folder / "params.yaml").write_text(f"campaign: {{name: c{number}, seed: {number}}}\n")
             commands.run(["cipherclock", "stage", "build"], folder)
-            quick_s.append(commands.run(["cipherclock", "stage", "measure"], folder).wall_s)
+            with _other_work((os.cpu_count() or 1) * (number in _BESIDE_OTHER_WORK)):
+                commands.run(["cipherclock", "stage", "measure"], folder)
             (folder / "data/raw").rename(folder / f"quick{number}")
-            run = ["cipherclock", "run", *RUN, f"--out=run{number}"]
-            run_s.append(commands.run(run, folder).wall_s)
-        yield from judge("quick", sorted(folder.glob("quick*")), quick_s, 200)
-        yield from judge("run", sorted(folder.glob("run*")), run_s, 35)
+        yield from judge(sorted(folder.glob("quick*")))
 
 
-def judge(
-    name: str, campaigns: Sequence[Path], walls_s: Sequence[float], most_s: float
-) -> Iterator[Row]:
-    """Each figure is over the cases of all campaigns together."""
-
-    def row(case: str, value: float, target: Target) -> Row:
-        return Row(case, name, float(value), None, len(campaigns), target)
-
-    launches = [_launches(path) for path in campaigns]
-    times = _with_margin(pd.concat(map(summarize, launches), ignore_index=True), "time_ns")
-    pairs = _with_margin(pd.concat(map(compare, launches), ignore_index=True), "ratio")
-    native = pairs[(pairs["route_a"] == "native") & (pairs["route_b"] == "native")]
-    yield row("wall time, median, s", float(np.median(walls_s)), Target(most=most_s))
-    yield row(
-        "native ratio's margin of error, median, %", native["margin"].median(), Target(most=2)
+def judge(campaigns: Sequence[Path]) -> Iterator[Row]:
+    """From each campaign's data/raw. A figure is over the cases of all campaigns together."""
+    results = [_results(path) for path in campaigns]
+    summary = pd.concat(each.summary for each in results)
+    lines = pd.concat(size_model.main_lines(each.segments) for each in results)
+    pairs = pd.concat(each.comparison for each in results)
+    native, java = (summary[(summary["route"] == "native") == each] for each in (True, False))
+    lines = lines[lines["route"] == "native"]
+    pairs = pairs[(pairs["route_a"] == "native") & (pairs["route_b"] == "native")]
+    figures = [
+        ("native cycles", native, CASE, "cycles", Target(most=2), 90),
+        ("a line's cycles per byte", lines, KEY, "per_byte_cycles", Target(most=2), 90),
+        ("native time", native, CASE, "time_ns", Target(most=4), 85),
+        ("a line's time per byte", lines, KEY, "per_byte_ns", Target(most=4), 85),
+        ("a line's fixed cost", lines, KEY, "fixed_ns", Target(), 85),
+        ("Java's time", java, CASE, "time_ns", Target(most=6), 85),
+        ("native ratio", pairs, _PAIR, "ratio", Target(most=2), 90),
+    ]
+    for name, table, by, column, width, least_held in figures:
+        known = table.dropna(subset=f"{column}_high").reset_index(drop=True)
+        margin = 100 * ((known[f"{column}_high"] / known[column] - 1).abs()).median()
+        held = _holds_the_others_mean(known, by, column)
+        yield Row(name, "median margin of error, %", margin, None, len(known), width)
+        yield Row(
+            name,
+            "holds the others' mean, %",
+            100 * held.mean(),
+            None,
+            len(held),
+            Target(least_held),
+        )
+    upsets = sum(_upsets(as_text(each.launches)) for each in results)
+    yield Row(
+        "AES-256 declared faster than AES-128", "", upsets, None, len(results), Target(most=0)
     )
-    yield row("the same, 90th percentile, %", float(native["margin"].quantile(0.9)), Target(most=6))
-    for route, own in times.groupby("route"):
-        target = Target(most=3 if route == "native" else 6)
-        yield row(f"time's margin of error, {route}, median, %", own["margin"].median(), target)
-    yield row("undecided pairs, %", 100 * (pairs["verdict"] == "undecided").mean(), Target(most=5))
-    yield row("ratios that hold the others' mean, %", _holding(pairs, _PAIR, "ratio"), Target(90))
-    yield row("times that hold the others' mean, %", _holding(times, CASE, "time_ns"), Target(85))
-    yield row("AES-256 declared faster than AES-128", sum(map(_upsets, launches)), Target(most=0))
 
 
-def _launches(path: Path) -> pd.DataFrame:
+@contextmanager
+def _other_work(processes: int) -> Iterator[None]:
+    workers = [multiprocessing.Process(target=_compress, daemon=True) for _ in range(processes)]
+    for each in workers:
+        each.start()
+    yield
+    for each in workers:
+        each.terminate()
+
+
+def _compress() -> None:
+    data = os.urandom(16 << 20)
+    while True:
+        zlib.compress(data)
+
+
+def _results(path: Path) -> Results:
     samples = tidy.load(inputs.expand([path])).samples
-    return as_text(launch_medians(samples[samples["scope"] == "message"])).assign(device="host")
+    return Results.of(samples[samples["scope"] == "message"].assign(device="host"))
 
 
-def _with_margin(table: pd.DataFrame, column: str) -> pd.DataFrame:
-    return table.assign(margin=100 * (table[f"{column}_high"] / table[column] - 1))
-
-
-def _holding(table: pd.DataFrame, by: list[str], column: str) -> float:
-    logs = pd.Series(np.log(table[column].to_numpy()), table.index)
-    groups = logs.groupby([table[name] for name in by])
-    others = np.exp((groups.transform("sum") - logs) / (groups.transform("size") - 1))
-    return float(
-        100 * ((table[f"{column}_low"] <= others) & (others <= table[f"{column}_high"])).mean()
-    )
+def _holds_the_others_mean(table: pd.DataFrame, by: list[str], column: str) -> pd.Series:
+    groups = table.groupby(by)[column]
+    others = (groups.transform("sum") - table[column]) / (groups.transform("size") - 1)
+    return others.between(table[f"{column}_low"], table[f"{column}_high"])[np.isfinite(others)]
 
 
 def _upsets(launches: pd.DataFrame) -> int:

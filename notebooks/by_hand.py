@@ -17,7 +17,7 @@ import seaborn as sns
 import statsmodels.api as sm
 from scipy import stats
 
-from cipherstats import Thresholds, size_model
+from cipherstats import Results, Thresholds, size_model
 from cipherstats.experiments import jni, soak, worked
 from cipherstats.page import Page
 
@@ -29,21 +29,24 @@ page = Page("by_hand", SELECTION)
 # ## What is in a raw line?
 #
 # A launch is one fresh process, and writes one line for each message size. Each entry under
-# `samples` is a batch of calls. Around each batch the payload times a fixed *calibration loop*.
+# `samples` is a batch of calls. Before and after each batch the payload times a fixed *calibration
+# loop*, and reads the clock from a chain of operations that take one cycle each.
 
 # %% tags=["shown"]
 series = worked.series(page)
 FIELDS = ["calls", "start_ns", "wall_ns", "cpu_ns", "moved", "slept", "before_ns", "after_ns"]
+FIELDS += ["cpu", "counted", "before_khz", "after_khz", "waits"]
 
 
 def batches(lines, part="samples"):
     rows = [
         {"launch": launch, "size_bytes": record["size_bytes"], "sample": number}
-        | dict(zip(FIELDS, batch, strict=False))
+        | dict(zip(FIELDS, batch, strict=True))
         for launch, record in zip(lines["launch"], map(json.loads, lines["text"]), strict=True)
         for number, batch in enumerate(record[part])
     ]
-    return pd.DataFrame(rows).eval("time_ns = wall_ns / calls")
+    table = pd.DataFrame(rows).eval("before_cycles = before_ns * before_khz / 1e6")
+    return table.eval("after_cycles = after_ns * after_khz / 1e6")
 
 
 raw = batches(series.lines)
@@ -52,53 +55,68 @@ page.answer(f"{series.title} has {len(series.lines)} lines, with {len(raw):,} ba
 raw.head()
 
 # %% [markdown]
-# ## Which batches count?
+# ## Which batches count, and what do their calls cost?
 #
-# A batch is undisturbed if the calibration loop on both sides was within 10% of the device's usual
-# best, and the thread kept its core. That best is the 5th percentile of all the device's readings,
-# and so the one number that this series cannot supply. A launch needs two such batches. A batch's
-# own time never decides.
+# A batch is undisturbed if the calibration loop on both sides took within 10% of its usual cycles,
+# and the thread kept its core. A launch needs two such batches. A batch's own time never decides.
+# Its cost leaves out what other processes took, and is converted to the core's top clock. That
+# clock and the usual cycles come from all of the device's batches, so the library supplies them.
+
 
 # %% tags=["shown"]
-raw["reading_ns"] = raw[["before_ns", "after_ns"]].max(axis=1)
-raw["yardstick"] = raw["reading_ns"] / series.usual_best_ns(raw)
-had_the_core = ~raw["moved"] & ~raw["slept"] & (raw["cpu_ns"] >= 0.9 * raw["wall_ns"])
-raw["undisturbed"] = (raw["yardstick"] <= 1.1) & had_the_core
-of_launch = raw.groupby(["size_bytes", "launch"])["undisturbed"]
-used = raw[
-    raw["undisturbed"] & (of_launch.transform("sum") >= of_launch.transform("size").clip(upper=2))
-]
+def judged(table, usual_cycles, top_mhz):
+    loops = table[["before_cycles", "after_cycles"]] / usual_cycles
+    is_unshared = np.maximum(loops, 1 / loops).max(axis=1) <= 1.1
+    low, high = (table[["before_khz", "after_khz"]].agg(how, axis=1) for how in ("min", "max"))
+    # An interrupt can lower one of the two readings.
+    clock_mhz = high.where(1.1 * low < high, (low + high) / 2) / 1000
+    running_ns = table[["wall_ns", "cpu_ns"]].min(axis=1)
+    waiting_ns = (table["wall_ns"] - running_ns) * (table["waits"] > 0)
+    return table.assign(
+        undisturbed=is_unshared & ~table["moved"] & ~table["slept"],
+        cost_ns=running_ns * clock_mhz / top_mhz + waiting_ns,
+    ).eval("time_ns = cost_ns / calls")
+
+
+def launch_means(table):
+    """Total cost over total calls, in each launch that has enough undisturbed batches."""
+    calm = table.groupby(["size_bytes", "launch"])["undisturbed"]
+    is_enough = calm.transform("sum") >= calm.transform("size").clip(upper=2)
+    sums = table[table["undisturbed"] & is_enough].groupby(["size_bytes", "launch"]).sum()
+    return (sums["cost_ns"] / sums["calls"]).rename("time_ns")
+
+
+raw = judged(raw, series.usual_loop_cycles(raw), series.top_mhz)
+launches = launch_means(raw).reset_index()
 
 largest = raw[raw["size_bytes"] == raw["size_bytes"].max()]
 with page.drawing(series.title) as axes:
     sns.scatterplot(
         largest, x="launch", y="time_ns", hue="undisturbed", style="undisturbed", ax=axes
     )
-    axes.set(ylabel="time per call (ns)", xticks=sorted(set(largest["launch"]))[::2])
+    axes.set(
+        ylabel=f"ns per call at {series.top_mhz:,.0f} MHz",
+        xticks=sorted(set(largest["launch"]))[::2],
+    )
 page.figures("batches", axes, f"Every batch at the largest size of {series.title}.")
-page.answer(f"{len(used):,} of the {len(raw):,} batches are used.")
+page.answer(f"{raw['undisturbed'].sum():,} of the {len(raw):,} batches are undisturbed.")
 
 # %% [markdown]
 # ## What is the time, and its interval?
 #
 # Batches of one launch share its luck, so only launches count as repetitions. The time is the
-# geometric mean of the launches' medians, with a t interval on their logarithms. Its standard error
-# has two parts: the variance between launches, and that between campaigns. The second depends on
-# the whole device; `docs/statistics.md` derives it.
+# mean of the launches' means. Its margin of error, as a share, has two parts: the t interval over
+# launches, and the variance between campaigns, which `docs/statistics.md` derives.
 
 # %% tags=["shown"]
-medians = used.groupby(["size_bytes", "launch"], as_index=False)["time_ns"].median()
-logs = np.log(medians["time_ns"]).groupby(medians["size_bytes"])
-standard_error = np.hypot(logs.sem(), series.summary()["between"].to_numpy())
-margin = stats.t.ppf(0.975, logs.count() - 1) * standard_error
-centre = logs.mean()
-times = np.exp(
-    pd.DataFrame(
-        {"time_ns": centre, "time_ns_low": centre - margin, "time_ns_high": centre + margin}
-    )
-)
+library = Results.of(series.samples).summary
+of_size = launches.groupby("size_bytes")["time_ns"]
+plain = stats.t.ppf(0.975, of_size.count() - 1) * of_size.sem() / of_size.mean()
+factor = np.exp(np.hypot(plain, stats.norm.ppf(0.975) * library["campaign_sd"].to_numpy()))
+times = of_size.mean().to_frame()
+times["time_ns_low"], times["time_ns_high"] = times["time_ns"] / factor, times["time_ns"] * factor
 
-assert np.allclose(times, series.summary()[times.columns])
+assert np.allclose(times, library[times.columns])
 page.table("times", series.named(times.reset_index()), "Time per operation, worked by hand.")
 page.answer(f"By hand, all {len(times)} times and intervals of the series match the library's.")
 
@@ -110,8 +128,8 @@ page.answer(f"By hand, all {len(times)} times and intervals of the series match 
 # It uses the launches that have every size, so that each size has the same launches behind it.
 
 # %% tags=["shown"]
-whole = medians[medians.groupby("launch")["size_bytes"].transform("size") == len(times)]
-means = np.exp(np.log(whole["time_ns"]).groupby(whole["size_bytes"]).mean())
+whole = launches[launches.groupby("launch")["size_bytes"].transform("size") == len(times)]
+means = whole.groupby("size_bytes")["time_ns"].mean()
 with warnings.catch_warnings(action="ignore"):
     # statsmodels warns that this link allows negative times.
     gamma = sm.families.Gamma(sm.families.links.Identity())
@@ -138,23 +156,26 @@ page.answer(
 # ## What does a call through JNI add?
 #
 # Each batch through JNI is followed by a batch of the same work with no crossing, the `baseline`.
-# Neighbours meet the same conditions, so their ratio is taken first. The overhead is the difference
-# of two geometric means, and its interval comes from each launch's departure from them.
+# Neighbours meet the same conditions, so they count only if both are undisturbed. The overhead is
+# the mean of the launches' differences. The library adds the variance between campaigns to its
+# t interval.
 
 # %% tags=["shown"]
 call = worked.jni_call(page)
-both = batches(call.lines).assign(baseline_ns=batches(call.lines, "baseline")["time_ns"])
-pairs = both.eval("share = baseline_ns / time_ns").groupby("launch")[["time_ns", "share"]].median()
-logs = np.log(pairs.eval("baseline_ns = time_ns * share")[["time_ns", "baseline_ns"]])
-about_mean = np.exp(logs.mean()) * (1 + logs - logs.mean())
-overheads = sm.stats.DescrStatsW(about_mean["time_ns"] - about_mean["baseline_ns"])
+sides = [batches(call.lines, part) for part in ("samples", "baseline")]
+usual_cycles = call.usual_loop_cycles(sides[0])
+sides = [judged(side, usual_cycles, call.top_mhz) for side in sides]
+both_calm = sides[0]["undisturbed"] & sides[1]["undisturbed"]
+crossing, baseline = (launch_means(side.assign(undisturbed=both_calm)) for side in sides)
+overheads = sm.stats.DescrStatsW(crossing - baseline)
 low_ns, high_ns = overheads.tconfint_mean()
 
-library = jni.overheads(jni.launches(call.samples)).filter(like="overhead_ns")
-assert np.allclose([overheads.mean, low_ns, high_ns], library.iloc[0])
+[row] = jni.overheads(jni.launches(call.samples)).to_dict("records")
+assert np.isclose(overheads.mean, row["overhead_ns"])
+assert row["overhead_ns_low"] < low_ns < high_ns < row["overhead_ns_high"]
 page.answer(
-    f"For {call.title}, the crossing adds {overheads.mean:.3g} ns ({low_ns:.3g} to {high_ns:.3g}), "
-    "as in the library."
+    f"For {call.title}, the crossing adds {overheads.mean:.3g} ns, as in the library. The launches "
+    f"alone give {low_ns:.3g} to {high_ns:.3g} ns."
 )
 
 # %% [markdown]

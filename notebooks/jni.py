@@ -3,8 +3,9 @@
 #
 # A message is passed to native code and back in each of several ways. In the same process,
 # interleaved with it, the same work runs with no crossing: an empty Java call, or the copy or
-# cipher looping in native code. The overhead is the difference of their geometric means. Its 95%
-# interval comes from the differences between launches, and an estimate below zero is kept.
+# cipher looping in native code. The overhead is the difference of their mean times. Its 95%
+# interval allows for the variance between launches and between campaigns. An estimate below zero is
+# kept.
 #
 # For each way of passing data, the model is `overhead = fixed + per_byte × size`.
 
@@ -19,7 +20,7 @@ SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "siz
 THRESHOLDS = Thresholds(jni_line_up_to_bytes=16384)
 page = Page("jni", SELECTION, THRESHOLDS)
 samples = page.read("experiment_samples")
-paired = jni.launches(samples)
+paired = jni.launches(samples, thresholds=THRESHOLDS)
 if paired.empty:
     page.lacks(absent("JNI calls", "jni"))
 
@@ -71,7 +72,10 @@ page.answer(jni.thesis_answer(thesis))
 
 # %%
 measured = jni.beside_providers(samples)
-ratios, crossings = jni.against_providers(measured), jni.break_even(measured, thresholds=THRESHOLDS)
+ratios = jni.against_providers(measured, thresholds=THRESHOLDS)
+crossings = jni.break_even(measured, thresholds=THRESHOLDS)
 page.table("providers", ratios, "Ratio is the native cipher's time over the provider's.")
 page.table("break_even", crossings, "Where the fitted lines cross.", omit=["route_a", "route_b"])
-page.answer(jni.break_even_answer(ratios, crossings, jni.faster_native(ordinary)))
+page.answer(
+    jni.break_even_answer(ratios, crossings, jni.faster_native(ordinary, thresholds=THRESHOLDS))
+)

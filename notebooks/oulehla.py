@@ -17,7 +17,7 @@ THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("oulehla", SELECTION, THRESHOLDS)
 results = page.results
 batches = oulehla.as_libraries(
-    oulehla.used(page.per_device(oulehla.select, "samples"), results.findings)
+    oulehla.not_excluded(page.per_device(oulehla.select, "samples"), results.findings)
 )
 launches = oulehla.by_launch(batches)
 

@@ -40,21 +40,25 @@ page.table("software", views.software(cases), "What did the work, and the check 
 page.answer(answers.status(counts))
 
 # %% [markdown]
-# ## Was the core at its best?
+# ## Did the work have the core to itself?
 #
 # A fixed *calibration loop* is timed before and after every batch. A batch is *undisturbed* if
-# both readings are within 10% of the device's usual best. Times come from those batches, or
+# the loop took within 10% of its usual cycles both times. Times come from those batches, or
 # from the calmest ones in a case marked `disturbed`. The time from all batches stands beside them.
 # The audit explains each mark.
 
 # %%
-calm = page.results.summary.drop(columns="audit")
+results = page.results
+calm = results.summary
 page.table(
     "marked_cases",
-    calm[calm["marks"] != ""],
+    calm.loc[
+        calm["marks"] != "",
+        [*results.times.columns.drop("audit"), "undisturbed", "time_all_ns", "marks"],
+    ],
     "Cases with a mark, the share of their batches that were undisturbed, and their time from all.",
 )
-page.table("counters", views.counters(cases), "Whether the CPU's cycles could be counted.")
+page.table("counters", views.counters(cases), "Whether the CPU's counter could be read.")
 page.answer(answers.conditions(calm))
 
 # %% [markdown]

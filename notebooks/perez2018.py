@@ -33,7 +33,7 @@ page.answer(shared.coverage(summary, "perez2018"))
 # ## How fast is each library on the thesis's cases?
 #
 # The thesis prints the worst, mean and best of 30 windows. For a campaign these are its slowest
-# sample, the geometric mean of its launches' medians, and its fastest sample. The notebook `audit`
+# sample, its mean, and its fastest sample. The notebook `audit`
 # explains each cross.
 
 # %%
@@ -42,7 +42,7 @@ page.figures("rates", plots.rate_boxes(rates))
 page.table(
     "worst_mean_best",
     rates,
-    "Worst, mean and best rate. A campaign's mean is the geometric mean of launch medians.",
+    "Worst, mean and best rate. A campaign's mean is the rate at its mean time.",
     omit=["lower_quartile", "upper_quartile", "core", "route"],
 )
 page.answer(

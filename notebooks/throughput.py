@@ -1,11 +1,12 @@
 # %% [markdown]
 # # Throughput
 #
-# A time is the geometric mean over launches of each launch's median of its undisturbed batches. Its
-# 95% interval comes from the differences between launches. A megabyte is a million bytes.
+# A time is the mean cost of a call, from undisturbed batches and at the core's top clock. Its 95%
+# interval allows for the variance between launches and between campaigns. A megabyte is a million
+# bytes.
 #
-# The model is `log time = case + launch`, with a t interval over launches. For two libraries it is
-# `log ratio = pair + round`. The notebook `by_hand` works one case through.
+# The model is `time = case × (1 + campaign + launch)`, with a t interval over launches. Two
+# libraries are compared within rounds. The notebook `by_hand` works one case through.
 
 # %%
 from cipherstats import Thresholds, audit, fastest, plots
@@ -34,6 +35,19 @@ page.table("throughput", rates, "Time per operation and throughput of every case
 page.answer(answers.peak_rate(audit.trusted(rates, findings)))
 
 # %% [markdown]
+# ## How many cycles does it take?
+#
+# Cycles come from the CPU's counter where there is one, and else from the clock that is measured
+# around each batch. ML-DSA's signing and the search for an RSA key try again until they succeed,
+# so each of their calls is timed by itself, and their quartiles stand beside the mean.
+
+# %%
+cycles = views.cycles(results.summary)
+page.table("cycles", cycles.dropna(subset="cycles").drop(columns="time_ns"), "Cycles of a call.")
+page.table("quartiles", views.quartiles(results.summary), "Calls that were timed one by one.")
+page.answer(answers.cycles(audit.trusted(cycles, findings)))
+
+# %% [markdown]
 # ## Which library is fastest?
 #
 # A comparison is one task at one size on one device. Libraries are interleaved and are compared
@@ -55,7 +69,7 @@ page.table(
     "comparison",
     comparison,
     "Every pair of libraries. Ratio is a's time over b's, and the verdict describes a.",
-    omit=["route_a", "route_b", "p_holm", "paired"],
+    omit=["route_a", "route_b", "p_holm", "paired", "ratio_plain_low", "ratio_plain_high"],
 )
 page.answer(answers.winners(leaders))
 

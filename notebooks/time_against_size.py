@@ -2,8 +2,8 @@
 # # Time against size
 #
 # The model is *time = fixed cost + cost per byte × size*. It is fitted to the cases' times by a
-# Gamma regression, which weighs a 5% miss alike at every size. The 95% intervals come from the
-# differences between launches.
+# Gamma regression, which weighs a 5% miss alike at every size. The 95% intervals allow for the
+# variance between launches and between campaigns. Times hold at the stated clock.
 
 # %%
 from cipherstats import KEY, Thresholds, audit, plots, size_model, summarize

@@ -94,10 +94,12 @@ class Results:
     @_stored_or_derived
     def summary(self) -> pd.DataFrame:
         """As from `summarize`, with the audit's mark and how each time was taken."""
-        cases = _in_parts(
-            self.launches,
-            lambda part: with_conditions(audit.mark(case_times(part), self.findings), part),
-        )
+
+        def of_part(launches: pd.DataFrame) -> pd.DataFrame:
+            times = audit.mark(case_times(launches, self.thresholds), self.findings)
+            return with_conditions(times, launches, self.thresholds)
+
+        cases = _in_parts(self.launches, of_part)
         return cases.assign(imported=cases["device"].isin(imported_devices(self.samples())))
 
     @_stored_or_derived
@@ -132,7 +134,9 @@ class Results:
     @property
     def times(self) -> pd.DataFrame:
         """The summary without how each time was taken."""
-        return self.summary[[*CASE, "launches", *(f"time_ns{end}" for end in ENDS), "audit"]]
+        return self.summary[
+            [*CASE, "launches", *(f"time_ns{end}" for end in ENDS), "clock_mhz", "audit"]
+        ]
 
 
 def _in_parts(

@@ -25,7 +25,8 @@ from cipherclock.raw.schema import Launch, Route
 from cipherclock.raw.store import Store
 from cipherclock.targets.host import Host
 from cipherclock.tidy import tidy
-from cipherstats import compare
+from cipherstats import compare, summarize
+from cipherstats.core.keys import as_text
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.timing import conditions
 
@@ -68,32 +69,16 @@ def pair_rows(trials: int) -> Iterator[Row]:
 
 
 def alone_rows(pairs: int) -> Iterator[Row]:
-    def batches(turns: bool) -> pd.DataFrame:
+    def times(turns: bool) -> pd.DataFrame:
         cases = {**_CASE, "libraries": ["openssl", "mbedtls", "wolfcrypt"]}
         sizes_bytes = [16, 1024, "16KiB", "128KiB", "1MiB"]
         settings = {"rounds": 5, "sizes": sizes_bytes, "protocol": {"native": {"turns": turns}}}
         with _measured({**settings, "cases": cases}, Payload()) as raw:
-            return pd.DataFrame(
-                {
-                    "turns": turns,
-                    "library": result.launch.series.library,
-                    "size_bytes": result.size_bytes,
-                    "time_ns": batch.wall_ns / batch.calls,
-                    "before_ns": float(batch.before_ns),
-                    "after_ns": float(batch.after_ns),
-                }
-                for result in Joiner().add(lines.read(raw))
-                for batch in (result.case.samples if result.case else ())
-            )
+            return as_text(summarize(tidy.load([raw]).samples)).assign(turns=turns)
 
-    both = alternate(partial(batches, True), partial(batches, False), pairs)
+    both = alternate(partial(times, True), partial(times, False), pairs)
     every = pd.concat(pd.concat(sides).assign(pair=at) for at, sides in enumerate(both))
-    # One level for all, as a run this short can lie wholly within a slow spell.
-    readings = every["before_ns"].to_numpy(), every["after_ns"].to_numpy()
-    calm = every[
-        conditions.relative(*readings, np.zeros(len(every), np.intp)) <= conditions.TOLERANCE
-    ]
-    times_ns = calm.groupby(["turns", "size_bytes", "pair", "library"])["time_ns"].median()
+    times_ns = every.set_index(["turns", "size_bytes", "pair", "library"])["time_ns"]
     ratios = (times_ns.xs(True) / times_ns.xs(False)).groupby(["size_bytes", "pair"]).median()
     for size_bytes, own in ratios.dropna().groupby("size_bytes"):
         case = f"time interleaved, {sizes.show(int(str(size_bytes)))}"

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.experiments import simulated
-from cipherstats.timing import conditions
+from cipherstats.timing import calibration
 
 # Real batches of a shared x86-64 host, whose core has two speeds. `time` is relative to the case's
 # undisturbed time, and `rival` is the same for another library interleaved with it.
 HOST_NOISE = Path(__file__).with_name("host-noise.csv")
+TOP_MHZ = 3000.0
 SIZES = (16, 256, 4096, 65536, 1048576)
 SERIES = {
     "device": "model",
@@ -100,9 +101,10 @@ def with_host_noise(seed, *, replicates, launches=15, factors=(1,)):
 def judged(samples, **given):
     """With the other columns of a raw run's samples, where nothing was amiss unless given."""
     usual = {"cpu_ns": samples["time_ns"], "calls": 100, "cycles": np.nan, "pinned": True}
-    usual |= dict.fromkeys(["moved", "slept", "throttled", "added"], False)
+    usual |= dict.fromkeys(["clock_mhz", "top_mhz"], TOP_MHZ)
+    usual |= dict.fromkeys(["waited", "moved", "slept", "throttled", "added"], False)
     samples = samples.assign(**usual | given)
-    return samples.assign(undisturbed=conditions.undisturbed(samples))
+    return samples.assign(undisturbed=calibration.undisturbed(samples))
 
 
 def preheats(seed, ratio):

@@ -49,7 +49,10 @@ def test_a_lost_launch_costs_only_its_round():
 def test_launches_with_unrelated_labels_get_welchs_test():
     samples = libraries_timed(5, [100, 110])
     samples["launch"] = samples["library"].astype(str) + samples["launch"].astype(str)
-    logs = np.log(samples.groupby(["library", "launch"])["time_ns"].median())
+    times = samples.groupby(["library", "launch"])["time_ns"].mean()
+    mean = times.groupby("library").transform("mean")
+    # The logarithm, to first order about the mean.
+    logs = np.log(mean) + times / mean - 1
     expected = stats.ttest_ind(logs["library-0"], logs["library-1"], equal_var=False)
     row = compare(samples).iloc[0]
     assert not row["paired"]

@@ -108,8 +108,8 @@ def test_a_launch_that_died_early_is_left_out_of_the_line():
 def test_a_line_goes_through_the_summarys_times_though_launches_differ_widely(slow_sizes):
     samples = simulate(16, sample_noise=0.001, launch_noise=0)
     is_moved = samples["size_bytes"].isin(slow_sizes)
-    samples = scaled(samples, is_moved & (samples["launch"] == 0), 6)
-    samples = scaled(samples, is_moved & (samples["launch"] == 1), 1 / 6)
+    samples = scaled(samples, is_moved & (samples["launch"] == 0), 1.9)
+    samples = scaled(samples, is_moved & (samples["launch"] == 1), 0.1)
     misses = size_model.residuals(summarize(samples), size_model.segments(samples))
     assert len(misses) == len(SIZES)
     assert misses["miss_percent"].abs().max() < 0.2

@@ -16,14 +16,14 @@ ANALYSES = [
 ]
 
 
-def test_time_is_the_geometric_mean_of_launch_medians_with_a_t_interval():
+def test_time_is_the_mean_of_launch_means_with_a_t_interval():
     samples = simulate(1, sizes=[64])
-    logs = np.log(samples.groupby("launch")["time_ns"].median())
-    low, high = np.exp(stats.ttest_1samp(logs, 0).confidence_interval())
+    times = samples.groupby("launch")["time_ns"].mean()
+    low, high = np.exp(stats.ttest_1samp(times / times.mean() - 1, 0).confidence_interval())
     row = summarize(samples).iloc[0]
     assert row["launches"] == 5
     assert [row["time_ns"], row["time_ns_low"], row["time_ns_high"]] == pytest.approx(
-        [np.exp(logs.mean()), low, high]
+        times.mean() * np.array([1, low, high])
     )
 
 

@@ -155,7 +155,7 @@ def files(text_factor=1.0, ecies_fixed_ns=8e8):
             for seed, (name, variant) in enumerate(series)
         )
     )
-    return oulehla.as_libraries(oulehla.used(samples, audit.findings(samples)))
+    return oulehla.as_libraries(oulehla.not_excluded(samples, audit.findings(samples)))
 
 
 def test_oulehlas_claims_and_intersection_follow_from_lines_like_the_studys():

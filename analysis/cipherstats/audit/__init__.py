@@ -17,7 +17,7 @@ from cipherstats.timing.summary import case_times, checked_parts, launch_medians
 
 __all__ = ["findings", "mark", "trusted"]
 
-_OPTIONAL = ("best_time_ns", "worst_time_ns", "rounding", "repeat", "table", "file")
+_OPTIONAL = ("calls", "best_time_ns", "worst_time_ns", "rounding", "repeat", "table", "file")
 
 
 def findings(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def findings(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.Dat
     found = []
     if conditions.are_known(samples):
         found.append(_of_marks(launch_medians(samples)))
-        samples = samples[conditions.used(samples)]
+    samples = conditions.in_use(samples)
     for part in checked_parts(samples, *(name for name in _OPTIONAL if name in samples)):
         cases, later = gather(part)
         found.append(repeats.reported_twice(cases, later))
@@ -75,10 +75,12 @@ def _stages(thresholds: Thresholds) -> list[list[Rule]]:
 
 def _of_marks(launches: pd.DataFrame) -> pd.DataFrame:
     """The conditions under which a case was measured, as warnings."""
-    cases = with_conditions(case_times(launches), launches).assign(source="")
+    cases = case_times(launches, USUAL).assign(source="")
+    cases = with_conditions(cases, launches, USUAL)
     found = []
     for name, meaning in conditions.MEANINGS.items():
-        words = meaning + " Of its batches, {undisturbed:.0%} were undisturbed."
+        share = " Of its batches, {undisturbed:.0%} were undisturbed."
+        words = meaning + share * (name in ("disturbed", "slows its core"))
         rows = cases[cases["marks"].str.contains(name)]
         found.append(finding(rows, name.replace(" ", "-"), WARNING, words.format_map))
     return pd.concat(found)

@@ -8,7 +8,9 @@ import pandas as pd
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, KEY, Floats, Ids, group_ids
 from cipherstats.core.names import with_traits
-from cipherstats.stats.intervals import divide, totals
+from cipherstats.core.thresholds import USUAL
+from cipherstats.stats.intervals import divide, totals, weighted_means
+from cipherstats.timing import conditions
 from cipherstats.timing.summary import case_times
 
 EXCLUDED, WARNING, SET_ASIDE = "excluded", "warning", "set aside"
@@ -36,14 +38,14 @@ def gather(samples: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     launch = group_ids(samples, [*CASE, "launch"])
     time_ns = samples["time_ns"].to_numpy()
     launches = samples.take(np.unique(launch, return_index=True)[1]).assign(
-        time_ns=pd.Series(time_ns).groupby(launch).median().to_numpy()
+        time_ns=weighted_means(time_ns, conditions.calls(samples), launch)
     )
     case = group_ids(launches, CASE)
     first = launches.take(np.unique(case, return_index=True)[1])
     within = pd.Series(_even_rise(time_ns, launch)).groupby(case)
     # As text, launch 10 would come before launch 2.
     rounds = np.argsort(launches["launch"].astype("str").str.len().to_numpy(), kind="stable")
-    cases = case_times(launches).assign(
+    cases = case_times(launches, USUAL).assign(
         **{
             name: first[name].to_numpy() if name in first else usual
             for name, usual in _PRINTED.items()
@@ -56,7 +58,7 @@ def gather(samples: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         not_excluded=True,
     )
     later = later.assign(source=_source(later)).astype(dict.fromkeys(KEY, "str"))
-    later = later.groupby([*CASE, "source"])["time_ns"].median().reset_index()
+    later = later.groupby([*CASE, "source"])["time_ns"].mean().reset_index()
     return with_traits(cases.fillna({"rounding": 0})), later
 
 

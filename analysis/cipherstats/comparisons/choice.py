@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from cipherstats.comparisons.comparison import judged, log_ratios
+from cipherstats.comparisons.comparison import judged
 from cipherstats.core.keys import CASE, ENDS, KEY, group_ids
 from cipherstats.core.labels import Row
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.stats.pairs import Pairs
+from cipherstats.timing import uncertainty
 from cipherstats.timing.summary import case_times
 
 CHOICE = ["library", "route", "algorithm"]
-_CONDITIONS = ("added", "undisturbed", "slowdown", "clock_spread")
 
 
 def at_size(launches: pd.DataFrame, size_bytes: int) -> pd.DataFrame:
@@ -27,7 +27,8 @@ def at_size(launches: pd.DataFrame, size_bytes: int) -> pd.DataFrame:
     above = launches[sizes == sizes.where(sizes >= size_bytes).groupby(series).transform("min")]
     both = below.merge(above, on=launch, suffixes=("", "_above"))
     share = (size_bytes - both["size_bytes"]) / (both["size_bytes_above"] - both["size_bytes"])
-    return both[[*launch, *(name for name in (*_CONDITIONS, "marks") if name in launches)]].assign(
+    kept = [name for name in (*uncertainty.COLUMNS, "marks") if name in launches]
+    return both[[*launch, *kept]].assign(
         size_bytes=size_bytes,
         time_ns=both["time_ns"] + share.fillna(0) * (both["time_ns_above"] - both["time_ns"]),
         below_bytes=both["size_bytes"],
@@ -38,12 +39,11 @@ def at_size(launches: pd.DataFrame, size_bytes: int) -> pd.DataFrame:
 def together(launches: pd.DataFrame) -> pd.DataFrame:
     """Launches of a pretended operation that does each of a choice's operations once.
 
-    Their geometric mean is the sum of the operations' times. A round need not have every operation.
+    Their mean is the sum of the operations' times. A round need not have every operation.
     """
-    rows = launches.assign(logs=np.log(launches["time_ns"]))
-    of_operation = rows.groupby([*CHOICE, "operation"], observed=True)["logs"]
-    centre, rounds = of_operation.transform("mean"), of_operation.transform("size")
-    rows = rows.assign(part_ns=np.exp(centre) / rounds, rounds=rounds)
+    of_operation = launches.groupby([*CHOICE, "operation"], observed=True)["time_ns"]
+    mean_ns, rounds = of_operation.transform("mean"), of_operation.transform("size")
+    rows = launches.assign(part_ns=mean_ns / rounds, rounds=rounds)
     of_choice = rows.groupby(CHOICE, observed=True)
     total_ns = of_choice["part_ns"].transform("sum")
     weight = rows["part_ns"] * of_choice["launch"].transform("nunique") / total_ns
@@ -53,14 +53,15 @@ def together(launches: pd.DataFrame) -> pd.DataFrame:
         operation="",
         hardware=of_choice["hardware"].transform("first"),
         launch=rows["launch"].astype("str").where(has_spread, ""),
-        departure=weight * (rows["logs"] - centre),
+        departure=weight * (rows["time_ns"] / mean_ns - 1),
         total_ns=total_ns,
     )
-    kept = {name: "max" for name in _CONDITIONS if name in rows}
+    kept = {name: "max" for name in uncertainty.COLUMNS if name in rows}
+    kept |= {"campaign": "first"} if "campaign" in rows else {}
     table = rows.groupby([*CASE, "launch"], observed=True, as_index=False).agg(
         {"departure": "sum", "total_ns": "first", **kept}
     )
-    return table.assign(time_ns=table.pop("total_ns") * np.exp(table.pop("departure")))
+    return table.assign(time_ns=table.pop("total_ns") * (1 + table.pop("departure")))
 
 
 def rank(
@@ -72,12 +73,12 @@ def rank(
     `tied` unless it is shown to be slower, with Holm's correction over them all. Where one launch
     allows no test, it is tied if it is within 5%.
     """
-    times = case_times(launches)
+    times = case_times(launches, thresholds)
     own = times if against is None else times[is_choice(times, against)]
     base = own["time_ns"].idxmin()
     others = times.index.drop([base]).to_numpy()
     pairs = Pairs(others, np.full(len(others), base))
-    logs = log_ratios(launches, group_ids(launches, CASE), pairs)[0]
+    logs = uncertainty.log_ratios(launches, group_ids(launches, CASE), pairs, thresholds)[0]
     duels = pd.DataFrame(
         judged(logs, np.zeros(len(others), dtype=np.intp), thresholds), index=others
     )

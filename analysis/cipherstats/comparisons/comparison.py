@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cipherstats.core.keys import (
     CASE,
@@ -17,10 +16,10 @@ from cipherstats.core.keys import (
     group_names,
 )
 from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.stats.intervals import ALPHA, Estimate, holm, two_stage_means, welch
-from cipherstats.stats.pairs import Pairs, of_libraries
-from cipherstats.timing import drift, interleaved
-from cipherstats.timing.summary import are_added, launch_medians, log_times
+from cipherstats.stats.intervals import ALPHA, Estimate, holm
+from cipherstats.stats.pairs import of_libraries
+from cipherstats.timing.summary import launch_medians
+from cipherstats.timing.uncertainty import log_ratios
 
 # A whole campaign as one family would leave no power to find anything.
 _FAMILY = [*DEVICE, "algorithm", "operation", "size_bytes"]
@@ -31,53 +30,28 @@ def compare(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.Data
     """Compare every pair of libraries that did the same task at one size on one device.
 
     Takes samples. Returns one row for each pair: the task, size_bytes, library_a, library_b,
-    route_a, route_b, ratio (a's time over b's), ratio_low, ratio_high, verdict, p_holm, paired.
+    route_a, route_b, ratio (a's time over b's), ratio_low, ratio_high, verdict, p_holm, paired, and
+    the interval without the variance between campaigns: ratio_plain_low, ratio_plain_high.
     `verdict` is `equivalent` if the interval lies within `thresholds.equivalent_ratio` of 1; else
     `faster` or `slower` if the test passes; else `undecided`.
-    Method: a t test on log ratios within rounds, or Welch's, with Holm's (1979) correction.
+    Method: a t test on the ratio of means, by rounds or else Welch's, with Holm's (1979)
+    correction.
     """
     return library_ratios(launch_medians(samples), thresholds)
 
 
 def library_ratios(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     """As `compare`, from launches."""
-    names, log_ratio, paired = of_pairs(launches)
-    return names.assign(**judged(log_ratio, group_ids(names, _FAMILY), thresholds), paired=paired)
-
-
-def of_pairs(launches: pd.DataFrame) -> tuple[pd.DataFrame, Estimate, NDArray[np.bool_]]:
-    """The names of the pairs that `compare` judges, their log ratios, and which are paired."""
     case = group_ids(launches, CASE)
-    cases = group_names(launches, CASE, case)
-    pairs, names = of_libraries(cases, _COMPARISON)
-    log_ratio, paired = log_ratios(launches, case, pairs)
-    by_batch = drift.widen_ratios(
-        interleaved.log_ratios(launches, case, pairs), True, np.zeros(len(pairs))
+    pairs, names = of_libraries(group_names(launches, CASE, case), _COMPARISON)
+    whole, plain, paired = log_ratios(launches, case, pairs, thresholds)
+    _, low, high = plain.exp_columns("ratio").values()
+    return names.assign(
+        **judged(whole, group_ids(names, _FAMILY), thresholds),
+        paired=paired,
+        ratio_plain_low=low,
+        ratio_plain_high=high,
     )
-    is_by_batch = interleaved.are_better(by_batch, log_ratio)
-    return names, Estimate(*np.where(is_by_batch, by_batch, log_ratio)), paired | is_by_batch
-
-
-def log_ratios(
-    launches: pd.DataFrame, case: Ids, pairs: Pairs
-) -> tuple[Estimate, NDArray[np.bool_]]:
-    """Of a's time over b's, for cases on one device; and whether it is from shared rounds."""
-    pair, row_a, row_b = pairs.shared_rounds(case, launches["launch"])
-    added = are_added(launches)
-    log_time = np.log(launches["time_ns"].to_numpy())
-    differences = log_time[row_a] - log_time[row_b]
-    by_round = two_stage_means(differences, pair, len(pairs), added[row_a] | added[row_b])
-    drifts = np.bincount(pair, drift.applies(launches)[row_a], len(pairs)) > 0
-    slowed = drift.log_slowdowns(launches, case)
-    by_round = drift.widen_ratios(by_round, drifts, slowed[pairs.a] - slowed[pairs.b])
-    by_case = log_times(launches, case)
-    # Pairing cancels drift, but is not worth throwing most launches away for.
-    fewest = (
-        np.minimum(by_case.degrees_of_freedom[pairs.a], by_case.degrees_of_freedom[pairs.b]) + 1
-    )
-    paired = (by_round.degrees_of_freedom >= 1) & (by_round.degrees_of_freedom + 1 > fewest / 2)
-    unpaired = welch(by_case.take(pairs.a), by_case.take(pairs.b))
-    return Estimate(*np.where(paired, by_round, unpaired)), paired
 
 
 def judged(log_ratio: Estimate, family: Ids, thresholds: Thresholds) -> dict[str, Any]:

@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cipherstats.comparisons.comparison import judged, log_ratios
+from cipherstats.comparisons.comparison import judged
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, ORDINARY, Ids, as_names, group_ids, group_names
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import welch
 from cipherstats.stats.pairs import Pairs
-from cipherstats.timing.summary import launch_medians, log_times
+from cipherstats.timing.summary import launch_medians
+from cipherstats.timing.uncertainty import log_means, log_ratios
 
 Split = Callable[[str], tuple[str, str]]
 
@@ -130,7 +131,7 @@ def factor_ratios(
     # OAEP's digest is part of its padding too.
     sides = found[["case_a", "case_b"]].to_numpy(dtype=np.intp)
     found = found[~pd.DataFrame(np.sort(sides)).duplicated().to_numpy()]
-    by_case = log_times(launches, case)
+    by_case = log_means(launches, case, thresholds)
     tables = []
     for name in factors:
         own = found[found["factor"] == name]
@@ -139,7 +140,7 @@ def factor_ratios(
         if name == "device" or not len(pairs):
             logs = welch(by_case.take(pairs.a), by_case.take(pairs.b))
         else:
-            logs = log_ratios(launches, case, pairs)[0]
+            logs = log_ratios(launches, case, pairs, thresholds)[0]
         levels = {side: own[f"level_{side}"].astype("str").array for side in "ab"}
         columns = judged(logs, own["group"].to_numpy(), thresholds)
         tables.append(cases.take(pairs.a).assign(factor=name, **levels, **columns)[COLUMNS])

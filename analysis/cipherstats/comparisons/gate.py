@@ -5,10 +5,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
-from cipherstats.comparisons import comparison
-from cipherstats.core.keys import TASK, as_text, group_ids
+from cipherstats.core.keys import CASE, TASK, as_text, group_ids, group_names
+from cipherstats.core.thresholds import USUAL
 from cipherstats.stats.intervals import ALPHA
-from cipherstats.timing import drift
+from cipherstats.stats.pairs import of_libraries
+from cipherstats.timing import uncertainty
 from cipherstats.timing.summary import launch_medians
 
 COMPARISON = [*TASK, "size_bytes"]
@@ -89,13 +90,16 @@ def _is_outlier(samples: pd.DataFrame, candidate: str) -> NDArray[np.bool_]:
 
 
 def _ratios(samples: pd.DataFrame, candidate: str, interim: int) -> pd.DataFrame:
-    names, logs, _ = comparison.of_pairs(launch_medians(samples))
+    launches = launch_medians(samples)
+    case = group_ids(launches, CASE)
+    pairs, names = of_libraries(group_names(launches, CASE, case), COMPARISON)
+    logs = uncertainty.log_ratios(launches, case, pairs, USUAL)[1]
     value = np.where(names["library_a"] == candidate, logs.point_estimate, -logs.point_estimate)
-    between = np.minimum(drift.of_ratios(value) * drift.applies(samples).any(), logs.standard_error)
+    between = uncertainty.difference_sd(value, uncertainty.work_sd(launches, case, USUAL)[pairs.a])
     # What differs between campaigns is the same in every analysis, so it has one chance to mislead.
     of_campaigns = special.ndtri(1 - ALPHA / 2) * between
-    of_rounds = np.sqrt(logs.standard_error**2 - between**2)
-    of_rounds *= special.stdtrit(logs.degrees_of_freedom, 1 - ALPHA / 2**interim / 2)
+    of_rounds = logs.standard_error
+    of_rounds = of_rounds * special.stdtrit(logs.degrees_of_freedom, 1 - ALPHA / 2**interim / 2)
     margin = np.hypot(of_rounds, of_campaigns)
     with np.errstate(over="ignore"):
         ratio, low, high = np.exp([value, value - margin, value + margin])

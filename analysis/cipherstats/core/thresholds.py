@@ -1,12 +1,21 @@
-"""The limits at which the analysis changes its verdicts."""
+"""The settings of the analysis."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """The limits at which verdicts change. Give one to a `Page`, or as `thresholds=`."""
+    """What widens intervals and changes verdicts. Give one to a `Page`, or as `thresholds=`."""
 
+    campaign_sd_native: float = 0.007
+    """How far native code's cycles differ between campaigns, as a standard deviation. This and the
+    next three widen intervals; docs/statistics.md says where the values come from."""
+    campaign_sd_runtime: float = 0.02
+    """The same for Java and for files, where a JIT, a collector or the kernel takes part."""
+    campaign_sd_top_clock: float = 0.01
+    """How far the top clock differs, at which a time is stated."""
+    campaign_sd_any_clock: float = 0.035
+    """In its place for a time with no measured clock: of work that waits, or from raw format 2."""
     equivalent_ratio: float = 1.05
     """Two times are equivalent if their ratio's whole interval lies within this factor."""
     noticeable_change: float = 1.1

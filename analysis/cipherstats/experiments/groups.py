@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.core.keys import Floats, as_text, group_ids, group_names
-from cipherstats.stats.intervals import Estimate, means
+from cipherstats.stats.intervals import Estimate, means, weighted_means
+from cipherstats.timing import conditions
 
 
 def of(samples: pd.DataFrame, experiment: str) -> pd.DataFrame:
@@ -24,18 +25,25 @@ def mean(values: Floats) -> Estimate:
     return means(values, np.zeros(len(values), dtype=np.intp), 1)
 
 
+def mean_times(batches: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Per group, total time over total calls, from every batch and at the clock that it had."""
+    group = group_ids(batches, by)
+    time_ns = weighted_means(batches["time_ns"].to_numpy(), conditions.calls(batches), group)
+    return group_names(batches, by, group).assign(time_ns=time_ns)
+
+
 def intervals(
     launches: pd.DataFrame, by: Sequence[str], plain: Sequence[str] = (), logs: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Per group, the mean of `plain` columns and the geometric mean of `logs`, with intervals."""
+    """Per group, the mean of each column, with an interval; for `logs` on the log scale."""
     group = group_ids(launches, by)
     table = group_names(launches, by, group)
     table["launches"] = np.bincount(group, minlength=len(table))
     for name in (*plain, *logs):
         values = launches[name].to_numpy(dtype=np.float64)
         known = ~np.isnan(values)
-        estimate = means(
-            np.log(values[known]) if name in logs else values[known], group[known], len(table)
+        found = means(values[known], group[known], len(table))
+        table = table.assign(
+            **found.log().exp_columns(name) if name in logs else found.columns(name)
         )
-        table = table.assign(**(estimate.exp_columns if name in logs else estimate.columns)(name))
     return table

@@ -12,7 +12,15 @@ from matplotlib.figure import Figure
 
 from cipherstats.comparisons.comparison import library_ratios
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, KEY, ORDINARY, as_text, first_true, group_ids
+from cipherstats.core.keys import (
+    CASE,
+    DEVICE,
+    ORDINARY,
+    as_text,
+    first_true,
+    group_ids,
+    group_names,
+)
 from cipherstats.core.labels import count, number, quantity
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
@@ -22,6 +30,9 @@ from cipherstats.present.styles import Style
 from cipherstats.present.wording import absent, listed, sentences, with_unit
 from cipherstats.size_model import crossover
 from cipherstats.size_model.lines import across_launches
+from cipherstats.stats.intervals import means
+from cipherstats.stats.pairs import Pairs
+from cipherstats.timing import uncertainty
 from cipherstats.timing.summary import case_times, launch_medians
 
 WAYS = ["empty", "direct", "critical", "region", "string", "cipher"]
@@ -33,36 +44,55 @@ _MARKERS = "osD^PX"
 _BOUNDED = "A hollow triangle is the most that a value can be, where noise hides it."
 
 
-def launches(samples: pd.DataFrame) -> pd.DataFrame:
-    """Per way, size and launch: the median times, and the overhead, which may be negative."""
-    rows = groups.of(samples, "jni").rename(columns={"arm": "rung"})
-    pair = [*CASE, "rung", "launch", "sample"]
-    baseline = rows.loc[rows["part"] == "baseline", [*pair, "time_ns"]]
-    pairs = rows[rows["part"] == "sample"].merge(
-        baseline.rename(columns={"time_ns": "baseline_ns"}), on=pair
+def paired_batches(samples: pd.DataFrame) -> pd.DataFrame:
+    """The batches of JNI calls and their baselines. Neighbours are kept or left out together."""
+    rows = groups.of(samples, "jni")
+    pair = rows.groupby([*CASE, "arm", "launch", "sample"])
+    if "yardstick" in rows:
+        rows["undisturbed"] = pair["undisturbed"].transform("min")
+        rows["yardstick"] = pair["yardstick"].transform("max")
+    return rows[pair["part"].transform("size") == 2].assign(variant=lambda own: own["arm"])
+
+
+def launches(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """Per way, size and launch: the mean times, and the overhead, which may be negative."""
+    rows = paired_batches(samples)
+    calls, baselines = (
+        as_text(launch_medians(rows[rows["part"] == part])) for part in ("sample", "baseline")
     )
-    # Neighbours in time share the machine's mood, so the ratio comes before the median.
-    pairs["share"] = pairs["baseline_ns"] / pairs["time_ns"]
-    table = pairs.groupby(pair[:-1])[["time_ns", "share"]].median().reset_index()
-    baseline_ns = table["time_ns"] * table.pop("share")
-    return table.assign(baseline_ns=baseline_ns, overhead_ns=table["time_ns"] - baseline_ns)
+    case = group_ids(calls, CASE)
+    table = calls[[*CASE, "launch", "time_ns"]].assign(
+        rung=calls["variant"],
+        campaign_sd=uncertainty.campaign_sd(calls, case, thresholds)[case],
+        work_sd=uncertainty.work_sd(calls, case, thresholds)[case],
+    )
+    table = table.merge(baselines[[*CASE, "launch"]].assign(baseline_ns=baselines["time_ns"]))
+    return table.assign(overhead_ns=table["time_ns"] - table["baseline_ns"])
 
 
 def overheads(paired: pd.DataFrame) -> pd.DataFrame:
     by = [*_WAY, "size_bytes"]
-    rows = paired.assign(overhead_ns=_overheads_ns(paired))
-    return _in_order(groups.intervals(rows, by, ["overhead_ns"], ["time_ns", "baseline_ns"]))
+    table, case = _differences(paired, by, overhead_ns="time_ns"), group_ids(paired, by)
+    sd = paired["campaign_sd"].groupby(case).max().to_numpy()
+    for name in ("time_ns", "baseline_ns"):
+        logs = uncertainty.plain_log_means(paired, case, name).widened(sd)
+        table = table.assign(**logs.exp_columns(name))
+    return _in_order(table)
 
 
-def _overheads_ns(paired: pd.DataFrame) -> pd.Series:
-    """Values whose mean is the geometric mean of the times less that of their baselines."""
-
-    def about_geometric_mean(name: str) -> pd.Series:
-        logs = pd.Series(np.log(paired[name].to_numpy(dtype=np.float64)), paired.index)
-        centre = logs.groupby(group_ids(paired, [*_WAY, "size_bytes"])).transform("mean")
-        return (1 + logs - centre) * np.exp(centre.to_numpy())
-
-    return about_geometric_mean("time_ns") - about_geometric_mean("baseline_ns")
+def _differences(rows: pd.DataFrame, by: list[str], **wholes: str) -> pd.DataFrame:
+    """The mean of each column of differences, which is part of the column that `wholes` names."""
+    group = group_ids(rows, by)
+    table, centre = groups.intervals(rows, by), rows.groupby(group).mean(numeric_only=True)
+    for name, whole in wholes.items():
+        found = means(rows[name].to_numpy(dtype=np.float64), group, len(table))
+        of_sides = (centre["work_sd"] * centre[whole].abs()).to_numpy()
+        sd = np.hypot(
+            centre["campaign_sd"].to_numpy() * found.point_estimate,
+            uncertainty.difference_sd(found.point_estimate, of_sides),
+        )
+        table = table.assign(**found.widened(sd).columns(name))
+    return table
 
 
 def costs(paired: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
@@ -71,7 +101,12 @@ def costs(paired: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFra
     The cipher has no cost per byte of its own: it crosses as `critical` does, and the noise in
     its work is larger than that. So it, like the empty call, gives its overhead at its least size.
     """
-    small = paired.assign(fixed_ns=_overheads_ns(paired), per_byte_ns=np.nan)
+    small = paired.assign(
+        fixed_ns=paired["overhead_ns"],
+        fixed_whole=paired["time_ns"],
+        per_byte_ns=np.nan,
+        per_byte_whole=np.nan,
+    )
     small = small[small["size_bytes"] <= thresholds.jni_line_up_to_bytes]
     sizes = small.groupby([*_WAY, "launch"])["size_bytes"].transform("size")
     is_fitted = (sizes > 1) & (small["rung"] != "cipher")
@@ -84,32 +119,49 @@ def costs(paired: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFra
         across_launches(points.assign(time_ns=points[name]))[1].set_index(["segment", "launch"])
         for name in ("time_ns", "baseline_ns")
     )
-    names = points[[*_WAY, "segment"]].drop_duplicates()
-    lines = pd.concat([lone, (crossing - without).reset_index().merge(names)])
-    return _in_order(groups.intervals(lines, _WAY, ["fixed_ns", "per_byte_ns"]))
+    names = points.groupby([*_WAY, "segment"], as_index=False)[["campaign_sd", "work_sd"]].max()
+    wholes = crossing.rename(columns=lambda name: name.replace("_ns", "_whole"))
+    lines = pd.concat([lone, (crossing - without).join(wholes).reset_index().merge(names)])
+    return _in_order(
+        _differences(lines, _WAY, fixed_ns="fixed_whole", per_byte_ns="per_byte_whole")
+    )
 
 
 def cipher_shares(paired: pd.DataFrame) -> pd.DataFrame:
     """The crossing's share of the time of our own cipher, called from Java."""
     cipher = paired[paired["rung"] == "cipher"]
-    cipher = cipher.assign(share_percent=100 * cipher["overhead_ns"] / cipher["time_ns"])
-    return _judged(groups.intervals(cipher, [*_PLACE, "size_bytes"], ["share_percent"]))
+    return _shares(cipher, [*_PLACE, "size_bytes"], cipher["time_ns"])
+
+
+def _shares(rows: pd.DataFrame, by: list[str], total_ns: pd.Series) -> pd.DataFrame:
+    """An interval far below zero shows a bias in the baseline, not a crossing that is free."""
+    group = group_ids(rows, by)
+    overhead_ns, mean_ns = (
+        each.groupby(group).transform("mean") for each in (rows["overhead_ns"], total_ns)
+    )
+    # Each launch's part in the ratio of the two means (the delta method).
+    share = (rows["overhead_ns"] - overhead_ns * (total_ns / mean_ns - 1)) / mean_ns
+    parts = rows.assign(share_percent=100 * share, whole=100 * rows["time_ns"] / mean_ns)
+    shares = _differences(parts, by, share_percent="whole")
+    low, high = shares["share_percent_low"], shares["share_percent_high"]
+    holds = np.fmax(low.abs(), high.abs()) <= CLAIMED_PERCENT
+    return shares.assign(
+        claim=first_true({"refuted": low > CLAIMED_PERCENT, "holds": holds}, "undecided")
+    )
 
 
 def real_shares(paired: pd.DataFrame, ordinary: pd.DataFrame) -> pd.DataFrame:
     """The share that passing critical arrays would have in the campaign's native operations."""
-    crossing = paired.assign(overhead_ns=_overheads_ns(paired)).loc[
-        paired["rung"] == "critical", [*_PLACE, "size_bytes", "launch", "overhead_ns"]
-    ]
+    crossing = paired[paired["rung"] == "critical"].astype({"launch": "str"})
+    same = [*DEVICE, "core", "size_bytes", "launch"]
     native = as_text(ordinary[(ordinary["route"] == "native") & (ordinary["scope"] == "message")])
     rounds = (
-        native.drop(columns="route")
+        native[[name for name in [*CASE, "launch"] if name != "route"]]
+        .assign(native_ns=native["time_ns"])
         .astype({"launch": "str"})
-        .merge(crossing.astype({"launch": "str"}), on=[*DEVICE, "core", "size_bytes", "launch"])
+        .merge(crossing[[*same, "route", "time_ns", "overhead_ns", "campaign_sd", "work_sd"]])
     )
-    total_ns = rounds["time_ns"] + rounds["overhead_ns"].clip(lower=0)
-    rounds["share_percent"] = 100 * rounds["overhead_ns"] / total_ns
-    return _judged(groups.intervals(rounds, CASE, ["share_percent"]))
+    return _shares(rounds, CASE, rounds["native_ns"] + rounds["overhead_ns"].clip(lower=0))
 
 
 def beside_providers(samples: pd.DataFrame) -> pd.DataFrame:
@@ -126,24 +178,24 @@ def break_even(measured: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.
     return table[ours & (table["route_a"] == table["route_b"])].reset_index(drop=True)
 
 
-def against_providers(measured: pd.DataFrame) -> pd.DataFrame:
-    """At each size, the native cipher's time over a provider's, round by round."""
-    same = [name for name in [*CASE, "launch"] if name != "library"]
-    native = measured["library"] == "jni"
-    rounds = measured[~native].merge(
-        measured[native].drop(columns="library"), on=same, suffixes=("", "_native")
-    )
-    rounds["ratio"] = rounds["time_ns_native"] / rounds["time_ns"]
-    table = groups.intervals(rounds, [*KEY, "size_bytes"], logs=["ratio"])
+def against_providers(measured: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """At each size, the native cipher's time over a provider's."""
+    case = group_ids(measured, CASE)
+    cases = group_names(measured, CASE, case).assign(launches=np.bincount(case)).reset_index()
+    native = cases.loc[cases["library"] == "jni", [*(n for n in CASE if n != "library"), "index"]]
+    table = cases[cases["library"] != "jni"].merge(native.rename(columns={"index": "native"}))
+    pairs = Pairs(table.pop("native").to_numpy(), table.pop("index").to_numpy())
+    logs = uncertainty.log_ratios(measured, case, pairs, thresholds)[0]
+    table = table.assign(**logs.exp_columns("ratio"))
     wins = {"native": table["ratio_high"] < 1, "provider": table["ratio_low"] > 1}
     return table.assign(faster=first_true(wins, "undecided"))
 
 
-def faster_native(ordinary: pd.DataFrame) -> pd.DataFrame:
+def faster_native(ordinary: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """Per device, how far the fastest native AES-CTR leads mbedTLS's, at the largest size."""
     is_ctr = (ordinary["algorithm"] == "aes-128-ctr") & (ordinary["operation"] == "encrypt")
     is_usual = (ordinary["route"] == "native") & (ordinary["hardware"] == "auto")
-    times = case_times(ordinary[is_ctr & is_usual])
+    times = case_times(ordinary[is_ctr & is_usual], thresholds)
     same = [name for name in CASE if name != "library"]
     both = times.merge(times[times["library"] == "mbedtls"], on=same, suffixes=("", "_jni"))
     both["lead"] = both["time_ns_jni"] / both["time_ns"]
@@ -162,15 +214,6 @@ def thesis(published: pd.DataFrame) -> pd.DataFrame:
     )
     table["round_trip_percent"] = 100 * table["round_trip_ns"] / table["encrypt_ns"]
     return table.sort_values(same, ignore_index=True)
-
-
-def _judged(shares: pd.DataFrame) -> pd.DataFrame:
-    """An interval far below zero shows a bias in the baseline, not a crossing that is free."""
-    low, high = shares["share_percent_low"], shares["share_percent_high"]
-    holds = np.fmax(low.abs(), high.abs()) <= CLAIMED_PERCENT
-    return shares.assign(
-        claim=first_true({"refuted": low > CLAIMED_PERCENT, "holds": holds}, "undecided")
-    )
 
 
 def _in_order(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, first_true
+from cipherstats.core.keys import CASE, first_true, group_ids
 from cipherstats.core.labels import count
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import groups
@@ -14,6 +14,7 @@ from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
 from cipherstats.present.wording import absent, row_by_row, series_name, with_unit
+from cipherstats.timing.uncertainty import paired_log_ratios
 
 
 def effect(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
@@ -21,12 +22,16 @@ def effect(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataF
     rows = groups.of(samples, "preheat")
     # Both arms take one name, which keeps whatever else the variant says.
     rows["variant"] = rows["variant"].str.replace("cooled", "preheated")
-    arms = rows.groupby([*CASE, "launch", "arm"], as_index=False)[["time_ns", "cpu_c"]].median()
+    launch = [*CASE, "launch", "arm"]
+    arms = groups.mean_times(rows, launch)
+    arms["cpu_c"] = rows["cpu_c"].groupby(group_ids(rows, launch)).median()
     hot, cool = (arms[arms["arm"] == arm] for arm in ("preheated", "cooled"))
     rounds = hot.merge(cool, on=[*CASE, "launch"], suffixes=("", "_cooled"))
-    rounds["ratio"] = rounds["time_ns"] / rounds["time_ns_cooled"]
     rounds["warmer_c"] = rounds["cpu_c"] - rounds["cpu_c_cooled"]
-    table = groups.intervals(rounds, CASE, ["warmer_c"], ["ratio"])
+    table = groups.intervals(rounds, CASE, ["warmer_c"])
+    hot_ns, cool_ns = rounds[["time_ns", "time_ns_cooled"]].to_numpy().T
+    logs = paired_log_ratios(hot_ns, cool_ns, group_ids(rounds, CASE), len(table))[0]
+    table = table.assign(**logs.exp_columns("ratio"))
     low, high = table["ratio_low"], table["ratio_high"]
     is_close = (low > 1 / thresholds.equivalent_ratio) & (high < thresholds.equivalent_ratio)
     verdict = first_true(

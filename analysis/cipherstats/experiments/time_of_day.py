@@ -25,11 +25,9 @@ def cells(samples: pd.DataFrame) -> pd.DataFrame:
     """The time of each case in each slot of each day. Slots are in the order of their launches."""
     rows = groups.of(samples, "time-of-day")
     cell = [*CASE, "day", "slot"]
-    medians = (
-        rows[rows["slot"] != ""].groupby([*cell, "launch"], as_index=False)[["time_ns"]].median()
-    )
-    times = groups.intervals(medians, cell, logs=["time_ns"])[[*cell, "time_ns"]]
-    first = medians.groupby("slot")["launch"].min()
+    launches = groups.mean_times(rows[rows["slot"] != ""], [*cell, "launch"])
+    times = groups.intervals(launches, cell, logs=["time_ns"])[[*cell, "time_ns"]]
+    first = launches.groupby("slot")["launch"].min()
     order = np.argsort(times["slot"].map(first).to_numpy(), kind="stable")
     return times.take(order).sort_values(CASE, kind="stable", ignore_index=True)
 

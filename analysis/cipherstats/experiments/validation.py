@@ -91,7 +91,7 @@ def _jni(random: Generator, planted: bool) -> tuple[bool, bool]:
     drift = autoregressive(random, 100, 0.9, 5).reshape(5, 10, 2)
     time_ns = 100 + drift + random.normal(0, 3, (5, 1, 2)) + random.normal(0, 3, (5, 10, 2))
     time_ns[..., 0] += 10 * planted
-    overheads_ns = np.median(time_ns[..., 0] - time_ns[..., 1], axis=1)
+    overheads_ns = np.mean(time_ns[..., 0] - time_ns[..., 1], axis=1)
     return _anova(time_ns.reshape(-1, 2).T), _differs(overheads_ns)
 
 

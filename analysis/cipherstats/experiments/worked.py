@@ -10,15 +10,18 @@ import pandas as pd
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, KEY, as_text, group_ids
 from cipherstats.core.thresholds import USUAL
-from cipherstats.experiments import groups, simulated, soak
+from cipherstats.experiments import groups, jni, simulated, soak
 from cipherstats.io import raw_lines
 from cipherstats.page import Page
 from cipherstats.size_model import model
-from cipherstats.timing import drift
-from cipherstats.timing.summary import case_times, launch_medians
+from cipherstats.timing import conditions
+from cipherstats.timing.summary import launch_medians
 
 _FEWEST = 3
 _MOST_TRIED = 20
+_BATCH = ["size_bytes", "launch", "sample"]
+# Of the simulations.
+_TOP_MHZ, _LOOP_CYCLES, _CALLS = 3000.0, 30_000, 1000
 
 
 class Source(NamedTuple):
@@ -27,47 +30,44 @@ class Source(NamedTuple):
     """The `text` of each raw line of a case, with its `launch`."""
     samples: pd.DataFrame
     """The same batches in the tidy table, from which the library works."""
-    around: pd.DataFrame | None = None
-    """The launches of all of the device's cases, which show the variance between campaigns."""
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with the columns that name this series."""
         return as_text(self.samples[KEY].head(1)).merge(table, how="cross")
 
-    def usual_best_ns(self, batches: pd.DataFrame) -> pd.Series:
-        """What each batch's `reading_ns` is held against: the level of its kind of core."""
-        place = ["size_bytes", "launch"]
-        relative = self.samples.groupby(place)["yardstick"].max().rename("relative")
-        slowest_ns = batches.groupby(place)["reading_ns"].transform("max")
-        return slowest_ns / batches.join(relative, on=place)["relative"]
-
-    def summary(self) -> pd.DataFrame:
-        """The library's time for each size, and the standard error between campaigns."""
-        launches = launch_medians(self.samples) if self.around is None else self.around
-        between = drift.of_times(launches, group_ids(launches, CASE))
-        return self.named(pd.DataFrame(index=[0])).merge(
-            case_times(launches).assign(between=between)
+    def usual_loop_cycles(self, batches: pd.DataFrame) -> float:
+        """What the library found the calibration loop to take on an unshared core."""
+        own = (
+            self.samples[self.samples["part"] == "sample"]
+            if "part" in self.samples
+            else self.samples
         )
+        both = batches.merge(own[[*_BATCH, "yardstick"]])
+        return float(
+            (both[["before_cycles", "after_cycles"]].max(axis=1) / both["yardstick"]).median()
+        )
+
+    @property
+    def top_mhz(self) -> float:
+        return float(self.samples["top_mhz"].max())
 
 
 def series(page: Page) -> Source:
     """An ordinary series in use today, whose times are all from undisturbed batches."""
     found = page.per_device(_plain_series, "samples")
-    if found.empty or not (own := _from_runs(page, _first(found))):
-        return _simulated_series()
-    device = own.samples["device"].iloc[0]
-    launches = page.results.launches
-    return own._replace(around=launches[launches["device"] == device])
+    return (len(found) and _from_runs(page, _first(found))) or _simulated_series()
 
 
 def jni_call(page: Page) -> Source:
     """The JNI call that pins its arrays, at its smallest size."""
     rows = groups.of(page.read("experiment_samples"), "jni").query("arm == 'critical'")
-    rows = rows[rows.groupby(CASE)["launch"].transform("nunique") >= _FEWEST]
-    if len(rows) and (own := _from_runs(page, rows.merge(rows[CASE].sort_values(CASE).head(1)))):
-        return own
+    for _, own in groups.each(rows, CASE):
+        parts = jni.paired_batches(own).groupby("part")
+        is_plain = all(_is_plain(each) for _, each in parts) and own["launch"].nunique() >= _FEWEST
+        if is_plain and (source := _from_runs(page, own)):
+            return source
     rows = simulated.jni_calls(1, "critical", 60, 0.02).query("size_bytes == 16")
-    return _from_samples(rows.assign(calls=1000, cpu_ns=rows["time_ns"], yardstick=1.0))
+    return _from_samples(rows.assign(yardstick=1.0, clock_mhz=_TOP_MHZ))
 
 
 def soaks(page: Page) -> Source:
@@ -107,19 +107,25 @@ def _plain_series(samples: pd.DataFrame) -> pd.DataFrame:
         launches = launch_medians(own)
         sizes = launches.groupby("launch")["size_bytes"].nunique()
         whole = launches[launches["launch"].map(sizes) == own["size_bytes"].nunique()]
-        is_plain = not (
-            launches["marks"].str.contains("disturbed").any() or launches["added"].any()
-        )
         counts = sizes.max(), whole["launch"].nunique()
         is_enough = own["size_bytes"].min() > 0 and min(counts) >= _FEWEST
         if (
-            is_plain
-            and is_enough
-            and name["library"] != "keystore"
+            is_enough
+            and _is_plain(own)
+            and not launches["added"].any()
             and "costly" not in set(model.segments(whole, USUAL)["part"])
         ):
             return own
     return samples.head(0)
+
+
+def _is_plain(samples: pd.DataFrame) -> bool:
+    """Whether every case has enough undisturbed batches, and times that follow a known clock."""
+    if not conditions.are_known(samples):
+        return False
+    batches = conditions.judged(samples)
+    by_clock_ns = 1000 * batches["cycles_by_clock"] / batches["top_mhz"]
+    return np.allclose(batches["time_ns"], by_clock_ns) and not batches["is_disturbed"].any()
 
 
 def _from_runs(page: Page, samples: pd.DataFrame) -> Source | None:
@@ -135,27 +141,28 @@ def _from_runs(page: Page, samples: pd.DataFrame) -> Source | None:
 
 def _simulated_series() -> Source:
     random = np.random.default_rng(1)
-    launch, size_bytes, _ = (
+    launch, size_bytes, sample = (
         each.ravel() for each in np.meshgrid(range(1, 9), [16, 256, 4096, 65536], range(10))
     )
-    slowdown = np.where(random.random(len(launch)) < 0.25, 1.4, 1) * random.uniform(
-        1, 1.03, len(launch)
-    )
-    time_ns = (150 + 0.3 * size_bytes) * random.lognormal(0, 0.01, 9)[launch] * slowdown
-    rows = simulated.rows(
-        "", "", launch=launch, size_bytes=size_bytes, time_ns=time_ns, cpu_ns=time_ns, calls=1000
-    )
-    flags = {"slept": False, "pinned": True, "added": False, "cycles": np.nan}
-    return _from_samples(rows.assign(yardstick=slowdown, undisturbed=slowdown < 1.1, **flags))
+    slowdown = np.where(random.random(len(launch)) < 0.25, 1.4, 1)
+    clock_mhz = _TOP_MHZ * random.uniform(0.85, 1, 9)[launch]
+    cycles = (450 + 0.9 * size_bytes) * random.lognormal(0, 0.01, 9)[launch] * slowdown
+    where = {"launch": launch, "size_bytes": size_bytes, "sample": sample}
+    rows = simulated.rows("", "", time_ns=1000 * cycles / clock_mhz, **where)
+    return _from_samples(rows.assign(yardstick=slowdown, clock_mhz=clock_mhz))
 
 
 def _from_samples(rows: pd.DataFrame) -> Source:
     """With the lines that a payload would have written."""
+    rows = rows.assign(calls=_CALLS, top_mhz=_TOP_MHZ, undisturbed=rows["yardstick"] < 1.1)
 
     def batches(own: pd.DataFrame) -> list[list[object]]:
-        values = own.assign(wall_ns=own["calls"] * own["time_ns"], loop_ns=1e4 * own["yardstick"])
-        rows = values[["calls", "wall_ns", "loop_ns"]].to_numpy().tolist()
-        return [[n, 0, wall, wall, False, False, loop, loop, 0, 0] for n, wall, loop in rows]
+        loop_ns = 1000 * _LOOP_CYCLES * own["yardstick"] / own["clock_mhz"]
+        values = zip(_CALLS * own["time_ns"], loop_ns, 1000 * own["clock_mhz"], strict=True)
+        return [
+            [_CALLS, 0, wall, wall, False, False, loop, loop, 0, 0, khz, khz, 0]
+            for wall, loop, khz in values
+        ]
 
     lines = []
     for name, own in groups.each(rows, ["launch", "size_bytes"]):

@@ -63,15 +63,38 @@ def conditions(summary: pd.DataFrame) -> str:
     """From `Results.summary`."""
     known = summary.dropna(subset="undisturbed")
     if known.empty:
-        return "these runs have no calibration loop, so every time is from all batches."
+        return "all batches count, as the work waits or the runs have no calibration loop."
     slower = (known["time_all_ns"] / known["time_ns"]).median() - 1
     marks = known.loc[known["marks"] != "", "marks"].str.split(", ").explode().value_counts()
     tally = ", ".join(f"{number:,} {mark}" for mark, number in marks.items())
     return (
         f"in the median case, {known['undisturbed'].median():.0%} of batches were undisturbed, and "
-        f"the time from all batches differs by {slower:+.1%}. Of {count(len(known), 'case')}, "
+        f"the time from all batches, at the clocks that they had, differs by {slower:+.1%}. "
+        f"Of {count(len(known), 'case')}, "
         + (f"these are marked: {tally}." if tally else "none is marked.")
     )
+
+
+def clocks(summary: pd.DataFrame) -> str:
+    """The clocks at which the times of `Results.summary` hold; empty if none was measured."""
+    found = sorted(summary["clock_mhz"].dropna().round().unique())
+    ends = dict.fromkeys(f"{each:,.0f}" for each in (*found[:1], *found[-1:]))
+    return f"{' to '.join(ends)} MHz" if ends else ""
+
+
+@_per_device("No case was measured.")
+def cycles(summary: pd.DataFrame) -> str:
+    """From `views.cycles`."""
+    known = summary.dropna(subset="cycles")
+    if known.empty:
+        return "no case has cycles. They need a measured clock, and work that does not wait."
+    bulk = known.dropna(subset="cycles_per_byte")
+    column, unit = ("cycles_per_byte", "cycles per byte") if len(bulk) else ("cycles", "cycles")
+    rows = views.headline(bulk if len(bulk) else known).to_dict("records")
+    each = (f"{labels.implementation(row)} {labels.quantity(row, column)}" for row in rows)
+    sources = {"counter": "the CPU's counter", "clock": "the measured clock"}
+    source = " and ".join(sources[name] for name in sorted({row["cycles_source"] for row in rows}))
+    return f"for {labels.case(rows[0])}, in {unit} by {source}: {'; '.join(each)}."
 
 
 @_per_device("No case was measured.")
@@ -84,7 +107,8 @@ def peak_rate(rates: pd.DataFrame) -> str:
         each = (
             f"{labels.implementation(row)} {labels.quantity(row, 'rate_mb_per_s')}" for row in rows
         )
-        text = f"for {labels.case(rows[0])}, in MB/s: {'; '.join(each)}."
+        clock = clocks(pd.DataFrame(rows))
+        text = f"for {labels.case(rows[0])}, in MB/s{clock and f' at {clock}'}: {'; '.join(each)}."
     margin = (rates["time_ns_high"] / rates["time_ns"] - 1).dropna()
     if margin.empty:
         return f"{text} One launch gives no intervals."

@@ -5,6 +5,7 @@ import pandas as pd
 from cipherstats.core import labels
 from cipherstats.core.keys import NO_PHONES, as_text
 from cipherstats.core.names import written
+from cipherstats.present import answers
 
 _MOST_NAMED = 6
 
@@ -29,10 +30,10 @@ def paragraph(
         "Each process timed batches of calls after a warm-up, and then had the timed code answer a "
         "challenge whose output was checked; a case that ever failed has no time.",
         *_of_the_core(own),
-        "A time is the geometric mean of the processes' medians. Its 95% interval is a t interval "
-        "on their logarithms"
-        + ", widened for the variance between campaigns." * _has_calibration(own)
-        + "." * (not _has_calibration(own)),
+        "A time is the mean cost of a call: the mean over processes of total time over total "
+        "calls. Its 95% interval is a t interval over processes"
+        + (", widened for the variance between campaigns." if _has_calibration(own) else "."),
+        *_of_the_clock(own),
         "Libraries were compared within rounds, with Holm's correction for each task and size.",
     ]
     return written(" ".join(sentences))
@@ -46,10 +47,20 @@ def _of_the_core(summary: pd.DataFrame) -> list[str]:
     if not _has_calibration(summary):
         return []
     return [
-        "A fixed loop was timed around each batch, and times come from the batches in which it was "
-        f"within 10% of its usual best: {summary['undisturbed'].median():.0%} of them in the "
+        "A fixed loop was timed around each batch, and times come from the batches in which it "
+        f"showed an unshared core: {summary['undisturbed'].median():.0%} of them in the "
         "median case. A case with too few of those used its calmest batches."
     ]
+
+
+def _of_the_clock(summary: pd.DataFrame) -> list[str]:
+    sources = {"counter": "the CPU's counter", "clock": "that clock"}
+    used = [words for name, words in sources.items() if (summary["cycles_source"] == name).any()]
+    return [
+        "The clock was measured around each batch by a chain of dependent additions, and times are "
+        f"converted to the core's top clock, {answers.clocks(summary)}.",
+        f"Cycles are from {_listed(used)}.",
+    ] * bool(summary["clock_mhz"].notna().any())
 
 
 def _devices(devices: pd.DataFrame) -> str:

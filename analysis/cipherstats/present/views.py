@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, KEY, TASK, as_text, first_true
+from cipherstats.core.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text, first_true
 from cipherstats.core.names import prominence, with_traits
+from cipherstats.timing.conditions import QUARTILES
 
 BY_LIBRARY = (
     "Time per operation in the row's unit, and its margin of error at 95%. A dagger "
@@ -30,6 +31,20 @@ def rates(summary: pd.DataFrame) -> pd.DataFrame:
         rate_mb_per_s_low=scaled_size / summary["time_ns_high"],
         rate_mb_per_s_high=scaled_size / summary["time_ns_low"],
     )
+
+
+def cycles(summary: pd.DataFrame) -> pd.DataFrame:
+    """From `Results.summary`: the cycles of each case, and for bulk work those per byte."""
+    size_bytes = summary["size_bytes"].where(rates(summary)["rate_mb_per_s"].notna())
+    per_byte = {f"cycles_per_byte{end}": summary[f"cycles{end}"] / size_bytes for end in ENDS}
+    table = summary[[*CASE, "time_ns", "clock_mhz", *(f"cycles{end}" for end in ENDS)]]
+    return table.assign(**per_byte, cycles_source=summary["cycles_source"])
+
+
+def quartiles(summary: pd.DataFrame) -> pd.DataFrame:
+    """From `Results.summary`: the public-key operations that were timed call by call."""
+    single = summary[summary["median_call_ns"].notna() & with_traits(summary)["public_key"]]
+    return single[[*CASE, "calls", *(f"time_ns{end}" for end in ENDS), *QUARTILES]]
 
 
 def with_several_sizes(summary: pd.DataFrame) -> pd.DataFrame:

@@ -14,8 +14,9 @@ __all__ = ["fit", "main_lines", "residuals", "segments"]
 def fit(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
     """Fit `time = fixed_ns + per_byte_ns × size` to each series that has two or more sizes.
 
-    Takes samples. Returns one row for each series: KEY, fixed_ns and per_byte_ns with `_low` and
-    `_high`, size_min_bytes, size_max_bytes, part, lack_of_fit, misfit, basis, intercept_ns.
+    Takes samples. Returns one row for each series: KEY; fixed_ns, per_byte_ns, fixed_cycles and
+    per_byte_cycles, each with `_low` and `_high`; clock_mhz,
+    size_min_bytes, size_max_bytes, part, lack_of_fit, misfit, basis, intercept_ns.
     The line holds between those two sizes, and `part` says whether they span the `whole` range
     or a `restricted` one. A line that leaves out smaller sizes has no `fixed_ns`.
     Method: a Gamma regression with identity link. `basis` says where the intervals come from:

@@ -5,12 +5,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cipherstats.comparisons.comparison import library_ratios
-from cipherstats.core.keys import TASK
+from cipherstats.core.keys import KEY, TASK, group_ids, group_names
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.size_model import model
 from cipherstats.stats.intervals import Fieller, divide, means, totals
 from cipherstats.stats.pairs import of_libraries
 from cipherstats.timing.summary import launch_medians
+from cipherstats.timing.uncertainty import difference_sd, work_sd
 
 
 def crossovers(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
@@ -51,6 +52,15 @@ def of_lines(
         fixed.degrees_of_freedom * (fixed.degrees_of_freedom + 1),
     )
 
+    overall = fits[["fixed_ns", "per_byte_ns"]].to_numpy()
+    series = group_ids(launches, KEY)
+    of_series = group_names(launches, KEY, series).assign(sd=work_sd(launches, series, thresholds))
+    of_line = np.abs(overall) * fits[KEY].merge(of_series, how="left")[["sd"]].to_numpy()
+    fixed, slope = (
+        gap.widened(difference_sd(gap.point_estimate, np.maximum(sd[pairs.a], sd[pairs.b])))
+        for gap, sd in zip((fixed, slope), of_line.T, strict=True)
+    )
+
     meeting = Fieller.of(fixed._replace(point_estimate=-fixed.point_estimate), slope, -covariance)
     (low, high), is_unknown = meeting.bounds(), np.isnan(meeting.a)
 
@@ -68,7 +78,6 @@ def of_lines(
     outcome = np.where(~crosses & _reverses(names, comparison), "reverses", outcome)
 
     # Without shared rounds the two lines still meet somewhere, though with no interval.
-    overall = fits[["fixed_ns", "per_byte_ns"]].to_numpy()
     within_rounds = [fixed.point_estimate, slope.point_estimate]
     gaps = np.where(is_unknown, (overall[pairs.a] - overall[pairs.b]).T, within_rounds)
     size = divide(-gaps[0] * np.sign(gaps[1]), np.abs(gaps[1]))

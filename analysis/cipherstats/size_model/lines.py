@@ -1,6 +1,7 @@
 """A straight line for each segment of a series, with a check that a line describes it.
 
-`points` has one row per size and launch: `segment`, `size_bytes`, `launch` and `time_ns`.
+`points` has one row per size and launch: `segment`, `size_bytes`, `launch`, `time_ns`, and its
+case's `campaign_sd`.
 """
 
 import numpy as np
@@ -11,6 +12,7 @@ from cipherstats.core.keys import Floats, Ids, first_true, group_ids
 from cipherstats.core.thresholds import Thresholds
 from cipherstats.stats import gamma
 from cipherstats.stats.intervals import divide, means, totals
+from cipherstats.timing.uncertainty import plain_log_means
 
 
 def fit_segments(points: pd.DataFrame, thresholds: Thresholds) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -42,19 +44,18 @@ def fit_segments(points: pd.DataFrame, thresholds: Thresholds) -> tuple[pd.DataF
 
 
 def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One line through the geometric means of the sizes, which are the times of the summary.
+    """One line through the means of the sizes, which are the times of the summary.
 
     A launch's line is that one, moved by the launch's departures from those means. So the launches'
-    lines average to it, and their spread gives its interval (the delta method).
+    lines average to it, and their spread gives its interval (the delta method). The variance
+    between campaigns is carried over from the sizes, as if they all moved in the worst direction.
     """
     segments, segment = np.unique(points["segment"], return_inverse=True)
     cell, line = (group_ids(points, ["segment", name]) for name in ("size_bytes", "launch"))
     of_cell, of_line = (np.unique(ids, return_index=True)[1] for ids in (cell, line))
-    log_time = np.log(points["time_ns"].to_numpy())
-    centre = means(log_time, cell, len(of_cell))
-    sizes = _regression(points.take(of_cell), segment[of_cell])._replace(
-        y=np.exp(centre.point_estimate)
-    )
+    time_ns = points["time_ns"].to_numpy()
+    mean_ns = _mean(time_ns, cell)
+    sizes = _regression(points.take(of_cell), segment[of_cell])._replace(y=mean_ns)
     coefficients = gamma.fit(sizes)
     fitted = sizes.predict(coefficients)
 
@@ -63,9 +64,7 @@ def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         pd.DataFrame({"cell": np.arange(len(of_cell)), "segment": sizes.line})
     )
     weight = np.bincount(segment[of_line])[segment] / np.bincount(cell)[cell]
-    moved = pd.DataFrame(
-        {"line": line, "cell": cell, "by": weight * (log_time - centre.point_estimate[cell])}
-    )
+    moved = pd.DataFrame({"line": line, "cell": cell, "by": weight * (time_ns / mean_ns[cell] - 1)})
     departure = every.merge(moved, how="left")["by"].fillna(0).to_numpy()
     at = every["cell"].to_numpy()
     pseudo = sizes.y[at] * (1 + departure)
@@ -76,15 +75,18 @@ def across_launches(points: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     lines = points[["segment", "launch"]].take(of_line).reset_index(drop=True)
     lines["fixed_ns"], lines["per_byte_ns"] = own
 
-    departures = _regression(points, line)._replace(
-        y=fitted[cell] * (log_time - np.log(fitted[cell]))
-    )
+    departures = _regression(points, line)._replace(y=fitted[cell] * np.log(time_ns / fitted[cell]))
     residual = (
         departures.y - departures.predict(gamma.weighted(departures, fitted[cell]))
     ) / fitted[cell]
+    between = gamma.shifts(sizes, fitted, mean_ns * points["campaign_sd"].to_numpy()[of_cell])
+    fixed, per_byte = (
+        means(each, segment[of_line], len(segments)).widened(sd)
+        for each, sd in zip(own, between, strict=True)
+    )
     columns = {
-        **means(own[0], segment[of_line], len(segments)).columns("fixed_ns"),
-        **means(own[1], segment[of_line], len(segments)).columns("per_byte_ns"),
+        **fixed.columns("fixed_ns"),
+        **per_byte.columns("per_byte_ns"),
         "misfit": pd.Series(np.abs(sizes.y / fitted - 1)).groupby(sizes.line).max().to_numpy(),
         "lack_of_fit_p": _lack_of_fit(points, residual, np.bincount(segment[of_line]))[1],
     }
@@ -113,9 +115,10 @@ def _directly(points: pd.DataFrame) -> pd.DataFrame:
 
 def _lone_size(points: pd.DataFrame) -> pd.DataFrame:
     """One size cannot part fixed from per-byte cost, so all of its time is put on its bytes."""
-    segments, segment = np.unique(points["segment"], return_inverse=True)
+    segments, first, segment = np.unique(points["segment"], return_index=True, return_inverse=True)
     cost = divide(points["time_ns"].to_numpy(), points["size_bytes"].to_numpy(dtype=np.float64))
-    columns = means(np.log(cost), segment, len(segments)).exp_columns("per_byte_ns")
+    logs = plain_log_means(points.assign(time_ns=cost), segment)
+    columns = logs.widened(points["campaign_sd"].to_numpy()[first]).exp_columns("per_byte_ns")
     return pd.DataFrame(columns, index=segments).assign(basis="one size")
 
 

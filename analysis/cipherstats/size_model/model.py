@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cipherstats.core.keys import ENDS, KEY, Ids, group_ids, group_names
+from cipherstats.core.keys import CASE, ENDS, KEY, Ids, group_ids, group_names
 from cipherstats.core.thresholds import Thresholds
 from cipherstats.size_model.lines import fit_segments
+from cipherstats.timing.uncertainty import campaign_sd
 
 # Ranges are searched over at most this many bands of neighbouring sizes, to bound the work.
 _MOST_BANDS = 12
@@ -17,9 +18,16 @@ _FEWEST_SIZES = 3
 
 _PARTS = ["restricted", "below", "above", "costly"]
 _MAIN, _BELOW, _ABOVE, _COSTLY = range(len(_PARTS))
-_PER_BYTE = ["per_byte_ns", "per_byte_ns_low", "per_byte_ns_high"]
+_FIXED, _PER_BYTE = (
+    [f"{name}_{unit}{end}" for unit in ("ns", "cycles") for end in ENDS]
+    for name in ("fixed", "per_byte")
+)
 _COLUMNS = [
-    *["fixed_ns", "fixed_ns_low", "fixed_ns_high", *_PER_BYTE],
+    *_FIXED[:3],
+    *_PER_BYTE[:3],
+    *_FIXED[3:],
+    *_PER_BYTE[3:],
+    "clock_mhz",
     *["size_min_bytes", "size_max_bytes", "part", "lack_of_fit", "misfit", "lack_of_fit_p"],
     *["basis", "sizes", "launches"],
 ]
@@ -37,7 +45,7 @@ def segments(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     # A line that starts above a measured size does not hold there, and still less at no bytes.
     starts_later = table["size_min_bytes"] > table.groupby(KEY)["size_min_bytes"].transform("min")
     table["intercept_ns"] = table["fixed_ns"]
-    table.loc[starts_later, [f"fixed_ns{end}" for end in ENDS]] = np.nan
+    table.loc[starts_later, _FIXED] = np.nan
     return table
 
 
@@ -54,8 +62,13 @@ def model(launches: pd.DataFrame, thresholds: Thresholds) -> Model:
     """Here `fixed_ns` is each line's intercept, whether or not that is a cost."""
     series = group_ids(launches, KEY)
     names = group_names(launches, KEY, series)
-    points = launches[["size_bytes", "time_ns"]].assign(
-        segment=series, launch=pd.factorize(launches["launch"])[0]
+    case, known = group_ids(launches, CASE), launches.columns.union(["cycles", "top_mhz"])
+    launches = launches.reindex(columns=known)
+    points = launches[["size_bytes", "time_ns", "cycles", "top_mhz"]].assign(
+        segment=series,
+        launch=pd.factorize(launches["launch"])[0],
+        campaign_sd=campaign_sd(launches, case, thresholds)[case],
+        cycles_sd=campaign_sd(launches, case, thresholds, "cycles")[case],
     )
     points = points[points.groupby("segment")["size_bytes"].transform("nunique") >= 2]
     points = points.reset_index(drop=True)
@@ -63,9 +76,9 @@ def model(launches: pd.DataFrame, thresholds: Thresholds) -> Model:
     part = np.full(len(points), _COSTLY)
     ordinary = ~_is_costly(points, thresholds).to_numpy()
     part[ordinary] = _place_in_range(points[ordinary].reset_index(drop=True), thresholds)
-    table, lines = fit_segments(
-        points.assign(segment=points["segment"] * len(_PARTS) + part), thresholds
-    )
+    points["segment"] = points["segment"] * len(_PARTS) + part
+    table, lines = fit_segments(points, thresholds)
+    table = table.join(_in_cycles(points, thresholds))
 
     series, part = np.divmod(table.index.to_numpy(dtype=np.intp), len(_PARTS))
     divided = pd.Series(series).duplicated(keep=False).to_numpy()
@@ -76,6 +89,17 @@ def model(launches: pd.DataFrame, thresholds: Thresholds) -> Model:
     table = table[_COLUMNS].astype({"part": "str", "lack_of_fit": "str", "basis": "str"})
     sides = [side.reset_index(drop=True) for side in (names.take(series), table)]
     return Model(pd.concat(sides, axis="columns"), lines)
+
+
+def _in_cycles(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+    """The same lines in cycles, where every size has those, and the clock of the times."""
+    known = points[points["cycles"].notna().groupby(points["segment"]).transform("all")]
+    counted = known.assign(time_ns=known["cycles"], campaign_sd=known["cycles_sd"])
+    lines = fit_segments(counted, thresholds)[0].filter(regex="^(fixed|per_byte)_ns")
+    clock_mhz = known.groupby("segment")["top_mhz"].max()
+    return lines.rename(columns=lambda name: name.replace("_ns", "_cycles")).assign(
+        clock_mhz=clock_mhz
+    )
 
 
 def _is_costly(points: pd.DataFrame, thresholds: Thresholds) -> pd.Series:

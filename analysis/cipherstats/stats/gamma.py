@@ -92,6 +92,15 @@ def weighted(points: Points, fitted: Floats) -> Floats:
     return np.stack([level - slope * centre, slope])
 
 
+def shifts(points: Points, fitted: Floats, by: Floats) -> Floats:
+    """The most that intercepts and slopes move if each point moves `by` so much, either way."""
+    weights = fitted**-2
+    weight, centre, spread = (each[points.line] for each in _moments(points, weights))
+    of_slope = weights * (points.x - centre) / spread
+    of_intercept = weights / weight - centre * of_slope
+    return np.stack([points.total(np.abs(each) * by) for each in (of_intercept, of_slope)])
+
+
 def _deviance(points: Points, coefficients: Floats) -> Floats:
     """Half the Gamma deviance, and infinity for a line that predicts a time of zero or less."""
     excess = divide(points.y, points.predict(coefficients)) - 1

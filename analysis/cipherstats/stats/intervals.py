@@ -24,6 +24,16 @@ class Estimate(NamedTuple):
         margin = critical_t(self.degrees_of_freedom) * self.standard_error
         return self.point_estimate - margin, self.point_estimate + margin
 
+    def log(self) -> "Estimate":
+        """Of the logarithm of a positive quantity, by the delta method."""
+        value, error, degrees_of_freedom = self
+        return Estimate(np.log(value), error / value, degrees_of_freedom)
+
+    def widened(self, known_sd: Floats) -> "Estimate":
+        """With a further error of known size. The two margins add as squares (Banerjee, 1961)."""
+        scale = special.ndtri(1 - ALPHA / 2) / critical_t(self.degrees_of_freedom)
+        return self._replace(standard_error=np.hypot(self.standard_error, scale * known_sd))
+
     def columns(self, name: str) -> dict[str, Floats]:
         low, high = self.bounds()
         return {name: self.point_estimate, f"{name}_low": low, f"{name}_high": high}
@@ -62,6 +72,24 @@ def means(values: Floats, group: Ids, groups: int) -> Estimate:
     mean = divide(totals(values, group, groups), count)
     squares = totals((values - mean[group]) ** 2, group, groups)
     return Estimate(mean, np.sqrt(divide(squares, count * (count - 1))), count - 1)
+
+
+def weighted_means(values: Floats, weights: Floats, group: Ids) -> Floats:
+    """NaN for a group with no weight. A value with no weight may be NaN."""
+    groups = int(group.max(initial=-1)) + 1
+    whole = totals(weights, group, groups)
+    # Shares first, so that a group of one value gives exactly that.
+    parts = np.where(weights > 0, values * divide(weights, whole[group]), 0)
+    return np.where(whole > 0, totals(parts, group, groups), np.nan)
+
+
+def slopes(x: Floats, y: Floats, group: Ids, groups: int) -> Estimate:
+    """Of each group's line by least squares."""
+    x, y = (each - means(each, group, groups).point_estimate[group] for each in (x, y))
+    spread, count = totals(x**2, group, groups), totals(np.ones(len(x)), group, groups)
+    slope = divide(totals(x * y, group, groups), spread)
+    noise = divide(totals((y - slope[group] * x) ** 2, group, groups), count - 2)
+    return Estimate(slope, np.sqrt(divide(noise, spread)), count - 2)
 
 
 def two_stage_means(values: Floats, group: Ids, groups: int, added: NDArray[np.bool_]) -> Estimate:

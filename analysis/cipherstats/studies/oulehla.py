@@ -22,8 +22,7 @@ from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import shared
 from cipherstats.studies.claims import Claim, Hearing, Ranking, Verdict, judge
-from cipherstats.timing import conditions
-from cipherstats.timing.summary import case_times, first_reports
+from cipherstats.timing.summary import case_times, first_reports, launch_medians
 
 # Columns that say nothing in this study's tables.
 SAME = ["algorithm", "operation", "scope"]
@@ -105,10 +104,9 @@ def select(samples: pd.DataFrame) -> pd.DataFrame:
     return files[files["algorithm"].astype("str").str.match(_ALGORITHMS)]
 
 
-def used(samples: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
-    """The study's batches that times come from, of the cases that the audit does not exclude."""
-    own = select(samples)
-    return as_text(audit.trusted(first_reports(own[conditions.used(own)]), findings))
+def not_excluded(samples: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
+    """The study's batches, of the cases that the audit does not exclude."""
+    return as_text(audit.trusted(first_reports(select(samples)), findings))
 
 
 def as_libraries(samples: pd.DataFrame) -> pd.DataFrame:
@@ -166,15 +164,15 @@ def _with_warmup(batches: pd.DataFrame, warmup: pd.DataFrame | None) -> pd.DataF
 
 
 def by_launch(batches: pd.DataFrame) -> pd.DataFrame:
-    """One time per round and size: the geometric mean over the file types' launches."""
-    logs = _log_medians(batches).groupby([*CASE, "launch"])["log_time"].mean()
-    return logs.map(math.exp).astype("float64").reset_index(name="time_ns")
+    """One time per round and size: the mean over the file types' launches."""
+    return as_text(launch_medians(_of_types(batches).assign(calls=1)))
 
 
 def file_type_tests(batches: pd.DataFrame) -> pd.DataFrame:
     """Analysis of variance on each launch's mean log time, blocked by round."""
     found = []
-    for key, rows in _log_medians(batches).groupby(KEY):
+    launches = _of_types(batches)
+    for key, rows in launches.assign(log_time=np.log(launches["time_ns"])).groupby(KEY):
         # Real files of different types have different sizes, so the trend is taken out first.
         log_size = np.log(rows["size_bytes"].to_numpy())
         trend = np.vander(log_size - log_size.mean(), 3)
@@ -208,7 +206,7 @@ def claims(
         _in_one_call(table).assign(
             candidate=lambda rows: rows["library"].str.extract(r"^(\w*)")[0].str.upper(), audit=""
         )
-        for table in (case_times(launches), fits)
+        for table in (case_times(launches, thresholds), fits)
     )
     fastest = Ranking(FASTEST, [*TASK, "size_bytes"]).hearing(
         summary.assign(name=summary["library"]), thresholds
@@ -221,9 +219,11 @@ def _in_one_call(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table["variant"].str.contains("buffer")]
 
 
-def _log_medians(batches: pd.DataFrame) -> pd.DataFrame:
-    medians = batches.groupby([*CASE, "file_type", "launch"])["time_ns"].median()
-    return medians.map(math.log).astype("float64").reset_index(name="log_time")
+def _of_types(batches: pd.DataFrame) -> pd.DataFrame:
+    """The launches, of which a round has one for each file type."""
+    kinds = list(batches.groupby("file_type")) or [("", batches)]
+    launches = (as_text(launch_medians(rows)).assign(file_type=name) for name, rows in kinds)
+    return pd.concat(launches, ignore_index=True)
 
 
 def _linear(fits: pd.DataFrame, thresholds: Thresholds) -> Verdict:

@@ -157,7 +157,7 @@ def key_setup(measured: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.D
     own = measured[measured["library"].isin(_LIBRARIES) & measured["algorithm"].isin(_WINNERS)]
     own = own[own["device"].isin(own.loc[own["scope"] == "setup", "device"])]
     rows = factor_ratios(own, ["scope"], thresholds)
-    rows = rows.query("a == 'setup' and b == 'message'").merge(case_times(own))
+    rows = rows.query("a == 'setup' and b == 'message'").merge(case_times(own, thresholds))
     share, low, high = (1 - 1 / rows[f"ratio{end}"] for end in ENDS)
     # The widest that the two intervals allow, whichever side of zero the share is on.
     costs = {

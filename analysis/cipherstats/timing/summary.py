@@ -4,63 +4,84 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cipherstats.core.keys import (
     CASE,
     KEY,
-    Ids,
     as_names,
     group_ids,
     group_names,
     with_default_variant,
 )
-from cipherstats.stats.intervals import Estimate, two_stage_means
-from cipherstats.timing import conditions, drift, interleaved
+from cipherstats.core.thresholds import USUAL, Thresholds
+from cipherstats.stats.intervals import totals, weighted_means
+from cipherstats.timing import conditions, uncertainty
 
 # Grouping takes about 200 bytes a row while it runs.
 _ROWS_PER_PART = 500_000
-_OF_CASES = ("time_all_ns", "undisturbed", "marks", "slowdown", "clock_spread", "launches_taken")
-_OF_LAUNCHES = ("cycles", "added", *_OF_CASES, *interleaved.COLUMNS)
+_OF_LAUNCHES = ("added", "campaign")
+_OF_CASES = (
+    *("launches_taken", "calls_taken", "time_all_ns", "undisturbed", "marks", "cycles_source"),
+    *("top_mhz", "conversion_sd", "slowdown", *conditions.QUARTILES),
+)
 
 
 def launch_medians(samples: pd.DataFrame) -> pd.DataFrame:
-    """Reduce samples to one time for each launch, which is the unit of all statistics.
+    """Reduce samples to one row for each case and launch, which is the unit of all statistics.
 
     Takes samples with the columns of `KEY`, `size_bytes`, `launch` and `time_ns`.
-    Returns one row for each case and launch, with the median `time_ns`. Where batches have the
-    calibration loop's readings, that is the median of the undisturbed ones, a launch without any is
-    left out, and there are the further columns of `conditions.launches`.
+    Returns `time_ns`, the launch's mean cost of a call, from which every result follows; and
+    `median_ns`, that of its median batch, which no rare slow call moves. Where batches have the
+    calibration loop's readings, both are from the undisturbed ones and at the top clock, a launch
+    without any is left out, and there are `cycles` and the columns of `conditions.of_cases`.
     Every documented function that takes samples takes this smaller table too.
     """
     samples = first_reports(samples)
     if conditions.are_known(samples):
-        parts = map(conditions.launches, checked_parts(samples, *conditions.COLUMNS))
-        return pd.concat(parts, ignore_index=True)
+        read = (name for name in (*conditions.COLUMNS, *_OF_LAUNCHES) if name in samples)
+        return pd.concat(map(_of_batches, checked_parts(samples, *read)), ignore_index=True)
     # Users may give launches where samples are asked for.
-    kept = [name for name in _OF_LAUNCHES if name in samples and "yardstick" not in samples]
-    medians = [
-        rows.groupby([*CASE, "launch"], observed=True)
-        .agg({"time_ns": "median", **dict.fromkeys(kept, "first")})
-        .reset_index()
-        for rows in checked_parts(samples, *kept)
-    ]
-    return pd.concat(medians, ignore_index=True)
+    of_launches = ("median_ns", "cycles", *_OF_CASES) if "median_ns" in samples else ()
+    read = (name for name in (*_OF_LAUNCHES, *of_launches, "calls", "cpu_ns") if name in samples)
+    parts = (_means(conditions.in_use(part)) for part in checked_parts(samples, *read))
+    return pd.concat(parts, ignore_index=True)
 
 
-def summarize(samples: pd.DataFrame) -> pd.DataFrame:
-    """Estimate the time of each case.
+def _of_batches(samples: pd.DataFrame) -> pd.DataFrame:
+    batches = conditions.judged(samples)
+    cases = conditions.of_cases(batches)
+    launches = _means(batches[batches["in_use"]].drop(columns=list(cases), errors="ignore"))
+    return launches.join(cases.take(group_ids(launches, CASE)).reset_index(drop=True))
+
+
+def _means(batches: pd.DataFrame) -> pd.DataFrame:
+    """Total time over total calls."""
+    launch, calls = group_ids(batches, [*CASE, "launch"]), conditions.calls(batches)
+    same = [name for name in ("median_ns", *_OF_LAUNCHES, *_OF_CASES) if name in batches]
+    first = np.unique(launch, return_index=True)[1]
+    table = batches[[*CASE, "launch", *same]].take(first).reset_index(drop=True)
+    for name in batches.columns.intersection(["time_ns", "cycles"]):
+        table[name] = weighted_means(batches[name].to_numpy(dtype=np.float64), calls, launch)
+    if "calls" in batches:
+        table["calls"] = totals(batches["calls"].to_numpy(dtype=np.float64), launch, len(table))
+    if "median_ns" not in table:
+        table["median_ns"] = batches["time_ns"].groupby(launch).median().to_numpy()
+    return table
+
+
+def summarize(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """Estimate the mean cost of a call in each case.
 
     Takes samples with the columns of `KEY`, `size_bytes`, `launch` and `time_ns`.
     Returns one row for each case: KEY, size_bytes, launches, time_ns, time_ns_low, time_ns_high.
-    Method: the geometric mean of the launches' medians, with a 95% t interval on their logarithms.
-    Samples of one launch share its luck (memory layout, JIT, clock speed), so only launches count
-    as repetitions, and one launch gives no interval.
+    Method: the mean of the launches' means, with a 95% t interval on the logarithmic scale, widened
+    for the variance between campaigns. Samples of one launch share its luck (memory layout, JIT),
+    so only launches count as repetitions, and one launch gives no interval.
     """
-    return case_times(launch_medians(samples))
+    return case_times(launch_medians(samples), thresholds)
 
 
-def case_times(launches: pd.DataFrame) -> pd.DataFrame:
+def case_times(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     """As `summarize`, from launches."""
     case = group_ids(launches, CASE)
     cases = group_names(launches, CASE, case)
@@ -68,37 +89,38 @@ def case_times(launches: pd.DataFrame) -> pd.DataFrame:
     if "launches_taken" in launches:
         taken = launches["launches_taken"].groupby(case).first().to_numpy(dtype=float)
         counts = np.fmax(counts, taken).astype(np.int64)
-    return cases.assign(launches=counts, **log_times(launches, case).exp_columns("time_ns"))
+    times = uncertainty.log_means(launches, case, thresholds)
+    return cases.assign(launches=counts, **times.exp_columns("time_ns"))
 
 
-def log_times(launches: pd.DataFrame, case: Ids) -> Estimate:
-    logs = np.log(launches["time_ns"].to_numpy())
-    found = two_stage_means(logs, case, int(case.max(initial=-1)) + 1, are_added(launches))
-    return found._replace(
-        standard_error=np.hypot(found.standard_error, drift.of_times(launches, case))
+def with_conditions(
+    summary: pd.DataFrame, launches: pd.DataFrame, thresholds: Thresholds
+) -> pd.DataFrame:
+    """`case_times` of the launches, with cycles and how they were taken. Unknowns are empty."""
+    launches = launches.reindex(
+        columns=[*CASE, "time_ns", "cycles", "calls", *_OF_LAUNCHES, *_OF_CASES]
     )
-
-
-def are_added(launches: pd.DataFrame) -> NDArray[np.bool_]:
-    added = launches.get("added", pd.Series(False, launches.index))
-    return added.eq(True).fillna(False).to_numpy(dtype=bool)
-
-
-def with_conditions(summary: pd.DataFrame, launches: pd.DataFrame) -> pd.DataFrame:
-    """`case_times` of the launches, with how they were taken. What is unknown is empty."""
-    launches = launches.reindex(columns=[*CASE, *_OF_LAUNCHES])
     case = group_ids(launches, CASE)
-    found = launches.groupby(case).agg(
-        {"undisturbed": "first", "time_all_ns": "first", "cycles": "median", "marks": "first"}
-    )
-    cycles = found["cycles"].astype("float64")
+    found = launches.take(np.unique(case, return_index=True)[1]).reset_index(drop=True)
+    cycles = uncertainty.log_means(launches, case, thresholds, "cycles").exp_columns("cycles")
+    plain = uncertainty.plain_log_means(launches, case).exp_columns("time_ns_plain")
+    calls_used = totals(launches["calls"].to_numpy(dtype=np.float64), case, len(summary))
     return summary.assign(
-        undisturbed=found["undisturbed"].astype("float64"),
-        time_all_ns=found["time_all_ns"].astype("float64").fillna(summary["time_ns"]),
-        cycles=cycles,
-        cycles_per_byte=cycles / summary["size_bytes"].where(summary["size_bytes"] > 0),
+        clock_mhz=found["top_mhz"],
+        **cycles,
+        cycles_per_byte=cycles["cycles"] / summary["size_bytes"].where(summary["size_bytes"] > 0),
+        cycles_source=found["cycles_source"].astype("str").fillna(""),
+        **found[list(conditions.QUARTILES)],
+        time_ns_plain_low=plain["time_ns_plain_low"],
+        time_ns_plain_high=plain["time_ns_plain_high"],
+        campaign_sd=uncertainty.campaign_sd(launches, case, thresholds),
+        campaign_sd_measured=uncertainty.measured_sd(launches, case),
+        undisturbed=found["undisturbed"],
+        time_all_ns=found["time_all_ns"].fillna(summary["time_ns"]),
         marks=found["marks"].astype("str").fillna(""),
         launches_used=np.bincount(case, minlength=len(summary)),
+        calls=found["calls_taken"].fillna(pd.Series(calls_used)).round().astype("Int64"),
+        calls_used=pd.Series(calls_used).round().astype("Int64"),
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from cipherstats.core.keys import CASE, KEY, Floats, Ids, first_true, group_ids, group_names
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.stats.intervals import divide
-from cipherstats.timing import conditions
+from cipherstats.timing import calibration, conditions
 from cipherstats.timing.summary import checked_parts, launch_medians
 
 # With fewer batches on one side, a single slow one would move that side's median.
@@ -51,17 +51,23 @@ def warmup_labels(
 
 def _history(samples: pd.DataFrame, warmup: pd.DataFrame | None) -> pd.DataFrame:
     columns = [*CASE, "launch", "sample", "time_ns"]
-    # A slow spell of the core is not the launch's own doing.
-    history = samples.reindex(columns=columns).assign(measured=True, calm=conditions.used(samples))
+    # A slow spell or a change of the clock is not the launch's own doing.
+    calm = conditions.judged(samples)["in_use"] if conditions.are_known(samples) else True
+    history = _at_top_clock(samples).reindex(columns=columns).assign(measured=True, calm=calm)
     if warmup is None:
         return history
     batch_ns = warmup["time_ns"] * warmup.get("calls", 1)
     usual_ns = batch_ns.groupby(group_ids(warmup, [*CASE, "launch"])).transform("last")
-    is_calm = ~(warmup.reindex(columns=["yardstick"])["yardstick"] > conditions.TOLERANCE)
-    earlier = warmup[is_calm & (batch_ns >= _LEAST_SHARE_OF_CALLS * usual_ns)]
+    is_calm = ~(warmup.reindex(columns=["yardstick"])["yardstick"] > calibration.TOLERANCE)
+    earlier = _at_top_clock(warmup)[is_calm & (batch_ns >= _LEAST_SHARE_OF_CALLS * usual_ns)]
     return pd.concat(
         [earlier[columns].assign(measured=False, calm=True), history], ignore_index=True
     )
+
+
+def _at_top_clock(batches: pd.DataFrame) -> pd.DataFrame:
+    share = conditions.share_of_top_clock(batches)
+    return batches.assign(time_ns=conditions.cost_ns(batches, share))
 
 
 def _label(history: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
@@ -115,7 +121,7 @@ def _after_changepoint(values: Floats, case: Ids) -> np.ndarray:
 
 
 def _outliers(launches: pd.DataFrame) -> pd.DataFrame:
-    case, logs = group_ids(launches, CASE), pd.Series(np.log(launches["time_ns"].to_numpy()))
+    case, logs = group_ids(launches, CASE), pd.Series(np.log(launches["median_ns"].to_numpy()))
     apart = (logs - logs.groupby(case).transform("median")).abs()
     least = np.maximum(
         np.log(_OUTLIER_FACTOR), _OUTLIER_DEVIATIONS * apart.groupby(case).transform("median")

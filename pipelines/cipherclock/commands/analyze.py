@@ -20,7 +20,7 @@ from cipherstats.core.keys import CASE, ENDS, KEY, by_device
 from cipherstats.experiments import app_costs, energy, jni, preheat, soak, time_of_day
 from cipherstats.io.csv_file import save_csv
 from cipherstats.page import saving
-from cipherstats.present import methods_text, views
+from cipherstats.present import answers, methods_text, views
 from cipherstats.present.styles import SCREEN, Style
 
 _MOST_ROWS_SHOWN, _MOST_WARNINGS = 200, 10
@@ -148,13 +148,16 @@ def _trait(name: str, values: list[Any]) -> str:
 def _show(summary: pd.DataFrame) -> None:
     if len(summary) > _MOST_ROWS_SHOWN:
         return
-    headings = ["case", "library", "time (95% interval)", "undisturbed", "marks", "audit"]
+    headings = ["case", "library", "time (95% interval)", "cycles", "undisturbed", "marks", "audit"]
     ordered = summary.sort_values(["device", "algorithm", "operation", "size_bytes", "time_ns"])
     for title, rows in by_device(ordered):
+        clock = answers.clocks(rows)
+        title += f", with times at {clock}" * bool(clock)
         show_table(labels.printable(title), headings, map(_cells, rows.to_dict("records")))
 
 
 def _cells(row: labels.Row) -> list[str]:
     share: str = "" if pd.isna(row["undisturbed"]) else f"{row['undisturbed']:.0%}"
     names = labels.case(row), labels.implementation(row), labels.quantity(row, "time_ns")
-    return [*map(labels.printable, (*names, share, row["marks"], row["audit"]))]
+    cycles: str = "" if pd.isna(row["cycles"]) else labels.number(row["cycles"])
+    return [*map(labels.printable, (*names, cycles, share, row["marks"], row["audit"]))]

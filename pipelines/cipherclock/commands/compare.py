@@ -61,8 +61,6 @@ def compare(before: Path, after: Path, out: Path | None, store: Store | None = N
     for path, own in zip((before, after), known, strict=True):
         if len(own) > shared:
             say(f"Not compared: {labels.count(len(own) - shared, 'case')} that only {path} has.")
-    if len(timed):
-        say("A device's speed can drift between campaigns by more than these intervals show.")
     if output:
         with output.replacing() as new:
             save_csv(found, new / _CHANGES)

@@ -100,19 +100,15 @@ def _margins(raw: Path) -> dict[Series, Margin]:
     import numpy as np
 
     from cipherclock.tidy import tidy
-    from cipherstats import launch_medians
-    from cipherstats.core.keys import CASE, group_ids
-    from cipherstats.stats import intervals
-    from cipherstats.timing import drift
-    from cipherstats.timing.summary import case_times, with_conditions
+    from cipherstats import Results
 
-    launches = launch_medians(tidy.load([raw]).samples)
-    summary = with_conditions(case_times(launches), launches)
-    whole = np.log(summary["time_ns_high"] / summary["time_ns"])
-    standard_error = drift.of_times(launches, group_ids(launches, CASE))
-    of_campaigns = standard_error * intervals.critical_t(summary["launches_used"].to_numpy() - 1.0)
+    summary = Results.of(tidy.load([raw]).samples).summary
+    whole, plain = (
+        np.log(summary[name] / summary["time_ns"])
+        for name in ("time_ns_high", "time_ns_plain_high")
+    )
     rows = summary.assign(
-        of_launches=np.sqrt(np.maximum(whole**2 - of_campaigns**2, 0)), of_campaigns=of_campaigns
+        of_launches=plain, of_campaigns=np.sqrt(np.maximum(whole**2 - plain**2, 0))
     )
     return {
         Series(*(row[name] for name in Series.__struct_fields__)): Margin(

@@ -18,7 +18,7 @@ from cipherclock.common import files, sizes
 from cipherclock.common.errors import InputError
 from cipherclock.common.files import File
 from cipherclock.plan import own_libraries, protocol
-from cipherclock.plan.planned import Planned, searches_for_primes
+from cipherclock.plan.planned import Planned, skewed_call_s
 from cipherclock.plan.suite import USUAL_SIZES_BYTES, Group, Suite
 from cipherclock.plan.timing import Timing
 from cipherclock.raw.facts import Device
@@ -26,8 +26,10 @@ from cipherclock.raw.schema import Route, Scope, Series
 
 _PUBLIC = (("public-encryption", "encrypt"), ("signature", "verify"))
 _PUBLIC_KEY_SIZE_BYTES = 128
-# The RSA keys of a launch, unless `samples` is stated. Java has a third as many launches.
-_NATIVE_KEYS, _JAVA_KEYS = 3, 10
+# The calls of a skewed operation in one of 15 launches: as many as fit the time, within bounds.
+# ML-DSA's have a standard deviation of about 0.7 of their mean, so 1,500 give a margin of 4%.
+_SKEWED_S, _FEWEST_SKEWED, _MOST_KEYS, _MOST_SIGNATURES = 1, 3, 20, 100
+_TURN_OF_SKEWED_MS = 10
 FIXED_PERFORMANCE_SDK = 30
 
 
@@ -137,13 +139,17 @@ def _is_brief(series: Series, group: Group) -> bool:
 
 
 def _timing(series: Series, variant: Variant, group: Group) -> Timing:
-    is_native = series.route == Route.NATIVE
-    timing = group.protocol.native if is_native else group.protocol.java
-    if not searches_for_primes(series, variant):
+    timing = group.protocol.native if series.route == Route.NATIVE else group.protocol.java
+    stated, signs = timing.model_dump(exclude_unset=True), series.operation == "sign"
+    call_s = skewed_call_s(series, variant)
+    if not call_s or (signs and stated.keys() & {"calls", "batch_ms"}):
         return timing
-    # The time of an RSA key has a heavy tail, which shows only if each is timed by itself.
-    keys = {"samples": _NATIVE_KEYS if is_native else _JAVA_KEYS}
-    return timing.model_copy(update=keys | timing.model_dump(exclude_unset=True) | {"calls": 1})
+    samples = min(int(_SKEWED_S / call_s), _MOST_SIGNATURES if signs else _MOST_KEYS)
+    # Other series have a third as many launches.
+    samples = max(samples, _FEWEST_SKEWED) * (1 if _is_brief(series, group) else 3)
+    # Each call is timed by itself, which gives the quartiles.
+    usual = {"samples": samples, "batch_ms": _TURN_OF_SKEWED_MS}
+    return timing.model_copy(update=usual | stated | {"calls": 1})
 
 
 def _sizes_bytes(series: Series, variant: Variant, group: Group) -> list[int]:

@@ -17,7 +17,7 @@ from cipherclock.raw.schema import Route, Series
 # For estimates only. The usual rate is between what is done with AES instructions and without.
 _ASSUMED_BYTES_PER_S = {"3des": 20e6, "blowfish": 80e6, "des": 50e6, "ecies": 30e6, "rc2": 30e6}
 _USUAL_BYTES_PER_S = 400e6
-_RSA_2048_KEYGEN_S = 0.15
+_RSA_2048_KEYGEN_S, _ML_DSA_SIGN_S = 0.15, 0.001
 _SLOW_CALL_S = {
     ("argon2id", "derive-key"): 0.03,
     ("slh-dsa-sha2-128f", "sign"): 0.02,
@@ -173,14 +173,20 @@ class Planned:
         call_s += _SLOW_CALL_S.get((algorithm.name, self.series.operation), 0)
         if self.series.operation == "round-trip":
             call_s *= 2
-        if searches_for_primes(self.series, self.variant):
-            call_s += _RSA_2048_KEYGEN_S * (algorithm.key_bits / 2048) ** 3.5
+        call_s += skewed_call_s(self.series, self.variant)
         within_limit = max(3, timing.limit_ms / 1000 / call_s) if call_s else 0
         return (
             (timing.samples * timing.calls or min(timing.samples, 10, within_limit)) + 6
         ) * call_s
 
 
-def searches_for_primes(series: Series, variant: Variant) -> bool:
-    generates = series.operation == "keygen" or variant.new_key
-    return generates and catalogue.ALGORITHMS[series.algorithm].primitive == "rsa"
+def skewed_call_s(series: Series, variant: Variant) -> float:
+    """The rough time of a call that tries again until it succeeds; 0 for any other."""
+    algorithm = catalogue.ALGORITHMS.get(series.algorithm)
+    if (
+        algorithm
+        and algorithm.primitive == "rsa"
+        and (series.operation == "keygen" or variant.new_key)
+    ):
+        return float(_RSA_2048_KEYGEN_S * (algorithm.key_bits / 2048) ** 3.5)
+    return _ML_DSA_SIGN_S * (series.algorithm.startswith("ml-dsa") and series.operation == "sign")

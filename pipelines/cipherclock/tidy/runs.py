@@ -19,7 +19,7 @@ from cipherclock.tidy.experiments import DeviceName
 from cipherclock.tidy.rows import CaseRow, Place, table
 from cipherclock.tidy.sensors import Readings
 from cipherstats.core.keys import KEY, group_ids, with_default_variant
-from cipherstats.timing.conditions import relative, undisturbed
+from cipherstats.timing import calibration
 
 # More than the rounds of any campaign.
 LAUNCHES_PER_REPEAT = 1000
@@ -63,18 +63,16 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
     _number_launches(cases, is_retried)
     _fail_what_failed_once(cases, is_retried)
     parts = {"sample": in_experiments, "baseline": baselines}
-    batches = pd.concat(each.table(cases).assign(part=part) for part, each in parts.items())
-    # Experiments study the disturbance, or pair their own batches, and so keep them all.
-    batches = batches.drop(columns="yardstick")
+    usual = samples.readings(cases)
+    batches = pd.concat(each.table(cases, usual).assign(part=name) for name, each in parts.items())
     located = cases.assign(cpu=cases["cpu"].fillna(-1).astype("int64"))
     marks, of_experiments = _join_sensors(located, batches, joiner.contexts)
     cases = cases.join(marks[["cpu_c", "throttled"]])
-    timed = samples.table(cases, "pinned", "throttled", "added", "campaign")
     return Tables(
         described,
         cases[~is_retried].drop(columns=list(Place._fields)).reset_index(drop=True),
-        timed.assign(undisturbed=undisturbed(timed)),
-        warmup.table(cases).drop(columns="cycles"),
+        samples.table(cases, usual, "pinned", "throttled", "added", "campaign"),
+        warmup.table(cases, usual).drop(columns=["cycles", "undisturbed"]),
         of_experiments | {"app_costs": experiments.app_costs(costs, cases)},
     )
 
@@ -138,14 +136,30 @@ class _Batches:
         for sample, each in enumerate(batches):
             self._values.extend((case, sample, *msgspec.structs.astuple(each)))
 
-    def table(self, cases: pd.DataFrame, *also: str) -> pd.DataFrame:
-        """`also` names further columns of `cases` that each batch is to have."""
+    def _fields(self, cases: pd.DataFrame) -> dict[str, np.ndarray]:
         values = np.frombuffer(self._values, dtype=np.int64).reshape(-1, len(self._FIELDS))
         measured = (cases["status"] == Status.MEASURED).to_numpy()[values[:, 0]]
-        field = dict(
+        return dict(
             zip(self._FIELDS, (values if measured.all() else values[measured]).T, strict=True)
         )
-        pool = group_ids(cases, ["device", "campaign", "cluster", "route"])
+
+    def readings(self, cases: pd.DataFrame) -> calibration.Readings:
+        field = self._fields(cases)
+        loop_ns, clock_khz = (
+            np.stack([field[f"before_{unit}"], field[f"after_{unit}"]]) for unit in ("ns", "khz")
+        )
+        # An emulator runs the chain at a pace of its own.
+        is_real = (cases["kind"] != "emulated").to_numpy()[field["case"]]
+        return calibration.Readings(
+            np.where(loop_ns > 0, loop_ns, np.nan),
+            np.where((clock_khz > 0) & is_real, clock_khz / 1000, np.nan),
+            group_ids(cases, ["device", "cluster"])[field["case"]],
+            group_ids(cases, ["device", "cluster", "campaign", "route"])[field["case"]],
+        )
+
+    def table(self, cases: pd.DataFrame, usual: calibration.Readings, *also: str) -> pd.DataFrame:
+        """`also` names further columns of `cases` that each batch is to have."""
+        field = self._fields(cases)
         counted = cases["counts_cycles"].to_numpy()[field["case"]] & (field["counted"] > 0)
         labels = cases[[*KEY, "size_bytes", "launch", *also]]
         labels = labels.astype({name: "category" for name in (*KEY, "campaign") if name in labels})
@@ -160,8 +174,10 @@ class _Batches:
                 moved=field["moved"].astype(bool),
                 slept=field["slept"].astype(bool),
                 start_ns=field["start_ns"] - cases["origin_ns"].to_numpy()[field["case"]],
-                yardstick=relative(field["before_ns"], field["after_ns"], pool[field["case"]]),
+                waited=pd.arrays.BooleanArray(field["waits"] > 0, field["waits"] < 0),
+                **self.readings(cases).columns(usual),
                 cycles=np.where(counted, field["counted"] / field["calls"], np.nan),
+                undisturbed=calibration.undisturbed,
             )
         )
 

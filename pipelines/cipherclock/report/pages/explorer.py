@@ -14,16 +14,28 @@ from cipherstats.present import views
 
 # So that tracing one number loads little.
 _CASES_PER_FILE = 100
-_NUMBERS = [f"{name}{end}" for name in ("time_ns", "rate_mb_per_s") for end in ENDS]
+_QUANTITIES = ("time_ns", "rate_mb_per_s", "cycles", "cycles_per_byte")
+_NUMBERS = [f"{name}{end}" for name in _QUANTITIES for end in ENDS]
 _OF_A_LINE = ["launch", "check", "file", "line"]
 
 
 def write(campaign: Campaign, study: Path, folder: Path) -> None:
-    cases = _in_order(as_text(views.rates(campaign.results.summary)))
+    summary = campaign.results.summary
+    cases = _in_order(as_text(views.rates(summary).assign(**views.cycles(summary))))
     cases = cases.assign(id=range(len(cases)))
     position = cases.groupby("device").cumcount() // _CASES_PER_FILE
     cases["part"] = cases.groupby(["device", position]).ngroup()
-    shown = [*CASE, *_NUMBERS, "launches", "marks", "audit", "id", "part"]
+    shown = [
+        *CASE,
+        *_NUMBERS,
+        "clock_mhz",
+        "cycles_source",
+        "launches",
+        "marks",
+        "audit",
+        "id",
+        "part",
+    ]
     pack(cases[shown], folder / "explorer" / "cases.js")
     (folder / "explorer" / "plotly.min.js").write_text(get_plotlyjs(), encoding="utf-8")
 

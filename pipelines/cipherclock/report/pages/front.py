@@ -18,6 +18,7 @@ from cipherstats.core.keys import CASE
 from cipherstats.core.names import prominence, written
 from cipherstats.experiments import jni, soak
 from cipherstats.page import saving
+from cipherstats.present import answers
 from cipherstats.present.styles import SCREEN
 
 _MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
@@ -98,10 +99,12 @@ def _precision(summary: pd.DataFrame, comparison: pd.DataFrame) -> str:
     text += (
         f", and that of a ratio between libraries {ratios.median():.1%}." if len(ratios) else "."
     )
+    if clock := answers.clocks(summary):
+        text += f" Times are means, at the measured top clock of {clock}."
     disturbed = summary["marks"].str.contains("disturbed", na=False)
     if disturbed.mean() > _TOLERATED_SHARE_DISTURBED:
         text += (
-            f" In {labels.count(int(disturbed.sum()), 'case')} the core was seldom at its best, "
+            f" In {labels.count(int(disturbed.sum()), 'case')} the core was seldom unshared, "
             "which widens the intervals. Stop other work on the device, or add rounds."
         )
     if excluded := int((summary["audit"] == "excluded").sum()):

@@ -1,6 +1,7 @@
 // The explorer's plot: against size if the selection has several, and otherwise a dot for each case.
 "use strict";
 
+const TITLES = { time_ns: "time", rate_mb_per_s: "MB/s", cycles: "cycles", cycles_per_byte: "cycles per byte" };
 const MOST_SERIES = 12, MOST_DOTS = 30;
 const MARGIN = { t: 10, r: 10, b: 45, l: 70 };
 // Okabe and Ito's, as in the figures.
@@ -107,7 +108,7 @@ function valueAxis(rows, column) {
     const [scale, unit] = isTime ? unitFor(value, TIME_UNITS) : [1, ""];
     return `${(value / scale).toLocaleString("en", { maximumSignificantDigits: 2 })} ${unit}`;
   };
-  const title = { text: isTime ? "time" : "MB/s", standoff: 8 };
+  const title = { text: TITLES[column], standoff: 8 };
   return { type: "log", range, title, tickvals: ticks, ticktext: ticks.map(text), automargin: true };
 }
 

@@ -6,9 +6,10 @@ async function trace(row) {
   const [heading, words, place] = dialog.querySelectorAll(":scope > :not(form)");
   const names = [row.implementation, row.algorithm, row.operation, row.setting, row.size];
   heading.textContent = `${names.filter(Boolean).join(", ")} on ${row.place}`;
-  words.textContent = `${quantity(row, "time_ns")} is the geometric mean of these launches' times. `
-    + "A launch's time is the median of its batches in use. In a raw line, each batch under “samples” "
-    + "begins with its calls, its start, and its wall time in nanoseconds.";
+  words.textContent = `${quantity(row, "time_ns")} is the mean of these launches' times. `
+    + "A launch's time is the total cost of its batches in use over their calls"
+    + (row.clock_mhz ? `, converted to ${WHOLE.format(row.clock_mhz)} MHz. ` : ". ")
+    + "In a raw line, each batch under “samples” begins with its calls, its start, and its wall time in nanoseconds.";
   place.replaceChildren();
   dialog.showModal();
   try {

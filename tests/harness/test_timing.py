@@ -1,0 +1,56 @@
+"""What both harnesses record of real calls that wait. Sleeps are far longer than any call."""
+
+import pandas as pd
+import pytest
+
+from cipherclock.commands import skeleton
+from cipherclock.raw import lines
+from cipherclock.raw.results import Joiner
+from own import acme
+from study import CIPHERCLOCK, Study
+
+pytestmark = pytest.mark.slow
+
+# The first call with a timed message, which the output check's own calls do not have.
+SLOW_FIRST = {
+    "c": "static int calls; if (input->size == 77 && ++calls <= 2) usleep(50000);",
+    "java": "if (input.data.length == 77 && ++calls <= 2) Thread.sleep(50);",
+}
+WAITING = {"c": "usleep(2000);", "java": "Thread.sleep(2);"}
+
+
+def measured(tmp_path, before_each_call):
+    study = Study(tmp_path / "study")
+    adapter = acme.in_c(study.folder, "acme", acme.CALL, before_each_call["c"] + acme.CALL)
+    adapter.write_text("#include <unistd.h>\n" + adapter.read_text())
+    adapter, _ = skeleton.write("corp", True, study.folder)
+    text = adapter.read_text().replace(
+        "digest.update(", before_each_call["java"] + "digest.update("
+    )
+    adapter.write_text(text.rstrip().removesuffix("}") + "static int calls; }")
+    own = {"acme": "sources: libs/acme", "corp": f"adapter: {adapter.relative_to(study.folder)}"}
+    suite = acme.suite(study.folder, own, "algorithms: sha-256, sizes: 77")
+    settings = suite.read_text().replace("warmup_ms: 0", "warmup_ms: 1")
+    suite.write_text(
+        settings.replace("batch_ms: 0.2", "batch_ms: 10").replace("batch_ms: 1,", "batch_ms: 10,")
+    )
+    study.run(*CIPHERCLOCK, "run", f"--suite={suite}", "--out=out")
+    [raw] = study.folder.glob("out/raw/*/*.jsonl")
+    cases = [result.case for result in Joiner().add(lines.read(raw))]
+    assert len(cases) == 4
+    return cases, pd.read_csv(study.folder / "out/tables/summary.csv")
+
+
+def test_slow_first_calls_are_warm_up_and_do_not_size_the_batches(tmp_path):
+    cases, _ = measured(tmp_path, SLOW_FIRST)
+    for case in cases:
+        assert case.warmup[0].wall_ns >= 50e6
+        assert all(batch.calls > 1 for batch in case.samples)
+
+
+def test_work_that_waits_keeps_its_wall_time_and_has_no_cycles(tmp_path):
+    cases, summary = measured(tmp_path, WAITING)
+    assert all(batch.waits >= batch.calls <= 5 for case in cases for batch in case.samples)
+    assert (summary["time_ns"] >= 2e6).all()
+    assert summary["cycles"].isna().all()
+    assert not summary["marks"].astype("str").str.contains("disturbed").any()
