@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from benchmarks.rows import Row, Target, alternate, median_row
@@ -20,7 +19,6 @@ from cipherclock.measure import measure
 from cipherclock.measure.campaign import Campaign
 from cipherclock.plan.suite import Suite
 from cipherclock.raw import lines
-from cipherclock.raw.results import Joiner
 from cipherclock.raw.schema import Launch, Route
 from cipherclock.raw.store import Store
 from cipherclock.targets.host import Host
@@ -28,7 +26,6 @@ from cipherclock.tidy import tidy
 from cipherstats import compare, summarize
 from cipherstats.core.keys import as_text
 from cipherstats.stats.intervals import ALPHA
-from cipherstats.timing import conditions
 
 # As many as two launches at one size fit into three seconds.
 _PAIR_ROUNDS = 80

@@ -84,8 +84,8 @@ def test_work_bound_by_memory_is_converted_only_as_far_as_it_follows_the_clock(s
 
 
 def test_a_time_that_is_converted_far_and_untested_has_a_wide_interval():
-    row = only_row(judged(exact(), clock_mhz=0.75 * TOP_MHZ))
-    assert row["time_ns"] == pytest.approx(750)
+    row = only_row(judged(exact(launch_noise=0.003), clock_mhz=0.75 * TOP_MHZ))
+    assert row["time_ns"] == pytest.approx(750, rel=0.01)
     assert row["time_ns_high"] > 850
 
 

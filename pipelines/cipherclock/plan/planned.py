@@ -30,6 +30,9 @@ _CASE_SETUP_S = 0.003
 # A warm-up is too short to fill the heap once, so code that allocates would be timed with the
 # kernel's page faults. The size is fixed because the default grows with the machine's memory.
 TOUCHED_HEAP = ("-Xms128m", "-XX:+AlwaysPreTouch")
+# The default depends on the machine, and its threads yield to each other, so that beside other work
+# one collection took up to a second. A time includes the collections.
+_COLLECTOR = "-XX:+UseSerialGC"
 
 
 class WaitStep(NamedTuple):
@@ -136,7 +139,8 @@ class Planned:
     @property
     def jvm_options(self) -> tuple[str, ...]:
         is_cold = self.experiment is not None and self.experiment.is_cold
-        return TOUCHED_HEAP if self.series.route == Route.JVM and not is_cold else ()
+        heap = () if is_cold else TOUCHED_HEAP
+        return (_COLLECTOR, *heap) if self.series.route == Route.JVM else ()
 
     @property
     def load_window_s(self) -> float:
