@@ -21,6 +21,7 @@ typedef struct {
   size_t key_bits, nonce_bytes, tag_bytes;
   const char *mask_digest;
   size_t iterations;
+  // It belongs to each message, so each call must process it. The output check changes it in place.
   bytes associated;
   // What a KEM, HKDF or Argon2 yields; Argon2's costs; and how much a stream seals at a time.
   size_t secret_bytes, passes, memory_kib, segment_bytes;
@@ -47,6 +48,7 @@ typedef struct {
   void (*release)(void *state);
   const char *unsupported, *error;
   // For `keygen`: passes the latest key to set_key_part, in the parts that this adapter reads.
+  // It only encodes: `once` must make the whole key, its public half too.
   bool (*share_key)(void *state);
   // Optional, for buffered files: one piece of a message. The last piece is empty.
   long (*piece)(void *state, const message *input, bool first, uint8_t *output);
@@ -63,7 +65,7 @@ const char *adapter_switch_off_aes(void);
 
 // A part of the key: "secret" for a cipher, "private" (PKCS #8) and "public" (SPKI) in DER for
 // a pair, "seed" and "point" for a pair that is just bytes, and numbers such as "p", "g" and "x".
-// It stays valid as long as the instance.
+// It stays valid as long as the instance. RC4 has no nonce, so each call must schedule its key.
 bytes key_part(const char *name);
 void set_key_part(const char *name, const uint8_t *data, size_t size_bytes);
 

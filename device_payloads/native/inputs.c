@@ -8,6 +8,10 @@
 #include "keys.h"
 
 enum { NONCE_ROOM_BYTES = 32, MAX_BUFFER_BYTES = (64 << 20) + (64 << 10) };
+// A stream's tags add less than this share to a message.
+enum { BYTES_PER_ADDED_BYTE = 128 };
+// Beyond the indices of the ring, the challenge and the host's vector.
+enum { FIRST_UNSEEN = 8 };
 
 // CRC-32 as in zlib. It guards against mistakes, and no measured library takes part in it.
 // `table[n]` is the effect of a byte that n more bytes follow, so that eight go in one step.
@@ -29,6 +33,13 @@ uint32_t checksum(const uint8_t *data, size_t size_bytes) {
   }
   while (size_bytes--) value = table[0][(value ^ *data++) & 255] ^ value >> 8;
   return ~value;
+}
+
+// FNV-1a.
+uint64_t fingerprint(const uint8_t *data, size_t size_bytes) {
+  uint64_t value = 0xcbf29ce484222325;
+  while (size_bytes--) value = (value ^ *data++) * 0x100000001b3;
+  return value;
 }
 
 uint8_t *spoil(uint8_t *data, size_t size_bytes) { return memset(data, 0xa5, size_bytes); }
@@ -105,6 +116,41 @@ long run_apart(const task *job, const char *operation, const message *input, uin
   return written;
 }
 
+bool inputs_invert(message *input, const task *job) {
+  const char *inverse = is(job->operation, "decrypt")       ? "encrypt"
+                        : is(job->operation, "verify")      ? "sign"
+                        : is(job->operation, "decapsulate") ? "encapsulate"
+                                                            : NULL;
+  if (!inverse) return true;
+  uint8_t *result = allocate(input->size + input->size / BYTES_PER_ADDED_BYTE + APART_ROOM_BYTES);
+  keys_use_host(CHALLENGE_SLOT);
+  long written = run_apart(job, inverse, input, result);
+  if (is(inverse, "encapsulate")) written -= (long)job->secret_bytes;
+  if (written < 0) {
+    free(result);
+  } else if (is(inverse, "sign")) {
+    message text = *input;
+    *input = inputs_signed(&text, (bytes){result, (size_t)written});
+    inputs_release_message(&text);
+    free(result);
+  } else {
+    free(input->data);
+    *input = (message){input->nonce, result, (size_t)written};
+  }
+  return written >= 0;
+}
+
+bool inputs_unseen(message *input, const task *job, section case_words, int number) {
+  *input = inputs_from_seed(buffer_size(case_words, "case"), line_number(case_words, "seed"),
+                            FIRST_UNSEEN + number);
+  if (!is(job->family, "agreement")) return inputs_invert(input, job);
+  const bytes peers = line_bytes(case_words, "spare");
+  free(input->data);
+  input->size = peers.size / SPARE_INPUTS;
+  input->data = memmove(peers.data, peers.data + (size_t)number * input->size, input->size);
+  return true;
+}
+
 static const char *encrypt_input(message *input, const task *job, section case_words, int index) {
   size_t input_bytes = buffer_size(case_words, "input_bytes");
   uint8_t *sealed = allocate(input_bytes + input->size + OUTPUT_SLACK_BYTES);
@@ -157,6 +203,7 @@ const char *inputs_prepare(workload *work, const task *job, section case_words) 
       free(second.nonce);
     }
   }
+  work->timed_stamp = work->stamp;
   if (!fault) fault = make_input(&work->challenge, job, case_words, CHALLENGE);
   size_t larger = (size_t)work->output_bytes;
   if (larger < work->challenge.size) larger = work->challenge.size;
@@ -165,16 +212,16 @@ const char *inputs_prepare(workload *work, const task *job, section case_words) 
   return fault;
 }
 
-void inputs_pose_challenge(workload *work) {
+void inputs_pose(workload *work, const message *input, bool is_stamped) {
   message *slot = &work->ring[CHALLENGE_SLOT];
   // Signatures in DER differ in length.
-  if (slot->size != work->challenge.size) {
+  if (slot->size != input->size) {
     free(slot->data);
-    slot->data = allocate(slot->size = work->challenge.size);
+    slot->data = allocate(slot->size = input->size);
   }
-  memcpy(slot->data, work->challenge.data, slot->size);
-  memcpy(slot->nonce, work->challenge.nonce, NONCE_ROOM_BYTES);
-  work->stamp = work->unused_stamp;
+  memcpy(slot->data, input->data, slot->size);
+  memcpy(slot->nonce, input->nonce, NONCE_ROOM_BYTES);
+  work->stamp = is_stamped ? work->timed_stamp : work->unused_stamp;
 }
 
 void inputs_release(workload *work) {

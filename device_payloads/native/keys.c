@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "line.h"
+#include "inputs.h"
 
 enum { MAX_PARTS = 12, MAX_NAME_BYTES = 24, MAX_SECRET_BYTES = 256, SEED_BYTES = 32 };
 
@@ -76,6 +76,15 @@ bool keys_have_full_size(void) {
     any = true;
   }
   return any;
+}
+
+uint64_t keys_generated_fingerprint(void) {
+  uint64_t all = 0;
+  for (const bytes *part = generated.parts; part < generated.parts + generated.count; part++) {
+    // Asking for a part that is missing adds an empty one.
+    if (part->size) all += fingerprint(part->data, part->size);
+  }
+  return all;
 }
 
 bytes keys_generated_secret(void) {

@@ -12,6 +12,8 @@ void keys_use_host(int slot);
 // Whether the generated key has a public or secret part, and each is as long as the host's.
 bool keys_have_full_size(void);
 
+uint64_t keys_generated_fingerprint(void);
+
 // The part of the generated key that is plain random bytes. It is empty if there is none.
 bytes keys_generated_secret(void);
 

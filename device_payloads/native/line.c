@@ -20,12 +20,14 @@ static const char HEADER_WORDS[] =
 static const char CASE_WORDS[] =
     "case primer seed file output_min_bytes output_bytes checked_bytes output_digest input0 "
     "input1 input2 input_bytes input_checked_bytes input_digest vector vector_bytes "
-    "vector_seed known_bytes known_seed known_digest known_is_wrong trial_bytes ";
+    "vector_seed known_bytes known_seed known_digest known_is_wrong trial_bytes "
+    "spare altered_at rejected ";
 // Whoever starts the payload may add these to the header.
 static const char STARTER_WORDS[] = "skip seat compilation ";
 static const char CHECKS[] =
     "digest forgery inverse known-answer padding round-trip trial "
-    "fresh nonce random rekey scrambled varied ";
+    "fresh nonce random rekey scrambled varied "
+    "per-message rejection software unpooled unseen whole-key ";
 
 // The header, and then the cases. Together they hold every word, in order.
 static section *sections;

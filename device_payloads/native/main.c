@@ -112,8 +112,7 @@ static void run_case(const task *job, section case_words) {
   if (!fault) fault = scope_stage(&within, &work);
   if (!fault) fault = timing_measure(&timed, &work, &warmup, &samples);
   if (!fault) fault = probe_after(job, case_words, &timed, &work, samples.items);
-  if (!fault)
-    fault = output_check_after(&work, &within, case_words, &timed, (size_t)samples.items->calls);
+  if (!fault) fault = output_check_after(&work, &within, case_words, &timed, &samples);
   const char *of_files = file_take_fault();
   if (of_files) fault = of_files;
 

@@ -1,27 +1,30 @@
 #include "output_check.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "instructions.h"
 #include "keys.h"
-#include "timing.h"
+#include "shortcuts.h"
 #include "variety.h"
 
-// More than any signature or encapsulation.
-enum { TRIAL_ROOM_BYTES = 32 << 10, X25519_BYTES = 32, X25519_BASE_POINT = 9 };
+enum { X25519_BYTES = 32, X25519_BASE_POINT = 9 };
 
 // Shorter messages, or their outputs, may be the same by chance.
 enum { DISTINCT_BYTES = 8 };
 // The part of a message that is sought in its ciphertext: near the end, but before any last block.
 enum { SOUGHT_BYTES = 16, SOUGHT_FROM_END_BYTES = 64, SEARCHED_BYTES = 2048 };
 
-static char passed[128];
+static char passed[256];
 
 // Passes `fault` on, and notes the check if there is none.
 static const char *note(const char *check, const char *fault) {
   if (!fault) strcat(strcat(passed, *passed ? "+" : ""), check);
   return fault;
 }
+
+static bool has_passed(const char *check) { return strstr(passed, check); }
 
 const char *output_check_take_passed(void) {
   static char taken[sizeof passed];
@@ -110,20 +113,24 @@ static const char *check_next_key(const task *job, const instance *generator, co
   if (!keys_have_full_size()) return "a generated key has the wrong size";
   if (undoes(job, text, result)) return "two generated keys are the same";
   note("trial", NULL);
-  return line_checks("varied") ? note("varied", variety_of_keys(generator, text)) : NULL;
+  return line_checks("varied") ? note("varied", variety_of_key_bytes(generator, text)) : NULL;
 }
 
-static const char *check_generated_key(const task *job, section case_words,
-                                       const instance *generator) {
-  const bool agrees = is(job->family, "agreement");
+static message trial_message(const task *job, section case_words) {
   message text = fixed_message(case_words, "trial_bytes", "seed");
-  if (agrees) {
+  if (is(job->family, "agreement")) {
     // Agreeing with the base point gives one's own public key.
     text.size = X25519_BYTES;
     memset(text.data, 0, text.size);
     text.data[0] = X25519_BASE_POINT;
   }
-  bytes result = {allocate(TRIAL_ROOM_BYTES), 0};
+  return text;
+}
+
+static const char *check_generated_key(const task *job, section case_words,
+                                       const instance *generator) {
+  message text = trial_message(job, case_words);
+  bytes result = {allocate(APART_ROOM_BYTES), 0};
   long written = keys_use_generated(generator)
                      ? run_apart(job, line_text(line_header(), "trial"), &text, result.data)
                      : REFUSED;
@@ -136,21 +143,37 @@ static const char *check_generated_key(const task *job, section case_words,
   return fault;
 }
 
-static const char *check_ring(workload *work, scope *within, section case_words,
-                              const instance *timed, size_t calls) {
-  const char *family = within->job.family, *fault = NULL;
-  const bool has_message = !is(family, "agreement") && !is(family, "kem") && !is(family, "kdf");
-  if (has_message && line_number(case_words, "case") < DISTINCT_BYTES) return NULL;
-  if (line_checks("fresh")) fault = note("fresh", variety_of_outputs(timed, work, within, calls));
-  if (!fault && line_checks("nonce")) fault = note("nonce", variety_of_nonces(timed, work, within));
+static const char *check_generator(const timed_case *own) {
+  const char *fault = check_generated_key(&own->within->job, own->case_words, own->timed);
+  message text = trial_message(&own->within->job, own->case_words);
+  if (!fault && line_checks("whole-key"))
+    fault = note("whole-key", shortcuts_by_deferring(own, &text));
+  if (!fault && line_checks("unpooled")) fault = note("unpooled", variety_of_keys(own));
+  inputs_release_message(&text);
   return fault;
 }
 
-static const char *answer_challenge(workload *work, scope *within, const instance *timed) {
-  scope_spoil(within);
-  const char *fault = scope_stage(within, work);
-  if (!fault) fault = timing_call(timed, work, CHALLENGE_SLOT);
-  return fault ? fault : scope_collect(within);
+static bool has_distinct_inputs(const timed_case *own) {
+  const char *family = own->within->job.family;
+  return is(family, "agreement") || is(family, "kem") || is(family, "kdf") ||
+         line_number(own->case_words, "case") >= DISTINCT_BYTES;
+}
+
+static const char *check_ring(const timed_case *own, size_t calls) {
+  if (!has_distinct_inputs(own)) return NULL;
+  const char *fault = line_checks("fresh") ? note("fresh", variety_of_outputs(own, calls)) : NULL;
+  if (!fault && line_checks("nonce")) fault = note("nonce", variety_of_nonces(own));
+  return fault;
+}
+
+static const char *answer_challenge(timed_case *own) {
+  inputs_pose(own->work, &own->work->challenge, false);
+  scope_spoil(own->within);
+  const char *fault = scope_stage(own->within, own->work);
+  const stopwatch started = stopwatch_start();
+  if (!fault) fault = timing_call(own->timed, own->work, CHALLENGE_SLOT);
+  own->challenge_ns = stopwatch_ns(started);
+  return fault ? fault : scope_collect(own->within);
 }
 
 // Whatever the host foresaw is compared, even if `check` does not name it.
@@ -195,40 +218,105 @@ static const char *check_way_back(const workload *work, scope *within, section c
   return fault;
 }
 
-static bool refuses_forgery(workload *work, scope *within, const instance *timed, size_t at) {
-  uint8_t *changed = &work->ring[CHALLENGE_SLOT].data[at];
+// Calls with one bit changed, and returns what the call wrote.
+static long call_altered(const timed_case *own, uint8_t *changed) {
   *changed ^= 1;
-  const bool refused = !scope_stage(within, work) && timing_call(timed, work, CHALLENGE_SLOT) &&
-                       work->written == REFUSED;
+  own->work->written = 0;
+  if (!scope_stage(own->within, own->work)) timing_call(own->timed, own->work, CHALLENGE_SLOT);
   *changed ^= 1;
-  return refused;
+  return own->work->written;
 }
 
-static const char *check_forgeries(workload *work, scope *within, const instance *timed) {
+static const char *check_forgeries(const timed_case *own) {
+  const message *posed = &own->work->ring[CHALLENGE_SLOT];
   // The last byte of the tag or signature.
-  const size_t from_end = is(within->job.operation, "verify") ? 3 : 1;
-  const bool refused = work->challenge.size >= from_end &&
-                       refuses_forgery(work, within, timed, 0) &&
-                       refuses_forgery(work, within, timed, work->challenge.size - from_end);
+  const size_t from_end = is(own->within->job.operation, "verify") ? 3 : 1;
+  const bool refused = posed->size >= from_end && call_altered(own, posed->data) == REFUSED &&
+                       call_altered(own, posed->data + posed->size - from_end) == REFUSED;
   return note("forgery", refused ? NULL : "a forged message was accepted");
 }
 
+static const char *check_rejection(const timed_case *own) {
+  const message *posed = &own->work->ring[CHALLENGE_SLOT];
+  const uint64_t places[] = {0, line_number(own->case_words, "altered_at")};
+  const bytes secrets = line_bytes(own->case_words, "rejected");
+  const size_t secret_bytes = secrets.size / 2;
+  bool rejects = places[1] < posed->size;
+  for (size_t at = 0; rejects && at < 2; at++) {
+    rejects = same(own->work->output, call_altered(own, posed->data + places[at]),
+                   (bytes){secrets.data + at * secret_bytes, secret_bytes});
+  }
+  free(secrets.data);
+  return note("rejection",
+              rejects ? NULL : "an altered ciphertext does not give the implicit-rejection secret");
+}
+
+// Whether the answer to the challenge, which is still in the output, depends on these bytes.
+static bool reads_each_time(const timed_case *own, bytes part) {
+  workload *work = own->work;
+  const uint32_t answer = checksum(work->output, (size_t)work->written);
+  // Some libraries refuse a nonce twice in a row.
+  inputs_pose(work, &work->challenge, true);
+  timing_call(own->timed, work, 0);
+  inputs_pose(work, &work->challenge, false);
+  const long written = call_altered(own, part.data);
+  if (written < 0) return true;
+  return line_checks("random")
+             ? !undoes(&own->within->job, &work->challenge, (bytes){work->output, (size_t)written})
+             : checksum(work->output, (size_t)written) != answer;
+}
+
+// Sets `changing` to the bytes besides its input that each call was seen to read.
+static const char *check_per_message(const timed_case *own, bytes *changing) {
+  const task *job = &own->within->job;
+  const bytes part = job->associated.size ? job->associated : key_part("secret");
+  if (!reads_each_time(own, part)) return note("per-message", shortcuts_by_setting_up(job));
+  *changing = part;
+  return note("per-message", NULL);
+}
+
+static const char *check_unseen(const timed_case *own, bytes changing) {
+  if (!has_distinct_inputs(own)) return NULL;
+  keys_use_host(CHALLENGE_SLOT);
+  if (own->within->sets_up) changing = key_part("secret");
+  bool is_made;
+  const char *fault = shortcuts_by_caching(own, changing, &is_made);
+  return is_made ? note("unseen", fault) : fault;
+}
+
+static const char *check_challenge(timed_case *own) {
+  const char *fault = answer_challenge(own);
+  if (!fault) fault = check_digest(own->work, own->case_words);
+  if (!fault && (line_checks("inverse") || line_checks("scrambled") || own->within->round_trip))
+    fault = check_way_back(own->work, own->within, own->case_words);
+  bytes changing = {0};
+  if (!fault && line_checks("per-message")) fault = check_per_message(own, &changing);
+  if (!fault && line_checks("forgery")) fault = check_forgeries(own);
+  if (!fault && line_checks("rejection")) fault = check_rejection(own);
+  if (!fault && line_checks("random")) fault = note("random", variety_of_coins(own));
+  if (!fault && line_checks("rekey") && own->within->sets_up) note("rekey", NULL);
+  if (!fault && line_checks("unseen")) fault = check_unseen(own, changing);
+  return fault;
+}
+
 const char *output_check_after(workload *work, scope *within, section case_words,
-                               const instance *timed, size_t calls) {
-  if (is(within->job.operation, "keygen"))
-    return check_generated_key(&within->job, case_words, timed);
-  const char *fault = check_ring(work, within, case_words, timed, calls);
-  inputs_pose_challenge(work);
-  if (!fault) fault = answer_challenge(work, within, timed);
-  if (!fault) fault = check_digest(work, case_words);
-  if (!fault && (line_checks("inverse") || line_checks("scrambled") || within->round_trip))
-    fault = check_way_back(work, within, case_words);
-  if (!fault && line_checks("forgery")) fault = check_forgeries(work, within, timed);
-  if (!fault && line_checks("random"))
-    fault = note("random", variety_of_coins(timed, work, within));
-  if (!fault && line_checks("rekey") && within->sets_up) note("rekey", NULL);
-  const bool is_answered =
-      strstr(passed, "digest") || strstr(passed, "inverse") || strstr(passed, "forgery");
+                               const instance *timed, const batches *samples) {
+  timed_case own = {timed, work, within, case_words, INFINITY, INFINITY};
+  for (const batch *each = samples->items; each < samples->items + samples->count; each++) {
+    const double call_ns = (double)(each->wall_ns + 1) / (double)each->calls;
+    if (call_ns < own.least_ns) own.least_ns = call_ns;
+  }
+  if (is(within->job.operation, "keygen")) return check_generator(&own);
+  const char *fault = check_ring(&own, (size_t)samples->items->calls);
+  if (!fault) fault = check_challenge(&own);
+  // What follows calls as the samples did.
+  work->stamp = work->timed_stamp;
+  if (!fault && line_checks("unpooled") &&
+      (within->new_key || has_passed("nonce") || has_passed("random")))
+    fault = note("unpooled", within->new_key ? variety_of_keys(&own) : NULL);
+  if (!fault && line_checks("software"))
+    fault = note("software", instructions_without_aes(timed, work));
+  const bool is_answered = has_passed("digest") || has_passed("inverse") || has_passed("forgery");
   return fault || is_answered ? fault : "nothing checked the output for the challenge";
 }
 

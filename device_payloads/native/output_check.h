@@ -2,12 +2,13 @@
 #pragma once
 
 #include "scope.h"
+#include "timing.h"
 
 // These return NULL, or what is wrong. The host's fixed messages come first, as two matching faults
-// would cancel out later. `calls` is the length of a timed batch.
+// would cancel out later.
 const char *output_check_before(const task *job, section case_words);
 const char *output_check_after(workload *work, scope *within, section case_words,
-                               const instance *timed, size_t calls);
+                               const instance *timed, const batches *samples);
 
 // The checks that the case has passed, joined by `+`. Forgets them, for the next case.
 const char *output_check_take_passed(void);

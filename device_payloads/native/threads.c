@@ -69,7 +69,7 @@ static void *run(void *opaque) {
   pthread_barrier_wait(&all_set_up);
   call_for(self, &own, &inputs, work->window_ns);
   // The threads answer together too, so that a race can show.
-  inputs_pose_challenge(&inputs);
+  inputs_pose(&inputs, &inputs.challenge, false);
   spoil(inputs.output, inputs.room_bytes);
   pthread_barrier_wait(&all_set_up);
   if (!self->fault) self->fault = timing_call(&own, &inputs, CHALLENGE_SLOT);

@@ -1,15 +1,20 @@
 // Checks that outputs and keys change as they should. The challenge alone cannot show that.
 #pragma once
 
-#include "scope.h"
+#include "shortcuts.h"
 
 // These return NULL, or what is wrong.
 
-// Calls on the ring's inputs, ending on the challenge's slot. No output may be the one before it.
-const char *variety_of_outputs(const instance *timed, workload *work, scope *within, size_t calls);
-// No two signatures of the ring's inputs may have the same r, which follows from the nonce alone.
-const char *variety_of_nonces(const instance *timed, workload *work, scope *within);
-// No two outputs for the challenge may be the same.
-const char *variety_of_coins(const instance *timed, workload *work, scope *within);
+// Up to 16 calls on the ring's inputs. No output may be the one before it.
+const char *variety_of_outputs(const timed_case *own, size_t calls);
+
+// Nothing may come twice in these three, in a few calls or as a pool wraps round.
+// Signatures of the ring's inputs must differ in r, which follows from the nonce alone.
+const char *variety_of_nonces(const timed_case *own);
+// The outputs for the challenge.
+const char *variety_of_coins(const timed_case *own);
+// The keys that the timed calls generate.
+const char *variety_of_keys(const timed_case *own);
+
 // In a run of generated keys, every byte must change, and no byte may follow another.
-const char *variety_of_keys(const instance *generator, const message *unused);
+const char *variety_of_key_bytes(const instance *generator, const message *unused);

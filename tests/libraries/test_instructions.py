@@ -143,6 +143,29 @@ def test_a_launch_that_lacks_the_switch_is_not_measured_as_off(library):
     }
 
 
+# QEMU interrupts code only where a jump leads, and GCM's loop starts with another instruction.
+@pytest.mark.parametrize(
+    ("abi", "algorithm"), [*((None, each) for each in MODES), ("arm64-v8a", "aes-256-cbc")]
+)
+def test_a_switch_that_does_nothing_fails(abi, algorithm):
+    plans = select("openssl", algorithm, sizes=[16384], hardware="off", operations="encrypt")
+    assert "software" in measure(command("openssl", abi), plans)[0]["check"]
+    hides_nothing = ["env", "OPENSSL_ia32cap=~0", "OPENSSL_armcap=63"]
+    [case] = measure([*hides_nothing, *command("openssl", abi)], plans)
+    assert case["reason"] == "AES instructions ran, though they were to be switched off"
+
+
+@pytest.mark.exhaustive
+def test_a_switch_in_java_that_does_nothing_fails():
+    timing = {"samples": 200, "calls": 1000, "warmup_ms": 0}
+    plans = select(
+        "platform", "aes-128-ctr", timing, sizes=[4096], hardware="off", operations="encrypt"
+    )
+    hides_nothing = ["env", "JAVA_TOOL_OPTIONS=-Dunread=-XX:-UseAES"]
+    [case] = measure([*hides_nothing, *command("platform")], plans)
+    assert "too fast for software" in case["reason"]
+
+
 def test_desktop_java_passes_with_the_instructions_off():
     cases = measure(command("platform"), select("platform", MODES, sizes=[64], hardware="off"))
     assert failures(cases) == []

@@ -40,7 +40,12 @@ def test_every_scope_passes_the_output_check(library, tmp_path):
         *select(library, CIPHERS, scopes="file", buffers=["whole", 1000], **sizes),
         *select(library, CIPHERS, scopes="file", content=["text", "zeros"], **sizes),
         *select(library, CIPHERS, scopes=["setup", "file"], new_key=True, **sizes),
-        *select(library, ["aes-128-gcm", "chacha20-poly1305"], associated_bytes=16, **sizes),
+        *select(
+            library,
+            ["aes-128-gcm", "aes-128-gcm-siv", "chacha20-poly1305"],
+            associated_bytes=16,
+            **sizes,
+        ),
         *select(library, others, scopes="setup", sizes=[32]),
     ]
     cases = measure(command(library), plans, tmp_path)

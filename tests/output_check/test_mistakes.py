@@ -21,6 +21,11 @@ ZEROS = {"content": "zeros", "sizes": [20000]}
 NEW_KEY = {"new_key": True, "scopes": "setup"}
 SETUP = {"scopes": "setup"}
 THREADS = {"experiment": "threads", "threads": {"most": 2, "window_s": 0.001}}
+# A cache shows against calls that it serves, and a JIT must have compiled those.
+WARM = {"timing": {"samples": 10, "calls": 20}}
+LONG = {**WARM, "sizes": [4096]}
+ASSOCIATED = {**WARM, "associated_bytes": 4096}
+REUSED, POOLED = "work is being reused", "as from a pool"
 
 MISTAKES = [
     ("cached", "ml-kem-768", "encapsulate", {}, SAME_OUTPUT),
@@ -52,6 +57,19 @@ MISTAKES = [
     ("skips-the-first", "aes-128-ctr", "encrypt", {"experiment": "first-call"}, DIFFERS),
     ("skips-the-first", "aes-128-ctr", "encrypt", {"experiment": "memory"}, DIFFERS),
     ("one-thread", "aes-128-ctr", "encrypt", THREADS, DIFFERS),
+    ("never-rejects", "ml-kem-768", "decapsulate", {}, "implicit-rejection"),
+    ("never-rejects", "x25519-ml-kem-768", "decapsulate", {}, "implicit-rejection"),
+    ("defers-the-point", "x25519", "keygen", WARM, "after the timed call"),
+    ("associated-once", "aes-128-gcm", "encrypt", ASSOCIATED, "processed once"),
+    ("associated-once", "aes-128-gcm", "decrypt", ASSOCIATED, "processed once"),
+    ("changed-pieces", "3des-192-ecb", "encrypt", LONG, REUSED),
+    ("changed-pieces", "3des-192-ecb", "encrypt", {**LONG, "content": "zeros"}, REUSED),
+    ("four-inputs", "3des-192-cbc", "decrypt", LONG, REUSED),
+    ("four-inputs", "ecdh-p256", "agree", WARM, REUSED),
+    ("four-inputs", "ecdsa-p256-sha256", "verify", WARM, REUSED),
+    ("four-inputs", "ml-kem-768", "decapsulate", WARM, REUSED),
+    ("schedules-once", "rc4-128", "encrypt", {}, "scheduled once"),
+    ("key-pool", "aes-256", "keygen", WARM, POOLED),
 ]
 
 
@@ -62,7 +80,7 @@ def outcome(request, tmp_path_factory):
     library = "openssl" if request.param == "native" else "bouncycastle"
     folder = tmp_path_factory.mktemp("mistakes")
     if request.param == "native":
-        command = [faulty.executable(ADAPTERS / "mistaken.c")]
+        command = [faulty.executable(ADAPTERS / "mistaken.c", ADAPTERS / "reusing.c")]
     elif request.param == "art":
         command = runtime.command(library, adapter=java_adapter(folder))
     else:
@@ -74,7 +92,8 @@ def outcome(request, tmp_path_factory):
 
     def run(mistake, algorithm, operation, choices):
         choices = {"sizes": [64], **choices}
-        plans = select(library, algorithm, {**ONCE, "calls": 4}, operations=operation, **choices)
+        timing = {**ONCE, "calls": 4, **choices.pop("timing", {})}
+        plans = select(library, algorithm, timing, operations=operation, **choices)
         [case] = measure(["env", f"MISTAKE={mistake}", *command], plans, folder)
         return case
 
@@ -85,8 +104,8 @@ def java_adapter(folder):
     real = resources.PAYLOAD_SOURCES / "java/adapters/BouncycastleAdapter.java"
     parts = (path.read_text() for path in sorted(real.parent.glob("Bouncycastle*.java")))
     texts = "".join(parts).replace(real.stem, "RealAdapter")
-    texts += (ADAPTERS / "Mistaken.java").read_text()
-    # The harness takes one file, so the two are joined with their imports in front.
+    texts += "".join(path.read_text() for path in sorted(ADAPTERS.glob("*.java")))
+    # The harness takes one file, so they are joined with their imports in front.
     opening = re.compile(r"^(?:package|import) .*\n", re.MULTILINE)
     both = folder / real.name
     both.write_text("".join(dict.fromkeys(opening.findall(texts))) + opening.sub("", texts))
@@ -101,6 +120,20 @@ def test_a_mistake_fails_where_the_wrapper_alone_passes(
     case = outcome(mistake, algorithm, operation, choices)
     assert (case["status"], "samples" in case) == ("failed", False)
     assert re.search(reason, case["reason"])
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "operation", "choices"),
+    [
+        ("aes-128-gcm", "encrypt", ASSOCIATED),
+        ("aes-128-gcm", "decrypt", ASSOCIATED),
+        ("rc4-128", "encrypt", {}),
+    ],
+)
+def test_copying_what_each_call_still_processes_is_no_mistake(
+    outcome, algorithm, operation, choices
+):
+    assert "per-message" in outcome("copies", algorithm, operation, choices)["check"]
 
 
 @pytest.mark.parametrize("operation", ["encrypt", "decrypt"])
@@ -120,13 +153,20 @@ def test_a_short_known_answer_does_not_vouch_for_a_long_message(outcome, monkeyp
 @pytest.mark.parametrize(
     ("algorithm", "operation", "choices", "checks"),
     [
-        ("sha-256", "hash", SETUP, "fresh+digest"),
+        ("sha-256", "hash", SETUP, "fresh+digest+unseen"),
         ("sha-256", "hash", {"sizes": [1]}, "digest"),
-        ("aes-128-gcm", "decrypt", SETUP, "fresh+digest+forgery+rekey"),
-        ("ecdsa-p256-sha256", "sign", {}, "fresh+nonce+inverse"),
-        ("ml-kem-768", "encapsulate", {}, "fresh+inverse+random"),
-        ("x25519", "keygen", {}, "trial+varied"),
-        ("aes-128-ctr", "encrypt", NEW_KEY, "known-answer+fresh+scrambled+inverse+trial+varied"),
+        ("aes-128-gcm", "decrypt", SETUP, "fresh+digest+forgery+rekey+unseen"),
+        ("ecdsa-p256-sha256", "sign", {}, "fresh+nonce+inverse+unseen+unpooled"),
+        ("ml-kem-768", "encapsulate", {}, "fresh+inverse+random+unpooled"),
+        ("x25519", "keygen", {}, "trial+varied+whole-key+unpooled"),
+        (
+            "aes-128-ctr",
+            "encrypt",
+            NEW_KEY,
+            "known-answer+fresh+scrambled+inverse+trial+varied+unpooled",
+        ),
+        ("ml-kem-768", "decapsulate", {}, "fresh+digest+rejection+unseen"),
+        ("rc4-128", "encrypt", {}, "fresh+digest+per-message+unseen"),
     ],
 )
 def test_a_record_names_the_checks_that_were_made(outcome, algorithm, operation, choices, checks):

@@ -33,7 +33,7 @@ interface Adapter {
 
   /** The instance for `keygen`, whose calls write nothing. */
   interface Generator extends Instance {
-    /** A SecretKey or a KeyPair. */
+    /** A SecretKey or a KeyPair. `once` must have made all of it, its public half too. */
     Object latest();
   }
 

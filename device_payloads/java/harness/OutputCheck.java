@@ -2,7 +2,6 @@ package cipherclock;
 
 import cipherclock.Workload.Fault;
 import java.security.GeneralSecurityException;
-import java.security.Key;
 import java.security.KeyPair;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +17,9 @@ final class OutputCheck {
 
   /** What is sought of a message in its ciphertext: near the end, but before any last block. */
   private static final int SOUGHT_BYTES = 16, SOUGHT_FROM_END_BYTES = 64, SEARCHED_BYTES = 2048;
+
+  /** In a shorter message, the cost of a call hides that of its bytes. */
+  private static final int BULK_BYTES = 4096;
 
   private final List<String> passed = new ArrayList<>();
   private final Adapter adapter;
@@ -57,31 +59,73 @@ final class OutputCheck {
 
   /** Call this once the samples are taken. */
   void after(Timing timing, Scope scope) throws Exception {
+    Variety variety = new Variety(timing, scope);
+    Shortcuts shortcuts = new Shortcuts(adapter, header, timing, scope);
     if (header.is("operation", "keygen")) {
-      checkGeneratedKey((Adapter.Generator) scope.timed());
+      checkGenerator((Adapter.Generator) scope.timed(), variety, shortcuts);
       return;
     }
-    Workload work = timing.work;
-    Variety variety = new Variety(timing, scope);
     checkRing(variety);
-    work.poseChallenge();
+    checkChallenge(timing, scope, variety, shortcuts);
+    // What follows calls as the samples did.
+    timing.work.pose(timing.work.challenge, true);
+    if (header.checks("unpooled")
+        && (scope.generator == null ? passed.contains("nonce") || passed.contains("random")
+                                    : variety.ofKeys(scope.generator)))
+      passed.add("unpooled");
+    if (header.checks("software") && caseWords.count("case") >= BULK_BYTES) {
+      shortcuts.byAesInstructions(caseWords.count("case"));
+      passed.add("software");
+    }
+    require(passed.contains("digest") || passed.contains("inverse") || passed.contains("forgery"),
+        "nothing checked the output for the challenge");
+  }
+
+  private void checkGenerator(Adapter.Generator generator, Variety variety, Shortcuts shortcuts)
+      throws Exception {
+    checkGeneratedKey(generator);
+    if (header.checks("whole-key")) {
+      shortcuts.byDeferring(generator, trialMessage());
+      passed.add("whole-key");
+    }
+    if (header.checks("unpooled") && variety.ofKeys(generator))
+      passed.add("unpooled");
+  }
+
+  private void checkChallenge(Timing timing, Scope scope, Variety variety, Shortcuts shortcuts)
+      throws Exception {
+    Workload work = timing.work;
+    work.pose(work.challenge, false);
     scope.spoil();
     scope.stage();
-    require(timing.call(Workload.CHALLENGE_SLOT), Timing.WRONG_LENGTH);
+    double challengeNs = shortcuts.timeCall(Workload.CHALLENGE_SLOT);
     scope.collect();
     checkDigest(work);
     if (header.checks("inverse") || header.checks("scrambled") || header.is("round_trip", "1"))
       checkWayBack(work, scope);
+    boolean setsUp = !header.is("scope", "message");
+    // The bytes besides its input that each call reads.
+    byte[] changing = setsUp ? header.original("key.secret") : new byte[0];
+    if (header.checks("per-message")) {
+      if (readsAssociatedEachTime(timing, scope))
+        changing = header.original("associated");
+      else
+        shortcuts.bySettingUp();
+      passed.add("per-message");
+    }
     if (header.checks("forgery"))
       checkForgeries(timing, scope);
+    if (header.checks("rejection"))
+      checkRejection(timing, scope);
     if (header.checks("random")) {
       variety.ofCoins();
       passed.add("random");
     }
-    if (header.checks("rekey") && !header.is("scope", "message"))
+    if (header.checks("rekey") && setsUp)
       passed.add("rekey");
-    require(passed.contains("digest") || passed.contains("inverse") || passed.contains("forgery"),
-        "nothing checked the output for the challenge");
+    if (header.checks("unseen") && hasDistinctInputs()
+        && shortcuts.byCaching(challengeNs, changing))
+      passed.add("unseen");
   }
 
   /** Checks what another instance than the timed one has just made of the challenge. */
@@ -102,16 +146,20 @@ final class OutputCheck {
       throw new Fault(fault);
   }
 
+  private boolean hasDistinctInputs() {
+    return Arrays.asList("agreement", "kem", "kdf").contains(header.text("family"))
+        || caseWords.count("case") >= DISTINCT_BYTES;
+  }
+
   private void checkRing(Variety variety) throws Exception {
-    boolean hasMessage = !Arrays.asList("agreement", "kem", "kdf").contains(header.text("family"));
-    if (hasMessage && caseWords.count("case") < DISTINCT_BYTES)
+    if (!hasDistinctInputs())
       return;
     if (header.checks("fresh")) {
       variety.ofOutputs();
       passed.add("fresh");
     }
     if (header.checks("nonce")) {
-      variety.ofNonces(header.is("scope", "file"));
+      variety.ofNonces();
       passed.add("nonce");
     }
   }
@@ -159,28 +207,69 @@ final class OutputCheck {
       checkNextKey(scope.generator, text, result);
   }
 
-  private void checkForgeries(Timing timing, Scope scope) throws Exception {
-    Message posed = timing.work.ring[Workload.CHALLENGE_SLOT];
-    // The first byte, and the last of the tag or signature.
-    for (int at : new int[] {0, posed.data.length - (header.is("inputs", "signed") ? 3 : 1)}) {
-      // Some providers refuse any nonce twice in a row, which would hide an unchecked tag.
-      if (posed.nonce.length > 0)
-        timing.call(0);
-      posed.data[at] ^= 1;
+  /** Calls on the challenge with one bit changed. Returns the output, or null if it is refused. */
+  private static byte[] callAltered(Timing timing, Scope scope, byte[] changed, int at)
+      throws Exception {
+    Workload work = timing.work;
+    // Some providers refuse any nonce twice in a row, which would hide an unchecked tag.
+    if (work.challenge.nonce.length > 0) {
+      work.pose(work.challenge, true);
+      timing.call(0);
+    }
+    work.pose(work.challenge, false);
+    changed[at] ^= 1;
+    try {
       scope.stage();
       timing.call(Workload.CHALLENGE_SLOT);
-      posed.data[at] ^= 1;
-      require(timing.work.written == Adapter.REFUSED, "a forged message was accepted");
+      if (work.written == Adapter.REFUSED)
+        return null;
+      scope.collect();
+      return Arrays.copyOf(work.output, work.written);
+    } finally {
+      changed[at] ^= 1;
     }
+  }
+
+  private void checkForgeries(Timing timing, Scope scope) throws Exception {
+    byte[] posed = timing.work.ring[Workload.CHALLENGE_SLOT].data;
+    // The first byte, and the last of the tag or signature.
+    for (int at : new int[] {0, posed.length - (header.is("inputs", "signed") ? 3 : 1)})
+      require(callAltered(timing, scope, posed, at) == null, "a forged message was accepted");
     passed.add("forgery");
   }
 
-  private void checkGeneratedKey(Adapter.Generator generator) throws Exception {
+  private void checkRejection(Timing timing, Scope scope) throws Exception {
+    byte[] posed = timing.work.ring[Workload.CHALLENGE_SLOT].data;
+    byte[] secrets = caseWords.bytes("rejected");
+    int secretBytes = secrets.length / 2;
+    require(Arrays.equals(callAltered(timing, scope, posed, 0), Arrays.copyOf(secrets, secretBytes))
+            && Arrays.equals(callAltered(timing, scope, posed, caseWords.count("altered_at")),
+                tail(secrets, secretBytes)),
+        "an altered ciphertext does not give the implicit-rejection secret");
+    passed.add("rejection");
+  }
+
+  /** Whether the answer to the challenge, which is still in the output, depends on that array. */
+  private boolean readsAssociatedEachTime(Timing timing, Scope scope) throws Exception {
+    if (header.is("associated", ""))
+      return false;
+    byte[] answer = Arrays.copyOf(timing.work.output, timing.work.written);
+    byte[] result = callAltered(timing, scope, header.original("associated"), 0);
+    return result == null
+        || !(header.checks("random") ? undoes(header, timing.work.challenge, result)
+                                     : Arrays.equals(result, answer));
+  }
+
+  private Message trialMessage() {
     Message text = fixedMessage("trial_bytes", "seed");
-    if (header.is("family", "agreement")) {
-      // Agreeing with the base point gives one's own public key.
-      text = new Message(text.nonce, Arrays.copyOf(new byte[] {X25519_BASE_POINT}, X25519_BYTES));
-    }
+    // Agreeing with the base point gives one's own public key.
+    return header.is("family", "agreement")
+        ? new Message(text.nonce, Arrays.copyOf(new byte[] {X25519_BASE_POINT}, X25519_BYTES))
+        : text;
+  }
+
+  private void checkGeneratedKey(Adapter.Generator generator) throws Exception {
+    Message text = trialMessage();
     Section keyed = header.withKey(generator.latest());
     byte[] result = run(keyed, header.text("trial"), text);
     if (result == null || !undoes(keyed, text, result))
@@ -194,8 +283,7 @@ final class OutputCheck {
     generator.once(text, new byte[0]);
     Object next = generator.latest();
     boolean isPair = next instanceof KeyPair;
-    // A key store never shows a secret key.
-    byte[] shown = (isPair ? ((KeyPair) next).getPublic() : (Key) next).getEncoded();
+    byte[] shown = Shortcuts.shown(next);
     if (shown != null && shown.length != header.bytes(isPair ? "key.public" : "key.secret").length)
       throw new Fault("a generated key has the wrong size");
     boolean same;
@@ -209,7 +297,7 @@ final class OutputCheck {
       throw new Fault("two generated keys are the same");
     passed.add("trial");
     if (header.checks("varied")
-        && Variety.ofKeys(generator, text, header.bytes("key.secret").length))
+        && Variety.ofKeyBytes(generator, text, header.bytes("key.secret").length))
       passed.add("varied");
   }
 

@@ -23,14 +23,16 @@ final class Section {
   private static final List<String> CASE_WORDS = names(
       "case primer seed file output_min_bytes output_bytes checked_bytes output_digest input0 "
       + "input1 input2 input_bytes input_checked_bytes input_digest vector vector_bytes "
-      + "vector_seed known_bytes known_seed known_digest known_is_wrong trial_bytes ");
+      + "vector_seed known_bytes known_seed known_digest known_is_wrong trial_bytes "
+      + "spare altered_at rejected ");
 
   /** Whoever starts the payload may add these to the header. */
   private static final List<String> STARTER_WORDS = names("skip seat compilation");
 
   private static final List<String> CHECKS =
       names("digest forgery inverse known-answer padding round-trip trial "
-          + "fresh nonce random rekey scrambled varied ");
+          + "fresh nonce random rekey scrambled varied "
+          + "per-message rejection software unpooled unseen whole-key ");
 
   /** A SecretKey or KeyPair that takes the place of the host's key, or null. */
   final Object generatedKey;
@@ -53,6 +55,13 @@ final class Section {
 
   Section withKey(Object key) {
     return new Section(key, words, decoded);
+  }
+
+  /** The header with so many zeros as its associated data. */
+  Section withAssociated(int sizeBytes) {
+    Section other = new Section(generatedKey, words, new ConcurrentHashMap<>(decoded));
+    other.decoded.put("associated", new byte[sizeBytes]);
+    return other;
   }
 
   /** The header for that slot of the ring. With the check `rekey`, slot 0 has a key of its own. */
@@ -133,11 +142,19 @@ final class Section {
     return Integer.parseInt(text(name));
   }
 
-  /** Decoded once, since the setup scope asks on the clock. */
+  /**
+   * A copy, but for "associated". That belongs to each message, so each call must process it, and
+   * the output check changes it in place.
+   */
   byte[] bytes(String name) {
+    return name.equals("associated") ? original(name) : original(name).clone();
+  }
+
+  /** Decoded once, since the setup scope asks on the clock. */
+  byte[] original(String name) {
     if (!decoded.containsKey(name))
       decoded.put(name, decode(text(name)));
-    return decoded.get(name).clone();
+    return decoded.get(name);
   }
 
   /** Ahead of a first call, which would otherwise be timed with the decoding. */

@@ -54,7 +54,7 @@ final class Threads extends Thread {
   public void run() {
     inStep(() -> callFor(windowNs / LEAD_IN_SHARE));
     inStep(() -> callFor(windowNs));
-    timing.work.poseChallenge();
+    timing.work.pose(timing.work.challenge, false);
     Workload.spoil(timing.work.output);
     // The threads answer together too, so that a race can show.
     inStep(() -> timing.call(Workload.CHALLENGE_SLOT));

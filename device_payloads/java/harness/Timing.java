@@ -37,14 +37,17 @@ final class Timing {
 
   final List<String> samples = new ArrayList<>();
   final Workload work;
+  final Probes probes;
   long warmedNs;
+
+  /** The time of one call in the fastest sample. */
+  double fastestNs = Double.MAX_VALUE;
 
   /** Takes a batch after each of ours, so that the two meet the same conditions. May be null. */
   Timing baseline;
 
   private final Adapter.Instance timed;
   private final Section header;
-  private final Probes probes;
   private long calls = 1;
   private long spentNs;
 
@@ -115,13 +118,18 @@ final class Timing {
       int number = samples.size() + 1;
       last = number >= header.count("samples")
           || number >= MIN_SAMPLES && limitNs > 0 && System.nanoTime() - startNs >= limitNs;
-      samples.add(batch());
+      addSample();
       if (baseline != null)
-        baseline.samples.add(baseline.batch());
+        baseline.addSample();
       if (mustBeSteady && notePace())
         return false;
     }
     return true;
+  }
+
+  private void addSample() throws Exception {
+    samples.add(batch());
+    fastestNs = Math.min(fastestNs, (spentNs + 1.0) / calls);
   }
 
   private void sizeSamples() {
@@ -210,7 +218,7 @@ final class Timing {
     return written >= leastBytes && written <= mostBytes;
   }
 
-  private static void carry(byte[] stamp, long number) {
+  static void carry(byte[] stamp, long number) {
     for (int at = 1; at < Math.min(stamp.length, STAMP_BYTES); at++)
       stamp[at] = (byte) (number >>> 8 * at);
   }

@@ -1,6 +1,7 @@
 package cipherclock;
 
 import cipherclock.Workload.Fault;
+import java.nio.ByteBuffer;
 import java.security.Key;
 import java.security.KeyPair;
 import java.util.ArrayList;
@@ -13,6 +14,9 @@ import java.util.Set;
 final class Variety {
   private static final int MOST_CALLS = 16, RANDOM_CALLS = 8, COMPARED_BYTES = 4096;
   private static final int KEYS = 16, SEED_BYTES = 32;
+
+  /** A pool makes calls fast, so this covers many of them: half a million at 6 ns each. */
+  private static final double POOL_SPAN_NS = 3e6;
 
   private final Timing timing;
   private final Scope scope;
@@ -34,27 +38,52 @@ final class Variety {
     }
   }
 
+  private interface Result {
+    byte[] of(byte[] output);
+  }
+
+  /**
+   * Shanks's baby steps and giant steps: it keeps `stride` results in a row, and then looks at
+   * every stride-th. That finds any period up to the square, with few of the looks, which can be
+   * slow.
+   */
+  private void findRepeat(int leastCalls, Result result, String repeat) throws Exception {
+    int calls = (int) (POOL_SPAN_NS / timing.fastestNs);
+    int stride = Math.max(leastCalls, (int) Math.sqrt(calls));
+    Set<ByteBuffer> seen = new HashSet<>();
+    for (int at = 0; stride > 0 && at < stride + calls / stride; at++) {
+      if (at >= stride && stride > 1)
+        timing.run(stride - 1);
+      if (!seen.add(ByteBuffer.wrap(result.of(call(Workload.CHALLENGE_SLOT)))))
+        throw new Fault(repeat);
+    }
+  }
+
   /** No two signatures of the ring's inputs may share r, which follows from the nonce alone. */
-  void ofNonces(boolean usesFiles) throws Exception {
-    Set<String> seen = new HashSet<>();
-    // Files hold only two messages, and a deterministic signer repeats its nonce for each.
-    for (int at = 0; at < (usesFiles ? 2 : RANDOM_CALLS); at++) {
-      byte[] der = call(at % 2);
+  void ofNonces() throws Exception {
+    findRepeat(RANDOM_CALLS, der -> {
       // In DER, r follows the tag and length of the sequence, and then its own.
       int start = der[1] < 0 ? 5 : 4;
-      if (!seen.add(
-              Arrays.toString(Arrays.copyOfRange(der, start, start + (der[start - 1] & 255)))))
-        throw new Fault("two messages were signed with one nonce");
-    }
+      return Arrays.copyOfRange(der, start, start + (der[start - 1] & 255));
+    }, "two messages were signed with one nonce");
   }
 
   /** No two outputs for the challenge may be the same. */
   void ofCoins() throws Exception {
-    Set<String> seen = new HashSet<>();
-    for (int at = 0; at < RANDOM_CALLS; at++) {
-      if (!seen.add(Arrays.toString(call(Workload.CHALLENGE_SLOT))))
-        throw new Fault("an output that should be random came twice");
-    }
+    findRepeat(RANDOM_CALLS, output -> output, "an output that should be random came twice");
+  }
+
+  /**
+   * No key that the timed calls generate may come twice. Returns false if a key store hides them.
+   */
+  boolean ofKeys(Adapter.Generator generator) throws Exception {
+    if (Shortcuts.shown(generator.latest()) == null)
+      return false;
+    findRepeat(0,
+        unused
+        -> Shortcuts.shown(generator.latest()).clone(),
+        "a generated key came twice, as from a pool");
+    return true;
   }
 
   /**
@@ -71,7 +100,7 @@ final class Variety {
    * In a run of generated keys, every byte must change, and no byte may follow another. Returns
    * false if a key store hides the keys.
    */
-  static boolean ofKeys(Adapter.Generator generator, Message unused, int secretBytes)
+  static boolean ofKeyBytes(Adapter.Generator generator, Message unused, int secretBytes)
       throws Exception {
     List<byte[]> keys = new ArrayList<>();
     while (keys.size() < KEYS) {

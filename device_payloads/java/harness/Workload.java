@@ -19,6 +19,12 @@ final class Workload {
   /** The challenge is the third input, and takes the place of the second. */
   static final int CHALLENGE = 2, CHALLENGE_SLOT = 1;
 
+  /** How many further peers the host gives for a key agreement. */
+  static final int SPARE_INPUTS = 16;
+
+  /** Beyond the indices of the ring, the challenge and the host's vector. */
+  private static final int FIRST_UNSEEN = 8;
+
   /**
    * Providers ask for more room than they fill. A cipher gets little, since a provider in native
    * code may copy the whole array in and out, and that would count as the cipher's time.
@@ -26,7 +32,7 @@ final class Workload {
   private static final int OUTPUT_SLACK_BYTES = 1024, CIPHER_SLACK_BYTES = 48;
 
   /** More than any signature or encapsulation adds to a message, and than a stream's tags do. */
-  private static final int APART_SLACK_BYTES = 32 << 10, BYTES_PER_ADDED_BYTE = 128;
+  static final int APART_SLACK_BYTES = 32 << 10, BYTES_PER_ADDED_BYTE = 128;
 
   private static final int STAMP_BYTES = 8;
 
@@ -38,6 +44,8 @@ final class Workload {
 
   /** Where each call writes its number: the nonce, the data, or nowhere that matters. Not empty. */
   byte[] stamp;
+
+  private final byte[] timedStamp;
 
   final byte[] output;
 
@@ -72,6 +80,7 @@ final class Workload {
       ring[1] = input(1);
       stamp = new byte[1];
     }
+    timedStamp = stamp;
     challenge = input(CHALLENGE);
     outputMinBytes = caseWords.count("output_min_bytes");
     outputBytes = caseWords.count("output_bytes");
@@ -80,15 +89,56 @@ final class Workload {
     output = new byte[Math.max(outputBytes, challenge.data.length) + slackBytes];
   }
 
-  /** Copies the challenge into its slot's own arrays, and stops the stamping. */
-  void poseChallenge() {
+  /**
+   * Copies an input into the challenge's slot. Unless it `isStamped` as the timed ones were, calls
+   * leave it as it is.
+   */
+  void pose(Message input, boolean isStamped) {
     Message slot = ring[CHALLENGE_SLOT];
     // Signatures in DER differ in length.
-    if (slot.data.length != challenge.data.length)
-      slot = ring[CHALLENGE_SLOT] = new Message(slot.nonce, new byte[challenge.data.length]);
-    System.arraycopy(challenge.data, 0, slot.data, 0, slot.data.length);
-    System.arraycopy(challenge.nonce, 0, slot.nonce, 0, slot.nonce.length);
-    stamp = new byte[1];
+    if (slot.data.length != input.data.length)
+      slot = ring[CHALLENGE_SLOT] = new Message(slot.nonce, new byte[input.data.length]);
+    System.arraycopy(input.data, 0, slot.data, 0, slot.data.length);
+    System.arraycopy(input.nonce, 0, slot.nonce, 0, slot.nonce.length);
+    stamp = isStamped ? timedStamp : new byte[1];
+    Timing.carry(stamp, callsSoFar);
+  }
+
+  /** An input that no call has seen, for each `number`. Null as from `inverted`. */
+  Message unseen(int number) throws Exception {
+    Message text =
+        fromSeed(header, caseWords.count("case"), caseWords.number("seed"), FIRST_UNSEEN + number);
+    if (!header.is("family", "agreement"))
+      return inverted(adapter, header, text);
+    byte[] peers = caseWords.bytes("spare");
+    int peerBytes = peers.length / SPARE_INPUTS;
+    return new Message(
+        text.nonce, Arrays.copyOfRange(peers, number * peerBytes, (number + 1) * peerBytes));
+  }
+
+  /**
+   * The input of the header's operation for a message, by the inverse operation if that is needed.
+   * Null if the library lacks that.
+   */
+  static Message inverted(Adapter adapter, Section header, Message text) throws Exception {
+    String inverse = header.is("operation", "decrypt") ? "encrypt"
+        : header.is("operation", "verify")             ? "sign"
+        : header.is("operation", "decapsulate")        ? "encapsulate"
+                                                       : null;
+    if (inverse == null)
+      return text;
+    byte[] result;
+    try {
+      result = runApart(adapter, header, inverse, text);
+    } catch (Adapter.Unsupported lacking) {
+      return null;
+    }
+    if (result == null)
+      return null;
+    if (inverse.equals("sign"))
+      return text.signedWith(result);
+    int secretBytes = inverse.equals("encapsulate") ? header.count("secret_bytes") : 0;
+    return new Message(text.nonce, Arrays.copyOf(result, result.length - secretBytes));
   }
 
   private Message input(int index) throws Exception {
@@ -119,7 +169,7 @@ final class Workload {
     if (!caseWords.is("file", "")) {
       Files.read(new File(caseWords.text("file")), data);
     } else if (header.is("content", "text")) {
-      for (int at = 0; at < data.length; at++) data[at] = (byte) ('a' + (data[at] & 255) % 26);
+      asLetters(data);
     } else if (header.is("content", "zeros")) {
       Arrays.fill(data, (byte) 0);
     }
@@ -127,6 +177,11 @@ final class Workload {
     if (index == CHALLENGE)
       System.arraycopy(end, 0, data, data.length - end.length, end.length);
     return made;
+  }
+
+  static byte[] asLetters(byte[] data) {
+    for (int at = 0; at < data.length; at++) data[at] = (byte) ('a' + (data[at] & 255) % 26);
+    return data;
   }
 
   static Message fromSeed(Section header, int sizeBytes, long seed, int index) {
@@ -171,7 +226,7 @@ final class Workload {
   }
 
   /** SplitMix64, little-endian. The host derives the same bytes from the same seed. */
-  private static byte[] generate(int sizeBytes, long seed) {
+  static byte[] generate(int sizeBytes, long seed) {
     byte[] data = new byte[sizeBytes];
     long word = 0;
     for (int at = 0; at < sizeBytes; at++, word >>>= 8) {

@@ -39,13 +39,21 @@ def output_check(
     # A round trip's ciphertext is checked too, or doing nothing twice would pass.
     there = replace(request, operation=operation.replace("round-trip", "encrypt"))
     found = _FAMILIES[algorithm.family](there)
+    checks = str(found.launch["check"]).split("+")
+    # RC4 has no nonce, so its key is for one message, as associated data is.
+    is_rc4 = (algorithm.family, algorithm.primitive) == ("cipher", "rc4")
+    has_input = operation != "encapsulate" and algorithm.family != "crossing"
     wanted = {
         "round-trip": operation == "round-trip",
         "fresh": operation != "verify" and algorithm.family != "crossing",
         "rekey": rekeys,
         "varied": variant.new_key and _has_plain_key(algorithm),
+        "per-message": not sets_up and (is_rc4 or variant.associated_bytes > 0),
+        # Generating a key takes a time that varies by chance.
+        "unseen": has_input and not variant.new_key,
+        "unpooled": variant.new_key or "nonce" in checks or "random" in checks,
     }
-    checks = [str(found.launch["check"]), *(name for name in wanted if wanted[name])]
+    checks += (name for name in wanted if wanted[name])
     other = keys.other_parts(algorithm, found.launch) if rekeys else {}
     return OutputCheck({**found.launch, **other, "check": "+".join(checks)}, found.case)
 
@@ -63,7 +71,7 @@ def _check_keygen(request: Request) -> OutputCheck:
     variant, picks_nonce = Variant(new_key=True), request.picks_nonce
     tried = Request(algorithm, trial, _TRIAL_BYTES, request.seed, variant, picks_nonce=picks_nonce)
     host = _FAMILIES[algorithm.family](tried)
-    check = "trial+varied" if _has_plain_key(algorithm) else "trial"
+    check = f"trial{'+varied' * _has_plain_key(algorithm)}+whole-key+unpooled"
     return OutputCheck(
         {**host.launch, "trial": trial, "inputs": "generated", "check": check},
         {**host.case, "trial_bytes": _TRIAL_BYTES, **data.expect_length(0, 0)},

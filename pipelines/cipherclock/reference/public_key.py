@@ -20,37 +20,47 @@ from cryptography.hazmat.primitives.asymmetric import padding, utils
 
 from cipherclock.catalogue import Algorithm, known_answers
 from cipherclock.reference import data, hashes, keys
-from cipherclock.reference.data import OutputCheck, Request
+from cipherclock.reference.data import OutputCheck, Request, Words
 from cipherclock.reference.keys import G, P, Q
 
 # Two DER integers in a sequence take at least and at most this much beyond their digits.
 _DER_MIN_BYTES, _DER_MAX_OVERHEAD_BYTES = 8, 9
+# The harnesses have the same number.
+_SPARE_PEERS = 16
+_X25519_BYTES = 32
 
 
 def check_agreement(request: Request) -> OutputCheck:
     algorithm = request.algorithm
-    peers = [data.message(66, request.seed, index) for index in data.INPUTS]
-    exchange = _finite_field if algorithm.primitive == "dh" else _curve
-    public_keys, secret = exchange(algorithm, peers)
-    inputs = data.given(public_keys)
+    peers = [_peer(algorithm, request.seed, index) for index in data.INPUTS]
+    if algorithm.primitive == "dh":
+        agreed = pow(int.from_bytes(peers[data.CHALLENGE]), keys.group_exponent(), P)
+        secret = agreed.to_bytes(algorithm.key_bits // 8)
+    else:
+        secret = shared(keys.pair(algorithm), _on_curve(algorithm, request.seed, data.CHALLENGE))
+    inputs = {**data.given(peers), "spare": _spare_peers(algorithm)}
     return OutputCheck.of(keys.parts(algorithm), "given", "digest", inputs, data.expect(secret))
 
 
-def _finite_field(algorithm: Algorithm, peers: list[bytes]) -> tuple[list[bytes], bytes]:
-    size_bytes, x = algorithm.key_bits // 8, keys.group_exponent()
-    public = [pow(G, int.from_bytes(peer) % (Q - 1) + 1, P) for peer in peers]
-    secret = pow(public[data.CHALLENGE], x, P)
-    return [each.to_bytes(size_bytes) for each in public], secret.to_bytes(size_bytes)
+@cache
+def _spare_peers(algorithm: Algorithm) -> bytes:
+    """Inputs that no timed call sees. A launch has one such case, so all can have the same."""
+    return b"".join(_peer(algorithm, 0, index) for index in range(_SPARE_PEERS))
 
 
-def _curve(algorithm: Algorithm, peers: list[bytes]) -> tuple[list[bytes], bytes]:
+def _peer(algorithm: Algorithm, seed: int, index: int) -> bytes:
+    """A public key, as an agreement's input."""
+    if algorithm.primitive != "dh":
+        return _on_curve(algorithm, seed, index).export_key(format="raw")
+    exponent = int.from_bytes(data.message(66, seed, index)) % (Q - 1) + 1
+    return pow(G, exponent, P).to_bytes(algorithm.key_bits // 8)
+
+
+def _on_curve(algorithm: Algorithm, seed: int, index: int) -> EccKey:
+    noise = data.message(66, seed, index)
     if algorithm.primitive == "x25519":
-        pairs = [import_x25519_private_key(peer[:32]) for peer in peers]
-    else:
-        pairs = [keys.on_curve(algorithm.key_bits, int.from_bytes(peer)) for peer in peers]
-    public = [each.public_key() for each in pairs]
-    secret = shared(keys.pair(algorithm), public[data.CHALLENGE])
-    return [each.export_key(format="raw") for each in public], secret
+        return import_x25519_private_key(noise[:32]).public_key()
+    return keys.on_curve(algorithm.key_bits, int.from_bytes(noise)).public_key()
 
 
 def shared(own: EccKey, peer: EccKey) -> bytes:
@@ -76,10 +86,27 @@ def check_kem(request: Request) -> OutputCheck:
     ]
     if request.operation == "decapsulate":
         inputs, secret = data.given(ciphertext for ciphertext, _ in made), made[data.CHALLENGE][1]
-        return OutputCheck.of(parts, "given", "digest", inputs, data.expect(secret))
+        rejected = _rejected(keys.pair(request.algorithm), *made[data.CHALLENGE])
+        expected = data.expect(secret)
+        return OutputCheck.of(parts, "given", "digest+rejection", inputs, rejected, expected)
     both = b"".join(made[1])
     vector, length = data.vector(both, 0, request.seed), data.expect_length(len(both), len(both))
     return OutputCheck.of(parts, "generated", "inverse+random", vector, length)
+
+
+def _rejected(key: Any, ciphertext: bytes, secret: bytes) -> Words:
+    """The secrets of implicit rejection, for the first and the last byte of ML-KEM's ciphertext."""
+    agreed = b""
+    if isinstance(key, keys.Hybrid):
+        key, ciphertext, agreed = key.lattice, ciphertext[:-_X25519_BYTES], secret[-_X25519_BYTES:]
+    last = len(ciphertext) - 1
+    altered = (
+        ciphertext[:at] + bytes([ciphertext[at] ^ 1]) + ciphertext[at + 1 :] for at in (0, last)
+    )
+    return {
+        "altered_at": last,
+        "rejected": b"".join(key._decaps(each) + agreed for each in altered),
+    }
 
 
 def _key_of_each_input(request: Request) -> list[Any]:

@@ -23,6 +23,9 @@ final class BouncycastleAdapter implements Adapter {
 
   @Override
   public Instance setup(Section header, String operation) throws Exception {
+    Instance reusing = Reusing.setup(library, header, operation);
+    if (reusing != null)
+      return reusing;
     if (operation.equals("keygen")) {
       boolean isWeak = makes("four-bytes") || makes("four-bytes-repeated");
       return isWeak ? new FourBytes(header) : library.setup(header, operation);

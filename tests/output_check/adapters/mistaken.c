@@ -12,6 +12,7 @@
 #include "adapter.h"
 
 instance real_setup(const task *job);
+instance reusing_setup(const task *job);
 
 enum { PART_BYTES = 8192 };
 
@@ -113,6 +114,8 @@ static bool four_bytes(uint8_t *output, size_t size_bytes) {
 static void keep(void *unused) { (void)unused; }
 
 instance adapter_setup(const task *job) {
+  const instance reusing = reusing_setup(job);
+  if (reusing.once) return reusing;
   if (is(job->operation, "keygen")) {
     const bool is_weak = makes("four-bytes") || makes("four-bytes-repeated");
     return is_weak ? secret_generator(job, four_bytes) : real_setup(job);

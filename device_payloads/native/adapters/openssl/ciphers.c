@@ -102,6 +102,10 @@ static long siv_once(void *opaque, const message *input, uint8_t *output) {
   state *self = opaque;
   if (EVP_CipherInit_ex2(self->cipher, NULL, self->secret.data, input->nonce, -1, NULL) != 1)
     return REFUSED;
+  // It keeps the last message's associated data, until it is given none.
+  int written;
+  if (self->associated.size)
+    EVP_CipherUpdate(self->cipher, NULL, &written, self->associated.data, 0);
   const message keyed = {NULL, input->data, input->size};
   return (self->pieces.encrypts ? seal_once : open_once)(self, &keyed, output);
 }

@@ -40,6 +40,7 @@ _BLANK_CASE = dict.fromkeys(
         *("checked_bytes", "output_digest", "input0", "input1", "input2", "input_bytes"),
         *("input_checked_bytes", "input_digest", "vector", "vector_bytes", "vector_seed"),
         *("known_bytes", "known_seed", "known_digest", "known_is_wrong", "trial_bytes"),
+        *("spare", "altered_at", "rejected"),
     ),
     "",
 )
@@ -83,7 +84,8 @@ def _output_check(planned: Planned, size_bytes: int, seed: int) -> OutputCheck:
 
 def _header(planned: Planned, check: OutputCheck) -> Words:
     changes = planned.experiment.words(planned.arm) if planned.experiment else {}
-    return {**_work(planned), **_timing(planned), **changes, **check.launch}
+    checks = f"{check.launch['check']}{'+software' * (planned.series.hardware == 'off')}"
+    return {**_work(planned), **_timing(planned), **changes, **check.launch, "check": checks}
 
 
 def _work(planned: Planned) -> Words:

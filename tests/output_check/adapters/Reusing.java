@@ -1,0 +1,210 @@
+package cipherclock;
+
+import java.security.KeyFactory;
+import java.security.Provider;
+import java.security.SecureRandom;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Arrays;
+import javax.crypto.spec.SecretKeySpec;
+
+/** More of Mistaken.java: mistakes whose every ordinary output is right. */
+abstract class Reusing implements Adapter.Instance {
+  private static final int TAG_BYTES = 16, PIECE_BYTES = 256, CACHED = 4, POOL_KEYS = 200;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private abstract static class Generating extends Reusing implements Adapter.Generator {}
+
+  @Override
+  public Provider provider() {
+    return null;
+  }
+
+  /** Null if the mistake is not one of these, or not in this operation. */
+  static Adapter.Instance setup(Jca library, Section header, String operation) throws Exception {
+    String mistake = System.getenv("MISTAKE");
+    if (operation.equals("keygen"))
+      return mistake.equals("key-pool")        ? keyPool()
+          : mistake.equals("defers-the-point") ? defersThePoint(library, header)
+                                               : null;
+    switch (mistake) {
+      case "never-rejects":
+        return operation.equals("decapsulate") ? neverRejects(library.setup(header, operation))
+                                               : null;
+      case "four-inputs":
+        return fourInputs(library.setup(header, operation));
+      case "changed-pieces":
+        return changedPieces(library.setup(header, operation));
+      case "associated-once":
+        return associatedOnce(library, header, operation);
+      case "schedules-once":
+        return schedulesOnce(header.bytes("key.secret"));
+      case "copies":
+        byte[] associated = header.bytes("associated");
+        Section copy = header.withAssociated(associated.length);
+        Jca.copy(associated, copy.bytes("associated"));
+        return library.setup(copy, operation);
+      default:
+        return null;
+    }
+  }
+
+  /** Without the re-encryption, a small change is noise that decryption removes. */
+  private static Reusing neverRejects(Adapter.Instance real) {
+    return new Reusing() {
+      private byte[] seen, answer;
+
+      @Override
+      public int once(Message input, byte[] output) throws Exception {
+        int changedBytes = 0;
+        for (int at = 0; seen != null && at < seen.length; at++)
+          changedBytes += seen[at] == input.data[at] ? 0 : 1;
+        if (changedBytes != 1) {
+          seen = input.data.clone();
+          int written = real.once(input, output);
+          answer = Arrays.copyOf(output, written);
+        }
+        return Jca.copy(answer, output);
+      }
+    };
+  }
+
+  private static Reusing fourInputs(Adapter.Instance real) {
+    return new Reusing() {
+      private final Message[] seen = new Message[CACHED];
+      private final byte[][] answers = new byte[CACHED][];
+      private int next;
+
+      @Override
+      public int once(Message input, byte[] output) throws Exception {
+        for (int at = 0; at < CACHED && seen[at] != null; at++) {
+          if (Arrays.equals(seen[at].nonce, input.nonce)
+              && Arrays.equals(seen[at].data, input.data))
+            return Jca.copy(answers[at], output);
+        }
+        int written = real.once(input, output);
+        if (written >= 0) {
+          seen[next] = new Message(input.nonce.clone(), input.data.clone());
+          answers[next] = Arrays.copyOf(output, written);
+          next = (next + 1) % CACHED;
+        }
+        return written;
+      }
+    };
+  }
+
+  private static Reusing changedPieces(Adapter.Instance real) {
+    return new Reusing() {
+      private final byte[][] seen = new byte[256][], answers = new byte[256][PIECE_BYTES];
+
+      @Override
+      public int once(Message input, byte[] output) throws Exception {
+        for (int at = 0; at < input.data.length / PIECE_BYTES; at++) {
+          byte[] piece = Arrays.copyOfRange(input.data, at * PIECE_BYTES, (at + 1) * PIECE_BYTES);
+          if (!Arrays.equals(piece, seen[at]))
+            real.once(new Message(input.nonce, seen[at] = piece), answers[at]);
+          System.arraycopy(answers[at], 0, output, at * PIECE_BYTES, PIECE_BYTES);
+        }
+        return input.data.length;
+      }
+    };
+  }
+
+  /** GHASH is linear, so at one size the associated data changes every tag by the same bytes. */
+  private static Reusing associatedOnce(Jca library, Section header, String operation)
+      throws Exception {
+    Adapter.Instance bare = library.setup(header.withAssociated(0), operation);
+    boolean decrypts = operation.equals("decrypt");
+    return new Reusing() {
+      private byte[] with, without;
+
+      @Override
+      public int once(Message input, byte[] output) throws Exception {
+        int textBytes = input.data.length - (decrypts ? TAG_BYTES : 0);
+        if (with == null || with.length != textBytes + TAG_BYTES) {
+          Message text = new Message(input.nonce, new byte[textBytes]);
+          with = Workload.runApart(library, header, "encrypt", text);
+          without = Workload.runApart(library, header.withAssociated(0), "encrypt", text);
+        }
+        byte[] sealed = decrypts ? input.data.clone() : output;
+        if (!decrypts)
+          bare.once(input, output);
+        for (int at = textBytes; at < with.length; at++)
+          sealed[at] ^= (byte) (with[at] ^ without[at]);
+        return decrypts ? bare.once(new Message(input.nonce, sealed), output) : with.length;
+      }
+    };
+  }
+
+  private static int swap(byte[] box, int i, int j) {
+    byte held = box[i];
+    box[i] = box[j];
+    box[j] = held;
+    return box[i] + held & 255;
+  }
+
+  private static Reusing schedulesOnce(byte[] key) {
+    byte[] scheduled = new byte[256];
+    for (int i = 0; i < 256; i++) scheduled[i] = (byte) i;
+    for (int i = 0, j = 0; i < 256; i++)
+      swap(scheduled, i, j = j + scheduled[i] + key[i % key.length] & 255);
+    return new Reusing() {
+      @Override
+      public int once(Message input, byte[] output) {
+        byte[] box = scheduled.clone();
+        for (int at = 0, j = 0; at < input.data.length; at++) {
+          int i = at + 1 & 255;
+          output[at] = (byte) (input.data[at] ^ box[swap(box, i, j = j + box[i] & 255)]);
+        }
+        return input.data.length;
+      }
+    };
+  }
+
+  private static Reusing defersThePoint(Jca library, Section header) throws Exception {
+    KeyFactory factory = library.keys.factory(header);
+    return new Generating() {
+      private final java.util.Random quick = new java.util.Random();
+      private final byte[] seed = new byte[32];
+
+      @Override
+      public int once(Message input, byte[] output) {
+        quick.nextBytes(seed);
+        return 0;
+      }
+
+      @Override
+      public Object latest() {
+        byte[] point = new byte[32], own = header.bytes("key.private");
+        org.bouncycastle.math.ec.rfc7748.X25519.generatePublicKey(seed, 0, point, 0);
+        System.arraycopy(seed, 0, own, own.length - seed.length, seed.length);
+        try {
+          return new java.security.KeyPair(
+              factory.generatePublic(new X509EncodedKeySpec(RawKey.asPublic(header, point))),
+              factory.generatePrivate(new PKCS8EncodedKeySpec(own)));
+        } catch (java.security.GeneralSecurityException refused) {
+          throw new IllegalStateException(refused);
+        }
+      }
+    };
+  }
+
+  private static Reusing keyPool() {
+    byte[][] pool = new byte[POOL_KEYS][32];
+    for (byte[] key : pool) RANDOM.nextBytes(key);
+    return new Generating() {
+      private int drawn;
+
+      @Override
+      public int once(Message input, byte[] output) {
+        drawn = (drawn + 1) % POOL_KEYS;
+        return 0;
+      }
+
+      @Override
+      public Object latest() {
+        return new SecretKeySpec(pool[drawn], "AES");
+      }
+    };
+  }
+}
