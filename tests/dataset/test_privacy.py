@@ -237,6 +237,7 @@ def test_a_mistyped_retired_name_stops_the_export_and_a_right_one_serves_a_colle
     study.configure(targets=[], retired=[name[:-1]])
     assert f'Did you mean "{name}"?' in study.run(status=2)
     study.configure(retired=[name])
+    (study.folder / f"data/raw/.{name}.jsonl.7.partial").write_text("left by a killed export")
     study.run()
     assert name not in pushed(study)
     shutil.rmtree(study.store)

@@ -79,6 +79,9 @@ def export(
     for path in folder.glob("*.jsonl"):
         if path.name not in sha256:
             path.unlink()
+    # What a killed export left would be pushed for good.
+    for path in folder.rglob(".*.partial"):
+        path.unlink()
     Listing(campaign.name, sha256 | imports.sha256, imports.origins, retired).write(folder)
 
 

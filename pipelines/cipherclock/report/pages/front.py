@@ -61,7 +61,8 @@ def page(campaign: Campaign, folder: Path) -> Front:
     }
     figures = list(itertools.islice(_figures(campaign, lead, folder), _MOST_FIGURES))
     names = _some(sorted(map(str, cases["campaign"].unique())), _MOST_DEVICES)
-    return Front(names, facts, lead["kind"] == "phone", _advice(campaign, lead), figures)
+    has_phone = lead["kind"] == "phone" and not lead["device"].endswith(labels.IMPORTED)
+    return Front(names, facts, has_phone, _advice(campaign, lead), figures)
 
 
 def _some(names: Sequence[str], most: int) -> str:
