@@ -136,10 +136,10 @@ def test_modes_that_do_not_differ_are_a_warning():
     assert found(scaled(alike, alike["algorithm"].str.endswith("ecb"), 0.8)) == set()
 
 
-def test_a_launch_in_two_files_counts_once_and_both_reports_are_named(tmp_path):
+def test_a_copy_of_a_file_counts_once_and_both_reports_are_named(tmp_path):
     first = simulate(1, sizes=[64]).assign(kind="imported")
     first.to_csv(tmp_path / "a.csv", index=False)
-    scaled(first, True, 9).to_csv(tmp_path / "b.csv", index=False)
+    first.to_csv(tmp_path / "b.csv", index=False)
     both = importers.combine([importers.read(tmp_path / name) for name in ("a.csv", "b.csv")])
     findings = audit.findings(both)
     assert findings[["rule", "source", "effect"]].to_numpy().tolist() == [

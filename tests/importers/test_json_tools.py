@@ -90,12 +90,14 @@ def test_jmh_modes_of_one_benchmark_are_not_pooled(load, fixture):
 
 @pytest.mark.parametrize("bad", ["0", "-1.5", "null", "NaN", "1e999", '"NaN"', "true"])
 @pytest.mark.parametrize(
-    ("name", "good", "line"),
-    [("jetpack.json", "9350.0", 14), ("google.json", "0.75", 7), ("jmh.json", "200.0", 10)],
+    ("name", "good", "line", "left"),
+    [("jetpack.json", "9350.0", 9, 2), ("google.json", "0.75", 6, 3), ("jmh.json", "200.0", 6, 2)],
 )
-def test_an_unusable_time_is_reported_with_its_line(load, fixture, name, good, line, bad):
-    with pytest.raises(InputError, match=f"in:{line}: a measurement"):
-        load(fixture(name).replace(good, bad))
+def test_an_unusable_time_costs_only_its_benchmark(
+    load, fixture, capsys, name, good, line, left, bad
+):
+    assert len(load(fixture(name).replace(good, bad))) == left
+    assert f"in:{line}: a measurement" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", JSON_FILES)
@@ -121,7 +123,7 @@ def test_encoding_key_case_and_a_log_around_change_nothing(load, fixture, name):
         ('{"a": 1}\n{"a": 2}', "in:2: more text follows"),
         ('{"benchmarks": [\n{"real_time": 1}]}', 'in:2: "name" is missing'),
         ('{"benchmarks": [{"name": "f", "time_unit": "cycles"}]}', '"cycles" is not a unit'),
-        ('{"benchmarks": [{"name": "f", "skipped": true}]}', "nothing to import"),
+        ('{"benchmarks": [{"name": "f", "skipped": true}]}', '"f" did not run'),
         pytest.param("[" * 100_000, "limit of 32 levels", id="deep"),
         pytest.param(google(("f" * 1001, 1)), "limit of 1000 characters", id="long name"),
     ],

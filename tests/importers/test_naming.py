@@ -163,6 +163,16 @@ def jmh(name, **parameters):
             jmh("a.AesGcmOneShot.encrypt", keyBits="256", provider="BC"),
             "bouncycastle aes-256-gcm encrypt 0 one shot",
         ),
+        (
+            jmh("a.B.seal", transform="AES/GCM128/NoPadding", keySize="256"),
+            "unknown aes-256-gcm encrypt 0 b 128",
+        ),
+        (jmh("a.Bench.seal", cipher="AES_128/CFB8"), "unknown aes-128-cfb encrypt 0 8"),
+        (google("hmac_sha256_sign/64"), "unknown hmac-sha256 mac 64"),
+        (google("hkdf_sha256_derive"), "unknown hkdf-sha256 derive-key 0"),
+        (google("Hash/aes_128_gcm_seal/64"), "unknown aes-128-gcm encrypt 64 hash"),
+        (google("x25519_encrypt"), "unknown x25519 unknown 0 encrypt"),
+        (google("rsa_2048_sign"), "unknown rsa-2048 sign 0"),
         (jmh("a.Bench.test", which="HmacSHA256", size="8"), "unknown hmac-sha256 mac 8"),
     ],
 )
@@ -189,6 +199,13 @@ def test_each_style_of_parameter_is_read(load, content, meaning):
         ("sha256_4_threads", 0),
         ("chacha20_rounds_12", 0),
         ("md5_1MiB_in_4KiB", 0),
+        ("aes_128_cfb8_encrypt", 0),
+        ("aes_128_cfb_8", 0),
+        ("aes_256_cfb128/64", 64),
+        ("AES-128-GCM-96", 0),
+        ("hmac_sha1_96", 0),
+        ("hmac_sha1/96", 96),
+        ("rounds/sha256/64", 64),
     ],
 )
 def test_only_a_size_is_read_as_a_size(load, name, size_bytes):

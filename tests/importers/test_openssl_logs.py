@@ -49,7 +49,7 @@ def test_a_setting_that_differs_is_in_the_variant(load, first, second, variants)
 
 
 @pytest.mark.parametrize(
-    "line", ["compiler: gcc -O{}", "CPUINFO: OPENSSL_armcap=0x{}", f"me@pi{{}}:~$ {COMMAND}"]
+    "line", ["compiler: gcc -O{}", "CPUINFO: OPENSSL_armcap=0x{}", f"$ ssh pi{{}} {COMMAND}"]
 )
 def test_a_long_or_private_setting_is_a_fingerprint(load, line):
     table = load("".join(f"{line.format(n)}\n{TABLE}" for n in (1, 2, 1)))
@@ -64,7 +64,8 @@ def test_options_that_only_choose_cases_part_nothing(load):
 
 def test_files_of_one_device_are_pooled_only_if_their_settings_agree(load):
     versions = {"512": "3.0.9", "511": "3.0.9", "256": "3.5.1"}
-    files = [load(f"version: {v}\n{TABLE.replace('512', rate)}") for rate, v in versions.items()]
+    logs = [f"version: {v}\n{TABLE.replace('512', rate)}" for rate, v in versions.items()]
+    files = [load(log, "device: pi") for log in logs]
     launches = importers.combine(files).groupby("variant").launch.nunique()
     assert launches.to_dict() == {"version=3.0.9": 2, "version=3.5.1": 1}
 
@@ -72,6 +73,50 @@ def test_files_of_one_device_are_pooled_only_if_their_settings_agree(load):
 def test_a_loops_command_holds_for_all_its_runs(load):
     table = load(f"$ for i in 1 2; do {COMMAND} -decrypt; done\n" + f"version: 3.0.9\n{TABLE}" * 2)
     assert (set(table.operation), table.launch.nunique()) == ({"decrypt"}, 2)
+
+
+@pytest.mark.parametrize(
+    ("loop", "variants"),
+    [
+        ("$ for c in 4 7\n> do\n> taskset -c ${c} CMD\n> done", ["cpus=4", "cpus=7"]),
+        ("$ for c in {4..5}; do taskset -c $c CMD; done", ["cpus=4", "cpus=5"]),
+        ("$ for c in $CORES; do taskset -c $c CMD; done", ["cpus=turn1", "cpus=turn2"]),
+        ("$ for n in `seq 2`; do CMD -multi $n; done | tee log", ["", "workers=2"]),
+        (
+            "$ for c in 4; do for n in 1 2; do taskset -c $c CMD -multi $n; done; done",
+            ["", "workers=2"],
+        ),
+        ("$ for m in 0 1; do\n> export OPENSSL_armcap=$m\n> CMD\n> done", ["env:0", "env:1"]),
+        ("$ CMD; CMD \\\n> -multi 2", ["", "workers=2"]),
+        ("$ while true; do CMD; done", ["", ""]),
+        ("$ for ((i=0; i<2; i++)); do CMD > log$i; done", ["", ""]),
+    ],
+)
+def test_each_turn_of_a_loop_has_its_own_command(load, loop, variants):
+    table = load(loop.replace("CMD", COMMAND) + "\n" + TABLE + TABLE.replace("512", "256"))
+    assert table.variant[table.size_bytes == 1024].tolist() == variants
+
+
+def test_unexplained_runs_that_differ_widely_are_not_pooled(load):
+    assert at_1024(load(TABLE + TABLE.replace("512", "256"))) == {"run=1": 2000, "run=2": 4000}
+
+
+@pytest.mark.parametrize(
+    ("failure", "left"),
+    [
+        ("0A:error:1C800066:Provider routines:ossl_cbc_update:cipher operation failed", {"md5"}),
+        ("0A:error:0308010C:digital envelope routines:fetch:unsupported", {"md5", "aes-128-cbc"}),
+    ],
+)
+def test_an_error_costs_the_rows_that_it_can_be_about(load, failure, left):
+    assert set(load(f"{TABLE}md5 1.00k 2.00k\n{failure}").algorithm) == left
+
+
+def test_a_rate_from_a_clock_that_jumped_is_left_out(load):
+    progress = "Doing aes-128-cbc for 3s on 16 size blocks: 600 aes-128-cbc's in 3000.00s\n"
+    progress += "Doing 2048 bits private rsa's for 10s: 600 2048 bits private RSA's in 900.00s\n"
+    keys = "sign verify sign/s verify/s\nrsa 2048 bits 0.001000s 0.000100s 1000.0 10000.0"
+    assert load(progress + TABLE + keys).size_bytes.tolist() == [1024]
 
 
 def test_rows_of_a_big_and_a_little_core_are_not_pooled(load):
@@ -158,7 +203,6 @@ def test_an_engine_is_timed_by_the_wall_clock(load, progress):
         (f"Doing md5 for 3s on 16 size blocks: 600 md5's in 0.10s\n{TABLE}", "0.1 s of CPU time"),
         (f"$ {COMMAND} -engine afalg\n{TABLE}", "Run it again with -elapsed"),
         (f"$ {COMMAND} -decrypt\n{TABLE}version: 3.0.9\n{TABLE}", "in:4: a run starts here"),
-        (TABLE + TABLE.replace("512", "256"), "2.0 times as long as on line 2"),
         (f"{TABLE}Elsewhere:\nmd5 1.00k 2.00k 3.00k", 'in:4: "md5 1.00k 2.00k 3.00k" is a damaged'),
     ],
 )
@@ -175,7 +219,7 @@ def test_a_slow_last_call_is_no_jump_of_the_clock(load, capsys):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (HEADER + "md5 -90000.00 5.00k", "in:2: the rate is negative"),
+        (HEADER + "md5 -9000.00 0.00", "in:2: .* has a rate of -562.5"),
         ("Summary:\n* `md5 1.00k 2.00k`", "in:2: .* has no header above it"),
         pytest.param(TABLE + "\n" * 200_001, "limit of 200,000 lines", id="lines"),
     ],

@@ -83,7 +83,7 @@ def test_a_slow_operation_is_read_from_its_more_exact_time(load):
 
 def test_an_algorithm_that_did_not_run_is_reported(load, capsys):
     assert set(load(BULK + "md2 0.00\nmd5 10.00k").algorithm) == {"md5"}
-    assert 'in:2: "md2" at 16 bytes has a rate of zero' in capsys.readouterr().err
+    assert 'in:2: "md2" at 16 bytes has a rate of 0' in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -91,10 +91,10 @@ def test_an_algorithm_that_did_not_run_is_reported(load, capsys):
     [
         ("type 16 bytes 64 bytes\nmd5 10.00k", "in:2: the row has 1 rates for 2 sizes"),
         ("type 16 bytes 64 bytes\nmd5 10.00k 2", "in:2: "),
-        (BULK + "md5 10.00k\nsha1 123", "in:3: the last row is cut short"),
-        (BULK + "md5 -10.00k", "in:2: the rate"),
+        (BULK + "sha1 123", 'in:2: "sha1 123" is a damaged row'),
+        (BULK + "md5 -10.00k", "has a rate of -625"),
         (BULK + "md5 512000.00", "in:2: a rate has lost its k"),
-        (BULK + "md5 infk", "in:2: the rate"),
+        (BULK + "md5 infk", "has a rate of inf"),
         ("op op/s\n256 bits ecdh (nistp256) 0.0001s", "in:2: the row has 1 numbers"),
         ("+H:16\n+F:3:md5:fast", 'in:2: "fast" is not a number'),
         ("+F2:2:2048:488.5", "in:1: "),
@@ -104,3 +104,9 @@ def test_an_algorithm_that_did_not_run_is_reported(load, capsys):
 def test_a_damaged_row_gets_the_place_and_the_cause(load, content, message):
     with pytest.raises(InputError, match=re.escape(message)):
         load(content)
+
+
+@pytest.mark.parametrize("row", ["sha1 123", "sha1 -10.00k", "sha1 512000.00", "sha1 1.00k 2.00k"])
+def test_a_damaged_row_does_not_lose_its_table(load, row, capsys):
+    assert set(load(f"{BULK}md4 10.00k\n{row}\nmd5 10.00k").algorithm) == {"md4", "md5"}
+    assert "in:3: " in capsys.readouterr().err

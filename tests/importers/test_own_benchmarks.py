@@ -132,8 +132,8 @@ def test_a_csv_that_may_hide_its_unit_is_doubted(load, capsys):
     assert "in KiB/s without saying so" in capsys.readouterr().err
 
 
-def test_wolfcrypt_without_its_block_size_is_refused(load):
-    with pytest.raises(InputError, match=r"in:1: .*size of its blocks"):
+def test_wolfcrypt_without_its_block_size_asks_for_it(load):
+    with pytest.raises(InputError, match=r"in:1: nothing gives the size_bytes"):
         load("MD5 2 MiB took 1.000 seconds, 2.000 MiB/s")
 
 

@@ -5,6 +5,7 @@ import pytest
 from cipherclock import importers
 from cipherclock.common.errors import InputError
 from cipherclock.importers.csv import blocks
+from cipherclock.tidy import limits
 
 HEADER = "device,library,algorithm,operation,size_bytes,launch,time_ns"
 
@@ -100,14 +101,27 @@ def test_a_mark_that_nothing_decides_is_not_guessed(load, separator, written):
 
 
 @pytest.mark.parametrize("time", ["0", "-3", "", "nan", "inf", "1e999", "#N/A", "5 ms", "true"])
-def test_an_unusable_time_is_reported_with_its_line(load, time):
-    with pytest.raises(InputError, match=r"in:5: time_ns"):
-        load("Title\n\n" + with_times("5", time, "6"))
+def test_a_row_with_an_unusable_time_is_left_out_with_its_line(load, time, capsys):
+    assert load("Title\n\n" + with_times("5", time, "6")).time_ns.tolist() == [5, 6]
+    assert "in:5: time_ns" in capsys.readouterr().err
 
 
-def test_all_unusable_times_are_counted(load):
-    with pytest.raises(InputError, match=r"in:2: .*line 3, 4, 5, 6 and 3 more"):
-        load(with_times(*"00000000"))
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("d,l,a", "the header has 7 cells"),
+        ("Mean,,,,,,7", "library is empty"),
+        ("e,l,a,o,x,1,7", "the size"),
+    ],
+)
+def test_a_bad_row_leaves_no_trace_but_a_warning(load, row, cause, capsys):
+    assert load(f"{with_times('5')}\n{row}").equals(load(with_times("5")))
+    assert f"in:3: {cause}" in capsys.readouterr().err
+
+
+def test_all_rows_that_are_left_out_are_counted(load, capsys):
+    load(with_times("5", *"0" * 23))
+    assert "3 more rows" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -124,7 +138,7 @@ def test_sizes_are_read_as_programs_write_them(load, written, meant):
         (HEADER, "in:1: nothing to import"),
         (HEADER.replace("time_ns", "time_us"), "in:1: the header has no column time_ns"),
         (HEADER + ",Launch", "in:1: two columns are named launch"),
-        (HEADER + ",kind\nd,l,a,o,1,1,5,Phone\nd,l,a,o,1,1,5,tab", 'in:3: kind "tab" is not one'),
+        (HEADER + ",kind\nd,l,a,o,1,1,5,tab", 'in:2: kind "tab" is not one'),
         (HEADER + "\nd, ,a,o,1,1,5", "in:2: library is empty"),
         (HEADER + "\nd,l,a,o,1,,5", "in:2: launch is empty"),
         (HEADER + "\nd,l,a,o,-1,1,5", 'in:2: the size "-1"'),
@@ -132,7 +146,7 @@ def test_sizes_are_read_as_programs_write_them(load, written, meant):
         (HEADER + "\nd,l,a,o,1.05E+06,1,5", "may have been rounded"),
         (HEADER + "\nd,l,a,o,1,1,5,25", "such as a decimal comma"),
         (HEADER + ",\nd,l,a,o,1,1,5,25", "such as a decimal comma"),
-        (HEADER + "\nd,l,a,o,1,1,5\nd,l,a", "in:3: the header has 7 cells"),
+        (HEADER + "\nd,l,a", "in:2: the header has 7 cells"),
         (HEADER + ',note\nd,l,a,o,1,1,5,"x\nd,l,a,o,1,1,6,y', "in:2: a quote that opens here"),
         pytest.param(HEADER + "\n" + "x" * (4 << 20), "in:2: the line is longer", id="long line"),
     ],
@@ -170,3 +184,17 @@ def test_combining_files_joins_spellings_and_stays_categorical(load, fixture):
     }
     assert joined.device.dtype == "category"
     assert joined.time_ns.tolist() == [time for table in tables for time in table.time_ns]
+
+
+@pytest.mark.parametrize(
+    ("limit", "count"),
+    [("MAX_CASES", 6), ("MAX_LIBRARIES", 3), ("MAX_PAIRS", 6), ("MAX_PAIRED_LAUNCHES", 12)],
+)
+def test_an_analysis_is_refused_just_past_each_limit(load, monkeypatch, limit, count):
+    rows = [f"d,{library},a,o,{size},{n},5" for library in "xyz" for size in "12" for n in "112"]
+    samples = load("\n".join([HEADER, *rows]))
+    monkeypatch.setattr(limits, limit, count)
+    limits.check(samples)
+    monkeypatch.setattr(limits, limit, count - 1)
+    with pytest.raises(InputError, match=f"in: there are {count} .* limit is {count - 1}"):
+        limits.check(samples)

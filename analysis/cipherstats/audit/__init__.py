@@ -68,7 +68,7 @@ def _stages(thresholds: Thresholds) -> list[list[Rule]]:
         [repeats.out_of_order, repeats.accumulating, repeats.wide_spread, speed.too_fast],
         [partial(speed.direction_gap, thresholds=thresholds)],
         [speed.flat_time],
-        [far_ahead, repeats.identical_rows, repeats.modes_alike],
+        [far_ahead, repeats.identical_rows, repeats.same_rate, repeats.modes_alike],
         [repeats.copied_blocks, speed.steep_growth],
     ]
 

@@ -17,6 +17,7 @@ _ALIKE = 1.02
 _LEAST_BYTES = 1024
 # Throttling and a move between clusters each cost a phone about a factor of three.
 _WIDE = 10
+_FEWEST_ALGORITHMS = 4
 
 
 def reported_twice(cases: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
@@ -107,6 +108,25 @@ def modes_alike(cases: pd.DataFrame) -> pd.DataFrame:
         lambda row: (
             f"All {row['modes']} block modes of this cipher agree within {row['spread'] - 1:.1%} "
             f"at {labels.size(row['size_bytes'])}, as they would if the mode were ignored."
+        ),
+    )
+
+
+def same_rate(cases: pd.DataFrame) -> pd.DataFrame:
+    """Unrelated algorithms with the very same time, as when a counter overflows or is capped."""
+    # A printed figure's few digits can agree by chance.
+    rows = cases[(cases["primitive"] != "") & (cases["rounding"] <= _FINE_ROUNDING)]
+    alike = [*(name for name in CASE if name not in ("algorithm", "operation")), "time_ns"]
+    groups = rows.groupby(group_ids(rows, alike))
+    rows = rows.assign(algorithms=groups["algorithm"].transform("nunique"))
+    are_unrelated = groups["primitive"].transform("nunique") > 1
+    return finding(
+        rows[are_unrelated & (rows["algorithms"] >= _FEWEST_ALGORITHMS)],
+        "same-rate",
+        WARNING,
+        lambda row: (
+            f"{row['algorithms']} algorithms of this library all run at exactly {pace(row)}. That "
+            "may be a limit of the tool's clock or counter, and not their speed."
         ),
     )
 

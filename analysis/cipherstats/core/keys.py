@@ -95,6 +95,9 @@ def imported_devices(samples: pd.DataFrame) -> list[str]:
     if "file" not in samples:
         return []
     named = samples["file"].notna() & (samples["file"] != "")
+    if "repeat" in samples:
+        # A copy of a measured device's samples adds nothing to it.
+        named &= ~samples["repeat"]
     return list(samples.loc[named, "device"].unique())
 
 

@@ -3,91 +3,76 @@
 A reader for another tool returns a list of `Benchmark`; `formats.benchmarks` chooses it by content.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cipherclock.common import text
 from cipherclock.common.console import warn
-from cipherclock.importers import columns, feedback, tabulate
+from cipherclock.importers import columns, feedback, identity, tabulate
 from cipherclock.importers.csv import blocks, published, samples
+from cipherclock.importers.identity import SETTINGS, SOURCE
 from cipherclock.importers.naming import mapping as mapping_file
-from cipherclock.importers.tabulate import SETTINGS, apart
 from cipherclock.importers.tools import formats, json_tree
-from cipherstats.core.keys import KEY
-
-_ROWS_PER_HASH = 500_000
+from cipherstats.core.keys import KEY, as_names
 
 
 def read(path: Path, mapping: Path | None = None, *, device: str = "") -> pd.DataFrame:
     """The samples in a file of any supported format, named as the mapping file says.
 
     `device` takes the place of the file's stem, as the name of a device that nothing else names.
-    What was understood is printed on standard error.
+    What was understood, and each row that was left out, is printed on standard error.
     """
-    overrides = mapping_file.load(mapping) if mapping else []
+    overrides, left_out = mapping_file.load(mapping) if mapping else [], feedback.LeftOut()
     with text.opened(path, samples.MAX_BYTES) as stream:
         head = stream.read(blocks.HEAD_CHARS)
         stream.seek(0)
         is_json = json_tree.start(head) == 0
         if not is_json and (found := published.find_header(head)):
-            table = _timings(path, published.read(path, stream, found))
+            if (table := published.read(path, stream, found))["time_ns"].isna().all():
+                warn(f"{path}: nothing to import: it holds battery drain and no times.")
+            table = table.dropna(subset="time_ns").drop(columns="drain_mah")
             return feedback.described(path, "a study's printed figures", table)
         if not is_json and (header := samples.find_header(head)):
-            table = samples.read(path, stream, header)
+            table = identity.apart(samples.read(path, stream, header, left_out))
             return feedback.described(path, "a CSV of samples", table)
-    form, benchmarks = formats.benchmarks(path, text.read(path))
+    form, benchmarks = formats.benchmarks(path, text.read(path), left_out)
     unnamed = {"device": device} if device else {}
     benchmarks = [replace(each, assumed={**unnamed, **each.assumed}) for each in benchmarks]
-    table = feedback.described(path, form, tabulate.samples(path, benchmarks, overrides))
+    table = identity.apart(tabulate.samples(path, benchmarks, overrides, left_out))
     unsized = {each.name for each in benchmarks if each.size_bytes == 0 and each.stem}
-    feedback.say_what_is_unknown(path, table, unsized)
+    feedback.say_what_is_unknown(path, feedback.described(path, form, table), unsized)
     return table
 
 
 def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Several tables of samples as one, in which letter case still splits no series.
 
-    Where a table has a launch of a case that an earlier one had too, its rows are marked `repeat`.
-    Runs of another tool whose settings differ become different series.
+    Runs that differ in their machine or settings become different devices or variants. Rows that
+    are a copy of an earlier table's launches are marked `repeat`.
     """
-    tables = [each.drop(columns=SETTINGS, errors="ignore") for each in apart(tables)]
-    if len(tables) == 1:
-        return tables[0]
-    labels = [name for name in (*KEY, "launch", "file") if all(name in each for each in tables)]
+    if len(filled := [table for table in tables if len(table)] or tables[:1]) == 1:
+        return filled[0].drop(columns=[SETTINGS, SOURCE], errors="ignore")
+    tables = [_with_words(table) for table in filled]
+    labels = [n for n in (*KEY, "launch", "file", SETTINGS, SOURCE) if all(n in t for t in tables)]
     joined = pd.concat([table.drop(columns=labels) for table in tables], ignore_index=True)
     for label in labels:
-        parts = [pd.Categorical(table[label]) for table in tables]
-        names = [str(name) for part in parts for name in part.categories]
-        starts = np.cumsum([0, *(len(part.categories) for part in parts[:-1])], dtype=np.int32)
-        codes = np.concatenate([p.codes + start for p, start in zip(parts, starts, strict=True)])
-        joined[label] = columns.categorical(names, codes)
+        parts = pd.api.types.union_categoricals([as_names(table[label]) for table in tables])
+        joined[label] = columns.categorical(parts.categories.tolist(), parts.codes)
     joined = joined[list(dict.fromkeys(name for table in tables for name in table.columns))]
-    repeat = _repeats(joined, [len(table) for table in tables])
-    if "repeat" in joined:
-        repeat |= joined["repeat"].eq(True).to_numpy()
-    return joined.assign(repeat=repeat) if "repeat" in joined or repeat.any() else joined
+    rows = itertools.starmap(slice, itertools.pairwise(np.cumsum([0, *map(len, tables)])))
+    files = [(str(t["file"].iloc[0]) if "file" in t else "", next(rows)) for t in tables]
+    joined = identity.apart(identity.with_own_launches(joined, files))
+    return joined.drop(columns=[SETTINGS, SOURCE])
 
 
-def _repeats(joined: pd.DataFrame, lengths: list[int]) -> NDArray[np.bool_]:
-    repeat = np.zeros(len(joined), np.bool_)
-    launch = joined[[*KEY, "size_bytes", "launch"]]
-    # The table that first had each launch, by a hash, which takes less memory than grouping.
-    owners: dict[int, int] = {}
-    for number, end in enumerate(np.cumsum(lengths)):
-        for start in range(end - lengths[number], end, _ROWS_PER_HASH):
-            rows = slice(start, min(start + _ROWS_PER_HASH, end))
-            codes, hashes = pd.factorize(pd.util.hash_pandas_object(launch[rows], index=False))
-            firsts = np.array([owners.setdefault(each, number) for each in hashes.tolist()])
-            repeat[rows] = (firsts != number)[codes]
-    return repeat
-
-
-def _timings(path: Path, printed: pd.DataFrame) -> pd.DataFrame:
-    if printed["time_ns"].isna().all():
-        warn(f"{path}: nothing to import: it holds battery drain and no times.")
-    return printed.dropna(subset="time_ns").drop(columns="drain_mah")
+def _with_words(table: pd.DataFrame) -> pd.DataFrame:
+    """What was imported is never taken for what was measured, whatever its device is called."""
+    empty = {name: columns.constant("", len(table)) for name in (SETTINGS, SOURCE)}
+    table = table.assign(**{name: each for name, each in empty.items() if name not in table})
+    imported = table[SOURCE].cat.rename_categories("imported {}".format)
+    return table.assign(**{SOURCE: imported}) if "file" in table else table

@@ -40,9 +40,9 @@ class Benchmark:
     size_bytes: int | None = None
     """0 if there is no message or the reader is unsure; None leaves it to the name."""
     is_rate: bool = False
-    """Whether the times are a rate at an assumed size, so that a mapped size scales them."""
-    settings: tuple[str, ...] | None = None
-    """From a log, how it was built and started. In the variant only where runs differ."""
+    """Whether the times are a rate, so that a mapped size scales them. With no size, of a byte."""
+    settings: dict[str, str] = field(default_factory=dict)
+    """Its machine, and how it was built and started. They are in names only where runs differ."""
 
 
 def check_count(path: Path, count: int) -> None:

@@ -13,14 +13,8 @@ from numpy.typing import NDArray
 from cipherclock import catalogue
 from cipherclock.common import sizes
 
-DEFAULTS = {
-    "kind": "imported",
-    "scope": "message",
-    "hardware": "auto",
-    "core": "fastest",
-    "route": "native",
-    "variant": "",
-}
+DEFAULTS = {"kind": "imported", "scope": "message", "hardware": "auto", "core": "fastest"}
+DEFAULTS |= {"route": "native", "variant": ""}
 KINDS = ("phone", "host", "emulated", "imported", "published")
 MAX_NAME_CHARS = 1000
 
@@ -38,16 +32,6 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 MIN_TIME_NS = 1e-6
 MAX_TIME_NS = 1e18
 MAX_SIZE_BYTES = 1 << 40
-
-NS_PER_UNIT = {
-    "ns": 1.0,
-    "us": 1e3,
-    "ms": 1e6,
-    "s": 1e9,
-    "min": 60e9,
-    "hr": 3600e9,
-    "day": 86400e9,
-}
 
 
 def tidy(text: str) -> str:

@@ -1,7 +1,8 @@
 """Tells the user what was read from a file, and what a mapping would have to add."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +10,40 @@ import pandas as pd
 from cipherclock import catalogue
 from cipherclock.common import sizes
 from cipherclock.common.console import say, warn
+from cipherclock.common.errors import InputError
 from cipherclock.importers.columns import quoted, tidy
 from cipherclock.importers.naming.names import UNKNOWN
 from cipherstats.core import labels
 
-_MOST_NAMES_SHOWN = 8
+_MOST_NAMES_SHOWN, MOST_ROWS_SHOWN = 8, 20
 _SHOWN = ("device", "library", "algorithm", "operation", "core", "variant")
+
+
+class LeftOut:
+    """The rows of a file that give no result. Only a file without any other row is refused."""
+
+    def __init__(self) -> None:
+        self._first: list[InputError] = []
+        self.count = 0
+
+    def add(self, error: InputError) -> None:
+        self._first += [error][: MOST_ROWS_SHOWN - len(self._first)]
+        self.count += 1
+
+    @contextmanager
+    def on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.add(error)
+
+    def report(self, has_results: bool) -> None:
+        if self._first and not has_results:
+            raise self._first[0]
+        for error in self._first:
+            warn(f"{error.place}: {error.cause}, so it is left out. {error.remedy}".strip())
+        if (more := self.count - len(self._first)) > 0:
+            warn(f"{labels.count(more, 'more row')} of that file: left out too.")
 
 
 def described(path: Path, form: str, table: pd.DataFrame) -> pd.DataFrame:

@@ -1,9 +1,7 @@
 """Turns other tools' benchmarks into samples, each benchmark in a case of its own."""
 
-import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,19 +10,16 @@ import pandas as pd
 
 from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
-from cipherclock.importers import columns
+from cipherclock.importers import columns, identity
 from cipherclock.importers.benchmark import Benchmark, Parameter, check_count
+from cipherclock.importers.feedback import LeftOut
 from cipherclock.importers.naming import names
 from cipherclock.importers.naming.mapping import Rule
-from cipherstats.core.keys import KEY, ORDINARY
+from cipherclock.importers.naming.names import UNKNOWN
+from cipherstats.core.keys import KEY
 
-SETTINGS = "settings"
-"""Holds words such as `bits=32`, for the results in a log."""
-
-# These say most to a reader. The others are fingerprints.
-_PLAIN = ("version", "bits", "clock", "evp", "cpus", "digest", "associated")
-
-_Run = tuple[tuple[str, ...], str]
+# These can change on one machine, so a mapping that names the device overrules them.
+_NAMES_MACHINE = ("host", "mhz")
 
 
 @dataclass
@@ -32,16 +27,17 @@ class _Case:
     benchmark: Benchmark
     labels: dict[str, str]
     size_bytes: int
+    settings: str
+    names_machine: bool
 
     @property
     def identity(self) -> tuple[object, ...]:
         return (self.size_bytes, *(self.labels[column].casefold() for column in KEY))
 
 
-def samples(path: Path, benchmarks: list[Benchmark], rules: list[Rule]) -> pd.DataFrame:
-    if not benchmarks:
-        cause = "nothing to import: no benchmark in it has a result"
-        raise InputError(path, cause, "Run the tool to its end and save all of its output.")
+def samples(
+    path: Path, benchmarks: list[Benchmark], rules: list[Rule], left_out: LeftOut
+) -> pd.DataFrame:
     check_count(path, len(benchmarks))
     rules = [rule for rule in rules if rule.file.fullmatch(path.name)]
     cases = []
@@ -50,17 +46,17 @@ def samples(path: Path, benchmarks: list[Benchmark], rules: list[Rule]) -> pd.Da
             cases.append(_case(path, benchmark, rules))
         except ValueError as error:
             place = f"{path}:{benchmark.samples[0].line}"
-            raise InputError(place, str(error), "Correct the name or the mapping.") from None
+            left_out.add(InputError(place, str(error), "Correct the file, or give a mapping."))
+    left_out.report(bool(cases))
+    if not cases:
+        cause = "nothing to import: no benchmark in it has a result"
+        raise InputError(path, cause, "Run the tool to its end and save all of its output.")
     for rule in rules:
         if not any(rule.benchmark.fullmatch(each.name) for each in benchmarks):
             example = columns.quoted(benchmarks[0].name)
             warn(f"{rule.place}: the rule fits nothing in {path}, whose names are like {example}.")
     _keep_apart(cases)
-    table = _table(path, cases)
-    if all(each.settings is None for each in benchmarks):
-        return table
-    of_rows = [" ".join(each.settings or ()) for each in benchmarks for _ in each.samples]
-    return apart([table.assign(**{SETTINGS: pd.Categorical(of_rows)})])[0]
+    return _table(path, cases)
 
 
 def _case(path: Path, benchmark: Benchmark, rules: list[Rule]) -> _Case:
@@ -71,22 +67,22 @@ def _case(path: Path, benchmark: Benchmark, rules: list[Rule]) -> _Case:
     for rule in rules:
         if match := rule.benchmark.fullmatch(benchmark.name):
             mapped |= rule.labels
-            if rule.size_bytes is not None:
+            # A log that says there is no message is right.
+            if rule.size_bytes is not None and (stem or benchmark.size_bytes != 0):
                 size_bytes = rule.size_bytes
             elif match.re.groups:
                 size_bytes = columns.size_bytes(match["size"])
                 stem, parameters = _without_size(benchmark, match)
-    if benchmark.is_rate and benchmark.size_bytes and size_bytes:
-        scale = size_bytes / benchmark.size_bytes
+    if benchmark.is_rate and not size_bytes:
+        raise ValueError(f"nothing gives the size_bytes of {columns.quoted(benchmark.name)}")
+    if benchmark.is_rate and size_bytes:
+        scale = size_bytes / (benchmark.size_bytes or 1)
         scaled = [each._replace(time_ns=each.time_ns * scale) for each in benchmark.samples]
         benchmark = replace(benchmark, samples=scaled)
     reading = names.read(stem, parameters, size_bytes)
     read = {"algorithm": reading.algorithm or stem, "operation": reading.operation}
     read |= {"library": reading.library} if reading.library else {}
-    fallback = columns.DEFAULTS | {
-        "device": path.stem.strip() or "unknown",
-        "library": names.UNKNOWN,
-    }
+    fallback = columns.DEFAULTS | {"device": path.stem.strip() or UNKNOWN, "library": UNKNOWN}
     labels = fallback | benchmark.assumed | read | benchmark.stated | mapped
     variant = [mapped["variant"]] if "variant" in mapped else reading.rest
     labels["variant"] = " ".join([*variant, *benchmark.conditions])
@@ -94,7 +90,9 @@ def _case(path: Path, benchmark: Benchmark, rules: list[Rule]) -> _Case:
     if stem and not reading.algorithm and "algorithm" not in mapped:
         # The name was found to be no algorithm of ours, so no alias may make it one.
         spelt["algorithm"] = stem
-    return _Case(benchmark, spelt, reading.size_bytes)
+    said = benchmark.settings | dict.fromkeys(_NAMES_MACHINE if "device" in mapped else (), "")
+    is_named = bool(said.get("host")) or "device" in benchmark.stated | mapped
+    return _Case(benchmark, spelt, reading.size_bytes, identity.words(said), is_named)
 
 
 def _without_size(benchmark: Benchmark, match: re.Match[str]) -> tuple[str, list[Parameter]]:
@@ -134,9 +132,10 @@ def _name_without_parameters(benchmark: Benchmark) -> str:
 def _table(path: Path, cases: list[_Case]) -> pd.DataFrame:
     rows = [sample for case in cases for sample in case.benchmark.samples]
     case_of_row = np.repeat(np.arange(len(cases)), [len(case.benchmark.samples) for case in cases])
-    time_ns = np.array([row.time_ns for row in rows])
+    time_ns = pd.Series([row.time_ns for row in rows])
     # Named after the times: two runs are two launches, and a copy of a file adds none.
-    run = hashlib.sha256(time_ns.astype("<f8").tobytes()).hexdigest()[:8]
+    run = identity.source_of(time_ns)
+    sources = ["" if case.names_machine else f"source={run[:6]}" for case in cases]
     launches, launch_of_row = np.unique([row.launch for row in rows], return_inverse=True)
     labels = {
         column: columns.categorical([case.labels[column] for case in cases], case_of_row)
@@ -151,50 +150,7 @@ def _table(path: Path, cases: list[_Case]) -> pd.DataFrame:
             "file": columns.constant(columns.tidy(path.name), len(rows)),
             "line": np.array([row.line for row in rows], np.int32),
             "benchmark": pd.Categorical([case.benchmark.name for case in cases]).take(case_of_row),
+            identity.SETTINGS: columns.categorical([case.settings for case in cases], case_of_row),
+            identity.SOURCE: columns.categorical(sources, case_of_row),
         }
     )
-
-
-def apart(tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
-    """The tables, with enough settings in the variant to tell a series' differing runs apart."""
-    runs = [_runs(table) for table in tables]
-    settings_of = defaultdict(set)
-    for series, settings in (run for of_table in runs for run in of_table):
-        settings_of[series].add(settings)
-    marks = {
-        (series, settings): mark
-        for series, found in settings_of.items()
-        for settings, mark in _marks(found).items()
-    }
-    return [
-        _marked(table, [marks[run] for run in of_table])
-        for table, of_table in zip(tables, runs, strict=True)
-    ]
-
-
-def _runs(table: pd.DataFrame) -> list[_Run]:
-    if SETTINGS not in table:
-        return []
-    rows = table[[*KEY, SETTINGS]].itertuples(index=False, name=None)
-    return [(tuple(map(str.casefold, row[:-1])), row[-1]) for row in rows]
-
-
-def _marks(found: set[str]) -> dict[str, str]:
-    words = {each: {word.partition("=")[0]: word for word in each.split()} for each in found}
-    given = {name for named in words.values() for name in named}
-    marks = dict.fromkeys(found, "")
-    for name in (*_PLAIN, *sorted(given.difference(_PLAIN))):
-        longer = {each: f"{marks[each]} {words[each].get(name, '')}".strip() for each in found}
-        if len(set(longer.values())) > len(set(marks.values())):
-            marks = longer
-    return marks
-
-
-def _marked(table: pd.DataFrame, marks: list[str]) -> pd.DataFrame:
-    if not any(marks):
-        return table
-    variants = [
-        f"{old} {mark}".removeprefix(f"{ORDINARY} ").strip() or old
-        for old, mark in zip(table["variant"], marks, strict=True)
-    ]
-    return table.assign(variant=pd.Categorical(pd.array(variants, dtype="str")))

@@ -5,6 +5,7 @@ dataset gives the same tables as the study that made it.
 """
 
 import contextlib
+import functools
 import re
 from pathlib import Path
 
@@ -14,8 +15,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cipherclock.common.errors import InputError
-from cipherclock.importers.columns import KINDS
+from cipherclock.importers import columns, identity
 from cipherclock.raw import listing
+from cipherclock.tidy import runs
 from cipherstats.core.keys import KEY, as_names
 
 NAME = listing.SAMPLES
@@ -36,15 +38,44 @@ _TYPES = {
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
+@functools.cache
+def _of_batches() -> pd.DataFrame:
+    """Without rows, the columns that only cipherclock's own measurements have."""
+    return runs.read([]).samples.drop(columns=list(_REQUIRED), errors="ignore")
+
+
+def conformed(path: Path, samples: pd.DataFrame) -> pd.DataFrame:
+    """An import with known columns only. Batches that any release measured get today's columns."""
+    known = [*_TYPES, *_of_batches(), "benchmark", identity.SETTINGS, identity.SOURCE]
+    samples = samples[[name for name in samples if name in known]]
+    for name, column in _of_batches().items() if "calls" in samples else ():
+        given = samples.get(name, pd.Series(float("nan"), samples.index))
+        # Rows that were imports already have gaps, which bool and int64 cannot hold.
+        with_gaps = {"b": "boolean", "i": "float64" if given.hasnans else "int64", "f": "float64"}
+        try:
+            typed = given.astype(pd.api.types.pandas_dtype(with_gaps.get(column.dtype.kind, "str")))
+        except (TypeError, ValueError):
+            cause = f"the column {name} holds what cipherclock does not write there"
+            raise InputError(path, cause, "Use the file as it was written.") from None
+        samples = samples.assign(**{str(name): typed})
+    return samples
+
+
 def save(samples: Path, folder: Path) -> None:
     """Write the imported rows of a study's table of samples into the folder."""
     file = pq.ParquetFile(samples)
-    schema = pa.schema((name, _TYPES[name]) for name in file.schema_arrow.names if name in _TYPES)
+    # Only an imported sample has a line of its own.
+    has_calls = "calls" in file.schema_arrow.names and len(file.read(["line", "calls"]).drop_null())
+    batches = list(_of_batches()) if has_calls else []
+    schema = pa.schema(
+        (field.name, _TYPES.get(field.name, field.type))
+        for field in file.schema_arrow
+        if field.name in (*_TYPES, *batches)
+    )
     folder.mkdir(parents=True, exist_ok=True)
     with pq.ParquetWriter(folder / NAME, schema, compression="zstd") as writer:
         for group in range(file.num_row_groups):
             rows = file.read_row_group(group, schema.names)
-            # Only an imported sample has a line of its own.
             writer.write_table(rows.filter(pc.is_valid(rows["line"])).cast(schema))
 
 
@@ -52,7 +83,7 @@ def read(path: Path) -> pd.DataFrame:
     """The samples in such a file, which may come from anyone."""
     with contextlib.suppress(pa.ArrowException, OSError, ValueError):
         if (samples := _read(pq.ParquetFile(path))) is not None:
-            return samples
+            return conformed(path, identity.of_its_own(samples))
     cause = "not the samples of a dataset's imports, or damaged"
     raise InputError(path, cause, "Download the dataset again, or ask its authors.")
 
@@ -64,7 +95,9 @@ def count_rows(file: pq.ParquetFile) -> int:
 
 def _read(file: pq.ParquetFile) -> pd.DataFrame | None:
     types = dict(zip(file.schema_arrow.names, file.schema_arrow.types, strict=True))
-    is_known = _REQUIRED.items() <= types.items() <= _TYPES.items()
+    usual = {name: kind for name, kind in types.items() if name not in _of_batches()}
+    is_known = _REQUIRED.items() <= usual.items() <= _TYPES.items()
+    is_known &= not any(map(pa.types.is_nested, types.values()))
     if count_rows(file) > MAX_ROWS or not is_known or len(types) < len(file.schema_arrow):
         return None
     table = file.read()
@@ -73,6 +106,7 @@ def _read(file: pq.ParquetFile) -> pd.DataFrame | None:
     samples: pd.DataFrame = table.to_pandas(ignore_metadata=True)
     names = {name: as_names(samples[name]).cat.remove_unused_categories() for name in _NAMES}
     is_sample = samples["time_ns"].between(0, float("inf"), inclusive="neither")
-    is_sample &= (samples["size_bytes"] >= 0) & samples["kind"].isin(KINDS)
-    has_controls = any(_CONTROL.search("".join(each.cat.categories)) for each in names.values())
+    is_sample &= (samples["size_bytes"] >= 0) & samples["kind"].isin(columns.KINDS)
+    texts = samples.select_dtypes(["category", "str"])
+    has_controls = any(_CONTROL.search("".join(as_names(texts[n]).cat.categories)) for n in texts)
     return samples.assign(**names) if is_sample.all() and not has_controls else None

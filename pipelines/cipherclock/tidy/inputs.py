@@ -1,12 +1,14 @@
 """Finds the files that a user's paths stand for."""
 
+import contextlib
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from cipherclock import importers
 from cipherclock.build.cache import cached
 from cipherclock.common import files
-from cipherclock.common.console import say
+from cipherclock.common.console import console, say
 from cipherclock.common.errors import InputError
 from cipherclock.raw import archive, listing
 
@@ -15,6 +17,8 @@ _RESULT_SUFFIXES = (".csv", ".json", ".tsv", ".txt")
 _LOG_SUFFIXES = (".log", ".md", ".out")
 # What macOS, Office and Emacs put beside a file, under its name and suffix.
 _SIDECAR_PREFIXES = ("._", "~$", ".#")
+_OUR_LISTS = (listing.NAME, "origins.json")
+_MOST_NAMED = 5
 
 
 def expand(paths: Sequence[Path]) -> list[Path]:
@@ -50,20 +54,38 @@ def _unzipped(path: Path) -> list[Path]:
 
 
 def _within(folder: Path) -> list[Path]:
-    for raw in (folder, folder / listing.FOLDER):
-        if (raw / listing.NAME).exists():
-            return listed_in(raw)
-    # Where there are raw runs, the tables beside them are results and not more input.
-    if found := _files(folder.rglob("*.jsonl"), [".jsonl"]):
+    beside = _files(folder.iterdir(), _RESULT_SUFFIXES)
+    if (folder / listing.FOLDER / listing.NAME).exists():
+        # What a study imports is for its params.yaml to say.
+        found = listed_in(folder / listing.FOLDER)
+        listed = {path.name for path in found}
+        _pass_over([path for path in beside if path.name not in listed and _has_results(path)])
         return found
-    if logs := _files(folder.iterdir(), _LOG_SUFFIXES):
-        more = f" and {len(logs) - 1} more like it" if len(logs) > 1 else ""
-        say(f"{folder}: passed over {logs[0].name}{more}. To read a log, name the file itself.")
-    if not (found := _files(folder.iterdir(), _RESULT_SUFFIXES)):
+    is_listed = (folder / listing.NAME).exists()
+    runs = listed_in(folder) if is_listed else _files(folder.rglob("*.jsonl"), [".jsonl"])
+    # Beside raw runs lie notes and tables of results too, which would stop the import.
+    others = [path for path in beside if not runs or _has_results(path)]
+    unread = [path for path in beside if path not in others and path.name not in _OUR_LISTS]
+    _pass_over([*unread, *_files(folder.iterdir(), _LOG_SUFFIXES)])
+    if not (runs or others or is_listed):
         raise InputError(
             folder, "the folder holds no results", "Name raw runs (*.jsonl), CSV or JSON files."
         )
-    return found
+    return [*runs, *others]
+
+
+def _has_results(path: Path) -> bool:
+    """Whether an importer gets samples from the file."""
+    with console.capture(), contextlib.suppress(InputError):
+        return not importers.read(path).empty
+    return False
+
+
+def _pass_over(paths: list[Path]) -> None:
+    if paths:
+        names = ", ".join(path.name for path in paths[:_MOST_NAMED])
+        more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
+        say(f"{paths[0].parent}: passed over {names}{more}. To read one, name the file itself.")
 
 
 def _files(paths: Iterable[Path], suffixes: Sequence[str]) -> list[Path]:

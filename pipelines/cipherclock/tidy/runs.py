@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from cipherclock.common.console import warn
-from cipherclock.raw import facts, lines
+from cipherclock.raw import facts
 from cipherclock.raw.facts import Device
 from cipherclock.raw.results import Context, Joiner
 from cipherclock.raw.schema import Batch, Launch, Run, Status
 from cipherclock.tidy import experiments, rows
+from cipherclock.tidy.campaigns import Campaigns
 from cipherclock.tidy.experiments import DeviceName
 from cipherclock.tidy.rows import CaseRow, Place, table
 from cipherclock.tidy.sensors import Readings
@@ -42,8 +43,9 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
     samples, warmup, joiner = _Batches(), _Batches(), Joiner()
     in_experiments, baselines = _Batches(), _Batches()
     costs: list[tuple[int, experiments.Cost]] = []
+    campaigns = Campaigns()
     for path in paths:
-        for result in joiner.add(lines.read(path)):
+        for result in joiner.add(campaigns.read(path)):
             if not (device := devices.get(result.run.run)):
                 device = devices[result.run.run] = _describe(result.run, devices)
             if case := result.case:
@@ -57,6 +59,7 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
                     in_experiments.add(len(found), case.samples)
             found.append((rows.of_case(result, device, path), rows.place(result, device)))
     cases = table(found, CaseRow, Place)
+    cases["campaign"] = cases["run"].map(campaigns.names()).astype("str")
     described = _keep_apart(cases, devices, pool_campaigns)
     cases = with_default_variant(cases)
     is_retried = _are_retried(cases)

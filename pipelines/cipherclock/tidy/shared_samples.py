@@ -12,7 +12,7 @@ from cipherclock import importers
 from cipherclock.catalogue import ALGORITHMS
 from cipherclock.common import files
 from cipherclock.common.console import say
-from cipherclock.importers import columns
+from cipherclock.importers import columns, identity
 from cipherclock.raw import shareable
 from cipherclock.tidy import imported, tidy
 from cipherstats.core.keys import KEY, ORDINARY, as_names, with_default_variant
@@ -35,7 +35,7 @@ def write(
             pq.write_table(
                 pq.read_table(folder / imported.NAME, filters=[("file", "in", kept)]), part
             )
-            parts.insert(0, imported.read(part))
+            parts.insert(0, imported.read(part).drop(columns=identity.SOURCE))
         importers.combine(parts).to_parquet(whole := Path(scratch, "samples.parquet"), index=False)
         imported.save(whole, part.parent)
         files.write_atomically(folder / imported.NAME, part.read_bytes())

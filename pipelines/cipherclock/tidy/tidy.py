@@ -12,7 +12,7 @@ from cipherclock.common import files
 from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
 from cipherclock.raw import lines, listing
-from cipherclock.tidy import imported, inputs, runs
+from cipherclock.tidy import imported, inputs, limits, runs
 from cipherstats.core.keys import as_names, imported_devices, with_default_variant
 from cipherstats.io import csv_file, parquet
 
@@ -38,6 +38,7 @@ def load(
     if not others:
         return ours
     samples = importers.combine([ours.samples, *others] if len(ours.samples) else others)
+    limits.check(samples)
     samples = _apart_from_runs(samples, set(ours.devices["kind"]))
     named = samples[["device", "kind"]].drop_duplicates().astype("str")
     devices = pd.concat([ours.devices, named]).drop_duplicates(
@@ -85,7 +86,9 @@ def read_import(path: Path, mapping: Path | None, device: str = "") -> pd.DataFr
     if path.name == imported.NAME:
         return imported.read(path)
     # A name in one of our own CSVs is the same name without its guard against spreadsheets.
-    return csv_file.unguarded(importers.read(path, mapping, device=device))
+    return imported.conformed(
+        path, csv_file.unguarded(importers.read(path, mapping, device=device))
+    )
 
 
 def _apart_from_runs(samples: pd.DataFrame, measured_kinds: set[str]) -> pd.DataFrame:

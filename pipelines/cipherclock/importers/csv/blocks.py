@@ -14,12 +14,14 @@ from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
 from cipherclock.common.errors import InputError
 from cipherclock.common.text import refuse_zero_bytes
 from cipherclock.importers.columns import quoted
+from cipherclock.importers.feedback import LeftOut
 
 BLOCK_CHARS = 2 << 20
 MAX_LINE_CHARS = 1 << 20
@@ -58,8 +60,8 @@ def letters(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.lower())
 
 
-def read(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:
-    """The rows below the header."""
+def read(path: Path, stream: TextIO, header: Header, at: int, left_out: LeftOut) -> Iterator[Block]:
+    """The rows, less the header's copies and empty rows, which have no digit in cell `at`."""
     for _ in range(header.line):
         stream.readline()
     line = header.line + 1
@@ -72,8 +74,13 @@ def read(path: Path, stream: TextIO, header: Header) -> Iterator[Block]:
         if block:
             line += len(block.lines)
         else:
-            block, line = _split_carefully(path, text, stream, header, line)
-        yield block
+            block, line = _split_carefully(path, text, stream, header, line, left_out)
+        kept = np.ones(len(block.lines), np.bool_)
+        for row in np.flatnonzero(~np.asarray(pc.match_substring_regex(block.columns[at], r"\d"))):
+            cells = [letters(column[row].as_py()) for column in block.columns]
+            kept[row] = any(cells) and cells != [*map(letters, header.cells[: header.width])]
+        columns = block.columns if kept.all() else [each.filter(kept) for each in block.columns]
+        yield Block(block.lines[kept], columns)
 
 
 def _rest_of_line(path: Path, stream: TextIO, line: int, before: str = "") -> str:
@@ -96,15 +103,11 @@ def _split_quickly(text: str, header: Header, first_line: int) -> Block | None:
         if last_line.count('"') % 2 or is_spaced.any():
             return None
     names = [str(index) for index in range(len(header.cells))]
+    reading = pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 25)
+    parsing = pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False)
+    as_text = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)),
-            pyarrow.csv.ReadOptions(
-                column_names=names, use_threads=False, block_size=8 * BLOCK_CHARS + MAX_LINE_CHARS
-            ),
-            pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
+        table = pyarrow.csv.read_csv(pa.py_buffer(content), reading, parsing, as_text)
     except pa.ArrowInvalid:
         return None
     columns = [column.combine_chunks() for column in table.columns]
@@ -117,7 +120,7 @@ def _split_quickly(text: str, header: Header, first_line: int) -> Block | None:
 
 
 def _split_carefully(
-    path: Path, text: str, stream: TextIO, header: Header, line: int
+    path: Path, text: str, stream: TextIO, header: Header, line: int, left_out: LeftOut
 ) -> tuple[Block, int]:
     """Row by row, and the line after the last. Reads on if the text ends inside quotes."""
     end = line + text.count("\n")
@@ -145,18 +148,14 @@ def _split_carefully(
             lines.append(line)
             rows.append(row[:width])
         elif not re.match(r"\s*(#|$)", "".join(row)):
-            raise _ragged(f"{path}:{line}", row, source[0], header)
+            cause = f"the header has {width} cells, but {quoted(source[0])} has {len(row)}"
+            if len(row) > width:
+                remedy = (
+                    "Put quotes around a cell that holds the separator, such as a decimal comma."
+                )
+                raise InputError(f"{path}:{line}", cause, remedy)
+            left_out.add(InputError(f"{path}:{line}", cause, "Complete the row."))
         line += len(source)
         source.clear()
     columns = [pa.array([row[index] for row in rows], pa.string()) for index in range(width)]
     return Block(np.array(lines, np.int32), columns), line
-
-
-def _ragged(place: str, row: list[str], text: str, header: Header) -> InputError:
-    cause = f"the header has {header.width} cells, but {quoted(text)} has {len(row)}"
-    if len(row) < header.width:
-        return InputError(place, cause, "Complete the row or delete it.")
-    remedy = "Put quotes around a cell that holds the separator"
-    return InputError(
-        place, cause, remedy + (", such as a decimal comma." if header.separator == "," else ".")
-    )

@@ -12,6 +12,7 @@ from cipherclock.common.errors import InputError
 from cipherclock.importers import columns
 from cipherclock.importers.csv import blocks
 from cipherclock.importers.csv.blocks import Header, letters
+from cipherclock.importers.feedback import LeftOut
 from cipherstats.core.keys import KEY
 
 MAX_ROWS = 200_000
@@ -20,6 +21,7 @@ _DEFAULTS = columns.DEFAULTS | {"kind": "published", "core": "unknown", "launch"
 _MEASURES = ["time_ns", "best_time_ns", "worst_time_ns", "drain_mah", "rounding"]
 # The papers do not define MB and kB, so they are read as the SI units.
 _BYTES_PER_SECOND = {"mb/s": 1e6, "kb/s": 1e3, "op/s": 1.0}
+_OF_FILES = "algorithm key_bits mode padding iterations size_mb cpu_ms"
 _REMEDY = "Correct the cell."
 
 
@@ -27,9 +29,7 @@ class _Cells:
     """The text of a file, by column. Its index is the line."""
 
     def __init__(self, path: Path, text: pd.DataFrame, separator: str) -> None:
-        self.text = text
-        self._path = path
-        self._separator = separator
+        self.text, self._path, self._separator = text, path, separator
 
     def each(self, column: str, interpret: Callable[[str], object]) -> pd.Series:
         values = {}
@@ -59,9 +59,7 @@ class _Cells:
         if self._separator == "," and re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
             raise ValueError(f'"{cell}" is ambiguous: "," may mark decimals or thousands')
         plain = cell.replace(",", ".")
-        is_number = re.fullmatch(
-            r"([0-9]{1,18}\.?[0-9]{0,18}|\.[0-9]{1,18})(e[+-]?[0-9]{1,2})?", plain.lower()
-        )
+        is_number = re.fullmatch(r"(?ai)(\d{1,18}\.?\d{0,18}|\.\d{1,18})(e[+-]?\d{1,2})?", plain)
         if not is_number or not 1e-9 <= float(plain) <= 1e12:
             raise ValueError(f"{columns.quoted(cell)} is not a positive number of a usual size")
         return Decimal(plain)
@@ -105,15 +103,13 @@ def read(path: Path, stream: TextIO, found: Found) -> pd.DataFrame:
 def _cells(path: Path, stream: TextIO, header: Header, needed: list[str]) -> _Cells:
     heads = [letters(cell) for cell in header.cells]
     rows: dict[int, list[str]] = {}
-    for block in blocks.read(path, stream, header):
+    at, left_out = [heads.index(letters(name)) for name in needed], LeftOut()
+    for block in blocks.read(path, stream, header, at[0], left_out):
         if len(rows) + len(block.lines) > MAX_ROWS:
-            raise InputError(
-                path, f"there are more than the limit of {MAX_ROWS:,} rows", "Split it."
-            )
-        cells = (block.columns[heads.index(letters(name))].to_pylist() for name in needed)
-        for line, *row in zip(block.lines.tolist(), *cells, strict=True):
-            if "".join(row).strip() and letters(row[1]) != "device":
-                rows[line] = [columns.tidy(cell) for cell in row]
+            raise InputError(path, f"it is past the limit of {MAX_ROWS:,} rows", "Split it.")
+        cells = (map(columns.tidy, block.columns[each].to_pylist()) for each in at)
+        rows |= {line: row for line, *row in zip(block.lines.tolist(), *cells, strict=True)}
+    left_out.report(bool(rows))
     if not rows:
         cause = "nothing to import: there are no rows below the header"
         raise InputError(f"{path}:{header.line}", cause, "Add one row for each printed value.")
@@ -184,16 +180,12 @@ def _transformation(cipher: str, key_bits: str, mode: str, padding: str) -> str:
 
 
 def _cryptopp(cells: _Cells) -> _Columns:
-    return {
-        "library": "cryptopp",
-        "algorithm": cells.names("algorithm").str.lower(),
-        "hardware": cells.each(
-            "aes_hardware", lambda cell: "off" if cell.lower() == "no" else "auto"
-        ),
-    }
+    hardware = cells.each("aes_hardware", lambda cell: "off" if cell.lower() == "no" else "auto")
+    algorithm = cells.names("algorithm").str.lower()
+    return {"library": "cryptopp", "algorithm": algorithm, "hardware": hardware}
 
 
-def _packet_rates(cells: _Cells) -> _Columns:
+def _packets(cells: _Cells) -> _Columns:
     size_mib = cells.numbers("size_mib")
     return _cryptopp(cells) | {
         "operation": cells.names("operation"),
@@ -212,13 +204,7 @@ def _battery(cells: _Cells) -> _Columns:
 LAYOUTS: dict[str, tuple[str, Callable[[_Cells], _Columns]]] = {
     "perez2018_throughput": ("library algorithm operation size_bytes worst mean best unit", _rates),
     "perez2018_jni": ("size_bytes mean_ns", _jni),
-    "salkanovic2021_file_roundtrip": (
-        "algorithm key_bits mode padding iterations size_mb cpu_ms",
-        _file_round_trips,
-    ),
-    "saraiva2019_throughput": (
-        "algorithm aes_hardware operation size_mib mib_per_s",
-        _packet_rates,
-    ),
+    "salkanovic2021_file_roundtrip": (_OF_FILES, _file_round_trips),
+    "saraiva2019_throughput": ("algorithm aes_hardware operation size_mib mib_per_s", _packets),
     "saraiva2019_battery": ("algorithm aes_hardware drain_mah", _battery),
 }

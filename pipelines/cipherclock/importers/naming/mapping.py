@@ -1,21 +1,20 @@
 """The mapping file: rules that say what other tools' benchmarks measured."""
 
-import difflib
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
+from cipherclock.catalogue import Spellings
 from cipherclock.common import yaml_file
 from cipherclock.common.errors import InputError
 from cipherclock.importers import columns
-from cipherclock.importers.columns import quoted
 from cipherstats.core.keys import KEY
 
 MAX_BYTES = 256 << 10
 
-_KEYS = ("file", "benchmark", *KEY, "size_bytes")
+_KEYS = Spellings("key", dict.fromkeys(["file", "benchmark", *KEY], ()) | {"size_bytes": ("size",)})
 _SIZE = r"(?<![0-9])(?P<size>[0-9]++(?:,[0-9]{3})*(?: ?[kmg]i?b?)??)(?![0-9])"
 _EXAMPLE = 'Write each rule like: - {benchmark: "*seal*", operation: encrypt}'
 
@@ -48,7 +47,13 @@ def _rule(path: Path, node: yaml.Node) -> Rule:
     seen: set[str] = set()
     for key_node, value_node in node.value:
         at = f"{path}:{key_node.start_mark.line + 1}"
-        key = _key(at, key_node, seen)
+        try:
+            key = _KEYS.require(columns.tidy(str(key_node.value)))
+        except ValueError as error:
+            raise InputError(at, *str(error).rsplit(". ", 1)) from None
+        if key in seen:
+            raise InputError(at, f"{key} is given twice", 'Start each rule with "- ".')
+        seen.add(key)
         if not isinstance(value_node, yaml.ScalarNode):
             raise InputError(at, f"{key} must be one value", "Put quotes around a pattern.")
         try:
@@ -63,20 +68,6 @@ def _rule(path: Path, node: yaml.Node) -> Rule:
     if not labels and size_bytes is None and not patterns["benchmark"].groups:
         raise InputError(place, "the rule sets nothing", _EXAMPLE)
     return Rule(place, patterns["file"], patterns["benchmark"], labels, size_bytes)
-
-
-def _key(place: str, node: yaml.Node, seen: set[str]) -> str:
-    written = node.value if isinstance(node, yaml.ScalarNode) else ""
-    key = re.sub(r"[ -]", "_", columns.tidy(written).lower())
-    key = "size_bytes" if key == "size" else key
-    if key not in _KEYS:
-        near = difflib.get_close_matches(key, _KEYS, n=1)
-        remedy = f'Did you mean "{near[0]}"?' if near else f"Choose from {', '.join(_KEYS)}."
-        raise InputError(place, f"unknown key {quoted(written)}", remedy)
-    if key in seen:
-        raise InputError(place, f"{key} is given twice", 'Start each rule with "- ".')
-    seen.add(key)
-    return key
 
 
 def _pattern(wildcards: str) -> re.Pattern[str]:

@@ -1,9 +1,10 @@
 """Reads library, algorithm, operation and size out of a benchmark's name and parameters."""
 
+import itertools
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cipherclock import catalogue
 from cipherclock.importers import columns
@@ -17,7 +18,7 @@ _MAX_WORDS_READ = 40
 _WORD = re.compile(r"[0-9]+|[KMG]iB|kB|AES|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]+")
 _FILLER = re.compile(
     r"bm|bench|benchmarks?|speed|tests?|perf|measure|crypto|ciphers?|aead|evp|jmh|with|message"
-    r"|digests|hashes"
+    r"|digests|hashes|modes|suite"
 )
 # One of these beside a known algorithm makes it another: AES-128-GCM-SIV, RSA-OAEP with SHA-512.
 _PRIMITIVE = re.compile(
@@ -34,6 +35,8 @@ _MORE_OPERATIONS = {
 }
 # These are operations only where the name is about cryptography.
 _EVERYDAY_OPERATIONS = ("open", "seal", "enc", "dec", "derive", "hash", "sign")
+# Other words for an algorithm's only operation.
+_SYNONYMS = {"mac": ("hash", "sign"), "derive-key": ("hash", "agree")}
 _SIZE_KEYS = (
     r"(input|data|message|msg|payload|plaintext|text|file)?(size|len|length|bytes)((in)?bytes)?",
     r"(buffer|buf|chunk|block|array|num)(size|len|length|bytes)((in)?bytes)?",
@@ -58,14 +61,18 @@ _OWNS_NUMBER = re.compile(
     r"|x?chacha|salsa|secp|sect|ed|curve|kem)[ _-]?$"
 )
 _SIZE_WORDS = ("i", "in", "input", "size", "len", "length", "data", "msg", "of")
+# The bits of a segment, a tag or a digest that is cut short: CFB_8, GCM-96, HMAC_SHA1_96.
+_BITS_OF_NAME = re.compile(
+    r"(?i)(?:(?:cfb|ofb|ccm)_(?:1|8|16|64)|(?:gcm|poly1305|mac|sha-?\d+)-(?:64|80|96|1[269]\d)"
+    r"|mac[\w-]*_(?:80|96|128|160|192))$"
+)
 _COUNTED = re.compile(
     r"(thread|round|iter|iteration|block|lane|way|core|worker|bit|key|file|item|rep|time|level"
     r"|chunk|op|run|call|batch|version|tag|nonce|aad)s?|x|v|parallel"
 )
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     library: str | None
     algorithm: str | None
     operation: str
@@ -76,6 +83,11 @@ class Reading:
 
 def library_in(text: str) -> str | None:
     return _take(_words(text), _library)
+
+
+def operation_named(text: str) -> str | None:
+    more = (op for op, spelt in _MORE_OPERATIONS.items() if re.fullmatch(spelt, text))
+    return catalogue.operations.find(text) or next(more, None)
 
 
 def states_size(stem: str, parameters: Sequence[Parameter]) -> bool:
@@ -113,29 +125,32 @@ def read(stem: str, parameters: Sequence[Parameter], size_bytes: int | None) -> 
         words.clear()
     library = _take(words, _library)
     is_crypto = any(_PRIMITIVE.fullmatch(word) for word in words) or bool(_algorithm_in(words[:]))
-    operation = _take_operation(words, is_crypto)
-    algorithm = _algorithm_in(words) or _algorithm_with_key(words, key_sizes)
-    if not algorithm:
+    operations = _take_operations(words, is_crypto)
+    algorithm = _algorithm_with_key(words, key_sizes) or _algorithm_in(words)
+    facts = catalogue.ALGORITHMS[algorithm] if algorithm else None
+    operation, unexplained = _operation(operations, facts)
+    if not facts:
         unnamed = [each for each in others if not each.key and written_size]
         sized = [each for each in unnamed if _parse_size(each.value) == written_size]
         rest = [str(each) for each in others if each not in sized[:1]]
-        return Reading(provider or library, None, operation or UNKNOWN, size_bytes or 0, rest)
-    facts = catalogue.ALGORITHMS[algorithm]
+        return Reading(provider or library, None, operation, size_bytes or 0, rest)
     _drop_key_size(words, str(facts.key_bits), key_sizes)
-    if size_bytes is None and _takes_message(facts, operation):
-        size_bytes = _take_bare_size(text, words, key_sizes)
-    only_operation = facts.operations[0] if len(facts.operations) == 1 else UNKNOWN
-    rest = words + [str(each) for each in others if each not in naming]
-    return Reading(
-        provider or library, algorithm, operation or only_operation, size_bytes or 0, rest
-    )
+    is_sized = facts.family in ("aead", "cipher", "hash", "mac") and operation != "keygen"
+    if size_bytes is None and is_sized:
+        # A parameter that names the algorithm holds no size.
+        bare = " ".join([stem, *(each.value for each in naming if not each.key)])
+        size_bytes = _take_bare_size(bare, words, key_sizes)
+    rest = unexplained + words + [str(each) for each in others if each not in naming]
+    return Reading(provider or library, algorithm, operation, size_bytes or 0, rest)
 
 
 def _words(text: str) -> list[str]:
     # JCA spells out that there is no padding, and calls RSA's lack of a mode ECB.
     text = re.sub(r"(?i)(no)?_?padding|(?<=rsa)/(ecb|none)|andmgf1", " ", text)
-    words = [word.lower() for word in _WORD.findall(text)]
-    return [word for word in words if not _FILLER.fullmatch(word)]
+    # A whole block is the usual segment, and no key size.
+    words = _WORD.findall(re.sub(r"(?i)(?<=[co]fb)128(?![0-9])", " ", text))
+    pairs = itertools.pairwise(["", *map(str.lower, words)])
+    return [word for last, word in pairs if last == "ascon" or not _FILLER.fullmatch(word)]
 
 
 def _is(keys: str, parameter: Parameter) -> bool:
@@ -174,22 +189,22 @@ def _library(run: list[str]) -> str | None:
     return None if run == ["default"] else catalogue.libraries.find("".join(run))
 
 
-def _take_operation(words: list[str], is_crypto: bool) -> str | None:
+def _take_operations(words: list[str], is_crypto: bool) -> list[str]:
     def operation(run: list[str]) -> str | None:
         text = "".join(run)
-        if text in _EVERYDAY_OPERATIONS and not is_crypto:
-            return None
-        more = (name for name, spelt in _MORE_OPERATIONS.items() if re.fullmatch(spelt, text))
-        return catalogue.operations.find(text) or next(more, None)
+        return operation_named(text) if is_crypto or text not in _EVERYDAY_OPERATIONS else None
 
-    # Two operations in one name may be a round trip, which is neither of them.
-    trial = words[:]
-    found = _take(trial, operation)
-    second = _take(trial[:], operation)
-    if second and second != found:
-        return None
-    words[:] = trial
-    return found
+    return list(dict.fromkeys(iter(lambda: _take(words, operation) or "", "")))[::-1]
+
+
+def _operation(named: list[str], facts: catalogue.Algorithm | None) -> tuple[str, list[str]]:
+    """The one of these that the algorithm has, and the others. Two may be a round trip."""
+    if facts and len(own := facts.operations) == 1:
+        named = [each for each in named if each not in _SYNONYMS.get(own[0], ())] or own
+    possible = [*facts.possible_operations, "keygen"] if facts and facts.family != "key" else named
+    if len(fitting := [each for each in named if each in possible]) == 1:
+        return fitting[0], [each for each in named if each not in fitting]
+    return UNKNOWN, named
 
 
 def _algorithm_with_key(words: list[str], key_sizes: list[str]) -> str | None:
@@ -200,7 +215,8 @@ def _algorithm_with_key(words: list[str], key_sizes: list[str]) -> str | None:
     rest.remove(key_sizes[0])
     for at in range(1, len(rest) + 1):
         trial = [*rest[:at], *key_sizes, *rest[at:]]
-        if found := _algorithm_in(trial):
+        found = _algorithm_in(trial)
+        if found and str(catalogue.ALGORITHMS[found].key_bits) == key_sizes[0]:
             words[:] = trial
             return found
     return None
@@ -237,10 +253,6 @@ def _algorithm(run: list[str]) -> str | None:
     return None
 
 
-def _takes_message(facts: catalogue.Algorithm, operation: str | None) -> bool:
-    return facts.family in ("aead", "cipher", "hash", "mac") and operation != "keygen"
-
-
 def _parse_size(text: str) -> int | None:
     with suppress(ValueError):
         return columns.size_bytes(text)
@@ -264,16 +276,18 @@ def _take_bare_size(text: str, words: list[str], not_sizes: Sequence[str]) -> in
     if len(numbers) != 1:
         return None
     (at,) = numbers
-    before, after = "".join(words[at - 1 : at] if at else []), "".join(words[at + 1 : at + 2])
-    touching = [
-        *([] if before in ("", *_SIZE_WORDS) else [before + words[at]]),
-        *([words[at] + after] if after else []),
-    ]
-    # As in avx2, 4threads and rounds_20.
-    if any(each in text.lower() for each in touching) or any(
-        _COUNTED.fullmatch(word) for word in (before, after)
-    ):
+    if not (found := list(re.finditer(rf"(?<![0-9]){words[at]}(?![0-9])", text))):
+        return None
+    start, end = found[-1].span()
+    before = "".join(_WORD.findall(text[:start])[-1:]).lower()
+    after = "".join(_WORD.findall(text[end:])[:1]).lower()
+    # As in CFB8, avx2, 4threads and rounds_20.
+    is_joined = text[:start][-1:].isalpha() and not (
+        before in _SIZE_WORDS or operation_named(before)
+    )
+    is_joined |= text[end:][:1].isalpha() or bool(_BITS_OF_NAME.search(text[:end]))
+    if is_joined or any(_COUNTED.fullmatch(word) for word in (before, after)):
         return None
     if size_bytes := _parse_size(words[at]):
-        del words[at - (before in _SIZE_WORDS) : at + 1]
+        del words[at - (before in _SIZE_WORDS and before in words[:at]) : at + 1]
     return size_bytes or None

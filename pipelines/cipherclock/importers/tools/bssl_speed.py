@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeGuard
 
 from cipherclock.importers.benchmark import Benchmark
-from cipherclock.importers.naming.names import UNKNOWN
+from cipherclock.importers.columns import quoted
+from cipherclock.importers.feedback import LeftOut
+from cipherclock.importers.naming.names import UNKNOWN, operation_named
 from cipherclock.importers.tools import labels
 from cipherclock.importers.tools.json_tree import Node
 from cipherclock.importers.tools.labels import Meaning
@@ -19,24 +20,8 @@ _PROGRAM = re.compile(r"\b(bssl[\w.-]{0,20}) speed\b")
 _ROW = re.compile(r"(?i)did ([0-9]{1,20}) (.+) operations in ([0-9]{1,20}) ?us\b.*")
 _KEYGEN_SPREAD = re.compile(r"(?i)min: \d+us, median: ")
 _SIZE = re.compile(r"(?i) \(([0-9]{1,20}) bytes?\)")
-_OPERATIONS = {
-    "seal": "encrypt",
-    "encrypt": "encrypt",
-    "open": "decrypt",
-    "decrypt": "decrypt",
-    "signing": "sign",
-    "sign": "sign",
-    "verify": "verify",
-    "key generation": "keygen",
-    "key-gen": "keygen",
-    "keygen": "keygen",
-    "generate": "keygen",
-    "encap": "encapsulate",
-    "encaps": "encapsulate",
-    "decap": "decapsulate",
-    "decaps": "decapsulate",
-}
-_WITH_OPERATION = re.compile(rf"([^+]+?) ({'|'.join(_OPERATIONS)})(?: \(?([^+()]+)\)?)?")
+_OPERATION = "seal|open|(?:en|de)crypt|signing|sign|verify|key generation|key-?gen|generate"
+_WITH_OPERATION = re.compile(rf"([^+]+?) ({_OPERATION}|(?:en|de)caps?)(?: \(?([^+()]+)\)?)?")
 _SPECIAL = {
     "curve25519 arbitrary point multiplication": Meaning("x25519", "agree"),
     "curve25519 base-point multiplication": Meaning("x25519", "keygen"),
@@ -45,29 +30,28 @@ _SPECIAL = {
 _FORK = re.compile(r"(aead|evp)-")
 
 
-def read(path: Path, lines: Sequence[str]) -> list[Benchmark]:
-    log = Log(path, "boringssl", _PROGRAM)
-    for text in log.lines(lines):
+def read(path: Path, lines: Sequence[str], left_out: LeftOut) -> list[Benchmark]:
+    def take(text: str) -> None:
         if row := _ROW.fullmatch(text):
             _add(log, row[2], float(row[1]), float(row[3]), None)
         elif SIGN.match(text) or re.match(r"(?i)did \d+ \w", text):
-            log.leave_out(text, "is a damaged row")
+            raise log.error(f"{quoted(text)} is a damaged row")
         elif not _KEYGEN_SPREAD.match(text):
             log.other(text)
+
+    log = Log(path, "boringssl", _PROGRAM, left_out)
+    log.read(lines, take)
     return _finish(log)
 
 
-def recognises_json(root: list[object]) -> TypeGuard[list[Node]]:
-    return bool(root) and all(isinstance(each, Node) and "numCalls" in each for each in root)
-
-
-def read_json(entries: list[Node]) -> list[Benchmark]:
-    log = Log(entries[0].path, "boringssl", _PROGRAM)
+def read_json(entries: list[Node], left_out: LeftOut) -> list[Benchmark]:
+    log = Log(entries[0].path, "boringssl", _PROGRAM, left_out)
     for entry in entries:
         log.line = entry.line
-        size_bytes = entry.count("bytesPerCall") if "bytesPerCall" in entry else None
-        calls, took_us = entry.get("numCalls", float), entry.get("microseconds", float)
-        _add(log, entry.text("description"), calls, took_us, size_bytes)
+        with left_out.on_error():
+            size_bytes = entry.count("bytesPerCall") if "bytesPerCall" in entry else None
+            calls, took_us = entry.get("numCalls", float), entry.get("microseconds", float)
+            _add(log, entry.text("description"), calls, took_us, size_bytes)
     return _finish(log)
 
 
@@ -97,7 +81,8 @@ def _meaning(label: str, has_message: bool) -> Meaning:
     variant = ["evp"] if api and api[1] == "evp" else []
     if parts := _WITH_OPERATION.fullmatch(label):
         variant += [parts[3]] if parts[3] and parts[3] != "same key" else []
-        return Meaning(labels.algorithm(parts[1]), _OPERATIONS[parts[2]], " ".join(variant))
+        operation = operation_named(parts[2]) or "keygen"
+        return Meaning(labels.algorithm(parts[1]), operation, " ".join(variant))
     name = labels.algorithm(label)
     operation = labels.bulk_operation(name, UNKNOWN) if has_message else UNKNOWN
     return Meaning(name, operation, " ".join(variant))

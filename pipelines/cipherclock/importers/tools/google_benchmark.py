@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cipherclock.common.console import warn
 from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
 from cipherclock.importers.columns import MAX_SIZE_BYTES, quoted
+from cipherclock.importers.feedback import LeftOut
+from cipherclock.importers.identity import fingerprint
 from cipherclock.importers.naming import names
 from cipherclock.importers.tools.json_tree import Node
 
@@ -25,7 +26,10 @@ _BYTES_TOLERANCE = 0.01
 _OUTPUT_BYTES = (16, 20, 28, 32, 48, 64)
 # An argument this far below the counter is a number of blocks or KiB, or an exponent.
 _LEAST_FACTOR = 8
-_OWN_KEYS = ("real_time", "cpu_time", "time_unit", "run_type", "error_occurred", "skipped")
+# All else in the context describes the run, as what a benchmark adds to it does.
+_NO_SETTINGS = ("date", "load_avg", "json_schema_version", "library_version")
+_PLAIN = re.compile(r"[0-9]+|True|False|debug|release")
+_SETTING_NAMES = {"host_name": "host", "num_cpus": "cpu_count", "mhz_per_cpu": "mhz"}
 
 
 @dataclass
@@ -42,33 +46,31 @@ class _Run:
         return math.isclose(self.processed_bytes or -1, size_bytes, rel_tol=_BYTES_TOLERANCE)
 
 
-def recognises(root: Node) -> bool:
-    rows = root.raw("benchmarks")
-    if not isinstance(rows, list) or not rows:
-        return False
-    nodes = (row for row in rows if isinstance(row, Node))
-    return "context" in root or any(key in row for row in nodes for key in _OWN_KEYS)
-
-
-def read(root: Node) -> list[Benchmark]:
+def read(context: Node, entries: list[Node], left_out: LeftOut) -> list[Benchmark]:
     rows_of: dict[str, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
-    for row in root.objects("benchmarks"):
-        name, aggregate = _identity(row)
-        if row.raw("error_occurred") is True or row.raw("skipped") is True:
-            reason = quoted(row.text("error_message", "") or row.text("skip_message", ""))
-            warn(f"{row.place()}: {quoted(name)} did not run ({reason}) and is left out.")
-        else:
+    for row in entries:
+        with left_out.on_error():
+            name, aggregate = _identity(row)
+            if row.raw("error_occurred") is True or row.raw("skipped") is True:
+                reason = quoted(row.shown("error_message") or row.shown("skip_message"))
+                raise row.error(f"{quoted(name)} did not run ({reason})", "")
+            if aggregate in ("", "median", "mean"):
+                _time_ns(row)
             rows_of[name][aggregate].append(row)
-    assumed = _library(root)
-    families = defaultdict(list)
+    settings, families = _settings(context), defaultdict(list)
+    program = re.split(r"[/\\]", context.shown("executable"))[-1]
+    library = "boringssl" if program.startswith("bssl_bench") else names.library_in(program)
     for name, rows in rows_of.items():
-        # Aggregates restate the repetitions, so one is used only where those were not kept.
-        if measured := rows[""] or rows["median"] or rows["mean"]:
-            run = _run(name, measured, assumed)
-            families[run.benchmark.stem, len(run.benchmark.parameters)].append(run)
-        elif not rows["bigo"] and not rows["rms"]:
-            row = next(row for each in rows.values() for row in each)
-            warn(f"{row.place()}: {quoted(name)} has no time, median or mean and is left out.")
+        with left_out.on_error():
+            # Aggregates restate the repetitions, so one is used only where those were not kept.
+            if measured := rows[""] or rows["median"] or rows["mean"]:
+                run = _run(name, measured, context.shown("library_version"))
+                run.benchmark.assumed = {"library": library} if library else {}
+                run.benchmark.settings = settings
+                families[run.benchmark.stem, len(run.benchmark.parameters)].append(run)
+            elif not rows["bigo"] and not rows["rms"]:
+                row = next(row for each in rows.values() for row in each)
+                raise row.error(f"{quoted(name)} has no time, median or mean", "")
     for family in families.values():
         _find_sizes(family)
     return [run.benchmark for family in families.values() for run in family]
@@ -85,15 +87,15 @@ def _identity(row: Node) -> tuple[str, str]:
     return name, ""
 
 
-def _library(root: Node) -> dict[str, str]:
-    context = root.raw("context")
-    executable = context.text("executable", "") if isinstance(context, Node) else ""
-    program = re.split(r"[/\\]", executable)[-1]
-    library = "boringssl" if program.startswith("bssl_bench") else names.library_in(program)
-    return {"library": library} if library else {}
+def _settings(context: Node) -> dict[str, str]:
+    said = {re.sub(r"\W", "_", key.lower()): text for key, text in context.texts()}
+    settings = {_SETTING_NAMES.get(k, k): v for k, v in said.items() if k not in _NO_SETTINGS}
+    # Every Android device has that name, and any text may be private.
+    settings["host"] = settings.get("host", "").removeprefix("localhost")
+    return {k: v if _PLAIN.fullmatch(v) else fingerprint(v) for k, v in settings.items()}
 
 
-def _run(name: str, rows: list[Node], assumed: dict[str, str]) -> _Run:
+def _run(name: str, rows: list[Node], version: str) -> _Run:
     function, *rest = name.split("/")
     stem, parameters = [function], []
     threads = rows[0].count("threads")
@@ -105,12 +107,11 @@ def _run(name: str, rows: list[Node], assumed: dict[str, str]) -> _Run:
                 parameters.append(Parameter(argument[1] or "", argument[2]))
         elif not _SETTING.fullmatch(part):
             stem.append(part)
-    samples = [
-        Sample(1, row.time_ns("real_time", 0, row.raw("real_time"), _unit_ns(row)), row.line)
-        for row in rows
-    ]
+    # Before 1.9 it divided a time among the threads itself. Before 1.8.4 it gave no version.
+    is_of_one = [*map(int, re.findall(r"\d{1,4}", version)[:2])] >= [1, 9]
+    samples = [Sample(1, _time_ns(row) / max(threads * is_of_one, 1), row.line) for row in rows]
     conditions = [f"threads={threads}"] if threads > 1 else []
-    benchmark = Benchmark(name, "/".join(stem), samples, parameters, conditions, assumed=assumed)
+    benchmark = Benchmark(name, "/".join(stem), samples, parameters, conditions)
     # The library divides the bytes by the clock that the benchmark asked for.
     clock = "real_time" if {"real_time", "manual_time"} & set(rest) else "cpu_time"
     rate, time = rows[0].raw("bytes_per_second"), rows[0].raw(clock)
@@ -120,7 +121,11 @@ def _run(name: str, rows: list[Node], assumed: dict[str, str]) -> _Run:
 
 
 def _unit_ns(row: Node) -> float:
-    return row.unit_ns("time_unit", row.text("time_unit", "ns"))
+    return row.unit_ns(row.text("time_unit", "ns"))
+
+
+def _time_ns(row: Node) -> float:
+    return row.time_ns("real_time", row.raw("real_time"), _unit_ns(row))
 
 
 def _find_sizes(family: list[_Run]) -> None:

@@ -2,10 +2,11 @@
 
 import re
 
-from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
 from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
-from cipherclock.importers.columns import quoted, tidy
+from cipherclock.importers.columns import quoted
+from cipherclock.importers.feedback import LeftOut
+from cipherclock.importers.identity import fingerprint
 from cipherclock.importers.tools.json_tree import Node
 
 # The library puts these before each name when it was told to run despite them.
@@ -17,52 +18,44 @@ _SUPPRESSED = re.compile(
 _BETWEEN_PARAMETERS = re.compile(r"(?<!\d),|,(?!\d{3}\b)|\]\[|^\d+: ")
 
 
-def recognises(root: Node) -> bool:
-    entries = root.raw("benchmarks")
-    return isinstance(entries, list) and any(
-        isinstance(entry, Node) and ("metrics" in entry or "className" in entry)
-        for entry in entries
-    )
-
-
-def read(root: Node) -> list[Benchmark]:
-    entries = root.objects("benchmarks")
-    if not any(map(_is_timed, entries)):
+def read(context: Node, entries: list[Node], left_out: LeftOut) -> list[Benchmark]:
+    if not any("timeNs" in entry.within("metrics") for entry in entries):
         cause = "nothing to import: no benchmark has the metric timeNs, as in a macrobenchmark"
         remedy = "Give the benchmarkData.json of a Microbenchmark module."
-        raise InputError(root.path, cause, remedy)
-    stated = {"route": "art"} | _device(root)
-    found = []
+        raise InputError(context.path, cause, remedy)
+    model, found = context.within("build").shown("model"), []
+    stated, settings = {"route": "art"} | ({"device": model} if model else {}), _settings(context)
     for entry in entries:
-        if _is_timed(entry):
-            found.append(_benchmark(entry, stated))
-        else:
-            warn(f"{entry.place()}: {quoted(entry.text('name'))} has no timeNs and is left out.")
+        with left_out.on_error():
+            found.append(_benchmark(entry, stated, settings))
     _mark_indices(found)
     return found
 
 
-def _is_timed(entry: Node) -> bool:
-    metrics = entry.raw("metrics")
-    return isinstance(metrics, Node) and "timeNs" in metrics
+def _settings(context: Node) -> dict[str, str]:
+    build, ram_bytes = context.within("build"), context.raw("memTotalBytes")
+    chip = " ".join([*map(build.shown, ("brand", "device")), context.shown("cpuMaxFreqHz")])
+    return {
+        "android": build.within("version").shown("sdk"),
+        "cpu_count": context.shown("cpuCoreCount"),
+        # What the kernel leaves of the memory changes a little from boot to boot.
+        "ram": f"{ram_bytes / 2**30:.0f}GiB" if isinstance(ram_bytes, float) else "",
+        "system": fingerprint(chip + build.shown("fingerprint")),
+        "art": context.shown("artMainlineVersion"),
+        "compilation": context.shown("compilationMode"),
+        "locked": context.shown("cpuLocked").lower(),
+        "sustained": context.shown("sustainedPerformanceModeEnabled").lower(),
+    }
 
 
-def _device(root: Node) -> dict[str, str]:
-    context = root.raw("context")
-    build = context.raw("build") if isinstance(context, Node) else None
-    model = build.text("model", "") if isinstance(build, Node) else ""
-    return {"device": model} if model else {}
-
-
-def _benchmark(entry: Node, stated: dict[str, str]) -> Benchmark:
-    metric = entry.get("metrics", Node).get("timeNs", Node)
+def _benchmark(entry: Node, stated: dict[str, str], settings: dict[str, str]) -> Benchmark:
+    if "timeNs" not in entry.within("metrics"):
+        raise entry.error(f"{quoted(entry.text('name'))} has no timeNs", "")
+    metric = entry.within("metrics").get("timeNs", Node)
     runs = metric.get("runs", list)
     if not runs:
-        raise metric.error('"runs" holds no times', "runs")
-    samples = [
-        Sample(1, metric.time_ns("runs", index, run, 1.0), entry.line)
-        for index, run in enumerate(runs)
-    ]
+        raise metric.error('"runs" holds no times')
+    samples = [Sample(1, metric.time_ns("runs", run, 1.0), entry.line) for run in runs]
     name, class_name = entry.text("name"), entry.text("className", "")
     method, _, bracketed = name.partition("[")
     conditions = []
@@ -71,9 +64,8 @@ def _benchmark(entry: Node, stated: dict[str, str]) -> Benchmark:
         method = method[flag.end() :]
     written = _BETWEEN_PARAMETERS.split(bracketed.removesuffix("]"))
     parameters = [_parameter(part.strip()) for part in written if part.strip()]
-    if "params" in entry and not parameters:
-        pairs = entry.get("params", Node).pairs
-        parameters = [Parameter(tidy(k), tidy(v)) for k, v in pairs if isinstance(v, str)]
+    if not parameters:
+        parameters = [Parameter(*pair) for pair in entry.within("params").texts()]
         name += f"[{','.join(map(str, parameters))}]" if parameters else ""
     return Benchmark(
         name=f"{class_name}.{name}" if class_name else name,
@@ -82,6 +74,7 @@ def _benchmark(entry: Node, stated: dict[str, str]) -> Benchmark:
         parameters=parameters,
         conditions=conditions,
         stated=stated,
+        settings=settings,
     )
 
 

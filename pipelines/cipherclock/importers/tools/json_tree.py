@@ -5,22 +5,23 @@ msgspec gives no lines, and refuses both the NaN that Google Benchmark writes an
 
 import json
 import re
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from cipherclock.common.errors import InputError
-from cipherclock.importers.columns import NS_PER_UNIT, is_time, quoted, tidy
+from cipherclock.importers.columns import is_time, quoted, tidy
 
 MAX_DEPTH = 32
 MAX_OBJECTS_AND_LISTS = 1_000_000
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _STRUCTURE = re.compile(rf"{_STRING}|[\[\]{{}}]")
-_SCALAR = re.compile(rf"{_STRING}|[^\s,\[\]{{}}]+")
+# As C prints them, in the counters of Google Benchmark before 2019.
+_NOT_FINITE = re.compile(r'(?<=": )-?(?:nan(?:\(\w+\))?|inf)(?=\s*[,}])')
 _OPENING = re.compile(r'^[ \t]*+(\{\s*+(["}]|\Z)|\[\s*+([\[\]{]|\Z))', re.MULTILINE)
 _MORE_JSON = re.compile(r'[{\[]\s*+["{]|"\s*+:')
 _RERUN = "Use the file as the tool wrote it, or run the tool again."
+_NS_PER_UNIT = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9, "min": 60e9, "hr": 3600e9, "day": 86400e9}
 _KIND_NAMES = {str: "text", float: "a number", list: "a list"}
 
 _Kind = TypeVar("_Kind")
@@ -29,16 +30,10 @@ _Kind = TypeVar("_Kind")
 class Node:
     """An object. Keys are looked up whatever their case, and every number is a float."""
 
-    __slots__ = ("_content", "_offset", "_values", "line", "pairs", "path")
+    __slots__ = ("_values", "line", "pairs", "path")
 
-    def __init__(
-        self, path: Path, content: str, offset: int, line: int, pairs: list[tuple[str, object]]
-    ) -> None:
-        self.path = path
-        self.line = line
-        self.pairs = pairs
-        self._content = content
-        self._offset = offset
+    def __init__(self, path: Path, line: int, pairs: list[tuple[str, object]]) -> None:
+        self.path, self.line, self.pairs = path, line, pairs
         # The first wins, because a user's counter "Threads" follows the tool's own "threads".
         self._values = {key.strip().lower(): value for key, value in reversed(pairs)}
 
@@ -54,60 +49,57 @@ class Node:
         if value is None:
             raise self.error(f'"{key}" is missing from the object that starts here')
         if not isinstance(value, kind):
-            raise self.error(f'"{key}" is not {_KIND_NAMES.get(kind, "an object")}', key)
+            raise self.error(f'"{key}" is not {_KIND_NAMES.get(kind, "an object")}')
         return value
 
     def text(self, key: str, default: str | None = None) -> str:
         return tidy(self.get(key, str, default))
 
-    def objects(self, key: str) -> list["Node"]:
-        entries = self.get(key, list)
-        if not all(isinstance(entry, Node) for entry in entries):
-            raise self.error(f'"{key}" is not a list of objects', key)
-        return entries
+    def within(self, key: str) -> "Node":
+        """An object that only describes the run, and so may be absent."""
+        return value if isinstance(value := self.raw(key), Node) else Node(self.path, self.line, [])
+
+    def shown(self, key: str) -> str:
+        """Any value as text, which is empty if there is none."""
+        return _shown(self.raw(key))
+
+    def texts(self) -> list[tuple[str, str]]:
+        return [(tidy(key), _shown(value)) for key, value in self.pairs]
 
     def count(self, key: str) -> int:
         """A number of threads or calls, which is 1 if not given."""
         value = self.get(key, float, 1.0)
         if not (value.is_integer() and value >= 1):
-            raise self.error(f'"{key}" is {value:g}, which is not a count', key)
+            raise self.error(f'"{key}" is {value:g}, which is not a count')
         return int(value)
 
-    def unit_ns(self, key: str, unit: str) -> float:
+    def unit_ns(self, unit: str) -> float:
         name = re.sub("^[\u00b5\u03bc]", "u", unit.strip().casefold())
-        if name not in NS_PER_UNIT:
-            raise self.error(f"{quoted(unit)} is not a unit of time", key)
-        return NS_PER_UNIT[name]
+        if name not in _NS_PER_UNIT:
+            raise self.error(f"{quoted(unit)} is not a unit of time")
+        return _NS_PER_UNIT[name]
 
-    def time_ns(
-        self, key: str, index: int, value: object, unit_ns: float, *, is_rate: bool = False
-    ) -> float:
-        """The value, which is number `index` under `key`, as the time of one operation."""
+    def time_ns(self, key: str, value: object, unit_ns: float, *, is_rate: bool = False) -> float:
+        """A value from under `key`, as the time of one operation."""
         if isinstance(value, float) and value > 0:
             time_ns = unit_ns / value if is_rate else unit_ns * value
             if is_time(time_ns):
                 return time_ns
         shown = f"{value:g}" if isinstance(value, float) else f"the text {quoted(str(value))}"
         cause = "is missing" if value is None else f"is {shown}, not a positive, finite number"
-        raise InputError(
-            self.place(key, index),
-            f'a measurement in "{key}" {cause}',
-            "Run that benchmark again, or delete it from the file.",
-        )
+        raise self.error(f'a measurement in "{key}" {cause}', "Run that benchmark again.")
 
-    def error(self, cause: str, key: str | None = None) -> InputError:
-        return InputError(self.place(key), cause, _RERUN)
+    def error(self, cause: str, remedy: str = _RERUN) -> InputError:
+        return InputError(f"{self.path}:{self.line}", cause, remedy)
 
-    def place(self, key: str | None = None, index: int = 0) -> str:
-        """The file and line of a value, or else of this object."""
-        position = self._offset
-        if key and key.lower() in self._values:
-            label = re.compile(rf'"\s*{re.escape(key)}\s*"\s*:', re.IGNORECASE)
-            if found := label.search(self._content, position):
-                scalars = _SCALAR.finditer(self._content, found.end())
-                position = next(islice(scalars, index, None), found).start()
-        lines_below = self._content.count("\n", self._offset, position)
-        return f"{self.path}:{self.line + lines_below}"
+
+def _shown(value: object) -> str:
+    if isinstance(value, Node | list):
+        parts = value if isinstance(value, list) else [each for _, each in value.pairs]
+        return " ".join(map(_shown, parts))
+    return (
+        "" if value is None else tidy(f"{value:.15g}" if isinstance(value, float) else str(value))
+    )
 
 
 def start(head: str) -> int | None:
@@ -119,13 +111,11 @@ def start(head: str) -> int | None:
 
 def parse(path: Path, content: str, offset: int) -> Node | list[object]:
     first_line = 1 + content.count("\n", 0, offset)
-    content = content[offset:]
-    places = iter(_object_places(path, content, first_line))
-
-    def node(pairs: list[tuple[str, object]]) -> Node:
-        return Node(path, content, *next(places), pairs)
-
-    decoder = json.JSONDecoder(object_pairs_hook=node, parse_int=float)
+    content = _NOT_FINITE.sub("NaN", content[offset:])
+    lines = iter(_object_lines(path, content, first_line))
+    decoder = json.JSONDecoder(
+        object_pairs_hook=lambda pairs: Node(path, next(lines), pairs), parse_int=float
+    )
     try:
         found, end = decoder.raw_decode(content, len(content) - len(content.lstrip()))
         root: Node | list[object] = found
@@ -142,10 +132,10 @@ def parse(path: Path, content: str, offset: int) -> Node | list[object]:
     return root
 
 
-def _object_places(path: Path, content: str, line: int) -> list[tuple[int, int]]:
-    """The offset and line of each object, in the order in which the decoder completes them."""
-    closed: list[tuple[int, int]] = []
-    still_open: list[tuple[int, int]] = []
+def _object_lines(path: Path, content: str, line: int) -> list[int]:
+    """The line of each object, in the order in which the decoder completes them."""
+    closed: list[int] = []
+    still_open: list[int] = []
     counted_to = opened = 0
     for token in _STRUCTURE.finditer(content):
         offset = token.start()
@@ -153,7 +143,7 @@ def _object_places(path: Path, content: str, line: int) -> list[tuple[int, int]]
         if mark in "[{":
             line += content.count("\n", counted_to, offset)
             counted_to = offset
-            still_open.append((offset, line))
+            still_open.append(line)
             opened += 1
             if len(still_open) > MAX_DEPTH or opened > MAX_OBJECTS_AND_LISTS:
                 limits = f"{MAX_DEPTH} levels or {MAX_OBJECTS_AND_LISTS:,} objects and lists"

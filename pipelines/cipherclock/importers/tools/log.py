@@ -1,13 +1,9 @@
-"""What the readers of logs share: bare lines, warnings, results and the numbers of launches.
+"""What the readers of logs share: bare lines, warnings, results and the numbers of launches."""
 
-A log's command lines are read too, as they say things that a tool's output does not.
-"""
-
-import hashlib
+import math
 import re
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cipherclock.common.console import warn
@@ -15,16 +11,9 @@ from cipherclock.common.errors import InputError
 from cipherclock.importers import columns
 from cipherclock.importers.benchmark import Benchmark, Sample, check_count
 from cipherclock.importers.columns import quoted, tidy
+from cipherclock.importers.feedback import LeftOut
 from cipherclock.importers.tools.labels import Meaning
-
-_BETWEEN_COMMANDS = re.compile(r";|&&|\|\|")
-_VARIABLE = re.compile(r"(?<!\S)([A-Za-z_]\w*)=(\S*)")
-_EXPORT = re.compile(r"(?:^|[$#%>] )(export|unset) ")
-_LOOP = re.compile(r"\b(for|while) .*; ?do ")
-_HOST = re.compile(r"[\[(]?[\w.-]+@([\w.-]+)")
-_PINNED = re.compile(r"\btaskset (?:-\S+ )*(\S+)")
-_MASKS_CPU = re.compile(r"openssl_\w+cap")
-_CHOOSES_CODE = re.compile(r"(openssl|ld|dyld)_\w+")
+from cipherclock.importers.tools.shell import Command, Shell
 
 MAX_LINES = 200_000
 # Only a compiler's flags make a longer line.
@@ -41,8 +30,8 @@ _PREFIXES = (
 )
 _PREFIX = re.compile(rf"(?:(?:{'|'.join(_PREFIXES)})(?: |$)){{1,4}}")
 _RULE_OR_FENCE = re.compile(r"[-=#*_+~:|,; ]*|```\w*")
-
-_MOST_SHOWN = 20
+# Emphasis, and a remark with an arrow.
+_MARKUP = re.compile(r"`|\*\*|^[*_]+(?=\w)|(?<=\w)[*_]+$|</?[a-z]{1,6}>| (<[-=]|\u2190).*")
 
 BENCHMARK_PROGRAM = re.compile(r"(?:(?<=/)|(?<=\$ ))(benchmark)(?:\.exe)?(?= |$)")
 # A loop's counter, the date, or what `time` prints: none says that the next run is different.
@@ -53,99 +42,23 @@ _NO_HEADING = re.compile(
 
 # A judgement: repeats on a busy device stay within this, and big and little cores seldom do.
 _MOST_SPREAD = 1.5
-
-
-@dataclass(frozen=True)
-class Command:
-    arguments: tuple[str, ...] = ()
-    masked_cpu: str = ""
-    """As OpenSSL 3 prints it, such as `env:0`."""
-    settings: tuple[str, ...] = ()
-
-    def has(self, option: str) -> bool:
-        return option in self.arguments
-
-    def values(self, option: str) -> list[str]:
-        following = zip(self.arguments, self.arguments[1:], strict=False)
-        return [value for name, value in following if name == option]
-
-    def count(self, option: str, name: str) -> str:
-        """The condition for a number of workers or threads, which is empty for one."""
-        given = "".join(self.values(option)[-1:]) or "1"
-        return "" if given == "1" else f"{name}={given if given.isdecimal() else 'unknown'}"
-
-
-@dataclass
-class Shell:
-    program: re.Pattern[str]
-    """Fits the tool's name and subcommand. Its group 1 is the name."""
-    _exported: dict[str, str] = field(default_factory=dict)
-    _waiting: deque[Command] = field(default_factory=deque)
-    _is_loop: bool = False
-
-    def take(self, text: str) -> bool:
-        """Whether the line starts the tool."""
-        lower = text.lower()
-        if not (self.program.search(lower) or _EXPORT.search(lower)):
-            return False
-        host = _HOST.match(lower)
-        found = []
-        for piece in map(str.strip, _BETWEEN_COMMANDS.split(lower)):
-            if started := self.program.search(piece):
-                found.append(self._command(started, host[1] if host else ""))
-            elif change := _EXPORT.search(piece):
-                for name in piece[change.end() :].split() if change[1] == "unset" else []:
-                    self._exported.pop(name, None)
-                self._exported |= _variables(piece)
-        if found:
-            self._waiting, self._is_loop = deque(found), bool(_LOOP.search(lower))
-        return bool(found)
-
-    def next(self) -> Command:
-        """The command behind the next run. One line can start several runs."""
-        if not self._waiting:
-            return Command()
-        if self._is_loop:
-            self._waiting.append(self._waiting[0])
-        return self._waiting.popleft()
-
-    def _command(self, started: re.Match[str], host: str) -> Command:
-        before = started.string[: started.start()]
-        variables = self._exported | _variables(before)
-        masks = [variables.pop(name) for name in sorted(variables) if _MASKS_CPU.fullmatch(name)]
-        folder = before.rpartition(" ")[2].lstrip("$#>\"'").removeprefix("./")
-        pinned = _PINNED.search(before)
-        is_usual = not folder and started[1].isalpha()
-        settings = {
-            "host": fingerprint(host),
-            "program": "" if is_usual else fingerprint(folder + started[1]),
-            "environment": fingerprint(" ".join(map("=".join, sorted(variables.items())))),
-            "cpus": pinned[1] if pinned else "",
-        }
-        after = re.split(r"[|>]", started.string[started.end() :])[0]
-        words = (word.strip("\"'") for word in after.split())
-        # An option may have two hyphens, and = before its value.
-        arguments = " ".join(re.sub(r"^--?(\w+)=?", r"-\1 ", word) for word in words).split()
-        return Command(tuple(arguments), "".join(f"env:{m}" for m in masks[:1]), named(settings))
-
-
-def fingerprint(text: str) -> str:
-    """Stands for a long or private text, such as a path, in a variant."""
-    return hashlib.sha256(text.encode()).hexdigest()[:6] if text else ""
-
-
-def named(settings: dict[str, str]) -> tuple[str, ...]:
-    return tuple(f"{name}={value}" for name, value in settings.items() if value)
-
-
-def _variables(text: str) -> dict[str, str]:
-    pairs = _VARIABLE.findall(text)
-    return {name: value.strip("\"'") for name, value in pairs if _CHOOSES_CODE.fullmatch(name)}
+_PARTED = {
+    "section": "results repeat below other text, which may mean another build or device, so each "
+    "section of the file is a variant. If they are repeats, delete the text between them.",
+    "row": "an algorithm's rows under one header differ too much for repeats, and may be from "
+    "different cores, so each is a variant. To pool them, put the header above each.",
+    "run": "runs differ too much for repeats, and the file does not say why, so each is a variant. "
+    "To pool them, put the same command line above each.",
+}
 
 
 def bare_lines(content: str) -> list[str]:
     """The lines, without what a logger or Markdown put around each. Decoration becomes empty."""
-    return [_bare(text) for text in content.split("\n")]
+    lines = [_bare(text) for text in content.split("\n")]
+    for at, text in enumerate(lines[:-1]):
+        if text.endswith(" \\"):
+            lines[at : at + 2] = "", (text[:-1] + lines[at + 1])[:_MAX_LINE_CHARS]
+    return lines
 
 
 def _bare(text: str) -> str:
@@ -154,40 +67,38 @@ def _bare(text: str) -> str:
         text = text[prefix.end() :]
     if _RULE_OR_FENCE.fullmatch(text):
         return ""
-    if text.startswith("|"):
-        return " ".join(text.replace("|", " ").replace("`", " ").split())
-    return " ".join(text.replace("`", " ").split()) if "`" in text else text
+    return " ".join(_MARKUP.sub("", text.replace("|", " ") if text[0] == "|" else text).split())
 
 
 class Log:
-    """The line being read and its warnings. `add` serves tools that print one result to a line."""
+    """The line being read, and the results so far. `add` serves tools with one result to a line."""
 
-    def __init__(self, path: Path, library: str, program: re.Pattern[str]) -> None:
-        self.path = path
-        self.library = library
-        self.line = self._last_line = 0
-        self.command = Command()
-        self.shell = Shell(program)
-        self._run = 0
+    def __init__(
+        self, path: Path, library: str, program: re.Pattern[str], left_out: LeftOut
+    ) -> None:
+        self.path, self.library, self.left_out = path, library, left_out
+        self.line = self._last_line = self._run = self._section = 0
+        self.command, self.shell = Command(), Shell(program)
+        self.on_command: Callable[[], None] = self._next_run
+        self.found: list[Benchmark] = []
+        self._section_of_line: dict[int, int] = {}
         self._cases_of_run: set[tuple[object, ...]] = set()
-        self._section = 0
         self._heading: set[str] = set()
         self._text_above: set[str] = set()
-        self._found: list[tuple[Benchmark, int]] = []
         self._warned: set[str] = set()
-        self._rows_warned_of = 0
 
-    def lines(self, lines: Sequence[str]) -> Iterator[str]:
-        """Those that are neither empty nor the tool's command line."""
+    def read(self, lines: Sequence[str], take: Callable[[str], None]) -> None:
+        """Pass on each line that is neither empty nor the tool's command line."""
         for self.line, text in enumerate(lines, start=1):
-            if self.shell.take(text):
-                self._next_run()
+            if text and self.shell.take(text):
+                self.on_command()
             elif text:
-                yield text
+                with self.left_out.on_error():
+                    take(text)
                 self._last_line = self.line
+                check_count(self.path, len(self.found) + self.left_out.count)
 
     def start_run(self) -> None:
-        """For a tool that prints a banner. For others, a case that repeats starts a run."""
         if self._cases_of_run:
             self._next_run()
 
@@ -200,22 +111,16 @@ class Log:
         self,
         name: str,
         meaning: Meaning,
-        size_bytes: int,
+        size_bytes: int | None,
         time_ns: float,
-        settings: Sequence[str] = (),
-        *,
-        may_repeat: bool = False,
+        settings: dict[str, str] | None = None,
     ) -> None:
-        if not columns.is_time(time_ns) or size_bytes > columns.MAX_SIZE_BYTES:
-            self.leave_out(name, "has no usable time or size")
-            return
-        if (meaning, size_bytes) in self._cases_of_run and not may_repeat:
+        """`settings` are those of a banner. Without one, a case that repeats starts a run."""
+        if not columns.is_time(time_ns) or (size_bytes or 0) > columns.MAX_SIZE_BYTES:
+            raise self.error(f"{quoted(name)} has no usable time or size")
+        if (meaning, size_bytes) in self._cases_of_run and settings is None:
             self.start_run()
         self._cases_of_run.add((meaning, size_bytes))
-        if not self._text_above <= self._heading:
-            self._section += bool(self._found)
-            self._heading = self._text_above
-        self._text_above = set()
         command = self.command
         conditions = [meaning.variant, command.count("-threads", "threads"), command.masked_cpu]
         benchmark = Benchmark(
@@ -226,52 +131,64 @@ class Log:
             stated={"algorithm": meaning.algorithm, "operation": meaning.operation},
             assumed={"library": self.library},
             size_bytes=size_bytes,
-            settings=(*settings, *command.settings),
+            is_rate=size_bytes is None,
+            settings=(settings or {}) | command.settings,
         )
-        self._found.append((benchmark, self._section))
-        check_count(self.path, len(self._found))
+        self.keep(benchmark)
 
-    def leave_out(self, what: str, why: str) -> None:
-        self.warn_of_row(f"{quoted(what)} {why} and is left out.")
+    def keep(self, benchmark: Benchmark) -> None:
+        """Its one sample comes with any number for its run."""
+        if not self._text_above <= self._heading:
+            self._section += bool(self.found)
+            self._heading = self._text_above
+        self._text_above, self.shell.unfinished = set(), ""
+        self._section_of_line[self.line] = self._section
+        benchmark.settings["host"] = self.shell.host
+        self.found.append(benchmark)
 
-    def retract(self, what: str) -> None:
+    def retract(self, what: str) -> InputError:
         """For a failure that is reported on the line below its meaningless rate."""
-        if self._found and self._last_line == self._found[-1][0].samples[0].line:
-            self._found.pop()
-        self.leave_out(what, "failed")
+        if self.found and self._last_line == self.found[-1].samples[0].line:
+            self.found.pop()
+        return self.error(f"{quoted(what)} failed")
 
     def warn_once(self, message: str, kind: str = "") -> None:
         if (kind or message) not in self._warned:
             self._warned.add(kind or message)
             warn(f"{self.path}:{self.line}: {message}")
 
-    def warn_of_row(self, message: str) -> None:
-        """Only the first few, so that they are read."""
-        self._rows_warned_of += 1
-        if self._rows_warned_of <= _MOST_SHOWN:
-            warn(f"{self.path}:{self.line}: {message}")
-        else:
-            self.warn_once("more rows from here on are left out or doubtful, and are not listed.")
-
-    def error(self, cause: str, remedy: str) -> InputError:
+    def error(self, cause: str, remedy: str = "") -> InputError:
         return InputError(f"{self.path}:{self.line}", cause, remedy)
 
-    def finish(self) -> list[Benchmark]:
-        sections = defaultdict(set)
-        for each, section in self._found:
-            sections[series(each), each.size_bytes, each.settings].add(section)
-        split = {case[0] for case, found in sections.items() if len(found) > 1}
-        for each, section in self._found:
-            if series(each) in split:
-                each.conditions.append(f"section={section + 1}")
-                if section:
-                    self.line = each.samples[0].line
-                    self.warn_once(
-                        "results repeat below other text, which may mean another build or device, "
-                        "so each section of the file is a variant. If they are repeats of one "
-                        "run, delete the text between them."
-                    )
-        return number_launches(self.path, [each for each, _ in self._found])
+    def finish(self, most_spread_of_rows: float = math.inf) -> list[Benchmark]:
+        """The results, with each case's runs numbered from 1, and apart if they may differ."""
+        self._part("section", lambda each: self._section_of_line[each.line], self.found, 0)
+        for rows in _grouped(self.found, lambda each: each.samples[0].launch):
+            self._part("row", lambda each: each.line, rows, most_spread_of_rows)
+        # Only a command line shows that runs were started alike. Finding a key takes any time.
+        unsure = [e for e in self.found if "cpus" not in e.settings and "keygen" not in _series(e)]
+        self._part("run", lambda each: each.launch, unsure, _MOST_SPREAD)
+        for case in _grouped(self.found, lambda each: (each.size_bytes, _series(each))):
+            runs: dict[int, int] = {}
+            for each in case:
+                launch = runs.setdefault(each.samples[0].launch, len(runs) + 1)
+                each.samples = [each.samples[0]._replace(launch=launch)]
+        return self.found
+
+    def _part(
+        self, name: str, unit: Callable[[Sample], int], among: list[Benchmark], most_spread: float
+    ) -> None:
+        """Number a series' units, if they differ by that factor at the last size that repeats."""
+        for series in _grouped(among, _series):
+            sizes = _grouped(series, lambda each: each.size_bytes)
+            times = [{unit(e.samples[0]): e.samples[0].time_ns for e in size} for size in sizes]
+            repeated = [each.values() for each in times if len(each) > 1]
+            if repeated and max(repeated[-1]) > most_spread * min(repeated[-1]):
+                self.line, numbers = series[-1].samples[0].line, dict[int, int]()
+                self.warn_once(_PARTED[name])
+                for each in series:
+                    number = numbers.setdefault(own := unit(each.samples[0]), len(numbers) + 1)
+                    each.conditions.append(f"{name}={number if most_spread else own + 1}")
 
     def _next_run(self) -> None:
         self._cases_of_run.clear()
@@ -279,41 +196,12 @@ class Log:
         self.command = self.shell.next()
 
 
-def number_launches(path: Path, found: list[Benchmark]) -> list[Benchmark]:
-    """Number each case's runs from 1. A result's one sample comes with any number for its run."""
-    versions = {tuple(_version(each)) for each in found}
-    cases: dict[tuple[object, ...], list[Benchmark]] = defaultdict(list)
+def _series(each: Benchmark) -> tuple[object, ...]:
+    return (*each.stated.values(), *each.conditions, *filter(all, each.settings.items()))
+
+
+def _grouped(found: list[Benchmark], key: Callable[[Benchmark], object]) -> list[list[Benchmark]]:
+    groups = defaultdict(list)
     for each in found:
-        if len(versions) > 1:
-            each.conditions += _version(each)
-        cases[(each.size_bytes, *series(each), each.settings)].append(each)
-    for repeats in cases.values():
-        runs: dict[int, int] = {}
-        for each in repeats:
-            (sample,) = each.samples
-            each.samples = [sample._replace(launch=runs.setdefault(sample.launch, len(runs) + 1))]
-    _doubt_pooling(path, list(cases.values()))
-    return found
-
-
-def series(benchmark: Benchmark) -> tuple[str, ...]:
-    return (*benchmark.stated.values(), *benchmark.conditions)
-
-
-def _version(benchmark: Benchmark) -> list[str]:
-    return [each for each in benchmark.settings or () if each.startswith("version=")]
-
-
-def _doubt_pooling(path: Path, cases: list[list[Benchmark]]) -> None:
-    def spread(repeats: list[Benchmark]) -> float:
-        times_ns = [each.samples[0].time_ns for each in repeats]
-        return max(times_ns) / min(times_ns)
-
-    worst = max(cases, key=spread, default=[])
-    if worst and spread(worst) > _MOST_SPREAD:
-        fastest, *_, slowest = sorted((each.samples[0] for each in worst), key=lambda s: s.time_ns)
-        warn(
-            f"{path}:{slowest.line}: {quoted(worst[0].name)} takes {spread(worst):.1f} times as "
-            f"long as on line {fastest.line}, but the file shows no setting that differs, so "
-            "they are pooled. If they ran on other cores or builds, put them in separate files."
-        )
+        groups[key(each)].append(each)
+    return list(groups.values())

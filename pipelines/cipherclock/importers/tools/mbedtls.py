@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cipherclock.importers.benchmark import Benchmark
+from cipherclock.importers.columns import quoted
+from cipherclock.importers.feedback import LeftOut
 from cipherclock.importers.tools import labels
 from cipherclock.importers.tools.labels import Meaning
 from cipherclock.importers.tools.log import BENCHMARK_PROGRAM, Log
@@ -13,42 +15,45 @@ TOOL = "mbedTLS's benchmark"
 _CALLS = r"public|private|sign|verify|(?:full |static |ephemeral )?handshake"
 SIGN = re.compile(rf"(?im)^[^:\n]{{1,40}}: ?\S+ (ki?b/s|({_CALLS})/s)")
 
-# BUFSIZE in its source. The program does not print it.
+# BUFSIZE in its source, so a rate in KiB is one of calls. The program does not print it.
 _SIZE_BYTES = 1024
 # It rounds a rate down to a whole number, so one below this may be 5% out.
 _COARSE_RATE = 20
 _ROW = re.compile(r"([^:]{1,40}?) ?: ?(.*)")
-# PolarSSL wrote Kb for the same unit.
-_BULK = re.compile(r"([0-9]{1,15}) (?:kib/s(?:,.*)?|kb/s, ?\d+ cycles/byte)")
-_PUBLIC_KEY = re.compile(rf"([0-9]{{1,15}}) ({_CALLS})/s\b.*")
+# PolarSSL wrote Kb for the same unit, and ports write KB and decimals.
+_RATE = r"[0-9]{1,15}(?:\.[0-9]{1,9})?"
+_BULK = re.compile(rf"({_RATE}) ki?b/s(?:,.*)?")
+_PUBLIC_KEY = re.compile(rf"({_RATE}) ({_CALLS})/s\b.*")
 _NAMES = {"3des": "3des-192-cbc", "des": "des-cbc"}
 
 
-def read(path: Path, lines: Sequence[str]) -> list[Benchmark]:
-    log = Log(path, "mbedtls", BENCHMARK_PROGRAM)
-    for text in log.lines(lines):
+def read(path: Path, lines: Sequence[str], left_out: LeftOut) -> list[Benchmark]:
+    def take(text: str) -> None:
         row = _ROW.fullmatch(text)
         label, result = (row[1], row[2].lower()) if row else ("", "")
         if not (labels.is_algorithm(label) or result.endswith("cycles/byte")):
             log.other(text)
         elif bulk := _BULK.fullmatch(result):
-            _add(log, label, _bulk(label), _SIZE_BYTES, int(bulk[1]) * 1024 / _SIZE_BYTES)
+            _add(log, label, _bulk(label), _SIZE_BYTES, bulk[1])
         elif calls := _PUBLIC_KEY.fullmatch(result):
-            _add(log, f"{label} {calls[2]}", _public_key(label, calls[2]), 0, int(calls[1]))
+            _add(log, f"{label} {calls[2]}", _public_key(label, calls[2]), 0, calls[1])
         elif result.startswith(("failed", "feature not supported")):
-            log.leave_out(label, "did not run")
+            raise log.error(f"{quoted(label)} did not run")
         elif not result or SIGN.match(text) or re.fullmatch(r"\d+( k\S*)?|.*cycles/byte", result):
-            log.leave_out(text, "is a damaged row")
+            raise log.error(f"{quoted(text)} is a damaged row")
         else:
             log.other(text)
+
+    log = Log(path, "mbedtls", BENCHMARK_PROGRAM, left_out)
+    log.read(lines, take)
     found = log.finish()
     for each in found:
         each.is_rate = bool(each.size_bytes)
     return found
 
 
-def _add(log: Log, name: str, meaning: Meaning, size_bytes: int, calls_per_s: float) -> None:
-    if 0 < calls_per_s < _COARSE_RATE:
+def _add(log: Log, name: str, meaning: Meaning, size_bytes: int, rate: str) -> None:
+    if 0 < (calls_per_s := float(rate)) < _COARSE_RATE and rate.isdecimal():
         log.warn_once(
             f"the program rounds rates down to whole numbers, so those under {_COARSE_RATE} a "
             "second, as here, give times that may be more than 5% too long."

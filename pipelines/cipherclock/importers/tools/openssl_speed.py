@@ -1,26 +1,20 @@
 """The output of `openssl speed`, as tables or with `-mr`. Each run of the command is a launch."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cipherclock import catalogue
-from cipherclock.common.console import warn
 from cipherclock.common.errors import InputError
 from cipherclock.importers import columns
-from cipherclock.importers.benchmark import Benchmark, Sample, check_count
+from cipherclock.importers.benchmark import Benchmark, Sample
 from cipherclock.importers.columns import quoted
+from cipherclock.importers.feedback import LeftOut
+from cipherclock.importers.identity import fingerprint
 from cipherclock.importers.tools import labels
-from cipherclock.importers.tools.log import (
-    Command,
-    Log,
-    fingerprint,
-    named,
-    number_launches,
-    series,
-)
+from cipherclock.importers.tools.log import Log
+from cipherclock.importers.tools.shell import Command
 
 TOOL = "openssl speed"
 SIGN = re.compile(
@@ -35,17 +29,7 @@ _BULK_ROW = re.compile(
 )
 _THOUSANDS = re.compile(r"(?i)(\d[.,]\d\d|inf|nan)k\b")
 _TIME = re.compile(r"(?i)-?(\d+[.,]\d{4,}|inf|nan)s")
-_HEADER_WORDS = {
-    "op",
-    "sign",
-    "signs",
-    "verify",
-    "encrypt",
-    "decrypt",
-    "keygen",
-    "encaps",
-    "decaps",
-}
+_HEADER_WORD = re.compile(r"op|signs?|verify|encrypt|decrypt|keygen|encaps|decaps")
 # At the largest size, the repeats that sbc-bench makes on one core agree within about 1%.
 _MOST_SPREAD_OF_ROWS = 1.1
 _AS_WRITTEN = "Use the output as openssl wrote it, or delete the line."
@@ -55,7 +39,10 @@ _PREAMBLE = re.compile(
     r"version: \d|(open|libre)ssl (\(version )?\d|forked child|doing .* for \d+ ?s|\+dt"
     r'|you have chosen|engine "|built on|options: ?bn'
 )
-_OTHER_OWN = re.compile(r"speed:|the 'numbers' are|\w+:error:|\+r\d*:|got: ")
+_OTHER_OWN = re.compile(r"speed:|the 'numbers' are|\+r\d*:|got: ")
+_ERROR = re.compile(r"\w+:error:|\S+ error!$")
+# These are about an algorithm that the build lacks, which has no rate anyway.
+_NOT_RUN = re.compile(r"unsupported|not supported|disabled|unknown|:dso |engine routines")
 # Options that change the work, with and without a value.
 _VALUED = ("provider", "propquery", "async_jobs", "misalign", "primes")
 _FLAGS = ("aead", "mb", "mlock")
@@ -82,31 +69,21 @@ _CURVE_LISTS = (
     _PRIME + _BINARY + _MONTGOMERY,
 )
 
-_OPERATION_OF_RATE = {
-    "op/s": "agree",
-    "sign/s": "sign",
-    "verify/s": "verify",
-    "encr./s": "encrypt",
-    "decr./s": "decrypt",
-    "keygens/s": "keygen",
-    "encaps/s": "encapsulate",
-    "decaps/s": "decapsulate",
-}
+_OPERATION_OF_RATE = {"op/s": "agree", "sign/s": "sign", "verify/s": "verify"}
+_OPERATION_OF_RATE |= {"encr./s": "encrypt", "decr./s": "decrypt", "keygens/s": "keygen"}
+_OPERATION_OF_RATE |= {"encaps/s": "encapsulate", "decaps/s": "decapsulate"}
 _BULK_NAMES = {"des-ede3-cbc": "3des-192-cbc"}
 
 
-def read(path: Path, lines: Sequence[str]) -> list[Benchmark]:
-    log = Log(path, "openssl", _PROGRAM)
-    reader = _Reader(log)
-    for log.line, text in enumerate(lines, start=1):
-        if text:
-            reader.take(text, is_last=log.line == len(lines))
+def read(path: Path, lines: Sequence[str], left_out: LeftOut) -> list[Benchmark]:
+    reader = _Reader(Log(path, "openssl", _PROGRAM, left_out))
+    reader.log.read(lines, reader.take)
     return reader.finish()
 
 
 class _Reader:
     def __init__(self, log: Log) -> None:
-        self._log = log
+        self.log, log.on_command = log, self._start_run
         self._run = _Run()
         self._table_line = 0
         self._sizes: list[int] = []
@@ -114,19 +91,16 @@ class _Reader:
         # Whether only openssl's own lines have come since the header.
         self._in_table = False
         self._rows: set[str] = set()
-        self._loose_rows: dict[str, int] = {}
-        self._rates = 0
-        self._found: list[Benchmark] = []
+        self._errors: list[tuple[_Run, int, str]] = []
 
-    def take(self, text: str, is_last: bool) -> None:
+    def take(self, text: str) -> None:
         lower = text.lower()
-        is_command = self._log.shell.take(text)
-        if is_command or (_PREAMBLE.match(lower) and self._run.has_results):
-            self._start_run()
+        if _PREAMBLE.match(lower) and self._run.results:
+            self._start_run(self._in_table)
         words = lower.split()
         rates = [word for word in words if word in _OPERATION_OF_RATE]
-        if is_command:
-            self._in_table = False
+        if _ERROR.match(lower):
+            self._errors += [] if _NOT_RUN.search(lower) else [(self._run, self.log.line, lower)]
         elif re.match(r"\+[hf]\d*:", lower):
             self._machine_line(text)
         elif relayed := re.fullmatch(r"got: (\+h:\S+) from \d+", lower):
@@ -134,55 +108,60 @@ class _Reader:
             self._machine_line(relayed[1])
         elif re.match(r"type \d+ bytes", lower):
             self._start_table(re.findall(r"(?<= )(\d+) bytes", lower), [])
-        elif rates and set(words) <= {*rates, *_HEADER_WORDS}:
+        elif rates and all(word in rates or _HEADER_WORD.fullmatch(word) for word in words):
             self._start_table([], [_OPERATION_OF_RATE[rate] for rate in rates])
         elif self._run.note(lower):
             if seconds := self._run.clock.take(lower):
                 self._doubt_clock(*seconds)
-        elif is_last and self._in_table and _is_cut_short(text):
-            raise self._error("the last row is cut short")
         elif self._row(text):
             self._rows.add(text)
         else:
             self._in_table = False
+            if text not in self._rows:
+                self.log.other(text)
 
     def finish(self) -> list[Benchmark]:
-        # A summary that repeats rows of a table loses nothing.
-        for text, line in self._loose_rows.items():
-            self._log.line = line
-            cause = f"{quoted(text)} is a damaged row, or has no header above it"
-            if not self._found:
-                raise self._error(cause)
-            if text not in self._rows:
-                self._log.warn_of_row(f"{cause}, and is left out.")
-        _separate_differing_rows(self._log.path, self._found)
-        return number_launches(self._log.path, self._found)
+        log, failed = self.log, set[int]()
+        for run, log.line, text in self._errors:
+            # It goes on timing calls that fail. An error names the code, and not the row.
+            words = set(re.findall(r"[a-z]+", text))
+            named = [e for e in run.results if words & set(re.findall("[a-z]{3,}", e.lower()))]
+            for label in named or list(run.results):
+                if not failed >= run.results[label]:
+                    cause = f"openssl reports an error that can falsify {quoted(label)}"
+                    log.left_out.add(self._error(cause, "If it is harmless, delete this line."))
+                failed |= run.results[label]
+        log.found = [each for each in log.found if each.samples[0].line not in failed]
+        return log.finish(_MOST_SPREAD_OF_ROWS)
 
-    def _start_run(self) -> None:
-        last, command = self._run, self._log.shell.next()
-        if not (last.has_results or last.command.arguments):
+    def _start_run(self, in_table: bool = False) -> None:
+        self._in_table = in_table
+        last, command = self._run, self.log.shell.next()
+        if not (last.results or last.command.arguments):
             # What came before the first command, such as the version, still holds.
             last.command = command
             return
         self._run = _Run(command)
         if last.unprinted_options and not command.arguments:
-            self._log.warn_once(
+            self.log.warn_once(
                 "a run starts here with no command line, so it is read as having none of the "
                 "options of the command above. If it had them, repeat that command here.",
             )
 
     def _start_table(self, sizes: list[str], operations: list[str]) -> None:
+        self._sizes, self._operations = [], []
         try:
             self._sizes = [columns.size_bytes(size) for size in sizes]
         except ValueError as error:
             raise self._error(str(error)) from None
         if sizes and self._run.has_bulk_results:
             # A run has one table of ciphers and hashes.
-            self._run = self._run.repeated(self._log.shell.next())
-        self._operations, self._table_line, self._in_table = operations, self._log.line, True
+            self._run = self._run.repeated(self.log.shell.next())
+        self._operations, self._table_line, self._in_table = operations, self.log.line, True
 
     def _row(self, text: str) -> bool:
         """Whether the line is a row of the last table. Below other text, it must clearly be one."""
+        # A summary may repeat rows of a table.
         if not self._in_table and text in self._rows:
             return False
         words = text.split()
@@ -198,19 +177,15 @@ class _Reader:
         elif self._sizes and bulk and re.search("[A-Za-z]{2}", label):
             fits = len(cells := bulk[2].split()) == len(self._sizes)
             if (is_known or (has_k and fits)) if self._in_table else (is_known and has_k and fits):
-                self._bulk_row(label, cells, bulk[3])
+                # Rates over 10,000 are always printed in thousands.
+                if any(re.fullmatch(r"(?!10000.00)\d{5,}[.,]\d\d", cell) for cell in cells):
+                    raise self._error("a rate has lost its k, so its unit is unknown")
+                self._bulk(label, cells, bulk[3])
                 return True
-        if (has_k or first_time) and (is_known or (self._in_table and bulk)):
-            if self._in_table and is_known:
-                raise self._error(f"{quoted(text)} is a damaged row")
-            self._loose_rows.setdefault(text, self._log.line)
+        is_cut_short = self._in_table and re.fullmatch(r"\S+ [0-9.]+", text)
+        if (has_k or first_time or is_cut_short) if is_known else self._in_table and bulk and has_k:
+            raise self._error(f"{quoted(text)} is a damaged row, or has no header above it")
         return False
-
-    def _bulk_row(self, label: str, cells: list[str], core: str | None) -> None:
-        # Rates over 10,000 are always printed in thousands.
-        if any(re.fullmatch(r"\d{5,}[.,]\d\d", cell) for cell in cells if cell != "10000.00"):
-            raise self._error("a rate has lost its k, so its unit is unknown")
-        self._bulk(label, cells, core)
 
     def _public_key_row(self, label: str, cells: list[str]) -> None:
         count = len(self._operations)
@@ -222,7 +197,7 @@ class _Reader:
             seconds, per_second = self._number(time[:-1]), self._number(rate)
             use_time = seconds > 0 and per_second >= 0 and _digits(rate) < _digits(time)
             rates.append(1 / seconds if use_time else per_second)
-        self._public_key(label, self._operations, rates, self._table_line)
+        self._public_key(label, self._operations, rates)
 
     def _machine_line(self, text: str) -> None:
         tag, *cells = (cell.strip() for cell in text.split(":"))
@@ -235,7 +210,7 @@ class _Reader:
             if not row:
                 raise self._error(f"{quoted(text)} is damaged, or from an unknown version")
             label, operations, rates = row
-            self._public_key(label, operations, list(map(self._number, rates)), self._log.line)
+            self._public_key(label, operations, list(map(self._number, rates)), self.log.line)
 
     def _bulk(self, label: str, cells: list[str], core: str | None) -> None:
         if len(cells) != len(self._sizes):
@@ -248,72 +223,62 @@ class _Reader:
         stated = {"algorithm": algorithm, "operation": operation, "core": core or ""}
         # Before 3.0, "aes-128 cbc" is the code that never uses the CPU's AES instructions.
         conditions = ["low-level"] if re.search(r"(?i) (cbc|ige|ede3)$", label) else []
-        row = self._template(label, stated, conditions, is_bulk=True)
         wall_rates = run.clock.wall_calls_per_s if run.hides_work else {}
         for size, cell in zip(self._sizes, cells, strict=True):
             thousands = cell.lower().endswith("k")
             rate = self._number(cell[:-1]) * 1000 if thousands else self._number(cell)
             per_second = wall_rates.get((label.lower(), size), rate / max(size, 1))
-            self._add(row, size, per_second, self._table_line)
+            self._add(Benchmark(label, "", [], [], conditions, stated), size, per_second)
 
-    def _public_key(self, label: str, operations: list[str], rates: list[float], at: int) -> None:
+    def _public_key(
+        self, label: str, operations: list[str], rates: list[float], at: int = 0
+    ) -> None:
         algorithm = _public_key_algorithm(label)
         # X25519 and RSA are timed again in these tables, by other code.
         table = ["kem" if "encapsulate" in operations else "signature"] * ("keygen" in operations)
         conditions = table if re.match(r"rsa|dsa|x(25519|448)$|ecp-", algorithm) else []
         for operation, rate in zip(operations, rates, strict=True):
             stated = {"algorithm": algorithm, "operation": operation}
-            self._add(self._template(label, stated, conditions, is_bulk=False), 0, rate, at)
+            self._add(Benchmark(label, "", [], [], conditions, stated), 0, rate, at)
 
-    def _template(
-        self, label: str, stated: dict[str, str], conditions: list[str], *, is_bulk: bool
-    ) -> Benchmark:
-        """What the rates of one operation in a row have in common."""
+    def _add(self, row: Benchmark, size_bytes: int, per_second: float, at: int = 0) -> None:
+        """The line that starts its table, or else `at`, stands for its launch."""
         run = self._run
-        stated, conditions = stated | {"library": run.library}, conditions + run.conditions
-        return Benchmark(label, "", [], [], conditions, stated, settings=run.settings(is_bulk))
-
-    def _add(self, row: Benchmark, size_bytes: int, per_second: float, table_line: int) -> None:
-        run = self._run
-        run.has_results = True
-        self._rates += 1
-        check_count(self._log.path, self._rates)
-        case = f"at {size_bytes} bytes" if size_bytes else row.stated["operation"]
-        what = f"{quoted(row.name)} {case}"
-        if per_second == 0:
-            # This is how openssl reports an algorithm that it could not run.
-            self._log.warn_of_row(f"{what} has a rate of zero and is left out.")
+        run.results.setdefault(row.name, set()).add(self.log.line)
+        if any(_is_loop_of(*loop, row, size_bytes) for loop in run.clock.jumped):
             return
-        if per_second < 0:
-            cause = f"the rate is negative for {what}, as when a count overflows or a clock is set"
-            raise self._error(cause, "Run it again, or delete the line.")
-        if not columns.is_time(1e9 / per_second):
-            remedy = "Run it again with -elapsed, or delete the line."
-            raise self._error(f"the rate of {what} is not a positive, finite number", remedy)
+        # A rate of zero is how openssl reports an algorithm that it could not run.
+        if not (per_second > 0 and columns.is_time(1e9 / per_second)):
+            case = f"at {size_bytes} bytes" if size_bytes else row.stated["operation"]
+            cause = f"{quoted(row.name)} {case} has a rate of {per_second:g}"
+            self.log.left_out.add(self._error(cause, "Run it with -elapsed." if per_second else ""))
+            return
         if not run.clock.has_progress and run.hides_work:
-            self._log.warn_once(
+            self.log.warn_once(
                 f"the rates leave out any time that the engine {quoted(run.engine)} spent in the "
                 "kernel or in hardware. Run it again with -elapsed.",
                 kind="engine",
             )
-        sample = Sample(table_line, 1e9 / per_second, self._log.line)
-        self._found.append(
-            replace(row, samples=[sample], conditions=[*row.conditions], size_bytes=size_bytes)
+        row.samples = [Sample(at or self._table_line, 1e9 / per_second, self.log.line)]
+        row.stated, row.settings = row.stated | {"library": run.library}, run.settings(size_bytes)
+        self.log.keep(
+            replace(row, conditions=row.conditions + run.conditions, size_bytes=size_bytes)
         )
 
-    def _doubt_clock(self, planned_s: float, counted_s: float) -> None:
+    def _doubt_clock(self, loop: tuple[str, int], planned_s: float, counted_s: float) -> None:
         seen = f"a {planned_s:g} s run took {counted_s:g} s"
         if counted_s > planned_s or counted_s < 0 or self._run.is_elapsed:
-            cause = "so the clock jumped or the device slept, and its rate is wrong. Run it again."
-            self._log.warn_of_row(f"{seen}, {cause}")
+            self._run.clock.jumped.add(loop)
+            cause = f"{seen}, as when the clock jumps or the device sleeps"
+            self.log.left_out.add(self._error(cause, "Run it again."))
         elif self._run.hides_work:
-            self._log.warn_once(
+            self.log.warn_once(
                 f"{seen} of CPU time, which leaves out the engine's work. Such ciphers and hashes "
                 "are timed by the wall clock here. For other rates, run it again with -elapsed.",
                 kind="wall",
             )
         else:
-            self._log.warn_once(
+            self.log.warn_once(
                 f"{seen} of CPU time, and openssl divides by that. If the kernel or an accelerator "
                 "did the work, such rates are too high. Run it with -elapsed on an idle device.",
                 kind="cpu",
@@ -325,33 +290,14 @@ class _Reader:
         return float(text.replace(",", "."))
 
     def _error(self, cause: str, remedy: str = _AS_WRITTEN) -> InputError:
-        return self._log.error(cause, remedy)
+        return self.log.error(cause, remedy)
 
 
-def _separate_differing_rows(path: Path, found: list[Benchmark]) -> None:
-    """For rows under one header, which a script may have gathered from runs on different cores."""
-    tables: dict[tuple[object, ...], dict[int, list[Benchmark]]] = defaultdict(dict)
-    for each in found:
-        run, _, line = each.samples[0]
-        tables[(run, *series(each))].setdefault(line, []).append(each)
-    parted = []
-    for rows in tables.values():
-        times_ns = [row[-1].samples[0].time_ns for row in rows.values()]
-        if max(times_ns) > _MOST_SPREAD_OF_ROWS * min(times_ns):
-            parted.append(list(rows))
-            for position, row in enumerate(rows.values(), start=1):
-                for each in row:
-                    each.conditions.append(f"row={position}")
-    if parted:
-        warn(
-            f"{path}:{parted[0][0]}: this algorithm has several rows under one header, at rates "
-            "too different for repeats, so each is a variant: row=1, row=2 and so on. They may be "
-            "from different cores. To pool them, put the header above each."
-        )
-
-
-def _is_cut_short(text: str) -> bool:
-    return bool(re.fullmatch(r"\S+ [0-9]+\.?[0-9]?", text)) and labels.is_algorithm(text)
+def _is_loop_of(label: str, loop_bytes: int, row: Benchmark, size_bytes: int) -> bool:
+    """A loop over a key has another label than its row, but the same numbers and family."""
+    named, done = (set(re.findall(r"[a-z]+|\d+", each.lower())) for each in (row.name, label))
+    is_same = label == row.name.lower() if size_bytes else len(named & done - {"bits"}) >= 2
+    return is_same and loop_bytes == size_bytes
 
 
 def _digits(number: str) -> int:
@@ -368,11 +314,12 @@ class _Clock:
 
     wall_calls_per_s: dict[tuple[str, int], float] = field(default_factory=dict)
     """By label and size, for loops that counted much less time than they ran for."""
+    jumped: set[tuple[str, int]] = field(default_factory=set)
     has_progress: bool = False
     _planned: tuple[str, str, str] = ("", "0", "0")
 
-    def take(self, lower: str) -> tuple[float, float] | None:
-        """The planned and the counted seconds, if the line reports a loop where they disagree."""
+    def take(self, lower: str) -> tuple[tuple[str, int], float, float] | None:
+        """The label and size of a loop, and its planned and counted seconds, if they disagree."""
         if planned := _PLANNED.fullmatch(lower):
             self._planned = (planned[1], planned[2], planned[3])
             return None
@@ -383,16 +330,16 @@ class _Clock:
             calls, _, sign, counted = done.groups()
         else:
             return None
-        self.has_progress = True
+        self.has_progress, loop = True, (label, int(size))
         planned_s, counted_s = int(planned_text), float(sign + counted.replace(",", "."))
         if not planned_s or not int(calls):
             return None
         if counted_s * _MOST_FACTOR < planned_s:
-            self.wall_calls_per_s[label, int(size)] = int(calls) / planned_s
-            return planned_s, counted_s
+            self.wall_calls_per_s[loop] = int(calls) / planned_s
+            return loop, planned_s, counted_s
         # The last call runs on past the alarm, and making a large key takes many seconds.
         before_last_s = counted_s * (1 - 2 / int(calls))
-        return (planned_s, counted_s) if before_last_s > _MOST_FACTOR * planned_s else None
+        return (loop, planned_s, counted_s) if before_last_s > _MOST_FACTOR * planned_s else None
 
 
 @dataclass
@@ -404,7 +351,8 @@ class _Run:
     clock: _Clock = field(default_factory=_Clock)
     # `-mr` names post-quantum algorithms only in its progress lines.
     announced: dict[str, list[str]] = field(default_factory=lambda: {"encaps": [], "signs": []})
-    has_results: bool = False
+    results: dict[str, set[int]] = field(default_factory=dict)
+    """The lines of each label."""
     has_bulk_results: bool = False
     _printed: dict[str, str] = field(default_factory=dict)
     _workers: set[str] = field(default_factory=set)
@@ -423,10 +371,8 @@ class _Run:
             self._printed["cpu"], self._masked_cpu = fingerprint(match[1]), match[2] or ""
         elif match := re.match(r"options: ?bn\(\d+,(\d+)\)", lower):
             self._printed["bits"] = match[1]
-        elif lower.startswith("compiler:"):
-            self._printed["compiler"] = fingerprint(lower)
-        elif lower.startswith("built on"):
-            self._printed["built"] = fingerprint(lower)
+        elif match := re.match(r"compiler(?=:)|built(?= on)", lower):
+            self._printed[match[0]] = fingerprint(lower)
         elif match := re.match(r'engine "([^"]+)" set', lower):
             self._engine = match[1]
         elif lower.startswith("you have chosen to measure elapsed"):
@@ -446,9 +392,8 @@ class _Run:
     def repeated(self, command: Command) -> "_Run":
         """The next run in a log that was cut down to its tables, and names the build only once."""
         kept = command if command.arguments else self.command
-        return replace(
-            self, command=kept, clock=_Clock(), _printed=dict(self._printed), has_bulk_results=False
-        )
+        fresh = replace(self, command=kept, clock=_Clock(), results={}, has_bulk_results=False)
+        return replace(fresh, _printed=dict(self._printed))
 
     @property
     def hides_work(self) -> bool:
@@ -466,28 +411,19 @@ class _Run:
     @property
     def conditions(self) -> list[str]:
         command = self.command
-        valued = [
-            f"{name}={_file_name(value)}"
-            for name in _VALUED
-            for value in command.values(f"-{name}")
-            if value not in ("default", "0")
-        ]
-        found = (
-            self._workers_condition,
-            self._masked_cpu or command.masked_cpu,
-            self.engine and f"engine={self.engine}",
-            *valued,
-            *(name for name in _FLAGS if command.has(f"-{name}")),
-        )
-        return [each for each in found if each]
+        given = ((name, value) for name in _VALUED for value in command.values(f"-{name}"))
+        valued = [f"{n}={_file_name(value)}" for n, value in given if value not in ("default", "0")]
+        flags = [name for name in _FLAGS if command.has(f"-{name}")]
+        found = [self._workers_condition, self._masked_cpu or command.masked_cpu]
+        return [*filter(None, [*found, self.engine and f"engine={self.engine}", *valued, *flags])]
 
-    def settings(self, is_bulk: bool) -> tuple[str, ...]:
+    def settings(self, size_bytes: int) -> dict[str, str]:
         chooses = any(map(self.command.has, ("-evp", "-hmac", "-cmac")))
         more = {
             "clock": "elapsed" if self.is_elapsed else "",
-            "evp": "no" if is_bulk and self.command.arguments and not chooses else "",
+            "evp": "no" if size_bytes and self.command.arguments and not chooses else "",
         }
-        return (*named(self._printed | more), *self.command.settings)
+        return self._printed | more | self.command.settings
 
     @property
     def _workers_condition(self) -> str:

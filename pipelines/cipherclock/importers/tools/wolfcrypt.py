@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cipherclock.importers.benchmark import Benchmark
-from cipherclock.importers.naming.names import UNKNOWN
+from cipherclock.importers.columns import quoted
+from cipherclock.importers.feedback import LeftOut
+from cipherclock.importers.identity import fingerprint
+from cipherclock.importers.naming.names import UNKNOWN, operation_named
 from cipherclock.importers.tools import labels
 from cipherclock.importers.tools.labels import Meaning
-from cipherclock.importers.tools.log import BENCHMARK_PROGRAM, Log, fingerprint, named
+from cipherclock.importers.tools.log import BENCHMARK_PROGRAM, Log
 
 TOOL = "wolfCrypt's benchmark"
 _CSV_HEADER = (
@@ -47,31 +50,20 @@ _BULK_NAMES = {
     "chacha": "chacha20",
     "cha-poly": "chacha20-poly1305",
     "3des": "3des-192-cbc",
+    # It counts both halves of the key, and others one.
+    **{f"aes-{2 * bits}-siv": f"aes-{bits}-siv" for bits in (128, 192, 256)},
 }
 _DIRECTIONS = {"enc": "encrypt", "dec": "decrypt"}
 # Ways to call an algorithm, which come before or after the direction.
 _MANNER = re.compile(r"-(no-aad|custom|stream|ex|iv16|hw|sw)(?=-|$)")
-_OPERATIONS = {
-    "public": "encrypt",
-    "private": "decrypt",
-    "key gen": "keygen",
-    "key generation": "keygen",
-    "agree": "agree",
-    "sign": "sign",
-    "verify": "verify",
-    "encrypt": "encrypt",
-    "decrypt": "decrypt",
-    "encap": "encapsulate",
-    "decap": "decapsulate",
-}
-_PUBLIC_KEY_LABEL = re.compile(rf"(.+) (\d+) ({'|'.join(_OPERATIONS)})(?:[ -](.+))?")
+_OPERATION = "public|private|key gen|key generation|agree|sign|verify|(?:en|de)c(?:rypt|ap)"
+_PUBLIC_KEY_LABEL = re.compile(rf"(.+) (\d+) ({_OPERATION})(?:[ -](.+))?")
 _CURVE_SCHEMES = {"ecc": "ec", "ecdhe": "ecdh", "ecdsa": "ecdsa"}
 
 
-def read(path: Path, lines: Sequence[str]) -> list[Benchmark]:
-    reader = _Reader(Log(path, "wolfcrypt", BENCHMARK_PROGRAM))
-    for text in reader.log.lines(lines):
-        reader.take(text)
+def read(path: Path, lines: Sequence[str], left_out: LeftOut) -> list[Benchmark]:
+    reader = _Reader(Log(path, "wolfcrypt", BENCHMARK_PROGRAM, left_out))
+    reader.log.read(lines, reader.take)
     return reader.log.finish()
 
 
@@ -95,9 +87,9 @@ class _Reader:
         elif row := _PUBLIC_KEY.fullmatch(text):
             self._public_key(row[1], _number(row[2]), _number(row[3]))
         elif failed := _FAILED.search(text):
-            self.log.retract(failed[1])
+            raise self.log.retract(failed[1])
         elif re.search(r"(?i)\d (\w+b|bytes|ops) took\b", text):
-            self.log.leave_out(text, "is a damaged row")
+            raise self.log.error(f"{quoted(text)} is a damaged row")
         elif not self._csv_row(text):
             self.log.other(text)
 
@@ -147,7 +139,7 @@ class _Reader:
         elif fits and unit:
             self._csv_bulk(label, numbers[unit], unit, numbers.get("cycles per byte", 0))
         else:
-            self.log.leave_out(text, "does not fit the header above it")
+            raise self.log.error(f"{quoted(text)} does not fit the header above it")
         return True
 
     def _csv_bulk(self, label: str, rate: float, unit: str, cycles_per_byte: float) -> None:
@@ -158,8 +150,7 @@ class _Reader:
             while bytes_per_s * cycles_per_byte > _IMPOSSIBLE_HZ:
                 bytes_per_s /= base
         elif unit == "mb/s" and label.lower().startswith("pbkdf2"):
-            self.log.leave_out(label, "has no certain unit in the CSV")
-            return
+            raise self.log.error(f"{quoted(label)} has no certain unit in the CSV")
         elif unit == "mb/s" and 0 < self._block_bytes < 1 << 20:
             self.log.warn_once(
                 "the rates are read as MiB/s, but this CSV gives a row slower than 1 MiB/s in "
@@ -183,17 +174,13 @@ class _Reader:
         return int(base ** "bkmg".index(unit[0].lower()))
 
     def _bulk(self, label: str, bytes_per_s: float) -> None:
-        if not self._block_bytes:
-            raise self.log.error(
-                "no line above this result of wolfCrypt's benchmark gives the size of its blocks",
-                'Keep the line "wolfCrypt Benchmark (block bytes ...)" from its output.',
-            )
         meaning = _bulk_meaning(label)
         if "wrap" in meaning.algorithm:
-            self.log.leave_out(label, "ran at a size that the benchmark does not print")
-            return
-        size_bytes = 0 if meaning.operation == "derive-key" else self._block_bytes
-        time_ns = 1e9 * (size_bytes or _DERIVED_KEY_BYTES) / bytes_per_s if bytes_per_s else 0
+            raise self.log.error(f"{quoted(label)} ran at a size that the benchmark does not print")
+        # Only the banner has the size. Without it, this is the time of a byte.
+        size_bytes = 0 if meaning.operation == "derive-key" else self._block_bytes or None
+        timed_bytes = 1 if size_bytes is None else size_bytes or _DERIVED_KEY_BYTES
+        time_ns = 1e9 * timed_bytes / bytes_per_s if bytes_per_s else 0
         self._add(label, meaning, size_bytes, time_ns)
 
     def _public_key(self, label: str, mean_ms: float, calls_per_s: float) -> None:
@@ -201,7 +188,7 @@ class _Reader:
         time_ns = 1e9 / calls_per_s if calls_per_s > mean_ms else 1e6 * mean_ms
         self._add(label, _public_key_meaning(label), 0, time_ns)
 
-    def _add(self, label: str, meaning: Meaning, size_bytes: int, time_ns: float) -> None:
+    def _add(self, label: str, meaning: Meaning, size_bytes: int | None, time_ns: float) -> None:
         command = self.log.command
         is_whole = command.has("-dgst_full") and meaning.operation in ("hash", "mac")
         settings = {
@@ -213,7 +200,7 @@ class _Reader:
         if self._threads and not command.has("-threads"):
             meaning = meaning._replace(variant=f"{meaning.variant} {self._threads}".strip())
         # Each thread prints a row, so only a banner starts a run.
-        self.log.add(label, meaning, size_bytes, time_ns, named(settings), may_repeat=True)
+        self.log.add(label, meaning, size_bytes, time_ns, settings)
 
 
 def _number(text: str) -> float:
@@ -236,7 +223,8 @@ def _public_key_meaning(label: str) -> Meaning:
     """For a label of algorithm, strength and operation, such as `RSA 2048 public`."""
     if not (parts := _PUBLIC_KEY_LABEL.fullmatch(label.lower())):
         return Meaning(labels.algorithm(label), UNKNOWN)
-    return Meaning(_algorithm(parts[1], parts[2]), _OPERATIONS[parts[3]], parts[4] or "")
+    operation = operation_named(parts[3]) or ("encrypt" if parts[3] == "public" else "decrypt")
+    return Meaning(_algorithm(parts[1], parts[2]), operation, parts[4] or "")
 
 
 def _algorithm(name: str, strength: str) -> str:
