@@ -62,17 +62,22 @@ def test_no_child_of_a_payload_outlives_the_job(study, faults, is_interrupted):
     assert in_its_folder() == 0
 
 
-def test_a_case_that_is_wrong_in_one_launch_has_no_timing_in_any(study, faults):
-    faults.set("wrong-once 8")
-    assert "differs from the reference" in study.run()
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("wrong-once 8", "differs from the reference"), ("crash-once 8", "signal 11")],
+)
+def test_a_case_that_fails_in_one_launch_has_no_timing_in_any(study, faults, fault, reason):
+    faults.set(fault)
+    assert reason in study.run()
     exported = study.exported()
     failed = exported.cases[exported.cases["status"] == "failed"]
-    assert sorted(failed["launch"]) == [1, 2, 3]
+    assert all(sorted(own) == [1, 2, 3] for _, own in failed.groupby("size_bytes")["launch"])
+    assert "it failed in another launch" in set(failed["reason"])
     for timed in (exported.samples, exported.warmup):
         assert (
             timed.astype({"algorithm": "str"}).merge(failed, on=["algorithm", "size_bytes"]).empty
         )
-    assert len(exported.samples) == 3 * (CASES - 3)
+    assert len(exported.samples) == 3 * (CASES - len(failed))
 
 
 def test_a_prebuilt_payload_that_was_changed_is_refused(study, faults):

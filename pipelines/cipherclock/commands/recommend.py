@@ -13,6 +13,7 @@ from cipherclock.common import sizes
 from cipherclock.common.console import show_table
 from cipherclock.common.errors import InputError
 from cipherclock.results import recommend, wording
+from cipherclock.results.failures import Failures
 from cipherclock.results.needs import Needs
 from cipherclock.results.wording import Advice
 from cipherclock.tidy import inputs, tidy
@@ -51,6 +52,7 @@ class _Results(NamedTuple):
     devices: pd.DataFrame
     windows: pd.DataFrame
     costs: pd.DataFrame
+    failures: Failures
 
 
 def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bool) -> None:
@@ -78,9 +80,9 @@ def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advic
         cause = "they hold no safe algorithm whose timing passes the audit"
         remedy = "Measure some, as with `cipherclock run --algorithm aes-256-gcm`."
         raise InputError("the results", cause, remedy)
-    wanted = _wanted(safe, asked)
+    wanted = _wanted(safe, found.failures, asked)
     each = recommend.table(wanted, found.devices, payload.FOLDER, asked.sizes_bytes)
-    each = recommend.with_code(each, found.costs)
+    each = recommend.with_code(found.failures.noted_in(each), found.costs)
     each = each[each["purpose"].isin(asked.purposes or recommend.PURPOSES)]
     _require_sizes(wanted, each, asked.sizes_bytes)
     common = recommend.for_all(wanted, asked.sizes_bytes)
@@ -97,7 +99,7 @@ def _by_energy(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Adv
     if not (estimates["outcome"] == "resolved").any():
         cause = "the results resolve the energy of no safe algorithm"
         raise InputError("--by-energy", cause, "Run the suite energy on a phone.")
-    wanted = _wanted(_on_device(estimates, asked.device), asked)
+    wanted = _wanted(_on_device(estimates, asked.device), found.failures, asked)
     rows = recommend.by_energy(wanted, asked.sizes_bytes)
     if rows.empty:
         resolved = wanted.loc[wanted["outcome"] == "resolved", "size_bytes"]
@@ -112,7 +114,7 @@ def _on_device(rows: pd.DataFrame, device: str | None) -> pd.DataFrame:
     return rows if device is None else rows[rows["device"] == _find(device, rows)]
 
 
-def _wanted(safe: pd.DataFrame, asked: Question) -> pd.DataFrame:
+def _wanted(safe: pd.DataFrame, failures: Failures, asked: Question) -> pd.DataFrame:
     """The other direction of a purpose is wanted too, since one choice must serve both."""
     purposes = asked.purposes or recommend.PURPOSES
     if not safe["purpose"].isin(purposes).any():
@@ -121,6 +123,12 @@ def _wanted(safe: pd.DataFrame, asked: Question) -> pd.DataFrame:
     rows = safe[
         safe["purpose"].isin([each for job in JOBS if {*job} & {*purposes} for each in job])
     ]
+    rows = failures.removed_from(rows)
+    if not rows["purpose"].isin(purposes).any():
+        failed = ", ".join(failures.names(purposes)[:_MOST_NAMED])
+        cause = f"every safe choice for this failed a check or crashed in some case: {failed}"
+        remedy = "The table cases gives the reasons. Mend the library, or measure another."
+        raise InputError("the results", cause, remedy)
     allowed = asked.needs.met_by(rows)
     if not allowed["purpose"].isin(purposes).any():
         algorithms, libraries = (
@@ -137,7 +145,10 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
         loaded = tidy.load(inputs.expand(paths), mapping)
         windows, costs = (loaded.experiments[name] for name in ("energy_windows", "app_costs"))
         results = Results.of(labels.labelled(loaded.samples, labels.of_imported(loaded.devices)))
-        return _Results(results.launches, results.findings, loaded.devices, windows, costs)
+        failures = Failures(labels.labelled(loaded.cases, labels.of_imported(loaded.devices)))
+        return _Results(
+            results.launches, results.findings, loaded.devices, windows, costs, failures
+        )
     try:
         tables = parquet.Folder(tidy.FOLDER)
         results = Results.load(Path())
@@ -150,6 +161,7 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
             launches,
             results.findings,
             *map(tables.read, ["devices", "energy_windows", "app_costs"]),
+            Failures(tables.read("cases", Failures.COLUMNS)),
         )
     except (FileNotFoundError, ValueError):
         remedy = "Run `dvc repro` in a study folder, or name results: cipherclock recommend PATH."

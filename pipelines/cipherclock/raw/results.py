@@ -94,7 +94,7 @@ class Result:
 
     @property
     def is_transient(self) -> bool:
-        return self.reason.startswith(_TRANSIENT)
+        return is_transient(self.reason)
 
     @property
     def failed_output_check(self) -> bool:
@@ -197,6 +197,11 @@ class Joiner:
         self._on_damage(
             InputError(f"{line.place}:{line.number}", f"damaged raw run: {cause}", RESTORE)
         )
+
+
+def is_transient(reason: str) -> bool:
+    """Whether a case's failure says nothing about its library."""
+    return reason.startswith(_TRANSIENT)
 
 
 def without_retried(results: Sequence[Result]) -> list[Result]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cipherclock.build import payload
 from cipherclock.results import recommend, tables
+from cipherclock.results.failures import Failures
 from cipherstats import Results
 from cipherstats.experiments import energy
 from cipherstats.io import parquet
@@ -15,11 +16,12 @@ def write(study: Path) -> None:
     shutil.rmtree(study / FOLDER, ignore_errors=True)
     _analyse(study)
     tidy = parquet.Folder(study / parquet.FOLDER)
-    safe = recommend.safe(Results.load(study).not_excluded)
+    failures = Failures(tidy.read("cases", Failures.COLUMNS))
+    safe = failures.removed_from(recommend.safe(Results.load(study).not_excluded))
     each = recommend.table(safe, tidy.read("devices"), study / payload.FOLDER)
-    joules = recommend.safe(energy.estimates(tidy.read("energy_windows")))
+    joules = failures.removed_from(recommend.safe(energy.estimates(tidy.read("energy_windows"))))
     advice = tables.Advised(
-        recommend.with_code(each, tidy.read("app_costs")),
+        recommend.with_code(failures.noted_in(each), tidy.read("app_costs")),
         recommend.for_all(safe),
         recommend.by_energy(joules),
     )

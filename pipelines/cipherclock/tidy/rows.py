@@ -98,7 +98,6 @@ class Place(NamedTuple):
 
     run: str
     step: int
-    reported: bool
     is_transient: bool
     arm: str = ""
     window_s: float = 0
@@ -175,7 +174,7 @@ def is_rested_load(result: Result) -> bool:
 
 def place(result: Result, device: Device) -> Place:
     launch, case = result.launch, result.case
-    bare = Place(launch.run, launch.step, case is not None, result.is_transient)
+    bare = Place(launch.run, launch.step, result.is_transient)
     if not isinstance(launch, Launch) or not case or not case.samples:
         return bare
     is_soak = is_rested_load(result)

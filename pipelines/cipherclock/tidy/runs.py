@@ -64,7 +64,7 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
     cases = with_default_variant(cases)
     is_retried = _are_retried(cases)
     _number_launches(cases, is_retried)
-    _fail_what_failed_once(cases, is_retried)
+    _fail_what_failed_once(cases)
     parts = {"sample": in_experiments, "baseline": baselines}
     usual = samples.readings(cases)
     batches = pd.concat(each.table(cases, usual).assign(part=name) for name, each in parts.items())
@@ -118,9 +118,9 @@ def _number_launches(cases: pd.DataFrame, is_retried: pd.Series) -> None:
     cases["launch"] += LAUNCHES_PER_REPEAT * sitting
 
 
-def _fail_what_failed_once(cases: pd.DataFrame, is_retried: pd.Series) -> None:
-    """Code that is wrong on one challenge may be wrong in calls that no check saw."""
-    wrong = cases["reported"] & (cases["status"] == Status.FAILED) & ~is_retried
+def _fail_what_failed_once(cases: pd.DataFrame) -> None:
+    """Code that is wrong or crashes in one launch may be wrong in calls that no check saw."""
+    wrong = (cases["status"] == Status.FAILED) & ~cases["is_transient"]
     same_code = [cases[name] for name in (*KEY, "size_bytes", "program_sha256")]
     tainted = wrong.groupby(same_code).transform("any") & (cases["status"] == Status.MEASURED)
     cases.loc[tainted, "status"] = Status.FAILED
