@@ -9,6 +9,8 @@
 static const char *const NEEDED[] = {
     // A version manager's `java` finds its JDK by these.
     "PATH=", "HOME=", "JAVA_HOME=", "TMPDIR=",
+    // The experiment on the time of day follows the local clock.
+    "TZ=",
     // Android's init sets these for its runtime.
     "ANDROID_", "BOOTCLASSPATH=", "DEX2OATBOOTCLASSPATH=", "EXTERNAL_STORAGE=",
     // Termux cannot start its own programs without these.

@@ -45,7 +45,9 @@ def test_stale_files_go_unless_they_were_edited_or_are_another_commands(tmp_path
     assert contents(tmp_path) == expected
 
 
-@pytest.mark.parametrize("how", ["edited", "read", "link", "folder", "parent", "record lost"])
+@pytest.mark.parametrize(
+    "how", ["edited", "read", "read within", "link", "folder", "parent", "record lost"]
+)
 def test_what_is_in_the_way_is_named_and_nothing_changes(tmp_path, how):
     write(tmp_path, {"a": "1", "stale": "1", "t/b": "1"})
     path = tmp_path / "t/b"
@@ -54,6 +56,7 @@ def test_what_is_in_the_way_is_named_and_nothing_changes(tmp_path, how):
     {
         "edited": lambda: path.write_text("mine"),
         "read": lambda: None,
+        "read within": lambda: None,
         "link": lambda: path.symlink_to("nowhere"),
         "folder": path.mkdir,
         "parent": lambda: (path.parent.rmdir(), path.parent.touch()),
@@ -61,7 +64,11 @@ def test_what_is_in_the_way_is_named_and_nothing_changes(tmp_path, how):
     }[how]()
     before = contents(tmp_path)
     with pytest.raises(InputError, match=r"/t(/b)?: in the way"):
-        write(tmp_path, {"a": "2", "t/b": "2"}, inputs=[path] * (how == "read"))
+        write(
+            tmp_path,
+            {"a": "2", "t/b": "2"},
+            inputs={"read": [path], "read within": [path.parent]}.get(how, []),
+        )
     assert contents(tmp_path) == before
 
 

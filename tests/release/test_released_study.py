@@ -29,6 +29,8 @@ def test_after_upgrade_it_gives_every_sample_and_its_own_chapter(version, reprod
     for name in ("samples", "experiment_samples"):
         old, new = (read(each / f"data/tidy/{name}.parquet") for each in (before, after))
         assert set(old["kind"]) == {"host", "emulated"}
+        old["variant"] = old["variant"].astype("str").replace("", "default")
+        new["variant"] = new["variant"].astype("str")
         pd.testing.assert_frame_equal(old, new[old.columns], check_categorical=False, obj=name)
 
     stored = [*before.glob("data/tidy/*.parquet"), *before.glob("results/tables/*.csv")]

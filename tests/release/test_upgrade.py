@@ -131,7 +131,7 @@ def test_what_was_added_to_our_stages_is_named_and_kept_aside(study, upgraded):
     old["measure"] |= {"cmd": "STORE=/lab cipherclock stage measure 2>log", "frozen": True}
     old["report"]["cmd"] = [old["report"]["cmd"], "cp -r results/report site"]
     old["report"]["outs"].append({"site": {"cache": False}})
-    old["dataset"]["outs"] = ["results/dataset"]
+    old["dataset"]["outs"] = [{"results/dataset": {"push": False}}]
     old["notebook"]["foreach"] = ["jni", "mine"]
     old["notebook"]["do"]["deps"] += ["prices.csv", "inputs/${item}.csv"]
     old["notebook"]["do"]["cmd"] += " && touch ${item}.done"

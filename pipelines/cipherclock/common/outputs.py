@@ -29,7 +29,7 @@ class Output:
     folder: Path
     record: Path
     inputs: Sequence[Path] = ()
-    """What the command reads, which it must not replace even if an earlier one wrote it."""
+    """The files and folders that the command reads, which it must not replace."""
 
     def require_free(self, *patterns: str) -> None:
         """Before long work: stop if another's file matches what the work may write."""
@@ -76,7 +76,7 @@ class Output:
             if {"/", ".."}.isdisjoint(Path(name).parts)
             and (path := self.folder / name).is_file()
             and not path.is_symlink()
-            and path.resolve() not in read
+            and read.isdisjoint([path.resolve(), path.resolve().parent])
             and files.sha256(path) == sha256
         }
 
