@@ -35,7 +35,7 @@ page = Page("by_hand", SELECTION)
 # %% tags=["shown"]
 series = worked.series(page)
 FIELDS = ["calls", "start_ns", "wall_ns", "cpu_ns", "moved", "slept", "before_ns", "after_ns"]
-FIELDS += ["cpu", "counted", "before_khz", "after_khz", "waits"]
+FIELDS += ["cpu", "counted", "before_khz", "after_khz", "waits", "queued_ns"]
 
 
 def batches(lines, part="samples"):
@@ -71,7 +71,7 @@ def judged(table, usual_cycles, top_mhz):
     # An interrupt can lower one of the two readings.
     clock_mhz = high.where(1.1 * low < high, (low + high) / 2) / 1000
     running_ns = table[["wall_ns", "cpu_ns"]].min(axis=1)
-    waiting_ns = (table["wall_ns"] - running_ns) * (table["waits"] > 0)
+    waiting_ns = (table["wall_ns"] - running_ns - table["queued_ns"]).clip(0) * (table["waits"] > 0)
     return table.assign(
         undisturbed=is_unshared & ~table["moved"] & ~table["slept"],
         cost_ns=running_ns * clock_mhz / top_mhz + waiting_ns,

@@ -55,8 +55,8 @@ static void print_batches(const char *name, const batches *list) {
             each->moved ? "true" : "false", each->slept ? "true" : "false");
     fprintf(harness_output, ",%" PRIu64 ",%" PRIu64 ",%d,%" PRIu64, each->before.loop_ns,
             each->after.loop_ns, each->cpu, each->counted);
-    fprintf(harness_output, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", each->before.clock_khz,
-            each->after.clock_khz, each->waits);
+    fprintf(harness_output, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]",
+            each->before.clock_khz, each->after.clock_khz, each->waits, each->queued_ns);
   }
   fputc(']', harness_output);
 }

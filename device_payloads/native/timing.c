@@ -1,10 +1,12 @@
 #include "timing.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "counter.h"
 #include "interleaving.h"
@@ -74,18 +76,30 @@ static uint64_t waits_so_far(void) {
   return (uint64_t)usage.ru_nvcsw;
 }
 
+// How long this thread has been ready to run, with no CPU; 0 where the kernel does not say.
+static uint64_t queued_ns_so_far(void) {
+  static int file = -1;
+  if (file < 0) file = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
+  char text[64] = "";
+  const char *second = pread(file, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
+  return second ? strtoull(second, NULL, 10) : 0;
+}
+
 static bool time_batch(batch *taken, const instance *timed, workload *work, uint64_t calls) {
   const int cpu = sched_getcpu();
   const time_asleep before = asleep();
   const uint64_t waits_before = waits_so_far();
   taken->before = calibration_read();
+  const uint64_t queued_before_ns = queued_ns_so_far();
   const uint64_t cpu_start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID), count_before = counter_read();
   taken->start_ns = now_ns(CLOCK_MONOTONIC);
   const bool right = repeat(timed, work, calls);
   taken->wall_ns = now_ns(CLOCK_MONOTONIC) - taken->start_ns;
   const uint64_t count_after = counter_read();
   taken->cpu_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_ns;
+  const uint64_t queued_after_ns = queued_ns_so_far();
   taken->after = calibration_read();
+  taken->queued_ns = queued_after_ns > queued_before_ns ? queued_after_ns - queued_before_ns : 0;
   taken->waits = waits_so_far() - waits_before;
   taken->counted = count_after > count_before ? count_after - count_before : 0;
   taken->calls = calls;

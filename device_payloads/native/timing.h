@@ -11,6 +11,8 @@ typedef struct {
   // The CPU at the end, what the counter counted, and how often the thread chose to wait.
   int cpu;
   uint64_t counted, waits;
+  // How long it was ready to run while others had the CPU.
+  uint64_t queued_ns;
 } batch;
 
 typedef struct {

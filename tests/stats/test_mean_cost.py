@@ -52,6 +52,7 @@ def test_batches_weigh_as_their_calls():
     [
         ({"waited": False}, 1000),
         ({"waited": True}, 1500),
+        ({"waited": True, "queued_ns": 4000.0}, 1100),
         # Raw formats 1 and 2 do not say, and only a runtime or a file is known to wait.
         ({"waited": np.nan}, 1000),
         ({"waited": np.nan, "route": "jvm"}, 1500),

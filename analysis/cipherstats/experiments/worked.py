@@ -160,7 +160,7 @@ def _from_samples(rows: pd.DataFrame) -> Source:
         loop_ns = 1000 * _LOOP_CYCLES * own["yardstick"] / own["clock_mhz"]
         values = zip(_CALLS * own["time_ns"], loop_ns, 1000 * own["clock_mhz"], strict=True)
         return [
-            [_CALLS, 0, wall, wall, False, False, loop, loop, 0, 0, khz, khz, 0]
+            [_CALLS, 0, wall, wall, False, False, loop, loop, 0, 0, khz, khz, 0, 0]
             for wall, loop, khz in values
         ]
 

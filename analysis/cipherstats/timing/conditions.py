@@ -11,7 +11,7 @@ from cipherstats.core.keys import CASE, IMPLEMENTATION, Floats, Ids, first_true,
 from cipherstats.stats.intervals import slopes, totals, weighted_means
 
 # What these functions read of a table of samples, besides its keys and times. Any may be missing.
-_NUMBERS = ("yardstick", "cpu_ns", "calls", "cycles", "clock_mhz", "top_mhz")
+_NUMBERS = ("yardstick", "cpu_ns", "queued_ns", "calls", "cycles", "clock_mhz", "top_mhz")
 COLUMNS = (*_NUMBERS, "undisturbed", "waited", "slept", "throttled", "pinned")
 QUARTILES = {"first_quartile_ns": 0.25, "median_call_ns": 0.5, "third_quartile_ns": 0.75}
 
@@ -70,7 +70,8 @@ def _running_and_waiting_ns(batches: pd.DataFrame) -> tuple[Floats, Floats]:
     # Before raw format 3, a thread that waited looked like one that was preempted.
     may_wait = (batches["scope"] == "file") | (batches["route"] != "native")
     waited = _numbers(batches, "waited")
-    return running_ns, (wall_ns - running_ns) * np.where(np.isnan(waited), may_wait, waited)
+    idle_ns = np.maximum(wall_ns - running_ns - np.nan_to_num(_numbers(batches, "queued_ns")), 0)
+    return running_ns, idle_ns * np.where(np.isnan(waited), may_wait, waited)
 
 
 def judged(samples: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 package cipherclock;
 
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -15,6 +16,7 @@ final class Probes {
 
   private static final byte[] TEXT = new byte[8192];
 
+  private final String collector = findCollector();
   private final Object threads;
   private final Method threadCpu;
   private final Method bootClock;
@@ -68,6 +70,29 @@ final class Probes {
   long waits() {
     String line = lineWith("/proc/thread-self/status", WAITS);
     return line == null ? -1 : Long.parseLong(line.substring(WAITS.length()).trim());
+  }
+
+  /**
+   * How long this thread and the garbage collector have been ready to run, with no CPU. Beside
+   * other work that is most of a collection's pause, and no cost of the code.
+   */
+  long queuedNs() {
+    return queuedNs("/proc/thread-self") + (collector == null ? 0 : queuedNs(collector));
+  }
+
+  private static long queuedNs(String thread) {
+    String times = firstLine(thread + "/schedstat");
+    return times == null ? 0 : Long.parseLong(times.split(" ")[1]);
+  }
+
+  private static String findCollector() {
+    String[] threads = new File("/proc/self/task").list();
+    for (String id : threads == null ? new String[0] : threads) {
+      String folder = "/proc/self/task/" + id, name = firstLine(folder + "/comm");
+      if ((ON_ANDROID ? "HeapTaskDaemon" : "VM Thread").equals(name))
+        return folder;
+    }
+    return null;
   }
 
   private static String firstLine(String path) {

@@ -176,11 +176,13 @@ final class Timing {
     long bootStartNs = probes.bootNs();
     long waitsBefore = probes.waits();
     long beforeNs = Calibration.loopNs(), beforeKhz = Calibration.clockKhz();
+    long queuedBeforeNs = probes.queuedNs();
     long cpuStartNs = probes.threadCpuNs();
     long startNs = System.nanoTime();
     boolean right = repeat(timed, work, end);
     long wallNs = System.nanoTime() - startNs;
     long cpuNs = probes.threadCpuNs() - cpuStartNs;
+    long queuedNs = Math.max(0, probes.queuedNs() - queuedBeforeNs);
     long afterNs = Calibration.loopNs(), afterKhz = Calibration.clockKhz();
     long waits = waitsBefore < 0 ? -1 : probes.waits() - waitsBefore;
     boolean slept = probes.bootNs() - bootStartNs - (System.nanoTime() - outerStartNs) > SLEEP_NS;
@@ -191,7 +193,7 @@ final class Timing {
     int endCpu = probes.cpu();
     return "[" + calls + "," + startNs + "," + wallNs + "," + cpuNs + "," + (endCpu != cpu) + ","
         + slept + "," + beforeNs + "," + afterNs + "," + endCpu + ",0," + beforeKhz + "," + afterKhz
-        + "," + waits + "]";
+        + "," + waits + "," + queuedNs + "]";
   }
 
   private static boolean repeat(Adapter.Instance timed, Workload work, long end) throws Exception {

@@ -30,8 +30,8 @@ _CASE_SETUP_S = 0.003
 # A warm-up is too short to fill the heap once, so code that allocates would be timed with the
 # kernel's page faults. The size is fixed because the default grows with the machine's memory.
 TOUCHED_HEAP = ("-Xms128m", "-XX:+AlwaysPreTouch")
-# The default depends on the machine, and its threads yield to each other, so that beside other work
-# one collection took up to a second. A time includes the collections.
+# The default depends on the machine. This one has a single thread, whose waits for a CPU the
+# harness can tell from the cost of a collection.
 _COLLECTOR = "-XX:+UseSerialGC"
 
 

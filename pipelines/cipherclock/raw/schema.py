@@ -168,6 +168,8 @@ class Batch(Struct, array_like=True, gc=False):
     """The clock on either side, from a chain of known cycles; 0 where that failed its check."""
     waits: Annotated[int, Meta(ge=-1, le=2**63 - 1)] = -1
     """How often the thread chose to wait, as opposed to being preempted; -1 if that is unknown."""
+    queued_ns: Count = 0
+    """How long the thread, and Java's garbage collector, were ready to run and had no CPU."""
 
 
 class Window(Struct, array_like=True):

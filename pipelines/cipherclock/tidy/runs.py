@@ -178,6 +178,7 @@ class _Batches:
                 slept=field["slept"].astype(bool),
                 start_ns=field["start_ns"] - cases["origin_ns"].to_numpy()[field["case"]],
                 waited=pd.arrays.BooleanArray(field["waits"] > 0, field["waits"] < 0),
+                queued_ns=field["queued_ns"] / field["calls"],
                 **self.readings(cases).columns(usual),
                 cycles=np.where(counted, field["counted"] / field["calls"], np.nan),
                 undisturbed=calibration.undisturbed,

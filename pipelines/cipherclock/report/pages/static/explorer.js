@@ -70,10 +70,10 @@ function tableColumns(rows) {
     ...["algorithm", "operation", "setting"].map((name) => ({ name, heading: name })),
     { name: "size_bytes", heading: "size", isNumber: true },
     { name: "time_ns", heading: "time", isNumber: true, cell: time },
-    { name: "clock_mhz", heading: "at MHz", isNumber: true },
     { name: "rate_mb_per_s", heading: "MB/s", isNumber: true },
     { name: "cycles", heading: "cycles", isNumber: true },
     { name: "cycles_per_byte", heading: "cycles per byte", isNumber: true },
+    { name: "clock_mhz", heading: "at MHz", isNumber: true },
     { name: "cycles_source", heading: "cycles from" },
     ...["marks", "audit"].map((name) => ({ name, heading: name })),
   ].filter(({ name }) => rows.some((row) => row[name]));
