@@ -16,6 +16,7 @@ def gate(study, old, new, within, *more, status):
     acme.suite(study.folder, {name: f"sources: libs/{name}" for name in ("before", "after")})
     printed = study.run(
         *(*CIPHERCLOCK, "gate", "--suite=suite.yaml", "--out=out", f"--within={within}"),
+        "--budget-s=1",
         *(more or ["--baseline=before", "--candidate=after"]),
         status=status,
     )
@@ -36,6 +37,7 @@ def test_a_faster_one_passes_and_its_version_stays_text(study):
     _, found = gate(study, old, new, "3%", "--baseline=after", "--candidate=before", status=0)
     assert found["baseline"] == {"library": "after", "version": "<b>|*"}
     assert [each["verdict"] for each in found["cases"]] == ["passed"]
+    assert (found["cases"][0]["long_rounds"], found["cases"][0]["rarest_launch"]) == (5, 12)
     assert r"against after \<b\>\|\*" in (study.folder / "out/gate.md").read_text()
 
 
@@ -56,6 +58,10 @@ def test_a_candidate_that_does_no_work_is_not_the_faster(study, old, new, verdic
         (["--candidate=OpenSSL", "--within=3%"], "openssl is the baseline too"),
         (["--candidate=mbedtls", "--within=3"], "Write a percentage above zero"),
         (["--candidate=acme", "--within=3%"], '--candidate: unknown library "acme"'),
+        (
+            ["--candidate=mbedtls", "--within=3%", "--suite=quick"],
+            "cannot judge the experiment jni",
+        ),
         (["--candidate=mbedtls", "--within=3%", "--algorithm=speck128-256-gcm"], "supports none"),
     ],
 )

@@ -184,7 +184,8 @@ def gate(
     [share] = options.parsed("--within", lambda text: suites.share(text, "limit"), [within])
     [target] = options.parsed("--target", targets.check, [target])
     chosen = options.narrowed(whole.between(baseline, candidate), [], algorithm, operation, size)
-    from cipherclock.commands.gate import Terms, decide
+    from cipherclock.commands.gate import decide
+    from cipherstats.comparisons.gate import Terms
 
     terms = Terms(baseline, candidate, share)
     if budget_s is not None:

@@ -255,13 +255,10 @@ class Suite(Choices):
         return count
 
     def between(self, *libraries: str) -> "Suite":
-        """Its cases for just these libraries, each over one route, and without experiments."""
+        """Its ordinary cases for just these libraries."""
         cases = [
-            group.model_copy(
-                update={"libraries": list(libraries), "android_routes": group.android_routes[:1]}
-            )
+            group if group.experiment else group.model_copy(update={"libraries": list(libraries)})
             for group in self.groups()
-            if not group.experiment
         ]
         return self.model_copy(update={"cases": cases, "precision": None})
 

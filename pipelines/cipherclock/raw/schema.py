@@ -111,7 +111,7 @@ class Launch(Record):
     """One fresh process, which runs `sizes_bytes` in that order, less the first `skip`."""
 
     series: Series
-    round: Annotated[int, Meta(ge=1, le=999)]
+    round: Annotated[int, Meta(ge=1, le=9999)]
     order: Count
     sizes_bytes: list[Count]
     protocol: str
@@ -142,7 +142,7 @@ class Unsupported(Record):
     """Cases that the plan ruled out, so that nothing was launched."""
 
     series: Series
-    round: Annotated[int, Meta(ge=1, le=999)]
+    round: Annotated[int, Meta(ge=1, le=9999)]
     sizes_bytes: list[Count]
     protocol: str
     reason: str

@@ -22,7 +22,7 @@ from cipherclock.tidy.sensors import Readings
 from cipherstats.core.keys import KEY, group_ids, with_default_variant
 from cipherstats.timing import calibration
 
-# More than the rounds of any campaign.
+# More than the rounds of any campaign but the gate's, which takes a multiple.
 LAUNCHES_PER_REPEAT = 1000
 
 
@@ -115,7 +115,8 @@ def _number_launches(cases: pd.DataFrame, is_retried: pd.Series) -> None:
     """A launch is its round. Another campaign, or a bundle run twice, gets numbers of its own."""
     repeat = cases.groupby([*KEY, "campaign", "size_bytes", "launch", is_retried]).cumcount()
     sitting = cases.groupby([cases["campaign"], repeat]).ngroup()
-    cases["launch"] += LAUNCHES_PER_REPEAT * sitting
+    times = 1 + max(cases["launch"], default=0) // LAUNCHES_PER_REPEAT
+    cases["launch"] += times * LAUNCHES_PER_REPEAT * sitting
 
 
 def _fail_what_failed_once(cases: pd.DataFrame) -> None:
