@@ -1,6 +1,7 @@
 description: A few minutes' look at each library, from 16 bytes to 1 MiB.
 sizes: [16, 256, 1KiB, 16KiB, 128KiB, 1MiB]
 cool_down: {limit_s: 30}
+protocol: {native: {samples: 8, batch_ms: 0.4}}
 cases:
   - libraries: &native [openssl, mbedtls, wolfcrypt]
     algorithms:
