@@ -27,7 +27,7 @@ static const char STARTER_WORDS[] = "skip seat compilation ";
 static const char CHECKS[] =
     "digest forgery inverse known-answer padding round-trip trial "
     "fresh nonce random rekey scrambled varied "
-    "per-message rejection software unpooled unseen whole-key ";
+    "invalid per-message rejection software unpooled unseen finished ";
 
 // The header, and then the cases. Together they hold every word, in order.
 static section *sections;

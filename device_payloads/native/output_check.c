@@ -146,8 +146,8 @@ static const char *check_generated_key(const task *job, section case_words,
 static const char *check_generator(const timed_case *own) {
   const char *fault = check_generated_key(&own->within->job, own->case_words, own->timed);
   message text = trial_message(&own->within->job, own->case_words);
-  if (!fault && line_checks("whole-key"))
-    fault = note("whole-key", shortcuts_by_deferring(own, &text));
+  if (!fault && line_checks("finished"))
+    fault = note("finished", shortcuts_by_deferring(own, &text));
   if (!fault && line_checks("unpooled")) fault = note("unpooled", variety_of_keys(own));
   inputs_release_message(&text);
   return fault;
@@ -236,6 +236,20 @@ static const char *check_forgeries(const timed_case *own) {
   return note("forgery", refused ? NULL : "a forged message was accepted");
 }
 
+// Under an instance of its own, since a library need not be usable after an error.
+static const char *check_invalid(const timed_case *own) {
+  workload *work = own->work;
+  bool refused = work->challenge.size > 0;
+  if (refused) {
+    uint8_t *last = work->challenge.data + work->challenge.size - 1;
+    *last ^= 1;
+    refused = run_apart(&own->within->job, own->within->job.operation, &work->challenge,
+                        work->output) == REFUSED;
+    *last ^= 1;
+  }
+  return note("invalid", refused ? NULL : "an invalid input was accepted");
+}
+
 static const char *check_rejection(const timed_case *own) {
   const message *posed = &own->work->ring[CHALLENGE_SLOT];
   const uint64_t places[] = {0, line_number(own->case_words, "altered_at")};
@@ -292,6 +306,7 @@ static const char *check_challenge(timed_case *own) {
   bytes changing = {0};
   if (!fault && line_checks("per-message")) fault = check_per_message(own, &changing);
   if (!fault && line_checks("forgery")) fault = check_forgeries(own);
+  if (!fault && line_checks("invalid")) fault = check_invalid(own);
   if (!fault && line_checks("rejection")) fault = check_rejection(own);
   if (!fault && line_checks("random")) fault = note("random", variety_of_coins(own));
   if (!fault && line_checks("rekey") && own->within->sets_up) note("rekey", NULL);

@@ -178,12 +178,14 @@ const char *shortcuts_by_deferring(const timed_case *own, const message *text) {
   keys_use_generated(own->timed);
   if (keys_generated_fingerprint() != shared) return "the key is made after the timed call";
   if (own->least_ns > SLOW_KEY_NS) return NULL;
+  double again_ns = is_pair ? 0 : INFINITY;
   for (int tried = 0; tried < DEFERRED_TRIES; tried++) {
     const char *fault = timing_call(own->timed, own->work, CHALLENGE_SLOT);
     if (fault) return fault;
     const double sharing_ns = time_sharing(own->timed);
     // Sharing a secret again costs only its copy. A pair may be derived again each time.
-    if (sharing_ns <= most_ns + (is_pair ? 0 : 2 * time_sharing(own->timed))) return NULL;
+    if (!is_pair) again_ns = lesser(again_ns, time_sharing(own->timed));
+    if (sharing_ns <= most_ns + 2 * again_ns) return NULL;
     if (is_pair && time_trial(&own->within->job, text) <= most_ns) return NULL;
   }
   return "most of the key's work is done after the timed call, when the key is handed over";

@@ -70,6 +70,12 @@ MISTAKES = [
     ("four-inputs", "ml-kem-768", "decapsulate", WARM, REUSED),
     ("schedules-once", "rc4-128", "encrypt", {}, "scheduled once"),
     ("key-pool", "aes-256", "keygen", WARM, POOLED),
+    ("never-refuses", "rsa-2048-oaep-sha1", "decrypt", {}, "invalid input"),
+    ("never-refuses", "ecdh-p256", "agree", {}, "invalid input"),
+    ("encapsulation-pool", "ml-kem-768", "encapsulate", WARM, "should be random"),
+    ("associated-compared", "aes-128-gcm", "encrypt", ASSOCIATED, REUSED),
+    ("defers-the-key", "aes-256", "keygen", WARM, "after the timed call"),
+    ("four-keys", "blowfish-128-ecb", "encrypt", {**WARM, **SETUP}, REUSED),
 ]
 
 
@@ -136,6 +142,12 @@ def test_copying_what_each_call_still_processes_is_no_mistake(
     assert "per-message" in outcome("copies", algorithm, operation, choices)["check"]
 
 
+@pytest.mark.parametrize("outcome", ["jvm"], indirect=True)
+def test_a_result_that_is_made_when_it_is_asked_for_fails(outcome):
+    case = outcome("works-when-asked", "3des-192-cbc", "encrypt", LONG)
+    assert "after the timed call" in case["reason"]
+
+
 @pytest.mark.parametrize("operation", ["encrypt", "decrypt"])
 def test_a_short_known_answer_does_not_vouch_for_a_long_message(outcome, monkeypatch, operation):
     # The two libraries share no cipher that the host lacks, so the host forgets one.
@@ -158,7 +170,7 @@ def test_a_short_known_answer_does_not_vouch_for_a_long_message(outcome, monkeyp
         ("aes-128-gcm", "decrypt", SETUP, "fresh+digest+forgery+rekey+unseen"),
         ("ecdsa-p256-sha256", "sign", {}, "fresh+nonce+inverse+unseen+unpooled"),
         ("ml-kem-768", "encapsulate", {}, "fresh+inverse+random+unpooled"),
-        ("x25519", "keygen", {}, "trial+varied+whole-key+unpooled"),
+        ("x25519", "keygen", {}, "trial+varied+finished+unpooled"),
         (
             "aes-128-ctr",
             "encrypt",

@@ -18,7 +18,7 @@ interface Adapter {
 
   /** An instance whose library returns a new array. Copying that would be no part of its work. */
   interface Returning extends Instance {
-    /** The latest call's result, which `once` does not write to its output. */
+    /** The latest call's result, which `once` must have made but does not write to its output. */
     byte[] returned();
   }
 

@@ -84,9 +84,9 @@ final class OutputCheck {
   private void checkGenerator(Adapter.Generator generator, Variety variety, Shortcuts shortcuts)
       throws Exception {
     checkGeneratedKey(generator);
-    if (header.checks("whole-key")) {
+    if (header.checks("finished")) {
       shortcuts.byDeferring(generator, trialMessage());
-      passed.add("whole-key");
+      passed.add("finished");
     }
     if (header.checks("unpooled") && variety.ofKeys(generator))
       passed.add("unpooled");
@@ -115,6 +115,8 @@ final class OutputCheck {
     }
     if (header.checks("forgery"))
       checkForgeries(timing, scope);
+    if (header.checks("invalid"))
+      checkInvalid(work.challenge);
     if (header.checks("rejection"))
       checkRejection(timing, scope);
     if (header.checks("random")) {
@@ -126,6 +128,10 @@ final class OutputCheck {
     if (header.checks("unseen") && hasDistinctInputs()
         && shortcuts.byCaching(challengeNs, changing))
       passed.add("unseen");
+    if (scope.served() instanceof Adapter.Returning) {
+      shortcuts.byReturningLate();
+      passed.add("finished");
+    }
   }
 
   /** Checks what another instance than the timed one has just made of the challenge. */
@@ -236,6 +242,20 @@ final class OutputCheck {
     for (int at : new int[] {0, posed.length - (header.is("inputs", "signed") ? 3 : 1)})
       require(callAltered(timing, scope, posed, at) == null, "a forged message was accepted");
     passed.add("forgery");
+  }
+
+  /** Under an instance of its own, since a provider need not be usable after an error. */
+  private void checkInvalid(Message challenge) throws Exception {
+    Message altered = new Message(challenge.nonce, challenge.data.clone());
+    altered.data[altered.data.length - 1] ^= 1;
+    boolean refused;
+    try {
+      refused = run(header, header.text("operation"), altered) == null;
+    } catch (GeneralSecurityException | RuntimeException invalid) {
+      refused = true;
+    }
+    require(refused, "an invalid input was accepted");
+    passed.add("invalid");
   }
 
   private void checkRejection(Timing timing, Scope scope) throws Exception {

@@ -32,7 +32,7 @@ final class Section {
   private static final List<String> CHECKS =
       names("digest forgery inverse known-answer padding round-trip trial "
           + "fresh nonce random rekey scrambled varied "
-          + "per-message rejection software unpooled unseen whole-key ");
+          + "invalid per-message rejection software unpooled unseen finished ");
 
   /** A SecretKey or KeyPair that takes the place of the host's key, or null. */
   final Object generatedKey;

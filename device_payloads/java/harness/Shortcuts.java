@@ -183,19 +183,37 @@ final class Shortcuts {
       throw new Fault("the key is made after the timed call");
     if (timing.fastestNs > SLOW_KEY_NS)
       return;
-    double mostNs = MOST_DEFERRED * timing.fastestNs;
+    boolean isPair = generator.latest() instanceof KeyPair;
+    double mostNs = MOST_DEFERRED * timing.fastestNs, againNs = Double.MAX_VALUE;
     for (long fromNs = System.nanoTime(), tried = 0;
         tried < UNSEEN_TRIES || System.nanoTime() - fromNs < PATIENCE_NS; tried++) {
       timeCall(Workload.CHALLENGE_SLOT);
       double sharingNs = timeSharing(generator);
       // Sharing a secret again costs only its copy. A pair may be derived again each time.
-      boolean isPair = generator.latest() instanceof KeyPair;
-      if (sharingNs <= mostNs + (isPair ? 0 : 2 * timeSharing(generator))
+      againNs = isPair ? 0 : Math.min(againNs, timeSharing(generator));
+      if (sharingNs <= mostNs + 2 * againNs
           || isPair && timeTrial(generator.latest(), text) <= mostNs)
         return;
     }
     throw new Fault(
         "most of the key's work is done after the timed call, when the key is handed over");
+  }
+
+  /** A result must be whole when the timed call ends. */
+  void byReturningLate() throws Exception {
+    for (int tried = 0; tried < UNSEEN_TRIES; tried++) {
+      // Another call first, since a provider may refuse a nonce twice in a row.
+      timeCall(0, timing.work.challenge);
+      timeCall(Workload.CHALLENGE_SLOT, timing.work.challenge);
+      start();
+      double clockNs = elapsedNs();
+      start();
+      ((Adapter.Returning) scope.served()).returned();
+      // At most a copy, which is not much slower than any cipher.
+      if (elapsedNs() <= MOST_SAVED_BY_REPEATING * (timing.fastestNs + clockNs))
+        return;
+    }
+    throw new Fault("most of the work is done after the timed call, when its result is fetched");
   }
 
   private double timeSharing(Adapter.Generator generator) throws Exception {

@@ -71,7 +71,7 @@ def _check_keygen(request: Request) -> OutputCheck:
     variant, picks_nonce = Variant(new_key=True), request.picks_nonce
     tried = Request(algorithm, trial, _TRIAL_BYTES, request.seed, variant, picks_nonce=picks_nonce)
     host = _FAMILIES[algorithm.family](tried)
-    check = f"trial{'+varied' * _has_plain_key(algorithm)}+whole-key+unpooled"
+    check = f"trial{'+varied' * _has_plain_key(algorithm)}+finished+unpooled"
     return OutputCheck(
         {**host.launch, "trial": trial, "inputs": "generated", "check": check},
         {**host.case, "trial_bytes": _TRIAL_BYTES, **data.expect_length(0, 0)},

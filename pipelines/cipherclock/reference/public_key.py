@@ -39,7 +39,9 @@ def check_agreement(request: Request) -> OutputCheck:
     else:
         secret = shared(keys.pair(algorithm), _on_curve(algorithm, request.seed, data.CHALLENGE))
     inputs = {**data.given(peers), "spare": _spare_peers(algorithm)}
-    return OutputCheck.of(keys.parts(algorithm), "given", "digest", inputs, data.expect(secret))
+    # Any string is a peer of X25519, and nearly any number one of Diffie-Hellman.
+    check = "digest+invalid" if algorithm.primitive == "ec" else "digest"
+    return OutputCheck.of(keys.parts(algorithm), "given", check, inputs, data.expect(secret))
 
 
 @cache
@@ -137,7 +139,9 @@ def check_encryption(request: Request) -> OutputCheck:
     if request.operation == "decrypt":
         # Without padding, the plaintext is a number as long as the modulus.
         opened = request.message().rjust(modulus_bytes if is_raw else 0, b"\0")
-        return OutputCheck.of(parts, "given", "digest", data.given(sealed), data.expect(opened))
+        # To hide bad PKCS #1 padding, a library may answer it with random bytes.
+        check = "digest+invalid" if algorithm.padding == "oaep" else "digest"
+        return OutputCheck.of(parts, "given", check, data.given(sealed), data.expect(opened))
     if is_raw and not request.variant.new_key:
         return OutputCheck.of(parts, "generated", "digest", data.expect(sealed[data.CHALLENGE]))
     # The output is random, so the payload decrypts it, after showing that it can decrypt ours.

@@ -12,6 +12,7 @@ import javax.crypto.spec.SecretKeySpec;
 abstract class Reusing implements Adapter.Instance {
   private static final int TAG_BYTES = 16, PIECE_BYTES = 256, CACHED = 4, POOL_KEYS = 200;
   private static final SecureRandom RANDOM = new SecureRandom();
+  private static final java.util.Map<String, Adapter.Instance> BY_KEY = new java.util.HashMap<>();
 
   private abstract static class Generating extends Reusing implements Adapter.Generator {}
 
@@ -23,11 +24,25 @@ abstract class Reusing implements Adapter.Instance {
   /** Null if the mistake is not one of these, or not in this operation. */
   static Adapter.Instance setup(Jca library, Section header, String operation) throws Exception {
     String mistake = System.getenv("MISTAKE");
-    if (operation.equals("keygen"))
-      return mistake.equals("key-pool")        ? keyPool()
-          : mistake.equals("defers-the-point") ? defersThePoint(library, header)
+    switch (operation.equals("keygen") ? "keygen " + mistake : mistake) {
+      case "keygen key-pool":
+        return keyPool();
+      case "keygen defers-the-point":
+        return defersThePoint(library, header);
+      case "keygen defers-the-key":
+        return defersTheKey();
+      case "never-refuses":
+        return neverRefuses(library.setup(header, operation));
+      case "encapsulation-pool":
+        return operation.equals("encapsulate") ? encapsulationPool(library.setup(header, operation))
                                                : null;
-    switch (mistake) {
+      case "four-keys":
+        String name = operation + Arrays.toString(header.bytes("key.secret"));
+        if (!BY_KEY.containsKey(name))
+          BY_KEY.put(name, library.setup(header, operation));
+        return BY_KEY.get(name);
+      case "works-when-asked":
+        return new WorksWhenAsked(library.setup(header, operation));
       case "never-rejects":
         return operation.equals("decapsulate") ? neverRejects(library.setup(header, operation))
                                                : null;
@@ -36,7 +51,8 @@ abstract class Reusing implements Adapter.Instance {
       case "changed-pieces":
         return changedPieces(library.setup(header, operation));
       case "associated-once":
-        return associatedOnce(library, header, operation);
+      case "associated-compared":
+        return associatedOnce(library, header, operation, mistake.endsWith("compared"));
       case "schedules-once":
         return schedulesOnce(header.bytes("key.secret"));
       case "copies":
@@ -111,17 +127,19 @@ abstract class Reusing implements Adapter.Instance {
   }
 
   /** GHASH is linear, so at one size the associated data changes every tag by the same bytes. */
-  private static Reusing associatedOnce(Jca library, Section header, String operation)
-      throws Exception {
+  private static Reusing associatedOnce(
+      Jca library, Section header, String operation, boolean compares) throws Exception {
     Adapter.Instance bare = library.setup(header.withAssociated(0), operation);
     boolean decrypts = operation.equals("decrypt");
     return new Reusing() {
-      private byte[] with, without;
+      private byte[] with, without, hashed;
 
       @Override
       public int once(Message input, byte[] output) throws Exception {
         int textBytes = input.data.length - (decrypts ? TAG_BYTES : 0);
-        if (with == null || with.length != textBytes + TAG_BYTES) {
+        if (with == null || with.length != textBytes + TAG_BYTES
+            || compares && !Arrays.equals(hashed, header.bytes("associated"))) {
+          hashed = header.bytes("associated").clone();
           Message text = new Message(input.nonce, new byte[textBytes]);
           with = Workload.runApart(library, header, "encrypt", text);
           without = Workload.runApart(library, header.withAssociated(0), "encrypt", text);
@@ -185,6 +203,83 @@ abstract class Reusing implements Adapter.Instance {
         } catch (java.security.GeneralSecurityException refused) {
           throw new IllegalStateException(refused);
         }
+      }
+    };
+  }
+
+  /** As a library does that leaves out the test of the padding, or of the peer's point. */
+  private static Reusing neverRefuses(Adapter.Instance real) {
+    return new Reusing() {
+      private int length;
+
+      @Override
+      public int once(Message input, byte[] output) {
+        try {
+          return length = Math.max(length, real.once(input, output));
+        } catch (Exception refused) {
+          return length;
+        }
+      }
+    };
+  }
+
+  private static Reusing encapsulationPool(Adapter.Instance real) throws Exception {
+    byte[][] pool = new byte[25][2048];
+    for (int at = 0; at < pool.length; at++)
+      pool[at] = Arrays.copyOf(pool[at], real.once(null, pool[at]));
+    return new Reusing() {
+      private int drawn;
+
+      @Override
+      public int once(Message input, byte[] output) {
+        return Jca.copy(pool[drawn++ % pool.length], output);
+      }
+    };
+  }
+
+  /** A cipher without padding, whose result is made when the harness asks for it. */
+  private static final class WorksWhenAsked extends Reusing implements Adapter.Returning {
+    private final Adapter.Instance real;
+    private Message due;
+
+    WorksWhenAsked(Adapter.Instance real) {
+      this.real = real;
+    }
+
+    @Override
+    public int once(Message input, byte[] output) {
+      due = new Message(input.nonce.clone(), input.data.clone());
+      return input.data.length;
+    }
+
+    @Override
+    public byte[] returned() {
+      byte[] result = new byte[due.data.length];
+      try {
+        real.once(due, result);
+      } catch (Exception refused) {
+        throw new IllegalStateException(refused);
+      }
+      return result;
+    }
+  }
+
+  private static Reusing defersTheKey() {
+    return new Generating() {
+      private final byte[] key = new byte[32];
+      private boolean isDue;
+
+      @Override
+      public int once(Message input, byte[] output) {
+        isDue = true;
+        return 0;
+      }
+
+      @Override
+      public Object latest() {
+        for (int at = 0; isDue && at < key.length; at++) key[at] = (byte) RANDOM.nextInt();
+        isDue = false;
+        return new SecretKeySpec(key, "AES");
       }
     };
   }

@@ -169,19 +169,94 @@ static bool from_a_pool(uint8_t *output, size_t size_bytes) {
   return true;
 }
 
+// As a library does that leaves out the test of the padding, or of the peer's point.
+static long never_refuses(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  const long written = call(&self->real, input, output);
+  return written == REFUSED ? self->entries->length : (self->entries->length = written);
+}
+
+static long encapsulation_pool(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  enum { POOLED = 25, EACH_BYTES = ROOM_BYTES / POOLED };
+  for (size_t at = 0; !self->calls && at < POOLED; at++)
+    self->entries->length = call(&self->real, input, self->held + at * EACH_BYTES);
+  memcpy(output, self->held + self->calls++ % POOLED * EACH_BYTES, EACH_BYTES);
+  return self->entries->length;
+}
+
+static long associated_compared(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  const bytes associated = self->job.associated;
+  uint8_t *const hashed = self->entries[2].data;
+  if (!equal(hashed, associated.data, associated.size)) {
+    memcpy(hashed, associated.data, associated.size);
+    self->calls = 0;
+  }
+  return associated_once(self, input, output);
+}
+
+static long marks_a_key_as_due(void *self, const message *input, uint8_t *output) {
+  (void)input, (void)output;
+  ((state *)self)->calls = 1;
+  return 0;
+}
+
+static bool draws_the_key(void *opaque) {
+  state *self = opaque;
+  for (; self->calls; self->calls = 0) {
+    for (size_t at = 0; at < 32; at++) system_random(self->held + at, 1);
+  }
+  set_key_part("secret", self->held, self->job.key_bits / 8);
+  return true;
+}
+
+static instance by_its_key(const task *job) {
+  static struct {
+    uint8_t key[16];
+    instance made;
+  } known[2][CACHED];
+  static size_t next;
+  const bool decrypts = is(job->operation, "decrypt");
+  for (size_t at = 0; at < CACHED; at++) {
+    if (equal(known[decrypts][at].key, key_part("secret").data, 16))
+      return known[decrypts][at].made;
+  }
+  const size_t at = next++ % CACHED;
+  memcpy(known[decrypts][at].key, key_part("secret").data, 16);
+  known[decrypts][at].made = real_setup(job);
+  known[decrypts][at].made.release = NULL;
+  return known[decrypts][at].made;
+}
+
+// Without an operation, it is made in every one but `keygen`.
+static const struct {
+  const char *name, *operation;
+  once_function once;
+} MISTAKES[] = {
+    {"associated-compared", NULL, associated_compared},
+    {"associated-once", NULL, associated_once},
+    {"changed-pieces", NULL, changed_pieces},
+    {"defers-the-key", "keygen", marks_a_key_as_due},
+    {"defers-the-point", "keygen", draws_a_seed},
+    {"encapsulation-pool", "encapsulate", encapsulation_pool},
+    {"four-inputs", NULL, four_inputs},
+    {"never-refuses", NULL, never_refuses},
+    {"never-rejects", "decapsulate", never_rejects},
+    {"schedules-once", NULL, schedules_once},
+};
+
 // Has no `once` if the mistake is not one of these, or not in this operation.
 instance reusing_setup(const task *job) {
+  if (makes("four-keys")) return by_its_key(job);
   const bool generates = is(job->operation, "keygen");
   if (generates && makes("key-pool")) return secret_generator(job, from_a_pool);
-  once_function once = generates ? makes("defers-the-point") ? draws_a_seed : NULL
-                       : makes("never-rejects")
-                           ? is(job->operation, "decapsulate") ? never_rejects : NULL
-                       : makes("four-inputs")                         ? four_inputs
-                       : makes("changed-pieces")                      ? changed_pieces
-                       : makes("associated-once")                     ? associated_once
-                       : makes("schedules-once")                      ? schedules_once
-                       : makes("copies") && is(job->primitive, "rc4") ? schedules_a_copy
-                                                                      : NULL;
+  once_function once = makes("copies") && is(job->primitive, "rc4") ? schedules_a_copy : NULL;
+  for (size_t at = 0; at < sizeof MISTAKES / sizeof *MISTAKES; at++) {
+    const char *only = MISTAKES[at].operation;
+    if (makes(MISTAKES[at].name) && (only ? is(only, job->operation) : !generates))
+      once = MISTAKES[at].once;
+  }
   if (!once && makes("copies")) {
     task copy = *job;
     copy.associated.data =
@@ -194,10 +269,10 @@ instance reusing_setup(const task *job) {
   self->real = real_setup(job);
   task bare = *job;
   bare.associated.size = 0;
-  if (once == associated_once) self->bare = real_setup(&bare);
+  if (once == associated_once || once == associated_compared) self->bare = real_setup(&bare);
   if (once == schedules_once) schedule_rc4(self->held, key_part("secret"));
   if (once == schedules_a_copy) memcpy(self->held, key_part("secret").data, job->key_bits / 8);
   instance made = ready(once, self, free);
-  made.share_key = derives_the_point;
+  made.share_key = once == draws_a_seed ? derives_the_point : draws_the_key;
   return made;
 }
