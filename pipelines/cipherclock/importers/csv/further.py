@@ -67,7 +67,7 @@ def _is_setting(rows: pd.DataFrame) -> bool:
 
 
 def _typed(cells: pa.ChunkedArray, is_text: bool) -> pd.Series:
-    given = pc.if_else(pc.equal(cells, ""), None, cells)
+    given = pc.if_else(pc.is_in(cells, pa.array(["", "NA", "n/a"])), None, cells)
     for kind in () if is_text else (pa.int64(), pa.float64(), pa.bool_()):
         with suppress(pa.ArrowInvalid):
             typed = pc.replace_substring(given, ",", ".").cast(kind)

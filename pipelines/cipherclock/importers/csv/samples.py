@@ -68,12 +68,14 @@ def read(path: Path, stream: TextIO, header: Header, left_out: LeftOut) -> pd.Da
     if not (count := int(kept.sum())):
         cause = "nothing to import: there are no rows below the header"
         raise InputError(f"{path}:{header.line}", cause, "Add one row for each sample.")
+    # Copies of every column would double the memory.
+    rows: Any = slice(None) if count == len(kept) else kept
     del times
     pa.default_memory_pool().release_unused()
     table = {name: columns.constant(columns.DEFAULTS.get(name, ""), count) for name in KEY}
-    table |= {name: labels[name].column(kept) for name in _NAMES if name in labels}
+    table |= {name: labels[name].column(rows) for name in _NAMES if name in labels}
     file = columns.constant(columns.tidy(path.name), count)
-    rest = {"time_ns": time_ns[kept], "file": file, "line": lines[kept]}
+    rest = {"time_ns": time_ns[rows], "file": file, "line": lines[rows]}
     cells = {name: pa.chunked_array(each).filter(kept) for name, each in chunks.items()}
     return further.joined(pd.DataFrame(table | rest, copy=False), cells, header)
 
@@ -129,7 +131,7 @@ class _Labels:
                 self.faults[code] = str(error)
         return ~np.isin(self.codes, list(self.faults))
 
-    def column(self, rows: NDArray[np.bool_]) -> Any:
+    def column(self, rows: NDArray[np.bool_] | slice) -> Any:
         if self._name == "size_bytes":
             return np.array(self._values, np.int64)[self.codes[rows]]
         return columns.categorical(self._values, self.codes[rows])
@@ -146,7 +148,7 @@ def _times_ns(
     """NaN for what is no number. Only the whole column can tell its decimal mark."""
     has = {mark: _mask(pc.match_substring(cells, mark)) for mark in _OTHER}
     try:
-        values: NDArray[np.float64] = pc.cast(cells, pa.float64()).to_numpy().copy()
+        values: NDArray[np.float64] = np.require(pc.cast(cells, pa.float64()), requirements="W")
         ambiguous = _mask(pc.match_substring_regex(cells, _AMBIGUOUS))
         decimal = {"."} if (has["."] & ~ambiguous).any() else set()
     except pa.ArrowInvalid:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from cipherclock.importers.benchmark import Benchmark
+from cipherclock.importers.benchmark import Benchmark, check_count
 from cipherclock.importers.columns import quoted
 from cipherclock.importers.feedback import LeftOut
 from cipherclock.importers.naming.names import UNKNOWN, operation_named
@@ -45,6 +45,7 @@ def read(path: Path, lines: Sequence[str], left_out: LeftOut) -> list[Benchmark]
 
 
 def read_json(entries: list[Node], left_out: LeftOut) -> list[Benchmark]:
+    check_count(entries[0].path, len(entries))
     log = Log(entries[0].path, "boringssl", _PROGRAM, left_out)
     for entry in entries:
         log.line = entry.line

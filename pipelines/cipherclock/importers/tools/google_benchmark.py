@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
+from cipherclock.importers.benchmark import Benchmark, Parameter, Sample, check_count
 from cipherclock.importers.columns import MAX_SIZE_BYTES, quoted
 from cipherclock.importers.feedback import LeftOut
 from cipherclock.importers.identity import fingerprint
@@ -57,6 +57,7 @@ def read(context: Node, entries: list[Node], left_out: LeftOut) -> list[Benchmar
             if aggregate in ("", "median", "mean"):
                 _time_ns(row)
             rows_of[name][aggregate].append(row)
+    check_count(context.path, len(rows_of))
     settings, families = _settings(context), defaultdict(list)
     program = re.split(r"[/\\]", context.shown("executable"))[-1]
     library = "boringssl" if program.startswith("bssl_bench") else names.library_in(program)

@@ -3,7 +3,7 @@
 import re
 
 from cipherclock.common.errors import InputError
-from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
+from cipherclock.importers.benchmark import Benchmark, Parameter, Sample, check_count
 from cipherclock.importers.columns import quoted
 from cipherclock.importers.feedback import LeftOut
 from cipherclock.importers.identity import fingerprint
@@ -23,6 +23,7 @@ def read(context: Node, entries: list[Node], left_out: LeftOut) -> list[Benchmar
         cause = "nothing to import: no benchmark has the metric timeNs, as in a macrobenchmark"
         remedy = "Give the benchmarkData.json of a Microbenchmark module."
         raise InputError(context.path, cause, remedy)
+    check_count(context.path, len(entries))
     model, found = context.within("build").shown("model"), []
     stated, settings = {"route": "art"} | ({"device": model} if model else {}), _settings(context)
     for entry in entries:

@@ -3,7 +3,7 @@
 import re
 
 from cipherclock.common.console import warn
-from cipherclock.importers.benchmark import Benchmark, Parameter, Sample
+from cipherclock.importers.benchmark import Benchmark, Parameter, Sample, check_count
 from cipherclock.importers.columns import quoted, size_bytes
 from cipherclock.importers.feedback import LeftOut
 from cipherclock.importers.identity import fingerprint
@@ -14,6 +14,7 @@ _Times = list[tuple[int, float]]
 
 
 def read(entries: list[Node], left_out: LeftOut) -> list[Benchmark]:
+    check_count(entries[0].path, len(entries))
     found = []
     for entry in entries:
         with left_out.on_error():

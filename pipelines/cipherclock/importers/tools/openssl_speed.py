@@ -261,9 +261,8 @@ class _Reader:
             )
         row.samples = [Sample(at or self._table_line, 1e9 / per_second, self.log.line)]
         row.stated, row.settings = row.stated | {"library": run.library}, run.settings(size_bytes)
-        self.log.keep(
-            replace(row, conditions=row.conditions + run.conditions, size_bytes=size_bytes)
-        )
+        row.conditions, row.size_bytes = row.conditions + run.conditions, size_bytes
+        self.log.keep(row)
 
     def _doubt_clock(self, loop: tuple[str, int], planned_s: float, counted_s: float) -> None:
         seen = f"a {planned_s:g} s run took {counted_s:g} s"
@@ -436,7 +435,7 @@ class _Run:
 
 def _file_name(path: str) -> str:
     """An engine or a provider may be given by its path, which is private."""
-    return re.split(r"[/\\]", path)[-1]
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _public_key_algorithm(label: str) -> str:

@@ -1,11 +1,14 @@
 """The command lines in a log, which say things that a tool's output does not."""
 
+import itertools
 import re
 from collections import deque
 from dataclasses import dataclass, field
 
 from cipherclock.importers.identity import fingerprint
 
+# A quick first test, which most lines of a log fail.
+_TELLING = ("speed", "benchmark", "@", "export", "unset", "for", "while", "until")
 _BETWEEN_COMMANDS = re.compile(r";|&&|\|\|")
 _VARIABLE = re.compile(r"(?<!\S)([A-Za-z_]\w*)=(\S*)")
 _EXPORT = re.compile(r"(?:^|[$#%>] )(export|unset) ")
@@ -32,8 +35,9 @@ class Command:
         return option in self.arguments
 
     def values(self, option: str) -> list[str]:
-        following = zip(self.arguments, self.arguments[1:], strict=False)
-        return [value for name, value in following if name == option]
+        if option not in self.arguments:
+            return []
+        return [value for name, value in itertools.pairwise(self.arguments) if name == option]
 
     def count(self, option: str, name: str) -> str:
         """The condition for a number of workers or threads, which is empty for one."""
@@ -54,6 +58,8 @@ class Shell:
     def take(self, text: str) -> bool:
         """Whether the line starts the tool, or ends a loop that does."""
         lower = text.lower()
+        if not (self.unfinished or any(map(lower.__contains__, _TELLING))):
+            return False
         self.host = fingerprint(host[1]) if (host := _HOST.match(lower)) else self.host
         typed = f"{self.unfinished}; {lower}" if self.unfinished else lower
         depth = len(re.findall(r"; ?do\b", typed)) - len(re.findall(r"; ?done\b", typed))
