@@ -130,7 +130,6 @@ def test_any_bytes_give_clean_text_or_a_message(tmp_path_factory, start, rest):
         assert error.place.startswith(str(path))
 
 
-HEADER = "device,library,algorithm,operation,size_bytes,launch,time_ns\n"
 OVERSIZED = {
     "libraries.csv": ("d,lib{},md5,hash,64,1,5\n", 600),
     "wide.log": ("other output, with no table in it" * 2 + "\n", 1_000_000),
@@ -144,7 +143,7 @@ OVERSIZED = {
 def test_oversized_input_is_refused_within_500_mb(tmp_path, name):
     piece, times = OVERSIZED[name]
     numbered = "".join(map(piece.format, range(times))) if name.endswith(".csv") else ""
-    (tmp_path / name).write_text(HEADER + numbered if numbered else piece * times)
+    (tmp_path / name).write_text(HEADER.decode() + numbered if numbered else piece * times)
     done = subprocess.run(
         [*CIPHERCLOCK, "analyze", name, "--out", "out"],
         cwd=tmp_path,

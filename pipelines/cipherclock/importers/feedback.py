@@ -12,11 +12,12 @@ from cipherclock.common import sizes
 from cipherclock.common.console import say, warn
 from cipherclock.common.errors import InputError
 from cipherclock.importers.columns import quoted, tidy
+from cipherclock.importers.identity import SETTINGS, SOURCE
 from cipherclock.importers.naming.names import UNKNOWN
 from cipherstats.core import labels
 
 _MOST_NAMES_SHOWN, MOST_ROWS_SHOWN = 8, 20
-_SHOWN = ("device", "library", "algorithm", "operation", "core", "variant")
+_SHOWN = ("device", "library", "algorithm", "operation", "core", "variant", SETTINGS, SOURCE)
 
 
 class LeftOut:
@@ -53,8 +54,8 @@ def described(path: Path, form: str, table: pd.DataFrame) -> pd.DataFrame:
     launches = labels.count(len(table["launch"].cat.categories), "launch", "launches")
     samples = labels.count(len(table), "sample")
     lines = [f"{tidy(str(path))}: read as {form}, {samples} in {launches}"]
-    for column in _SHOWN:
-        names = [name or "none" for name in table[column].cat.categories]
+    for column in filter(table.__contains__, _SHOWN):
+        names = [name.removeprefix(f"{column}=") or "none" for name in table[column].cat.categories]
         if names not in (["none"], ["fastest"]):
             lines.append(f"  {column}: {_some(names)}")
     found = sorted(table["size_bytes"].unique().tolist())

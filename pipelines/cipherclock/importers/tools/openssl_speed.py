@@ -8,7 +8,7 @@ from pathlib import Path
 from cipherclock import catalogue
 from cipherclock.common.errors import InputError
 from cipherclock.importers import columns
-from cipherclock.importers.benchmark import Benchmark, Sample
+from cipherclock.importers.benchmark import Benchmark, Sample, check_count
 from cipherclock.importers.columns import quoted
 from cipherclock.importers.feedback import LeftOut
 from cipherclock.importers.identity import fingerprint
@@ -76,6 +76,7 @@ _BULK_NAMES = {"des-ede3-cbc": "3des-192-cbc"}
 
 
 def read(path: Path, lines: Sequence[str], left_out: LeftOut) -> list[Benchmark]:
+    check_count(path, sum(row[2].count("k") for row in map(_BULK_ROW.fullmatch, lines) if row))
     reader = _Reader(Log(path, "openssl", _PROGRAM, left_out))
     reader.log.read(lines, reader.take)
     return reader.finish()
