@@ -90,7 +90,7 @@ const char *shortcuts_by_caching(const timed_case *own, bytes changing, bool *is
     const char *fault = try_unseen(own, changing, number, is_made, &is_as_fast);
     if (fault || is_as_fast || !*is_made) return fault;
   }
-  return "calls on new inputs take over twice as long as the timed ones, so work is being reused";
+  return "calls on new inputs take over twice as long as the timed ones, as with a cache";
 }
 
 typedef struct {

@@ -25,7 +25,7 @@ THREADS = {"experiment": "threads", "threads": {"most": 2, "window_s": 0.001}}
 WARM = {"timing": {"samples": 10, "calls": 20}}
 LONG = {**WARM, "sizes": [4096]}
 ASSOCIATED = {**WARM, "associated_bytes": 4096}
-REUSED, POOLED = "work is being reused", "as from a pool"
+REUSED, POOLED = "as with a cache", "as from a pool"
 
 MISTAKES = [
     ("cached", "ml-kem-768", "encapsulate", {}, SAME_OUTPUT),

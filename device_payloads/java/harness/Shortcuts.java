@@ -114,7 +114,7 @@ final class Shortcuts {
       Jca.copy(usual, changing);
     }
     throw new Fault(
-        "calls on new inputs take over twice as long as the timed ones, so work is being reused");
+        "calls on new inputs take over twice as long as the timed ones, as with a cache");
   }
 
   private final class Contrast {
