@@ -3,6 +3,6 @@
 
 #include "inputs.h"
 
-// Interrupts further calls at many moments. Returns NULL unless one was about to run an AES
+// Interrupts further calls at many moments. Returns NULL unless one was at an AES
 // instruction, or a call failed.
 const char *instructions_without_aes(const instance *timed, workload *work);

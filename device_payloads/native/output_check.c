@@ -325,7 +325,8 @@ const char *output_check_after(workload *work, scope *within, section case_words
   const char *fault = check_ring(&own, (size_t)samples->items->calls);
   if (!fault) fault = check_challenge(&own);
   // What follows calls as the samples did.
-  work->stamp = work->timed_stamp;
+  inputs_pose(work, &work->challenge, true);
+  if (!fault) fault = scope_stage(within, work);
   if (!fault && line_checks("unpooled") &&
       (within->new_key || has_passed("nonce") || has_passed("random")))
     fault = note("unpooled", within->new_key ? variety_of_keys(&own) : NULL);

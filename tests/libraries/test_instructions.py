@@ -166,6 +166,12 @@ def test_a_switch_in_java_that_does_nothing_fails():
     assert "too fast for software" in case["reason"]
 
 
+def test_the_instructions_are_looked_for_in_every_scope(tmp_path):
+    choices = {"scopes": ["message", "setup", "file"], "associated_bytes": 16, "hardware": "off"}
+    cases = measure(command("openssl"), select("openssl", MODES, sizes=[64], **choices), tmp_path)
+    assert all("software" in case["check"] for case in cases), failures(cases)
+
+
 def test_desktop_java_passes_with_the_instructions_off():
     cases = measure(command("platform"), select("platform", MODES, sizes=[64], hardware="off"))
     assert failures(cases) == []

@@ -160,7 +160,9 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
         return _Results(
             launches,
             results.findings,
-            *map(tables.read, ["devices", "energy_windows", "app_costs"]),
+            tables.read("devices"),
+            tables.read("energy_windows"),
+            tables.read("app_costs"),
             Failures(tables.read("cases", Failures.COLUMNS)),
         )
     except (FileNotFoundError, ValueError):
