@@ -169,7 +169,7 @@ def _ratios(rounds: pd.DataFrame, first: Rounds) -> pd.DataFrame:
     narrowable = pd.DataFrame(margins).where(can_grow, 0).fillna(0)
     staying = np.hypot(pd.DataFrame(margins).mask(can_grow, 0).max(axis=1), of_campaigns(value))
     is_settled = narrowable.max(axis=1) <= _SETTLED * staying
-    calls = rounds.groupby([*COMPARISON, "is_long"])["calls"].min().groupby(COMPARISON).max()
+    calls = rounds.groupby([*COMPARISON, "is_long"])["calls"].median().groupby(COMPARISON).max()
     return pd.DataFrame(
         {
             "ratio": np.exp(value),
@@ -178,7 +178,7 @@ def _ratios(rounds: pd.DataFrame, first: Rounds) -> pd.DataFrame:
             "rounds": count,
             "long_rounds": long_count,
             "rarest_launch": 1 // (1 - _CHANCE_OF_MISSING ** (1 / count)),
-            "rarest_call": calls,
+            "rarest_call": calls // 1,
             "needs": narrowable.idxmax(axis=1).mask(is_settled, ""),
         }
     )
