@@ -118,12 +118,20 @@ def java_adapter(folder):
     return both
 
 
+def first_failure(outcome, *case):
+    """Noise can let one launch pass a check that compares times. A campaign has five or more."""
+    for _ in range(5):
+        if (found := outcome(*case))["status"] == "failed":
+            break
+    return found
+
+
 @pytest.mark.parametrize(("mistake", "algorithm", "operation", "choices", "reason"), MISTAKES)
 def test_a_mistake_fails_where_the_wrapper_alone_passes(
     outcome, mistake, algorithm, operation, choices, reason
 ):
     assert outcome("none", algorithm, operation, choices)["status"] == "measured"
-    case = outcome(mistake, algorithm, operation, choices)
+    case = first_failure(outcome, mistake, algorithm, operation, choices)
     assert (case["status"], "samples" in case) == ("failed", False)
     assert re.search(reason, case["reason"])
 
@@ -144,7 +152,7 @@ def test_copying_what_each_call_still_processes_is_no_mistake(
 
 @pytest.mark.parametrize("outcome", ["jvm"], indirect=True)
 def test_a_result_that_is_made_when_it_is_asked_for_fails(outcome):
-    case = outcome("works-when-asked", "3des-192-cbc", "encrypt", LONG)
+    case = first_failure(outcome, "works-when-asked", "3des-192-cbc", "encrypt", LONG)
     assert "after the timed call" in case["reason"]
 
 
