@@ -260,7 +260,7 @@ def test_the_choice_for_all_devices_has_the_least_worst_loss(tmp_path):
     assert (row["algorithm"], row["devices"], row["worst_device"]) == (
         "chacha20-poly1305",
         3,
-        "new",
+        "new, imported",
     )
     assert row["worst_loss_low"] < 1.5 / 0.9 < row["worst_loss_high"]
     assert ask(tmp_path, samples).startswith("For all devices of the kind host. This is no phone")
