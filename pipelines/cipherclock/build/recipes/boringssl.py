@@ -18,7 +18,7 @@ def flags(abi: str) -> tuple[str, ...]:
 
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
     # Its makers publish these lists for builds that do not use their CMake files.
-    listing = (tree / "gen/sources.cmake").read_text()
+    listing = (tree / "gen/sources.cmake").read_text("utf-8")
     lists = re.findall(r"set\(\s*(?:BCM|CRYPTO)_SOURCES(?:_ASM)?\s([^)]*)\)", listing)
     names = [name for each in lists for name in each.split() if not _UNUSED.search(name)]
     options = (*flags(toolchain.abi), "-Iinclude", "-DBORINGSSL_IMPLEMENTATION")

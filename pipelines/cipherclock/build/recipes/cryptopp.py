@@ -60,12 +60,12 @@ def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
 
 def ask_as_on_linux(source: Path) -> None:
     """For Android it wants the NDK's `cpufeatures`, which only wraps the same `getauxval`."""
-    source.write_text(source.read_text().replace("defined(__ANDROID__)", "0"))
+    source.write_text(source.read_text("utf-8").replace("defined(__ANDROID__)", "0"), "utf-8")
 
 
 def _respell_for_clang(source: Path) -> None:
     """Where a factor may be anywhere, gcc multiplies it in place; clang copies it to the stack."""
-    source.write_text(source.read_text().replace('"g"(b)', '"m"(b)'))
+    source.write_text(source.read_text("utf-8").replace('"g"(b)', '"m"(b)'), "utf-8")
 
 
 def _mend_speck(source: Path) -> None:
@@ -73,9 +73,9 @@ def _mend_speck(source: Path) -> None:
 
     That spoils GCM's hash key and so every tag. The vector code takes single blocks too.
     """
-    code = source.read_text()
+    code = source.read_text("utf-8")
     start = code.index("{", code.index("SPECK128::Enc::ProcessAndXorBlock")) + 1
     detour = (
         "if (HasSSSE3()) { AdvancedProcessBlocks(inBlock, xorBlock, outBlock, 16, 0); return; }"
     )
-    source.write_text(code[:start] + detour + code[start:])
+    source.write_text(code[:start] + detour + code[start:], "utf-8")

@@ -31,12 +31,14 @@ def flags(abi: str) -> tuple[str, ...]:
 
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
     asks = tree / "crypto/armcap.c"
-    asks.write_text(_ASK_THE_KERNEL + asks.read_text())
+    asks.write_text(_ASK_THE_KERNEL + asks.read_text("utf-8"), "utf-8")
     # Its scripts offer AVX-512 only to GNU's assembler, and without it ChaCha20-Poly1305 has half
     # the rate. This is the most that each of them offers.
     for name, level in (("chacha", 3), ("poly1305", 4)):
         script = tree / f"crypto/{name}/asm/{name}-x86_64.pl"
-        script.write_text(script.read_text().replace(_LEVEL_FOR_CLANG, f"$avx = {level};"))
+        script.write_text(
+            script.read_text("utf-8").replace(_LEVEL_FOR_CLANG, f"$avx = {level};"), "utf-8"
+        )
     env = toolchain.environment(tree)
     programs = ("CC=payload-cc", "AR=payload-ar", "RANLIB=payload-ar s")
     options = (*flags(toolchain.abi), *_STATIC, *_UNUSED, *programs)

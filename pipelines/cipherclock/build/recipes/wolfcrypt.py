@@ -70,17 +70,19 @@ def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
 
 def _respell_for_clang(source: Path) -> None:
     """GNU as accepts shorthand for some NEON instructions, which clang wants spelt out."""
-    code = source.read_text()
+    code = source.read_text("utf-8")
     code = re.sub(r"vand\.i32(\s+)([dq]\d+), \2, #0x3ffffff\b", r"vbic.i32\1\2, #0xfc000000", code)
     code = re.sub(r"vorr\.i32(\s+)([dq]\d+), \2, #", r"vorr.i32\1\2, #", code)
-    source.write_text(code.replace("vldr.8", "vldr"))
+    source.write_text(code.replace("vldr.8", "vldr"), "utf-8")
 
 
 def _allow_rdm(source: Path) -> None:
     """It declares every extension that it uses but this one, for SQRDMLSH."""
-    source.write_text(f".arch_extension rdm\n{source.read_text()}")
+    source.write_text(f".arch_extension rdm\n{source.read_text('utf-8')}", "utf-8")
 
 
 def _align_noise(source: Path) -> None:
     """ML-KEM's assembly reads these arrays with LDM, which faults unless they are aligned."""
-    source.write_text(source.read_text().replace(" byte rand[", " ALIGN8 byte rand["))
+    source.write_text(
+        source.read_text("utf-8").replace(" byte rand[", " ALIGN8 byte rand["), "utf-8"
+    )
