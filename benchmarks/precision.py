@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from benchmarks import commands
@@ -97,7 +96,8 @@ def _results(path: Path) -> Results:
 def _holds_the_others_mean(table: pd.DataFrame, by: list[str], column: str) -> pd.Series:
     groups = table.groupby(by)[column]
     others = (groups.transform("sum") - table[column]) / (groups.transform("size") - 1)
-    return others.between(table[f"{column}_low"], table[f"{column}_high"])[np.isfinite(others)]
+    held: pd.Series = others.between(table[f"{column}_low"], table[f"{column}_high"])
+    return held.loc[groups.transform("size") > 1]
 
 
 def _upsets(launches: pd.DataFrame) -> int:

@@ -41,7 +41,7 @@ class Readings(NamedTuple):
     def _clock(self) -> Floats:
         """The mean of the two readings, unless an interrupt has lowered one."""
         low, high = self.clock_mhz.min(axis=0), self.clock_mhz.max(axis=0)
-        return np.where(low * TOLERANCE < high, high, (low + high) / 2)
+        return np.asarray(np.where(low * TOLERANCE < high, high, (low + high) / 2))
 
     def _work(self) -> Floats:
         """The loop's cycles; without a clock, its time, which a low clock lengthens too."""
@@ -53,7 +53,7 @@ class Readings(NamedTuple):
 
 def _quantile(values: Floats, pool: Ids, share: float, wanted: Ids) -> Floats:
     found = pd.Series(values.ravel()).groupby(np.tile(pool, len(values))).quantile(share)
-    return found.reindex(wanted).to_numpy(dtype=np.float64)
+    return np.asarray(found.reindex(wanted), dtype=np.float64)
 
 
 def undisturbed(batches: pd.DataFrame) -> pd.Series:

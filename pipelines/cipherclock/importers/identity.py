@@ -119,7 +119,7 @@ def _mark(
     ]
     pool, task = (group_ids(runs.assign(**{column: bare}), by) for by in (pooled_by, compared_by))
     order, needed = (*_OF_MACHINE, *_PLAIN), defaultdict[int, dict[str, None]](dict)
-    for rows in pd.Series(pool).groupby(pool).indices.values():
+    for rows in map(np.asarray, pd.Series(pool).groupby(pool).indices.values()):
         given = {name for row in rows for name in settings[row] if applies(name)}
         marks = [""] * len(rows)
         for name in [*filter(given.__contains__, order), *sorted(given.difference(order))]:

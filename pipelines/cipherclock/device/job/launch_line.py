@@ -84,7 +84,7 @@ def _output_check(planned: Planned, size_bytes: int, seed: int) -> OutputCheck:
 
 def _header(planned: Planned, check: OutputCheck) -> Words:
     changes = planned.experiment.words(planned.arm) if planned.experiment else {}
-    checks = f"{check.launch['check']}{'+software' * (planned.series.hardware == 'off')}"
+    checks = str(check.launch["check"]) + "+software" * (planned.series.hardware == "off")
     return {**_work(planned), **_timing(planned), **changes, **check.launch, "check": checks}
 
 
