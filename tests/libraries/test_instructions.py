@@ -28,12 +28,12 @@ HASHING = {
     "sha512h": (0xFFE0FC00, 0xCE608000),
     "rax1": (0xFFE0FC00, 0xCE608C00),
 }
-# OpenSSL takes the SHA-3 instructions only on Apple's cores, and BoringSSL has no SHA-3.
+# Keccak by the SHA-3 instructions suits only Apple's cores, so no library may use `rax1`.
 HASHES_WITH = {
     "openssl": {"sha256h", "sha512h"},
     "boringssl": {"sha256h", "sha512h"},
     "mbedtls": {"sha256h", "sha512h"},
-    "wolfcrypt": {"sha256h", "sha512h", "rax1"},
+    "wolfcrypt": {"sha256h", "sha512h"},
     "cryptopp": {"sha256h"},
 }
 
@@ -77,12 +77,10 @@ def test_arm64_hashes_with_the_extensions_that_the_core_has(library, cpu, offere
     assert among(HASHING, trace) == HASHES_WITH[library] & offered
 
 
-@pytest.mark.parametrize(
-    ("cpu", "expected"), [("max", {"eor3", "sqrdmlsh"}), ("cortex-a53", set())]
-)
-def test_arm64_wolfcrypt_uses_later_extensions_in_gcm_and_ml_kem(cpu, expected, tmp_path):
-    later = {"eor3": (0xFFE08000, 0xCE000000), "sqrdmlsh": (0xBF00F400, 0x2F00F000)}
-    plans = select("wolfcrypt", ["aes-128-gcm", "ml-kem-768"], sizes=[1024])
+@pytest.mark.parametrize(("cpu", "expected"), [("max", {"sqrdmlsh"}), ("cortex-a53", set())])
+def test_arm64_wolfcrypt_uses_rdm_in_ml_kem_but_no_sha_3_instruction(cpu, expected, tmp_path):
+    later = {"rax1": HASHING["rax1"], "sqrdmlsh": (0xBF00F400, 0x2F00F000)}
+    plans = select("wolfcrypt", "ml-kem-768")
     assert among(later, traced("wolfcrypt", plans, tmp_path / "log", cpu)) == expected
 
 

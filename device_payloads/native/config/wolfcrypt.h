@@ -35,6 +35,8 @@
 #define HAVE_CURVE25519
 #define HAVE_ED25519
 #define WOLFSSL_HAVE_MLKEM
+// A private key keeps its matrix, as OpenSSL's and BoringSSL's do.
+#define WOLFSSL_MLKEM_CACHE_A
 #define WOLFSSL_HAVE_MLDSA
 #define WOLFSSL_HAVE_SLHDSA
 #define WOLFSSL_WC_SLHDSA
@@ -72,8 +74,8 @@
 #define WOLFSSL_AARCH64_BUILD
 #define WOLFSSL_ARMASM
 // The library asks the CPU before it uses these, as it does for AES.
+// Not its _SHA3: that Keccak suits Apple's cores, and Cortex cores run the plain one faster.
 #define WOLFSSL_ARMASM_CRYPTO_SHA512
-#define WOLFSSL_ARMASM_CRYPTO_SHA3
 #define WOLFSSL_SP_ARM64
 #define WOLFSSL_SP_ARM64_ASM
 #else
