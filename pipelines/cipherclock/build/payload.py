@@ -11,7 +11,7 @@ from typing import Annotated
 import msgspec
 from pydantic import AfterValidator, BeforeValidator
 
-from cipherclock.build import jni, programs
+from cipherclock.build import jni, licences, programs, wheels
 from cipherclock.build.own.library import OwnLibrary
 from cipherclock.build.programs import Builder
 from cipherclock.build.toolchain import Compiler
@@ -30,12 +30,14 @@ LINE_VERSION = 3
 _WITH_ZIG = Builder()
 _MANIFEST = "manifest.json"
 _REBUILD = "Copy the payload again, or empty payload.path in params.yaml to build one."
+_REINSTALL = "Install its wheel again, or uninstall that to build the programs here."
 
 
 @dataclass(frozen=True)
 class Program:
     files: tuple[File, ...]
     build: str
+    licences: tuple[File, ...] = ()
 
     @property
     def sha256(self) -> str:
@@ -49,17 +51,24 @@ class _Entry(msgspec.Struct):
     sha256: dict[str, str]
     line_version: int = 1
     """A manifest that names no version is of the first."""
+    licences: dict[str, str] = {}
 
 
 class Payload:
-    """Takes programs from `folder` if it has them, and otherwise from the builder.
+    """Takes each program from `folder`, or else from an installed wheel, or else from the builder.
 
     With no builder, the folder is a prebuilt payload and must have them all.
     """
 
-    def __init__(self, folder: Path | None = None, builder: Builder | None = _WITH_ZIG) -> None:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        builder: Builder | None = _WITH_ZIG,
+        use_wheels: bool = True,
+    ) -> None:
         self._folder = folder or Path()
         self.builder = builder
+        self._uses_wheels = use_wheels and builder == _WITH_ZIG
         listed = _read_manifest(folder) if folder and (not builder or folder.exists()) else {}
         other_lines = {each.line_version for each in listed.values()} - {LINE_VERSION}
         if other_lines and not builder:
@@ -95,17 +104,22 @@ class Payload:
             key += f"-{abi}"
         with self._lock:
             if key not in self._used:
-                self._used[key] = self._load(key, own) or self._build(abi, library, route, own)
+                self._used[key] = (
+                    self._load(key, own)
+                    or self._from_wheels(key, own)
+                    or self._build(abi, library, route, own)
+                )
             return self._used[key]
 
     def write(self, folder: Path) -> None:
         """Saves the programs asked for so far, as a payload that others can use prebuilt."""
-        for each in {file for program in self._used.values() for file in program.files}:
+        used = self._used.values()
+        for each in {file for program in used for file in (*program.files, *program.licences)}:
             (folder / each.name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(each.path, folder / each.name)
         manifest = {
             key: _Entry(
-                program.build, {each.name: each.sha256 for each in program.files}, LINE_VERSION
+                program.build, _hashes(program.files), LINE_VERSION, _hashes(program.licences)
             )
             for key, program in sorted(self._used.items())
         }
@@ -125,15 +139,13 @@ class Payload:
                     "params.yaml.",
                 )
             return None
-        found = tuple(
-            File(name, self._folder / name, sha256) for name, sha256 in entry.sha256.items()
-        )
-        for each in found:
-            if not each.path.is_file() or files.sha256(each.path) != each.sha256:
-                raise InputError(
-                    each.path, f"missing, or not the file that {_MANIFEST} lists", _REBUILD
-                )
-        return Program(found, entry.build)
+        return _checked(self._folder, entry, _REBUILD)
+
+    def _from_wheels(self, key: str, own: OwnLibrary | None) -> Program | None:
+        for folder in wheels.installed() if self._uses_wheels and not own else []:
+            if entry := _read_manifest(folder, _REINSTALL).get(key):
+                return _checked(folder, entry, _REINSTALL)
+        return None
 
     def _build(self, abi: str, library: str, route: Route, own: OwnLibrary | None) -> Program:
         assert self.builder
@@ -141,8 +153,27 @@ class Payload:
             paths, build = self.builder.build_own(abi, library, own, route)
         else:
             paths, build = self.builder.build(abi, library, route)
-        found = tuple(File(name, path, files.sha256(path)) for name, path in paths.items())
-        return Program(found, build)
+        texts = licences.of(library, route, self.builder.compiler, own)
+        return Program(_files(paths), build, _files(texts))
+
+
+def _files(paths: dict[str, Path]) -> tuple[File, ...]:
+    return tuple(File(name, path, files.sha256(path)) for name, path in paths.items())
+
+
+def _hashes(listed: tuple[File, ...]) -> dict[str, str]:
+    return {each.name: each.sha256 for each in listed}
+
+
+def _checked(folder: Path, entry: _Entry, remedy: str) -> Program:
+    found, texts = (
+        tuple(File(name, folder / name, sha256) for name, sha256 in hashes.items())
+        for hashes in (entry.sha256, entry.licences)
+    )
+    for each in (*found, *texts):
+        if not each.path.is_file() or files.sha256(each.path) != each.sha256:
+            raise InputError(each.path, f"missing, or not the file that {_MANIFEST} lists", remedy)
+    return Program(found, entry.build, texts)
 
 
 def program_bytes(folder: Path) -> dict[str, int]:
@@ -156,15 +187,15 @@ def program_bytes(folder: Path) -> dict[str, int]:
         return {}
 
 
-def _read_manifest(folder: Path) -> dict[str, _Entry]:
+def _read_manifest(folder: Path, remedy: str = _REBUILD) -> dict[str, _Entry]:
     path = folder / _MANIFEST
     try:
         listed = msgspec.json.decode(path.read_bytes(), type=dict[str, _Entry])
     except (OSError, msgspec.DecodeError) as error:
-        raise InputError(path, f"not a payload's manifest ({error})", _REBUILD) from None
+        raise InputError(path, f"not a payload's manifest ({error})", remedy) from None
     for key, entry in listed.items():
-        if not entry.sha256 or not all(_is_plain(name) for name in entry.sha256):
-            raise InputError(path, f"{key} does not list files within the payload", _REBUILD)
+        if not entry.sha256 or not all(map(_is_plain, entry.sha256 | entry.licences)):
+            raise InputError(path, f"{key} does not list files within the payload", remedy)
     return listed
 
 

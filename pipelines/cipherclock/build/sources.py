@@ -37,6 +37,8 @@ class Source:
     url: str = ""
     pinned_by: str = field(default="", repr=False)
     """The place that gives its hash, if that is not our own list."""
+    licences: tuple[str, ...] = ()
+    """Paths within its tree or jar. One may lead into an inner .tar.gz."""
 
     def fetch(self) -> Path:
         """The checked archive."""

@@ -93,10 +93,14 @@ class Toolchain:
         tools.run(["payload-ar", "rcsD", out, *objects], tree, env)
 
 
-def zig(abi: str) -> Toolchain:
+def zig_folder() -> Path:
     package = util.find_spec("ziglang")
     assert package and package.origin, "ziglang is a dependency"
-    program = str(Path(package.origin).with_name("zig"))
+    return Path(package.origin).parent
+
+
+def zig(abi: str) -> Toolchain:
+    program = str(zig_folder() / "zig")
     return Toolchain(
         abi,
         f"zig cc {metadata.version('ziglang')}",

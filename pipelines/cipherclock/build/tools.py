@@ -20,6 +20,10 @@ _IGNORED_VARIABLES = {
 }
 
 
+class Missing(CipherclockError):
+    """A tool is not installed."""
+
+
 class Failed(CipherclockError):
     """A tool ran, and ended with an error."""
 
@@ -46,10 +50,11 @@ def run(
     }
     environment = {**inherited, "SOURCE_DATE_EPOCH": "0", **(env or {})}
     if shutil.which(words[0], path=environment.get("PATH")) is None:
-        raise CipherclockError(
+        raise Missing(
             words[0],
             "the build needs this program, which is not on PATH",
-            "Install it, or use ./reproduce, which gets the tools in environment.yml.",
+            "Install it, or use ./reproduce, which gets the tools in environment.yml. With all "
+            "wheels of a release, the built-in libraries need no build: see docs/releases.md.",
         )
     done = subprocess.run(
         words,
