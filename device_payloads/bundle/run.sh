@@ -1,6 +1,7 @@
 #!/bin/sh
-# Measures on this device, with no computer attached: sh run.sh
-# If it is stopped or killed, run it again and it goes on where it was. Results go to results/.
+# Measures on this device, with no computer attached: sh run.sh [again [FOLDER]]
+# If it is stopped or killed, run it again and it goes on where it was. With `again`, it also
+# measures anew if it had finished. Each measurement is one file, in FOLDER or else in results/.
 set -u
 # adb's shell hangs up on its programs when the cable is pulled, and closes their output.
 trap '' HUP PIPE
@@ -21,7 +22,9 @@ fail() {
 root=/data/local/tmp/cipherclock
 { [ -d "${root%/*}" ] && mkdir -p "$root" 2>/dev/null && [ -w "$root" ]; } || root=$HOME/.cipherclock
 job=jobs/bundle-$BUNDLE
-mkdir -p "$root/payload" "$root/$job" results || fail "Unpack the bundle where you may write."
+folder=${2:-$PWD/results}
+{ mkdir -p "$root/payload" "$root/$job" "$folder" && [ -w "$folder" ]; } ||
+  fail "$folder: you may not write there, or in $root. Choose another place."
 
 # Copied, because shared storage does not let programs run.
 for file in payload/*; do
@@ -36,10 +39,17 @@ runner=$root/${RUNNER:?}
 "$runner" "$root" describe >/dev/null ||
   fail "This bundle, for $ABI, does not run here. Make one with this device's --abi." \
     "Termux from Google Play cannot run it at all: use the one from F-Droid."
-results=results/$(cat "$root/id")-$BUNDLE.jsonl
-if grep -q '"record":"end"' "$results" 2>/dev/null; then
+# A second script would undo the first one's settings, and uninstall its apps.
+case $("$runner" "$root" poll "$job" 0 | head -n 1) in
+  *" idle "*) ;;
+  *) fail "It is measuring already, and will put its result in $folder." ;;
+esac
+named=$folder/$(cat "$root/id")-$BUNDLE
+if [ "${1:-}" != again ] && [ ! -f "$root/$job/journal.jsonl" ] &&
+  earlier=$(grep -l '"record":"end"' "$named"-*.jsonl 2>/dev/null); then
   rm -rf "${root:?}/$job"
-  echo "Already finished: $results"
+  echo "Already finished: $earlier"
+  echo "To measure once more: sh run.sh again"
   exit 0
 fi
 
@@ -47,7 +57,14 @@ sdk=$(/system/bin/getprop ro.build.version.sdk 2>/dev/null)
 steps=linux
 [ "${sdk:-0}" -eq 0 ] || steps=old-android
 [ "${sdk:-0}" -lt $JAVA_MIN_SDK ] || steps=android
-[ -f "$root/$job/journal.jsonl" ] || cp "steps/$steps" "$root/$job/steps" || exit 1
+# Each measurement draws its seed, which names it and decides the order of its launches.
+if [ ! -f "$root/$job/journal.jsonl" ]; then
+  seed=$(od -An -N4 -tu4 /dev/urandom) || exit 1
+  "$runner" "$root" shuffle "$seed" <"steps/$steps" >"$root/$job/steps" || exit 1
+fi
+# The first line ends with the seed.
+read -r heading <"$root/$job/steps"
+results=$named-${heading##*:}.jsonl
 
 android() {
   for script in payload/*-android.sh; do
@@ -85,5 +102,10 @@ if [ $status != 0 ]; then
   exit $status
 fi
 rm -rf "${root:?}/$job"
-echo "Finished. Give $results to \`cipherclock analyze\`, or list it under imports in params.yaml."
-! grep -q -e '"status":"failed"' -e '"outcome":"[chku]' "$results" || fail "Some cases failed or did not start."
+# For unpack.sh, which then removes this folder.
+touch finished
+! grep -q -e '"status":"failed"' -e '"outcome":"[chku]' "$results" || status=1
+[ $status = 0 ] || echo "Some cases failed or did not start. The result says why." >&2
+echo "Finished. Send back this one file, for \`cipherclock analyze\` or imports in params.yaml:"
+echo "$results"
+exit $status

@@ -18,7 +18,8 @@ static const char USAGE[] =
     "       runner ROOT run JOB         execute or resume the steps in the folder JOB\n"
     "       runner ROOT start JOB       the same, detached\n"
     "       runner ROOT poll JOB OFFSET the device's id, the job's state, free bytes, the journal\n"
-    "       runner ROOT stop JOB\n";
+    "       runner ROOT stop JOB\n"
+    "       runner ROOT shuffle SEED    a bundle's steps, from standard input, in another order\n";
 enum { POLL_BYTES = 4 << 20, STOP_WAIT_MS = 10000 };
 
 // The kernel drops a lock with its holder, so no lock is ever stale.
@@ -139,6 +140,8 @@ int main(int argc, char **argv) {
     poll_job(argv[3], argv[4]);
   } else if (argc == 4 && strcmp(command, "stop") == 0) {
     stop(argv[3]);
+  } else if (argc == 4 && strcmp(command, "shuffle") == 0) {
+    shuffle_steps(strtoull(argv[3], NULL, 10));
   } else {
     fputs(USAGE, stderr);
     return 2;

@@ -169,6 +169,9 @@ void wait_require(char **fields);    // as answer, but the job ends if nothing m
 // slots.c. Fields: note, the file that remembers, round; then name, start and length in seconds.
 void wait_slot(char **fields);
 
+// shuffle.c. Copies a bundle's steps from standard input to output, in the order of this seed.
+void shuffle_steps(uint64_t seed);
+
 // job.c
 extern long current_step, skip_through_step;
 void job_run(const char *folder);

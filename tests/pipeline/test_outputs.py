@@ -129,5 +129,5 @@ def test_a_bundle_replaces_an_earlier_bundle(plain):
     bundle = (*CIPHERCLOCK, "bundle", "--suite=suite.yaml", f"--abi={host_abi()}", "--out=b.tgz")
     plain.run(*bundle)
     first = (plain.folder / "b.tgz").read_bytes()
-    plain.run(*bundle)
+    plain.run(*bundle, "--rounds=1")
     assert (plain.folder / "b.tgz").read_bytes() != first

@@ -1,6 +1,7 @@
 """The commands that try devices, and plan and make measurements."""
 
 import json
+import shlex
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -195,7 +196,9 @@ def gate(
 
 def bundle(
     abi: Annotated[str, typer.Option("--abi", metavar="ABI", help=", ".join(ABIS))],
-    out: Annotated[Path, typer.Option(metavar="FILE.tar.gz", help="The tarball to write.")],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="One script if it ends in .sh, or else a .tar.gz.")
+    ],
     suite: options.SuiteName = None,
     library: options.Libraries = None,
     algorithm: options.Algorithms = None,
@@ -204,8 +207,12 @@ def bundle(
     rounds: options.Rounds = None,
     compiler: options.CompilerName = "zig",
     prebuilt: options.Prebuilt = None,
+    jvm: Annotated[
+        bool,
+        typer.Option("--jvm", help="Add the jars for Java on Linux, which x86_64 always has."),
+    ] = False,
 ) -> None:
-    """Pack a payload that measures with `sh run.sh`, with no computer attached."""
+    """Pack a payload that measures with no computer attached."""
     chosen = options.choose(suite, library, algorithm, operation, size, rounds)
     [abi] = options.parsed("--abi", require_abi, [abi])
     if compiler == "termux":
@@ -213,9 +220,11 @@ def bundle(
         remedy = "Use it with `run --target termux`."
         raise InputError("--compiler", cause, remedy)
     if out.is_dir():
-        raise InputError(out, "this is a folder", "Name a file, like bundle.tar.gz.")
-    from cipherclock.commands.bundle import write
+        raise InputError(out, "this is a folder", "Name a file, like bundle.sh.")
+    from cipherclock.commands.bundle import is_script, write
 
     with outputs.file(out) as new:
-        write(chosen, abi, options.payload(compiler, prebuilt), new)
-    say(f"Wrote {out}. On the device, unpack it in an empty folder and run `sh run.sh`.")
+        write(chosen, abi, options.payload(compiler, prebuilt), new, jvm)
+    script = shlex.quote(out.name) if is_script(out) else "run.sh"
+    first = "" if is_script(out) else "unpack it in an empty folder and "
+    say(f"Wrote {out}. On the device, {first}run `sh {script}`.")

@@ -3,7 +3,8 @@
 import itertools
 import random
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from cipherclock.build import footprint, sources
+from cipherclock.build import footprint, sources, tools
 from cipherclock.build.payload import Payload, Program
 from cipherclock.common.files import File
 from cipherclock.device.job import surroundings
@@ -137,17 +138,30 @@ def environment(planned: Planned) -> tuple[str, ...]:
 
 
 def render(
-    steps: list[Step], suite: Suite, campaign: str, seed: int, is_android: bool = False
+    steps: list[Step],
+    suite: Suite,
+    campaign: str,
+    seed: int,
+    is_android: bool = False,
+    is_movable: bool = False,
 ) -> bytes:
+    """The file `steps`. A device must first put one that `is_movable` through runner/shuffle.c."""
     version = metadata.version("cipherclock")
     about = _members(format=FORMAT, campaign=campaign, version=version, seed=seed)
     lines, launches = [["job", about]], []
+    kinds: dict[Hashable, int] = {}
     for place, group in itertools.groupby(steps, lambda step: (step.round, step.order)):
         together = list(group)
         own = [list(_fields(step, seed)) for step in together]
         interleaves = is_interleaved(together[0].planned)
         opening = [["turns", str(len(own))]] if interleaves else []
-        launches.append(surroundings.Launch(together[0].planned, *place, [*opening, *own]))
+        first, block = together[0].planned, [*opening, *own]
+        if is_movable and not first.unsupported:
+            # The waits stay in place, so a launch may go only where the same ones surround it.
+            waited_alike = (place[0], first.experiment, first.arm, first.load_window_s)
+            kind = kinds.setdefault(waited_alike, len(kinds))
+            block.insert(0, ["movable", *map(str, (kind, place[1], len(block)))])
+        launches.append(surroundings.Launch(first, *place, block))
     lines += (surroundings.on_android if is_android else surroundings.around)(
         launches, suite, f"{seed} {campaign}"
     )
@@ -225,12 +239,15 @@ def traced_code(planned: Planned, payload: Payload, abi: str) -> Code:
     library, builder = planned.series.library, payload.builder
     if not planned.own and (planned.library.part_of_android or not sources.is_pinned(library)):
         return Code(0, "part of Android")
-    if builder and not planned.own and planned.is_java:
-        return Code(footprint.of_classes(library, _lines(planned)), "loaded classes")
     is_traceable = library not in _UNTRACEABLE and sys.platform == "linux" and not planned.own
-    if builder and builder.compiler != "termux" and is_traceable and footprint.can_trace_calls():
-        chosen = builder.toolchain_of(abi)
-        return Code(footprint.of_calls(library, chosen, _lines(planned)), "linked calls")
+    is_traceable = is_traceable and footprint.can_trace_calls()
+    # Whoever has the programs from a wheel may lack the tools that tracing needs.
+    with suppress(tools.Missing):
+        if builder and not planned.own and planned.is_java:
+            return Code(footprint.of_classes(library, _lines(planned)), "loaded classes")
+        if builder and is_traceable and builder.compiler != "termux":
+            chosen = builder.toolchain_of(abi)
+            return Code(footprint.of_calls(library, chosen, _lines(planned)), "linked calls")
     program = payload.program(abi, library, planned.series.route, planned.own)
     return Code(sum(each.path.stat().st_size for each in program.files), "whole payload")
 
