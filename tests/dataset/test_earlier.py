@@ -5,6 +5,7 @@ import re
 import tarfile
 from importlib import metadata
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -14,7 +15,7 @@ from cipherclock.dataset import earlier
 from cipherclock.dataset.verify import verify
 from cipherclock.raw import archive, listing
 from cipherclock.tidy import runs
-from cipherstats import read_csv, summarize
+from cipherstats import read_csv
 from dataset.fixtures import FORMAT_1
 from dataset.tampering import in_frame, in_rows, replace, reseal
 from study import ROOT
@@ -41,10 +42,12 @@ def test_raw_runs_of_format_1_open_whole():
     assert (read.cases["status"] == "measured").sum() == content.count('"status":"measured"')
     assert set(read.cases["route"]) == {"native", "jvm"}
 
+    # That release's time was the geometric mean of the launches' medians.
     stored = read_csv(FORMAT_1 / "summary.csv")
-    both = stored.merge(
-        summarize(read.samples), on=list(stored.columns[:11]), suffixes=("", "_now")
-    )
+    case = list(stored.columns[:11])
+    medians_ns = read.samples.groupby([*case, "launch"], observed=True)["time_ns"].median()
+    log_ns = np.log(medians_ns).groupby(case, observed=True).mean()
+    both = stored.merge(np.exp(log_ns).reset_index(name="time_ns_now"))
     assert len(both) == len(stored) > 0
     assert ((both["time_ns"] / both["time_ns_now"] - 1).abs() < 1e-8).all()
 

@@ -44,6 +44,7 @@ def test_a_budget_that_is_spent_adds_no_rounds_and_says_so(study, faults):
 def test_added_rounds_are_measured_once_and_stay_when_the_device_is_away(study, faults):
     measure_unevenly(study, faults, 3)
     samples, begun = study.exported().samples, faults.cases_begun()
+    assert samples["added"].any()
     assert (samples["added"] == (samples["launch"] > 3)).all()
     for targets in (["host"], []):
         study.configure(targets=targets)

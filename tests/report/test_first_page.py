@@ -10,4 +10,4 @@ def test_it_says_why_a_busy_device_has_wide_intervals(yardstick):
     samples = judged(simulate(1, sizes=[64, 800]).assign(yardstick=yardstick))
     summary = Results.of(samples).summary
     said = front._precision(summary, compare(samples))
-    assert ("In 2 cases the core was seldom at its best" in said) == (yardstick > 1)
+    assert ("In 2 cases the core was seldom unshared" in said) == (yardstick > 1)

@@ -101,6 +101,7 @@ def _margins(raw: Path) -> dict[Series, Margin]:
 
     from cipherclock.tidy import tidy
     from cipherstats import Results
+    from cipherstats.core.keys import ORDINARY
 
     summary = Results.of(tidy.load([raw]).samples).summary
     whole, plain = (
@@ -108,7 +109,9 @@ def _margins(raw: Path) -> dict[Series, Margin]:
         for name in ("time_ns_high", "time_ns_plain_high")
     )
     rows = summary.assign(
-        of_launches=plain, of_campaigns=np.sqrt(np.maximum(whole**2 - plain**2, 0))
+        of_launches=plain,
+        of_campaigns=np.sqrt(np.maximum(whole**2 - plain**2, 0)),
+        variant=summary["variant"].astype("str").replace(ORDINARY, ""),
     )
     return {
         Series(*(row[name] for name in Series.__struct_fields__)): Margin(
