@@ -1,14 +1,16 @@
 # %% [markdown]
 # # Time against size
 #
-# The model is *time = fixed cost + cost per byte × size*. It is fitted to the cases' times by a
-# Gamma regression, which weighs a 5% miss alike at every size. The 95% intervals allow for the
+# The model is *time = fixed cost + cost per byte × size*. Fast code works in wide blocks, and gives
+# short messages a path of their own. So where one line lacks fit, the model is two, which share a
+# breakpoint: that of short messages gives the fixed cost, and that of long ones the cost per byte.
+# A Gamma regression weighs a 5% residual alike at every size. The 95% intervals allow for the
 # variance between launches and between campaigns. Times hold at the stated clock.
 
 # %%
 from cipherstats import KEY, Thresholds, audit, plots, size_model, summarize
 from cipherstats.page import Page
-from cipherstats.present import answers
+from cipherstats.present import size_answers
 from cipherstats.size_model import crossover
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
@@ -18,52 +20,49 @@ THRESHOLDS = Thresholds(tolerated_misfit=0.05, lack_of_fit_alpha=0.01, costly_fa
 page = Page("time_against_size", SELECTION, THRESHOLDS)
 # The campaign as the pipeline analysed it, or analysed again if you change either of the above.
 results = page.results
-details = ["intercept_ns", "misfit", "lack_of_fit_p", "sizes", "launches"]
+details = ["intercept_ns", "short_per_byte_ns", "lack_of_fit_p", "sizes", "launches", "basis"]
 
 # %% [markdown]
-# ## Is time linear in size?
-#
-# Where the launches agree that a line misses some size by more than 5%, it is restricted to the
-# widest range that passes, and the sizes below and above are fitted apart. So is any *costly*
-# size, whose cost per byte is over three times a smaller size's.
+# ## What does a message cost, and what does a byte cost?
 
 # %%
 summary, segments = results.times, results.segments
+fits = size_model.main_lines(segments)
+page.figures("costs", plots.costs(fits))
+page.table("size_model", fits, "The model of each series.", omit=[*details, "part"])
+page.answer(size_answers.costs(audit.trusted(fits, results.findings)))
+
+# %% [markdown]
+# ## How well does the model hold?
+#
+# A model lacks fit if the launches agree that it misses some size by more than 5%. It leaves out
+# the largest sizes if their cost per byte has risen by a fifth, as when a message outgrows a cache,
+# and any *costly* size, where that has tripled. Their residuals count all the same.
+
+# %%
 page.figures("time_against_size", plots.time_against_size(summary, segments))
 page.figures(
     "residuals", plots.residuals(size_model.residuals(summary, segments), thresholds=THRESHOLDS)
 )
 page.table(
     "fitted_apart",
-    segments[segments["part"].isin(["below", "above", "costly"])],
-    "Sizes left out of their series' line. A lone size has all of its time put on its bytes.",
+    segments[segments["part"].isin(["above", "costly"])],
+    "Sizes left out of their series' model. A lone size has all of its time put on its bytes.",
     omit=details,
 )
-page.answer(answers.linearity(segments, THRESHOLDS))
-
-# %% [markdown]
-# ## What does a message cost, and what does a byte cost?
-#
-# A line that does not hold at its series' smallest size has no fixed cost.
-
-# %%
-fits = size_model.main_lines(segments)
-page.figures("costs", plots.costs(fits))
-page.table(
-    "size_model", fits, "The line of each series, and the sizes it covers.", omit=[*details, "part"]
-)
-page.answer(answers.costs(audit.trusted(fits, results.findings)))
+page.answer(size_answers.linearity(fits, THRESHOLDS))
 
 # %% [markdown]
 # ## Does the faster library change with size?
 #
 # Two lines cross where a lower cost per byte has made up for a higher fixed cost. The interval is
-# Fieller's, and only sizes that both lines cover are considered.
+# Fieller's. Where the lead `reverses` and the models cannot place it, the table has the measured
+# sizes on either side of its last change.
 
 # %%
 pairs = crossover.of_lines(results.not_excluded, results.comparison, THRESHOLDS)
-page.table("crossovers", pairs, "Where two libraries' lines meet.", omit=["route_a", "route_b"])
-page.answer(answers.crossings(pairs))
+page.table("crossovers", pairs, "Where the lead changes.", omit=["route_a", "route_b"])
+page.answer(size_answers.crossings(pairs))
 
 # %% [markdown]
 # ## Do the published phone timings follow a line?
@@ -92,6 +91,6 @@ page.table(
     "published_size_model",
     lines.merge(not_excluded[[*KEY, "study", "table", "caveat"]].drop_duplicates(KEY)),
     "Lines through the published values. Intervals reflect only scatter about the line.",
-    omit=[*details, "lack_of_fit", "basis"],
+    omit=[*details, "lack_of_fit"],
 )
-page.answer(answers.published_lines(lines, THRESHOLDS))
+page.answer(size_answers.published_lines(lines, THRESHOLDS))

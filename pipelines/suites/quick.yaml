@@ -1,13 +1,16 @@
 description: A few minutes' look at each library, from 16 bytes to 1 MiB.
-sizes: [16, 256, 1KiB, 16KiB, 128KiB, 1MiB]
+# Close together where code changes from its path for short messages to that for long ones.
+sizes: [16, 64, 256, 1KiB, 4KiB, 16KiB, 1MiB]
 cool_down: {limit_s: 30}
 protocol: {native: {samples: 8, batch_ms: 0.4}}
 cases:
   - libraries: &native [openssl, mbedtls, wolfcrypt]
-    algorithms:
-      [aes-128-cbc, aes-128-ctr, aes-128-gcm, aes-128-ofb, aes-256-gcm, chacha20-poly1305, md5, sha-256]
+    algorithms: [aes-128-gcm, aes-256-gcm, chacha20-poly1305, sha-256]
   - libraries: *native
-    algorithms: [rsa-2048-oaep-sha1, dh-2048, ecdh-p256]
+    algorithms: [aes-128-cbc, aes-128-ctr, aes-128-ofb, md5]
+    sizes: [16, 256, 1KiB, 16KiB, 1MiB]
+  - libraries: *native
+    algorithms: [rsa-2048-oaep-sha1, dh-2048, ecdh-p256, x25519, ml-kem-768]
     sizes: [128]
   # A little of each of the other studies: saraiva2019, salkanovic2021, oulehla and ometov2021.
   - libraries: [openssl, wolfcrypt]

@@ -3,7 +3,7 @@ import pytest
 import statsmodels.api as sm
 
 from cipherstats import crossovers, size_model, summarize
-from cipherstats.present import answers
+from cipherstats.present import size_answers
 from cipherstats.stats import gamma
 from stats.simulation import SIZES, coverage, join, scaled, simulate
 
@@ -55,12 +55,54 @@ def test_a_cliff_is_found_in_a_sweep_of_many_sizes():
     assert MIB / 4 < row["size_max_bytes"] <= MIB
 
 
-def test_a_shortcut_for_tiny_messages_is_left_below_the_range():
-    samples = simulate(6, sizes=[1, 16, 64, *SIZES[1:]])
-    segments = size_model.segments(scaled(samples, samples["size_bytes"] == 1, 0.4))
-    assert segments["part"].tolist() == ["restricted", "below"]
-    assert segments["size_min_bytes"].tolist() == [16, 1]
-    assert np.isnan(segments["per_byte_ns"].iloc[1])
+def in_blocks(samples, block_bytes, fixed_ns=200):
+    """As code that works on whole blocks, however short the message."""
+    worked_bytes = np.ceil(samples["size_bytes"] / block_bytes) * block_bytes
+    factor = (fixed_ns + worked_bytes) / (200 + samples["size_bytes"])
+    return samples.assign(time_ns=samples["time_ns"] * factor)
+
+
+@pytest.mark.parametrize("block_bytes", [256, 512, 1024])
+def test_code_that_works_in_wide_blocks_has_both_costs_and_fits_every_size(block_bytes):
+    samples = in_blocks(
+        simulate(6, sizes=[16, 64, 256, 1024, *SIZES[2:]], replicates=200), block_bytes
+    )
+    fits = size_model.fit(samples)
+    assert 0.9 <= coverage(fits, "per_byte_ns", 1) <= 0.99
+    assert fits["fixed_ns"].median() == pytest.approx(200 + block_bytes, rel=0.07)
+    assert (fits["part"] == "whole").all()
+    assert (fits["size_min_bytes"] == 16).all()
+    misses = size_model.residuals(summarize(samples), fits)
+    assert len(misses) == 200 * 7
+    assert misses["miss_percent"].abs().max() < 10
+
+
+def test_the_verdict_and_the_residuals_cover_sizes_that_the_model_leaves_out():
+    samples = simulate(6, sizes=[*SIZES, 4 * MIB])
+    samples = scaled(samples, samples["size_bytes"] > MIB, 1.6)
+    [row] = (fits := size_model.fit(samples)).itertuples()
+    assert (row.part, row.lack_of_fit) == ("restricted", "found")
+    assert row.misfit == pytest.approx(0.6, abs=0.05)
+    last = size_model.residuals(summarize(samples), fits).iloc[-1]
+    assert (last["miss_percent"], last["fitted"]) == (pytest.approx(100 * row.misfit), False)
+
+
+def test_times_from_one_printed_rate_have_no_fixed_cost():
+    samples = simulate(
+        6, fixed_ns=0, per_byte_ns=0.7, launches=1, samples=1, launch_noise=0, sample_noise=0
+    )
+    assert size_model.fit(samples).filter(like="fixed_ns").iloc[0].tolist() == [0, 0, 0]
+
+
+def test_the_answer_is_about_the_algorithms_that_people_use_library_by_library():
+    exact = {"launch_noise": 0, "sample_noise": 0}
+    samples = join(
+        simulate(1, algorithm="aes-128-ofb", fixed_ns=1, **exact),
+        simulate(2, **exact),
+        simulate(3, library="mbedtls", fixed_ns=90, per_byte_ns=2.5, **exact),
+    )
+    [said] = size_answers.costs(size_model.fit(samples))
+    assert "one. AES-128-GCM encrypt: OpenSSL 200 ns and 1.00 ns, Mbed TLS 90.0 ns and 2.50" in said
 
 
 def test_a_size_that_costs_far_more_per_byte_is_fitted_apart():
@@ -123,19 +165,40 @@ def test_intervals_cover_the_costs_where_launches_lack_sizes():
     assert 0.92 <= coverage(fits, "per_byte_ns", 1) <= 0.98
 
 
-def test_a_line_that_misses_the_smallest_size_states_no_fixed_cost():
-    samples = simulate(19)
-    row = size_model.fit(scaled(samples, samples["size_bytes"] == 16, 0.2)).iloc[0]
-    assert (row["part"], row["size_min_bytes"]) == ("restricted", 256)
-    assert np.isnan([row["fixed_ns"], row["fixed_ns_low"], row["fixed_ns_high"]]).all()
+def test_a_shortcut_for_short_messages_gives_the_fixed_cost():
+    samples = simulate(19, sizes=[16, 64, *SIZES[1:]])
+    row = size_model.fit(scaled(samples, samples["size_bytes"] <= 64, 0.4)).iloc[0]
+    assert (row["part"], row["size_min_bytes"], row["break_bytes"]) == ("whole", 16, 256)
+    assert 0 < row["fixed_ns"] < 0.4 * 216
     assert row["intercept_ns"] == pytest.approx(200, rel=0.1)
 
 
-def test_a_lead_that_changes_outside_the_lines_range_is_not_called_unchanging():
+def test_a_lead_that_changes_among_short_messages_is_placed_there():
     second = simulate(20, library="second", fixed_ns=400, per_byte_ns=2)
     found = crossovers(join(simulate(21), scaled(second, second["size_bytes"] == 16, 0.2)))
-    assert found["outcome"].tolist() == ["reverses"]
-    assert "cannot place in 1. One library leads at all sizes" in answers.crossings(found)[0]
+    [row] = found.itertuples()
+    assert (row.outcome, row.faster_above, row.size_min_bytes) == ("crosses", "openssl", 16)
+    assert 16 < row.crossover_bytes_low < row.crossover_bytes_high < 256
+    assert "second is faster until OpenSSL overtakes it at " in size_answers.crossings(found)[0]
+
+
+def test_a_lead_that_changes_twice_is_not_told_as_one_crossing():
+    second = simulate(20, library="second", per_byte_ns=0.7)
+    found = crossovers(
+        join(
+            simulate(21),
+            scaled(second, second["size_bytes"] == 256, 2).pipe(
+                lambda rows: scaled(rows, rows["size_bytes"] == 16, 0.5)
+            ),
+        )
+    )
+    [row] = found.itertuples()
+    assert (row.outcome, row.crossover_bytes_low, row.crossover_bytes_high) == (
+        "reverses",
+        256,
+        4096,
+    )
+    assert "OpenSSL is faster at 256 B and second at 4 KiB" in size_answers.crossings(found)[0]
 
 
 def test_no_crossing_is_stated_outside_the_sizes_that_were_measured():

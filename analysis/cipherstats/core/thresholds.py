@@ -24,8 +24,11 @@ class Thresholds:
     lack_of_fit_alpha: float = 0.01
     """No real cost is exactly linear, and enough launches would reject every line. So a line is
     rejected only if the evidence is this strong and it also misses some size by that share."""
+    cliff_factor: float = 1.2
+    """Cost per byte should fall with size. The largest sizes are left out of a line that lacks fit
+    if theirs has risen by this much, as when a message outgrows a cache."""
     costly_factor: float = 3
-    """Cost per byte should fall with size. A rise this steep means that other code is running."""
+    """A rise this steep means that other code is running, and any such size is left out."""
     jni_line_up_to_bytes: int = 16384
     """Larger messages leave the fastest cache, and then no one line fits."""
     slowed_share: float = 0.9

@@ -29,8 +29,7 @@ def costs(style: Style, fits: pd.DataFrame, *, limit: int = 120) -> Iterator[Cha
     """The two coefficients of `size_model.fit`, side by side."""
     caption = (
         f"Fixed cost and cost per byte; left is cheaper. {theme.BARS} "
-        "An estimate of zero or less is only in the table. A line that does not hold at its "
-        "series' smallest size has no fixed cost."
+        "An estimate of zero or less is only in the table."
     )
     columns = {"fixed_ns": "fixed cost per message", "per_byte_ns": "cost per byte"}
     return dots(style, fits, TASK, labels.task, columns, caption, limit)

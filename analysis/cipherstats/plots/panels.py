@@ -13,6 +13,7 @@ from cipherstats.plots import grid, sheets, theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.present import views
 from cipherstats.present.styles import Style
+from cipherstats.size_model import model
 
 
 @plot
@@ -23,7 +24,7 @@ def throughput(style: Style, summary: pd.DataFrame, *, limit: int = 60) -> Itera
         for look, series in theme.by_library(rows, looks):
             axes.plot(series["size_bytes"], series["rate_mb_per_s"], color=look.colour)
             _points(axes, series, "rate_mb_per_s", look)
-        _size_axes(style, axes, rows, "rate_mb_per_s", lambda rate: f"{rate:,.10g}")
+        _size_axes(style, axes, rows, _of_device(rates, rows), "rate_mb_per_s", "{:,.10g}".format)
 
     caption = f"Throughput against message size; higher is faster. {theme.BARS}"
     rates = views.rates(views.with_several_sizes(summary)).dropna(subset="rate_mb_per_s")
@@ -34,33 +35,31 @@ def throughput(style: Style, summary: pd.DataFrame, *, limit: int = 60) -> Itera
 def time_against_size(
     style: Style, summary: pd.DataFrame, fits: pd.DataFrame, *, limit: int = 60
 ) -> Iterator[Chart]:
-    """Measured times, and the lines of `size_model.fit` or `size_model.segments` through them."""
+    """Measured times, and the models of `size_model.fit` or `size_model.segments` through them."""
 
     def draw(axes: Axes, rows: pd.DataFrame, looks: theme.Looks) -> None:
-        own = fits[fits["device"] == rows["device"].iloc[0]]
-        lines = rows[KEY].drop_duplicates().merge(own)
-        for line in lines.dropna(subset="intercept_ns").to_dict("records"):
-            start = max(line["size_min_bytes"], rows["size_bytes"].min())
-            sizes = np.geomspace(start, line["size_max_bytes"], 40)
-            times_ns = line["intercept_ns"] + line["per_byte_ns"] * sizes
-            dashes = ":" if line["lack_of_fit"] == "found" else "-"
-            axes.plot(sizes, times_ns, dashes, color=looks[labels.implementation(line)].colour)
+        curves = rows[KEY].drop_duplicates().merge(_of_device(fits, rows))
+        for _, curve in curves.dropna(subset="intercept_ns").iterrows():
+            start = max(curve["size_min_bytes"], rows["size_bytes"].min())
+            sizes = np.geomspace(start, curve["size_max_bytes"], 60)
+            dashes = ":" if curve["lack_of_fit"] == "found" else "-"
+            colour = looks[labels.implementation(curve.to_dict())].colour
+            axes.plot(sizes, model.time_ns(curve, sizes), dashes, color=colour)
         for look, series in theme.by_library(rows, looks):
             _points(axes, series, "time_ns", look)
-        _size_axes(style, axes, rows, "time_ns", labels.duration)
+        _size_axes(style, axes, rows, _of_device(times, rows), "time_ns", labels.duration)
 
     caption = (
-        "Time per message against its size. Each line is a fixed cost plus a cost per byte, drawn "
-        "over the sizes it was fitted to, and dotted if it fails the lack-of-fit check. "
-        + theme.BARS
+        "Time per message against its size. Each curve is a series' model, and is dotted if it "
+        f"lacks fit at some size. {theme.BARS}"
     )
-    axis_labels = ("message size", "time per message")
-    return panels(style, views.with_several_sizes(summary), TASK, draw, axis_labels, caption, limit)
+    times = views.with_several_sizes(summary)
+    return panels(style, times, TASK, draw, ("message size", "time per message"), caption, limit)
 
 
 @plot
 def residuals(
-    style: Style, residuals: pd.DataFrame, *, thresholds: Thresholds = USUAL, limit: int = 30
+    style: Style, residuals: pd.DataFrame, *, thresholds: Thresholds = USUAL, limit: int = 60
 ) -> Iterator[Chart]:
     """From `size_model.residuals`."""
 
@@ -76,13 +75,13 @@ def residuals(
         ticks.size_ticks(style, axes.xaxis)
 
     caption = (
-        "How far each time lies above its series' line, at the sizes that the line was fitted to. "
-        f"The band is the {thresholds.tolerated_misfit:.0%} that a line may miss by."
+        "How far each time lies above its series' model, at every measured size. "
+        f"The band is the {thresholds.tolerated_misfit:.0%} that a model may miss by."
     )
-    rows = views.with_several_sizes(residuals[residuals["fitted"]])
+    rows = views.with_several_sizes(residuals)
     # Any two sizes lie on their line.
     rows = rows[rows.groupby(KEY)["size_bytes"].transform("size") > 2]
-    return panels(style, rows, TASK, draw, ("message size", "above the line (%)"), caption, limit)
+    return panels(style, rows, TASK, draw, ("message size", "above the model (%)"), caption, limit)
 
 
 @plot
@@ -163,12 +162,21 @@ def _points(axes: Axes, series: pd.DataFrame, column: str, look: theme.Look) -> 
     theme.flag(axes, series, series["size_bytes"], series[column])
 
 
+def _of_device(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    return table[table["device"] == rows["device"].iloc[0]]
+
+
 def _size_axes(
-    style: Style, axes: Axes, rows: pd.DataFrame, column: str, text: Callable[[float], str]
+    style: Style,
+    axes: Axes,
+    rows: pd.DataFrame,
+    of_all_panels: pd.DataFrame,
+    column: str,
+    text: Callable[[float], str],
 ) -> None:
-    axes.set(
-        xlim=ticks.log_limits(rows["size_bytes"]), ylim=ticks.log_limits(ticks.extent(rows, column))
-    )
+    """Panels share their vertical scale, so that equal heights mean equal values."""
+    heights = ticks.extent(of_all_panels, column)
+    axes.set(xlim=ticks.log_limits(rows["size_bytes"]), ylim=ticks.log_limits(heights))
     axes.set(xscale="log", yscale="log")
     ticks.size_ticks(style, axes.xaxis)
     ticks.log_ticks(style, axes.yaxis, text)

@@ -4,11 +4,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from cipherstats import size_model
 from cipherstats.core import labels
 from cipherstats.core.keys import NO_PHONES
 from cipherstats.core.labels import count
-from cipherstats.core.thresholds import Thresholds
 from cipherstats.present import views
 from cipherstats.present.wording import sentences
 
@@ -142,77 +140,3 @@ def fleet(table: pd.DataFrame) -> list[str]:
     return found or [
         "It takes two or more devices of one kind to say anything of devices in general."
     ]
-
-
-@_per_device("No series was measured at two or more sizes.")
-def costs(fits: pd.DataFrame) -> str:
-    """From `size_model.fit`."""
-    lines = fits[fits["sizes"] >= 2]
-    if lines.empty:
-        return "no series has two sizes that one line could join."
-    parts = [
-        f"the lowest {name} is {labels.quantity(row, column)}, by "
-        f"{labels.implementation(row)} for {labels.task(row)} "
-        f"from {labels.size(row['size_min_bytes'])} to {labels.size(row['size_max_bytes'])}"
-        for name, column in [("fixed cost", "fixed_ns"), ("cost per byte", "per_byte_ns")]
-        for row in lines[lines[f"{column}_low"] > 0].nsmallest(1, column).to_dict("records")
-    ]
-    if not parts:
-        return "no cost is clearly above zero."
-    return f"among estimates clearly above zero, {'; '.join(parts)}."
-
-
-@_per_device("There is no line to check.")
-def linearity(segments: pd.DataFrame, thresholds: Thresholds) -> str:
-    """From `size_model.segments`."""
-    fits = size_model.main_lines(segments)
-    checks = fits["lack_of_fit"]
-    close = fits.loc[checks == "none found", "part"]
-    others = {
-        "misses by more, though noise may explain it,": (checks == "inconclusive").sum(),
-        "fails": (checks == "found").sum(),
-        "cannot be tested": (checks == "untested").sum(),
-    }
-    rest = "; it ".join(f"{what} in {number:,}" for what, number in others.items() if number)
-    costly = (segments["part"] == "costly").sum()
-    tolerated = thresholds.tolerated_misfit
-    return (
-        f"of {len(fits):,} series, a line comes within {tolerated:.0%} at all sizes in "
-        f"{(close == 'whole').sum():,} and over a restricted range in {(close != 'whole').sum():,}."
-        + (f" It {rest}." if rest else "")
-        + (f" Some size is costly in {costly:,}." if costly else "")
-    )
-
-
-@_per_device("No two libraries have lines over the same sizes.")
-def crossings(pairs: pd.DataFrame) -> str:
-    """From `crossovers`."""
-    crossing = pairs[pairs["outcome"] == "crosses"]
-    apart, reversing = ((pairs["outcome"] == each).sum() for each in ("none in range", "reverses"))
-    unclear = len(pairs) - len(crossing) - reversing - apart
-    text = (
-        f"of {count(len(pairs), 'pair')} of libraries, the lines cross in {len(crossing):,}, and "
-        f"the lead changes at a size that they cannot place in {reversing:,}. One library leads at "
-        f"all sizes that both lines cover in {apart:,}, and the data cannot tell in {unclear:,}."
-    )
-    if crossing.empty:
-        return text
-    width = crossing["crossover_bytes_high"] / crossing["crossover_bytes_low"]
-    row = crossing.iloc[int(width.to_numpy().argmin())].to_dict()
-    loser = row["library_b" if row["faster_above"] == row["library_a"] else "library_a"]
-    return (
-        f"{text} The sharpest crossing is in {labels.task(row)}, where {row['faster_above']} "
-        f"overtakes {loser} at {labels.quantity(row, 'crossover_bytes')}."
-    )
-
-
-@_per_device("There are no published figures to fit.")
-def published_lines(fits: pd.DataFrame, thresholds: Thresholds) -> str:
-    """From `size_model.fit` on data with one value per case."""
-    is_tested = (fits["sizes"] > 2) & (fits["part"] == "whole")
-    close = is_tested & (fits["misfit"] <= thresholds.tolerated_misfit)
-    return (
-        f"of {len(fits):,} series, {close.sum():,} lie within "
-        f"{thresholds.tolerated_misfit:.0%} of a line at "
-        f"every size, and {(fits['fixed_ns_low'] > 0).sum():,} show a fixed cost above zero."
-    )

@@ -12,6 +12,8 @@ _LONGEST_UNWRAPPED = 32
 _HEADINGS = {
     "fixed_ns": "fixed cost",
     "intercept_ns": "line at 0 B",
+    "break_bytes": "breakpoint",
+    "short_per_byte_ns": "per byte below it",
     "per_byte_ns": "cost per byte",
     "per_byte_cycles": "cycles per byte",
     "clock_mhz": "at MHz",
@@ -69,7 +71,8 @@ def readable(table: pd.DataFrame, caption: str, most_rows: int) -> Readable:
     records = own_first(table).head(most_rows).to_dict("records")
     if records:
         blank = (name for name in table.columns if not _cell(records[0], name))
-        hidden |= {name for name in blank if (table[name].isna() | table[name].isin([""])).all()}
+        is_empty = (table.isna() | table.isin([""])).all()
+        hidden |= {name for name in blank if is_empty[name] and is_empty.get(f"{name}_low", True)}
     columns = [name for name in table.columns if name not in hidden]
     # An imported device is known by its name alone.
     columns = columns or list(table.columns[:1])
@@ -95,7 +98,9 @@ def heading(column: str) -> str:
 def _cell(row: labels.Row, column: str) -> str:
     value = row[column]
     if pd.isna(value):
-        return ""
+        ends = [row.get(f"{column}_{end}") for end in ("low", "high")]
+        is_bracketed = column.endswith("_bytes") and pd.notna(ends).all()
+        return " to ".join(labels.size(each or 0) for each in ends) if is_bracketed else ""
     if column == "size_bytes" and value == 0 and row.get("rung") is None:
         # A key agreement has no message, whereas a JNI call can pass one of no bytes.
         return ""

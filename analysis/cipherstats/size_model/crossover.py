@@ -2,29 +2,34 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cipherstats.comparisons.comparison import library_ratios
-from cipherstats.core.keys import KEY, TASK, group_ids, group_names
+from cipherstats.core.keys import ENDS, IMPLEMENTATION, KEY, TASK, group_ids, group_names
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.size_model import model
 from cipherstats.stats.intervals import Fieller, divide, means, totals
-from cipherstats.stats.pairs import of_libraries
+from cipherstats.stats.pairs import Pairs, of_libraries
 from cipherstats.timing.summary import launch_medians
 from cipherstats.timing.uncertainty import difference_sd, work_sd
 
+_PAIR = [*TASK, *(f"{name}_{side}" for name in IMPLEMENTATION for side in "ab")]
+_SIZE = [f"crossover_bytes{end}" for end in ENDS]
+# Of the outcomes that the pieces of two broken lines have, the first here stands for the pair.
+_OUTCOMES = ["crosses", "may cross", "unbounded", "no interval", "none in range"]
+
 
 def crossovers(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
-    """Find the sizes at which the lines of two libraries meet.
+    """Find the sizes at which the models of two libraries meet.
 
-    Takes samples. Returns one row for each pair whose lines share a range of sizes: the task, the
+    Takes samples. Returns one row for each pair whose models share a range of sizes: the task, the
     two libraries, crossover_bytes with `_low` and `_high`, outcome, faster_above, and that range.
     `crossover_bytes` has Fieller's interval from the differences within rounds. `outcome` is:
 
-    - `crosses`: the interval lies inside the range, and `faster_above` names a library;
-    - `may cross`: the interval reaches past an end of the range;
+    - `crosses`: the lead changes once, within the interval, and goes to `faster_above`;
+    - `reverses`: the lead changes more often, or where the models place no crossing. `_low` and
+      `_high` are the measured sizes around the last change, which `faster_above` wins;
+    - `may cross`: the interval reaches past an end of a line;
     - `none in range`: one library is faster at every size in the range;
-    - `reverses`: the lines place no crossing, but each library is faster at some measured size;
     - `unbounded`: the costs per byte are too alike to place a crossing;
     - `no interval`: the two share fewer than two rounds.
     """
@@ -36,10 +41,34 @@ def of_lines(
     launches: pd.DataFrame, comparison: pd.DataFrame, thresholds: Thresholds
 ) -> pd.DataFrame:
     """As `crossovers`, from launches and their comparison."""
-    segments, lines = model.model(launches, thresholds)
-    fits = segments[model.is_main(segments) & (segments["sizes"] >= 2)]
+    met = _meetings(launches, thresholds)
+    by_pair = met.groupby(_PAIR)
+    # Two broken lines can also change places at a breakpoint, where neither pair of pieces meets.
+    swaps = by_pair["a_leads"].transform("nunique") > 1
+    met.loc[swaps & (met["outcome"] == "none in range"), "outcome"] = "may cross"
+    met = met.assign(
+        size_min_bytes=by_pair["size_min_bytes"].transform("min"),
+        size_max_bytes=by_pair["size_max_bytes"].transform("max"),
+        rank=met["outcome"].map(_OUTCOMES.index),
+        crossings=(met["outcome"] == "crosses").groupby(by_pair.ngroup()).transform("sum"),
+    )
+    pairs = met.sort_values([*_PAIR, "rank", "crossover_bytes"]).drop_duplicates(_PAIR)
+    pairs = _held_to_the_measured(pairs.reset_index(drop=True), comparison)
+    return pairs[[*_PAIR, *_SIZE, "outcome", "faster_above", "size_min_bytes", "size_max_bytes"]]
+
+
+def _meetings(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+    """A row for every two straight pieces of different libraries that share some sizes."""
+    pieces, lines = model.pieces(launches, thresholds)
+    fits = pieces[pieces["part"].isin(["whole", "short"]) & (pieces["sizes"] >= 2)]
     lines = lines[lines["segment"].isin(fits.index)]
     pairs, names = of_libraries(fits, TASK)
+    starts, ends = fits[["size_min_bytes", "size_max_bytes"]].to_numpy().T
+    start = np.maximum(starts[pairs.a], starts[pairs.b])
+    end = np.minimum(ends[pairs.a], ends[pairs.b])
+    shared = start < end
+    pairs, names = Pairs(pairs.a[shared], pairs.b[shared]), names[shared].reset_index(drop=True)
+    start, end = start[shared], end[shared]
     unit = fits.index.get_indexer(pd.Index(lines["segment"]))
     pair, row_a, row_b = pairs.shared_rounds(unit, lines["launch"])
 
@@ -63,19 +92,12 @@ def of_lines(
 
     meeting = Fieller.of(fixed._replace(point_estimate=-fixed.point_estimate), slope, -covariance)
     (low, high), is_unknown = meeting.bounds(), np.isnan(meeting.a)
-
-    starts, ends = fits[["size_min_bytes", "size_max_bytes"]].to_numpy().T
-    start = np.maximum(starts[pairs.a], starts[pairs.b])
-    end = np.minimum(ends[pairs.a], ends[pairs.b])
-    ends_differ = meeting.excludes(start) & meeting.excludes(end)
     crosses = (low > start) & (high < end)
     outcome = np.select(
-        [is_unknown, crosses, ends_differ, meeting.a <= 0],
+        [is_unknown, crosses, meeting.excludes(start) & meeting.excludes(end), meeting.a <= 0],
         ["no interval", "crosses", "none in range", "unbounded"],
         "may cross",
     )
-
-    outcome = np.where(~crosses & _reverses(names, comparison), "reverses", outcome)
 
     # Without shared rounds the two lines still meet somewhere, though with no interval.
     within_rounds = [fixed.point_estimate, slope.point_estimate]
@@ -83,23 +105,39 @@ def of_lines(
     size = divide(-gaps[0] * np.sign(gaps[1]), np.abs(gaps[1]))
     is_in_range = (size >= start) & (size <= end)
     placed = np.isin(outcome, ["crosses", "may cross"]) & is_in_range
-    shown = placed | (is_unknown & is_in_range)
-    cheaper = names["library_a"].where(gaps[1] < 0, names["library_b"])
-    table = names.assign(
-        crossover_bytes=np.where(shown, size, np.nan),
+    return names.assign(
+        crossover_bytes=np.where(placed | (is_unknown & is_in_range), size, np.nan),
         crossover_bytes_low=np.where(placed, np.maximum(low, 0), np.nan),
         crossover_bytes_high=np.where(placed, high, np.nan),
         outcome=pd.array(outcome, dtype="str"),
-        faster_above=cheaper.where(crosses, ""),
+        a_leads=gaps[0] + gaps[1] * end < 0,
         size_min_bytes=start,
         size_max_bytes=end,
     )
-    return table.query("size_min_bytes < size_max_bytes").reset_index(drop=True)
 
 
-def _reverses(names: pd.DataFrame, comparison: pd.DataFrame) -> NDArray[np.bool_]:
-    """Whether each side of a pair wins at some size, within the lines' range or outside it."""
-    pairs = pd.MultiIndex.from_frame(names)
-    sides = (comparison[comparison["verdict"] == each] for each in ("faster", "slower"))
-    wins, losses = (pairs.isin(pd.MultiIndex.from_frame(each[names.columns])) for each in sides)
-    return np.asarray(wins & losses)
+def _held_to_the_measured(pairs: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:
+    """A model may say nothing that the verdicts at the measured sizes contradict."""
+    decided = comparison[comparison["verdict"].isin(["faster", "slower"])]
+    sizes = pairs.reset_index().merge(decided[[*_PAIR, "size_bytes", "verdict"]], on=_PAIR)
+    sizes = sizes.sort_values(["index", "size_bytes"]).assign(a_wins=sizes["verdict"] == "faster")
+    before = sizes.groupby("index")[["size_bytes", "a_wins"]].shift()
+    changes = sizes.assign(before_bytes=before["size_bytes"])[before["a_wins"] == ~sizes["a_wins"]]
+    last = changes.drop_duplicates("index", keep="last").set_index("index")
+
+    is_above = sizes["size_bytes"] > sizes["crossover_bytes"]
+    is_outside = ~sizes["size_bytes"].between(*(sizes[name] for name in _SIZE[1:]))
+    contradicted = sizes.loc[
+        is_outside & (sizes["a_wins"] != (sizes["a_leads"] == is_above)), "index"
+    ]
+    is_doubtful = (pairs["crossings"] > 1) | pairs.index.isin(contradicted)
+    pairs.loc[is_doubtful & (pairs["outcome"] == "crosses"), "outcome"] = "may cross"
+
+    last = last[pairs.loc[last.index, "outcome"] != "crosses"]
+    pairs.loc[last.index, ["outcome", "crossover_bytes"]] = "reverses", np.nan
+    pairs.loc[last.index, _SIZE[1:]] = last[["before_bytes", "size_bytes"]].to_numpy(np.float64)
+    pairs.loc[last.index, "a_leads"] = last["a_wins"]
+    leader = pairs["library_a"].where(pairs["a_leads"], pairs["library_b"])
+    return pairs.assign(
+        faster_above=leader.where(pairs["outcome"].isin(["crosses", "reverses"]), "")
+    )

@@ -14,6 +14,8 @@ from cipherstats.stats import gamma
 from cipherstats.stats.intervals import divide, means, totals
 from cipherstats.timing.uncertainty import plain_log_means
 
+_ROUNDING = 1e-12
+
 
 def fit_segments(points: pd.DataFrame, thresholds: Thresholds) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A table indexed by segment, and the line of each launch behind it."""
@@ -101,7 +103,10 @@ def _directly(points: pd.DataFrame) -> pd.DataFrame:
     segments, segment = np.unique(points["segment"], return_inverse=True)
     data = _regression(points, segment)
     coefficients = gamma.fit(data)
+    # Times worked out from one printed rate lie on a line through zero, apart from rounding.
+    coefficients[0, np.abs(coefficients[0]) < _ROUNDING * _mean(data.y, segment)] = 0
     fixed, per_byte = gamma.scatter_estimates(data, coefficients)
+    fixed.standard_error[fixed.standard_error < _ROUNDING * _mean(data.y, segment)] = 0
     residual = np.log(data.y / data.predict(coefficients))
     largest, p_value = _lack_of_fit(points, residual, np.ones(len(segments), dtype=np.intp))
     columns = {

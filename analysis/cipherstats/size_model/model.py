@@ -1,4 +1,4 @@
-"""Choosing the sizes over which a line describes a series."""
+"""A series' model: a straight line, or a broken one where short messages take other code."""
 
 import math
 from typing import NamedTuple
@@ -6,46 +6,83 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cipherstats.core.keys import CASE, ENDS, KEY, Ids, group_ids, group_names
+from cipherstats.core.keys import CASE, ENDS, KEY, Floats, Ids, group_ids, group_names
 from cipherstats.core.thresholds import Thresholds
 from cipherstats.size_model.lines import fit_segments
 from cipherstats.timing.uncertainty import campaign_sd
 
-# Ranges are searched over at most this many bands of neighbouring sizes, to bound the work.
-_MOST_BANDS = 12
-# Any two sizes lie on a line, so a range needs three before it can pass a test.
+# At most this many sizes are tried as the breakpoint, to bound the work of a long sweep.
+_MOST_BREAKPOINTS = 10
+# Any two sizes lie on a line, so the line of long messages needs three to be tested.
 _FEWEST_SIZES = 3
 
-_PARTS = ["restricted", "below", "above", "costly"]
-_MAIN, _BELOW, _ABOVE, _COSTLY = range(len(_PARTS))
+_PARTS = ["whole", "short", "above", "costly"]
+_MAIN, _SHORT, _ABOVE, _COSTLY = range(len(_PARTS))
 _FIXED, _PER_BYTE = (
     [f"{name}_{unit}{end}" for unit in ("ns", "cycles") for end in ENDS]
     for name in ("fixed", "per_byte")
 )
-_COLUMNS = [
-    *_FIXED[:3],
-    *_PER_BYTE[:3],
-    *_FIXED[3:],
-    *_PER_BYTE[3:],
-    "clock_mhz",
-    *["size_min_bytes", "size_max_bytes", "part", "lack_of_fit", "misfit", "lack_of_fit_p"],
-    *["basis", "sizes", "launches"],
+_COSTS = [*_FIXED[:3], *_PER_BYTE[:3], *_FIXED[3:], *_PER_BYTE[3:]]
+_OF_THE_FIT = [
+    *["clock_mhz", "size_min_bytes", "size_max_bytes", "part", "lack_of_fit", "misfit"],
+    *["lack_of_fit_p", "basis", "sizes", "launches"],
 ]
+CURVE = ["fixed_ns", "short_per_byte_ns", "break_bytes", "intercept_ns", "per_byte_ns"]
+"""The columns of `segments` that `time_ns` needs."""
 
 
-class Model(NamedTuple):
-    segments: pd.DataFrame
-    # The lines of single launches; `segment` is a row number of `segments`.
+class Pieces(NamedTuple):
+    """Straight lines. Here `fixed_ns` is the value at no bytes, whether or not that is a cost."""
+
+    lines: pd.DataFrame
+    # Those of single launches; `segment` is a row number of `lines`.
     launch_lines: pd.DataFrame
+
+
+def time_ns(curve: pd.DataFrame | pd.Series, size_bytes: pd.Series | Floats) -> Floats:
+    """What the model gives at these sizes, from one row of `segments` or a row for each size."""
+    short = curve["fixed_ns"] + curve["short_per_byte_ns"] * size_bytes
+    long = curve["intercept_ns"] + curve["per_byte_ns"] * size_bytes
+    return np.asarray(np.where(size_bytes < curve["break_bytes"], short, long))
 
 
 def segments(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     """As `size_model.segments`, from launches."""
-    table = model(launches, thresholds).segments
-    # A line that starts above a measured size does not hold there, and still less at no bytes.
-    starts_later = table["size_min_bytes"] > table.groupby(KEY)["size_min_bytes"].transform("min")
-    table["intercept_ns"] = table["fixed_ns"]
-    table.loc[starts_later, _FIXED] = np.nan
+    lines = pieces(launches, thresholds).lines
+    table = lines[lines["part"] != "short"].reset_index(drop=True)
+    short = table[[*KEY, "part"]].merge(
+        lines[lines["part"] == "short"].assign(part="whole"), how="left"
+    )
+    is_broken = short["sizes"].notna()
+    table = table.assign(
+        intercept_ns=table["fixed_ns"],
+        break_bytes=short["size_max_bytes"].astype("float64"),
+        short_per_byte_ns=short["per_byte_ns"],
+        size_min_bytes=short["size_min_bytes"].fillna(table["size_min_bytes"]).astype("int64"),
+        sizes=table["sizes"] + short["sizes"].fillna(1).astype("int64") - 1,
+    )
+    table[_FIXED] = (
+        table[_FIXED].mask(is_broken, short[_FIXED], axis=0).where(is_main(table), axis=0)
+    )
+    verdict = ["lack_of_fit", "misfit", "lack_of_fit_p"]
+    table[verdict] = table[verdict].mask(short["misfit"] > table["misfit"], short[verdict], axis=0)
+    return _judged_at_every_size(table, launches)
+
+
+def _judged_at_every_size(table: pd.DataFrame, launches: pd.DataFrame) -> pd.DataFrame:
+    """A model that leaves sizes out is `restricted`, and answers for those too."""
+    is_restricted = is_main(table) & table.duplicated(KEY, keep=False)
+    cases = (
+        table.loc[is_restricted, [*KEY, *CURVE]].reset_index().merge(launches[[*CASE, "time_ns"]])
+    )
+    cases["over"] = cases["time_ns"] / time_ns(cases, cases["size_bytes"]) - 1
+    misfit = cases.groupby(["index", "size_bytes"])["over"].mean().abs().groupby("index").max()
+    table.loc[misfit.index, "misfit"] = misfit
+    table.loc[is_restricted, ["part", "lack_of_fit", "lack_of_fit_p"]] = (
+        "restricted",
+        "found",
+        np.nan,
+    )
     return table
 
 
@@ -58,8 +95,8 @@ def is_main(segments: pd.DataFrame) -> pd.Series:
     return segments["part"].isin(["whole", "restricted"])
 
 
-def model(launches: pd.DataFrame, thresholds: Thresholds) -> Model:
-    """Here `fixed_ns` is each line's intercept, whether or not that is a cost."""
+def pieces(launches: pd.DataFrame, thresholds: Thresholds) -> Pieces:
+    """Each series' main line, which is `whole`, and any that is `short`, `above` or `costly`."""
     series = group_ids(launches, KEY)
     names = group_names(launches, KEY, series)
     case, known = group_ids(launches, CASE), launches.columns.union(["cycles", "top_mhz"])
@@ -71,24 +108,18 @@ def model(launches: pd.DataFrame, thresholds: Thresholds) -> Model:
         cycles_sd=campaign_sd(launches, case, thresholds, "cycles")[case],
     )
     points = points[points.groupby("segment")["size_bytes"].transform("nunique") >= 2]
-    points = points.reset_index(drop=True)
-
-    part = np.full(len(points), _COSTLY)
-    ordinary = ~_is_costly(points, thresholds).to_numpy()
-    part[ordinary] = _place_in_range(points[ordinary].reset_index(drop=True), thresholds)
-    points["segment"] = points["segment"] * len(_PARTS) + part
+    points = _in_pieces(points.reset_index(drop=True), thresholds)
     table, lines = fit_segments(points, thresholds)
     table = table.join(_in_cycles(points, thresholds))
 
     series, part = np.divmod(table.index.to_numpy(dtype=np.intp), len(_PARTS))
-    divided = pd.Series(series).duplicated(keep=False).to_numpy()
-    table["part"] = np.where(divided, np.array(_PARTS)[part], "whole")
+    table["part"] = np.array(_PARTS)[part]
     # The time of a small size may be nearly all fixed cost.
-    table.loc[(table["sizes"] == 1) & np.isin(part, [_MAIN, _BELOW]), _PER_BYTE] = np.nan
+    table.loc[(table["sizes"] == 1) & (part == _MAIN), _PER_BYTE] = np.nan
     lines["segment"] = table.index.get_indexer(pd.Index(lines["segment"]))
-    table = table[_COLUMNS].astype({"part": "str", "lack_of_fit": "str", "basis": "str"})
-    sides = [side.reset_index(drop=True) for side in (names.take(series), table)]
-    return Model(pd.concat(sides, axis="columns"), lines)
+    texts = dict.fromkeys(["part", "lack_of_fit", "basis"], "str")
+    sides = (names.take(series), table[[*_COSTS, *_OF_THE_FIT]].astype(texts))
+    return Pieces(pd.concat([each.reset_index(drop=True) for each in sides], axis="columns"), lines)
 
 
 def _in_cycles(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
@@ -102,43 +133,56 @@ def _in_cycles(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     )
 
 
-def _is_costly(points: pd.DataFrame, thresholds: Thresholds) -> pd.Series:
+def _in_pieces(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+    """The points, with a `segment` for each piece. A breakpoint belongs to both of its lines."""
+    rise = _rise_in_cost(points)
+    part = pd.Series(np.where(rise > thresholds.costly_factor, _COSTLY, _MAIN))
+    bent = _bent(points[part == _MAIN], thresholds)
+
+    last_bytes = bent["size_bytes"].mask(rise > thresholds.cliff_factor).groupby(bent["segment"])
+    below = bent[bent["size_bytes"] <= last_bytes.transform("max")]
+    has_room = bent["segment"].map(below.groupby("segment")["size_bytes"].nunique())
+    above = bent.index[has_room >= _FEWEST_SIZES].difference(below.index)
+    part[above] = _ABOVE
+
+    bent = _bent(bent.drop(above), thresholds)
+    break_bytes = points["segment"].map(_breakpoints(bent, thresholds)).where(part == _MAIN)
+    first = points["segment"] * len(_PARTS)
+    short = points.assign(segment=first + _SHORT)[points["size_bytes"] <= break_bytes]
+    others = points.assign(segment=first + part)[~(points["size_bytes"] < break_bytes)]
+    return pd.concat([short, others], ignore_index=True)
+
+
+def _rise_in_cost(points: pd.DataFrame) -> pd.Series:
+    """Each size's time per byte, over the least of any size up to it."""
     case = group_ids(points, ["segment", "size_bytes"])
     size = points["size_bytes"].where(points["size_bytes"] > 0)
     log_cost = pd.Series(np.log(points["time_ns"] / size)).groupby(case).transform("mean")
     # Rows are in order of size within a series.
-    return log_cost > log_cost.groupby(points["segment"]).cummin() + math.log(
-        thresholds.costly_factor
-    )
+    return pd.Series(np.exp(log_cost - log_cost.groupby(points["segment"]).cummin()))
 
 
-def _place_in_range(points: pd.DataFrame, thresholds: Thresholds) -> Ids:
-    """Whether each point is in, below or above the widest range that its series' line fits.
+def _bent(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+    """The points of the series that no straight line fits."""
+    lines = fit_segments(points, thresholds)[0]
+    return points[points["segment"].isin(lines.index[lines["lack_of_fit"] == "found"])]
 
-    Of equally wide ranges, the one with the least residuals is taken.
-    A series with no such range keeps all of its sizes, and its lack of fit is reported.
-    """
-    part = np.full(len(points), _MAIN)
-    whole = fit_segments(points, thresholds)[0]
-    pending = points[points["segment"].isin(whole.index[whole["lack_of_fit"] == "found"])]
-    sizes = pending["segment"].map(whole["sizes"])
-    bands = sizes.clip(upper=_MOST_BANDS)
-    rank = pending.groupby("segment")["size_bytes"].rank(method="dense") - 1
-    pending = pending.assign(bands=bands, band=rank * bands // sizes)
 
-    for dropped in range(1, _MOST_BANDS - _FEWEST_SIZES + 1):
-        pending = pending[pending["bands"] - dropped >= _FEWEST_SIZES]
-        if pending.empty:
-            break
-        width = pending["bands"] - dropped
-        trials = pd.concat(
-            fit_segments(pending[(pending["band"] - start).between(0, width - 1)], thresholds)[0]
-            for start in range(dropped + 1)
+def _breakpoints(points: pd.DataFrame, thresholds: Thresholds) -> pd.Series:
+    """For each series with enough sizes, the one at which two lines leave the least residual."""
+    sizes = points.groupby("segment")["size_bytes"]
+    rank: Ids = sizes.rank(method="dense").to_numpy(dtype=np.intp) - 1
+    choices = sizes.transform("nunique").to_numpy() - _FEWEST_SIZES
+    stride = np.maximum(np.ceil(choices / _MOST_BREAKPOINTS), 1)
+    least = pd.Series(math.inf, points["segment"].unique())
+    best = pd.Series(math.nan, least.index)
+    for number in range(1, min(choices.max(initial=0), _MOST_BREAKPOINTS) + 1):
+        at = number * stride
+        short, long = (
+            fit_segments(points[(at <= choices) & side], thresholds)[0]
+            for side in (rank <= at, rank >= at)
         )
-        passed = trials[trials["lack_of_fit"] != "found"].sort_values("misfit", kind="stable")
-        best = passed[~passed.index.duplicated()].reindex(pending["segment"])
-        size = pending["size_bytes"].to_numpy()
-        part[pending.index[size < best["size_min_bytes"].to_numpy()]] = _BELOW
-        part[pending.index[size > best["size_max_bytes"].to_numpy()]] = _ABOVE
-        pending = pending[~pending["segment"].isin(passed.index)]
-    return part
+        misfit = np.maximum(short["misfit"], long["misfit"])
+        better = misfit.index[misfit < least[misfit.index]]
+        least[better], best[better] = misfit[better], short.loc[better, "size_max_bytes"]
+    return best

@@ -18,6 +18,7 @@ from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.panels import panels
 from cipherstats.present.styles import Style
 from cipherstats.present.wording import listed, sentences
+from cipherstats.size_model import model
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import shared
@@ -227,8 +228,8 @@ def _of_types(batches: pd.DataFrame) -> pd.DataFrame:
 
 
 def _linear(fits: pd.DataFrame, thresholds: Thresholds) -> Verdict:
-    bent = ((fits["part"] == "restricted") | (fits["lack_of_fit"] == "found")).sum()
-    straight = ((fits["part"] == "whole") & (fits["lack_of_fit"] == "none found")).sum()
+    is_bent = fits["break_bytes"].notna() | (fits["lack_of_fit"] == "found")
+    bent, straight = is_bent.sum(), (~is_bent & (fits["lack_of_fit"] == "none found")).sum()
     evidence = (
         f"Of {len(fits)} series, one line comes within "
         f"{thresholds.tolerated_misfit:.0%} at every size in "
@@ -238,7 +239,7 @@ def _linear(fits: pd.DataFrame, thresholds: Thresholds) -> Verdict:
 
 
 def _fixed_costs(fits: pd.DataFrame) -> Verdict:
-    limit_ns = _NOTABLE * (fits["fixed_ns"] + 1e6 * fits["per_byte_ns"])
+    limit_ns = _NOTABLE * (fits["intercept_ns"] + 1e6 * fits["per_byte_ns"])
     notable, slight = fits["fixed_ns_low"] > limit_ns, fits["fixed_ns_high"] < limit_ns
     ecies = fits["library"].str.startswith("ecies")
 
@@ -297,15 +298,15 @@ def plot_lines(
         for look, series in theme.by_library(rows, looks):
             size_mb, time_ms = series["size_bytes"] / 1e6, series["time_ns"] / 1e6
             axes.plot(size_mb, time_ms, look.marker, color=look.colour, markersize=3.5, alpha=0.7)
-        for line in lines.to_dict("records"):
-            sizes = np.array([line["size_min_bytes"], line["size_max_bytes"]])
-            times_ns = line["intercept_ns"] + line["per_byte_ns"] * sizes
-            axes.plot(sizes / 1e6, times_ns / 1e6, color=looks[labels.implementation(line)].colour)
+        for _, line in lines.iterrows():
+            sizes = np.geomspace(max(line["size_min_bytes"], 1), line["size_max_bytes"], 40)
+            colour = looks[labels.implementation(line.to_dict())].colour
+            axes.plot(sizes / 1e6, model.time_ns(line, sizes) / 1e6, color=colour)
         met = task.merge(crossings).merge(lines, left_on="library_a", right_on="library")
         size = met["crossover_bytes"].where(
             met["crossover_bytes"].between(*rows["size_bytes"].agg(["min", "max"]))
         )
-        times_ns = met["intercept_ns"] + met["per_byte_ns"] * size
+        times_ns = model.time_ns(met, size)
         axes.plot(size / 1e6, times_ns / 1e6, "D", color="#111111", markerfacecolor="none", ms=7)
         axes.set(xlim=(0, None), ylim=(0, None))
 

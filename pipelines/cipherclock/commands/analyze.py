@@ -87,7 +87,7 @@ def _write_for_a_paper(
 ) -> None:
     times = summary.filter([*CASE, *(f"time_ns{end}" for end in ENDS), "launches", "audit"])
     costs = size_model.main_lines(segments).filter(
-        regex=f"^({'|'.join(KEY)}|(fixed|per_byte)_ns.*|size_m.*)$"
+        regex=f"^({'|'.join(KEY)}|(fixed|per_byte)_ns.*|size_m.*|break_bytes)$"
     )
     compact = {
         "by_library": (views.by_library(summary), views.BY_LIBRARY),

@@ -1,0 +1,113 @@
+"""What a message and a byte cost, and where the lead changes, in words for each device."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from cipherstats.core import labels
+from cipherstats.core.keys import TASK
+from cipherstats.core.names import written
+from cipherstats.core.thresholds import Thresholds
+from cipherstats.present.wording import sentences
+
+_MOST_TASKS, _MOST_LIBRARIES = 3, 6
+
+
+def costs(fits: pd.DataFrame) -> list[str]:
+    """From `size_model.fit`: the algorithms that most people use, library by library."""
+
+    def of_library(row: labels.Row) -> str:
+        cycles = labels.number(row["per_byte_cycles"])
+        return (
+            f"{labels.implementation(row)} {_about(row, 'fixed_ns')} and "
+            f"{_about(row, 'per_byte_ns')}" + f" ({cycles} cycles)" * (cycles != "nan")
+        )
+
+    def of_task(rows: pd.DataFrame) -> str:
+        cheapest = rows.nsmallest(_MOST_LIBRARIES, "per_byte_ns").to_dict("records")
+        return f"{labels.task(cheapest[0])}: {', '.join(map(of_library, cheapest))}."
+
+    def sentence(rows: pd.DataFrame) -> str:
+        tasks = " ".join(map(of_task, _most_used(rows)))
+        return written(f"these are the costs of a message and of each byte of a long one. {tasks}")
+
+    return sentences(fits[fits["sizes"] >= 2], sentence, "No series has two sizes to join.")
+
+
+def _about(row: labels.Row, column: str) -> str:
+    """A cost that the data cannot tell from nothing is given by its upper bound."""
+    low, high = row[f"{column}_low"], row[f"{column}_high"]
+    if low <= 0 < high:
+        return f"under {labels.quantity({column: high}, column)}"
+    return (
+        labels.quantity({column: row[column]}, column) if row[column] > 0 else "no measurable time"
+    )
+
+
+def _most_used(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    tasks = sorted(table[TASK].drop_duplicates().to_dict("records"), key=labels.interest)
+    return (table.merge(pd.DataFrame([task])) for task in tasks[:_MOST_TASKS])
+
+
+def linearity(fits: pd.DataFrame, thresholds: Thresholds) -> list[str]:
+    """From `size_model.fit`."""
+
+    def sentence(rows: pd.DataFrame) -> str:
+        tested = rows[rows["lack_of_fit"] != "untested"]
+        if tested.empty:
+            return "no series has the three sizes and two launches that a test of its line needs."
+        is_close = tested["misfit"] <= thresholds.tolerated_misfit
+        is_broken = tested["break_bytes"].notna()
+        worst = tested.nlargest(1, "misfit").to_dict("records")[0]
+        return written(
+            f"of {len(tested):,} series that can be tested, a straight line comes within "
+            f"{thresholds.tolerated_misfit:.0%} of every size in {(is_close & ~is_broken).sum():,},"
+            f" and a broken one in {(is_close & is_broken).sum():,} more. The largest residual is "
+            f"{worst['misfit']:.0%}, for {labels.task(worst)} in {labels.implementation(worst)}."
+        )
+
+    return sentences(fits, sentence, "There is no line to check.")
+
+
+def crossings(pairs: pd.DataFrame) -> list[str]:
+    """From `crossovers`."""
+
+    def change(row: labels.Row) -> str:
+        names = [
+            labels.implementation({"library": row[f"library_{s}"], "route": row[f"route_{s}"]})
+            for s in "ab"
+        ]
+        above, below = names if row["faster_above"] == row["library_a"] else names[::-1]
+        if row["outcome"] == "crosses":
+            size = labels.quantity(row, "crossover_bytes")
+            return f"{labels.task(row)}, {below} is faster until {above} overtakes it at {size}."
+        low, high = (labels.size(row[f"crossover_bytes_{end}"]) for end in ("low", "high"))
+        return f"{labels.task(row)}, {below} is faster at {low} and {above} at {high}."
+
+    def sentence(rows: pd.DataFrame) -> str:
+        changing = rows[rows["outcome"].isin(["crosses", "reverses"])]
+        firsts = (own.sort_values("outcome").iloc[0].to_dict() for own in _most_used(changing))
+        told = "".join(f"For {change(row)} " for row in firsts)
+        apart = (rows["outcome"] == "none in range").sum()
+        text = (
+            f"{told}Of {labels.count(len(rows), 'pair')} of libraries, one leads at every size in "
+            f"{apart:,}, the lead changes in {len(changing):,}, and "
+            f"{len(rows) - apart - len(changing):,} are too close to tell at some size."
+        )
+        return written(text[0].lower() + text[1:])
+
+    return sentences(pairs, sentence, "No two libraries were measured over the same sizes.")
+
+
+def published_lines(fits: pd.DataFrame, thresholds: Thresholds) -> list[str]:
+    """From `size_model.fit` on data with one value per case."""
+
+    def sentence(rows: pd.DataFrame) -> str:
+        close = (rows["sizes"] > 2) & (rows["misfit"] <= thresholds.tolerated_misfit)
+        return (
+            f"of {len(rows):,} series, {close.sum():,} lie within "
+            f"{thresholds.tolerated_misfit:.0%} of a line at every size, and "
+            f"{(rows['fixed_ns_low'] > 0).sum():,} show a fixed cost above zero."
+        )
+
+    return sentences(fits, sentence, "There are no published figures to fit.")
