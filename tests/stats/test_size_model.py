@@ -69,7 +69,8 @@ def test_code_that_works_in_wide_blocks_has_both_costs_and_fits_every_size(block
     )
     fits = size_model.fit(samples)
     assert 0.9 <= coverage(fits, "per_byte_ns", 1) <= 0.99
-    assert fits["fixed_ns"].median() == pytest.approx(200 + block_bytes, rel=0.07)
+    assert fits["fixed_ns"].median() == pytest.approx(200 + block_bytes, rel=0.02)
+    assert fits["break_bytes"].median() == pytest.approx(block_bytes, rel=0.15)
     assert (fits["part"] == "whole").all()
     assert (fits["size_min_bytes"] == 16).all()
     misses = size_model.residuals(summarize(samples), fits)
@@ -168,8 +169,9 @@ def test_intervals_cover_the_costs_where_launches_lack_sizes():
 def test_a_shortcut_for_short_messages_gives_the_fixed_cost():
     samples = simulate(19, sizes=[16, 64, *SIZES[1:]])
     row = size_model.fit(scaled(samples, samples["size_bytes"] <= 64, 0.4)).iloc[0]
-    assert (row["part"], row["size_min_bytes"], row["break_bytes"]) == ("whole", 16, 256)
-    assert 0 < row["fixed_ns"] < 0.4 * 216
+    assert (row["part"], row["size_min_bytes"], row["sizes"]) == ("whole", 16, 6)
+    assert 64 < row["break_bytes"] <= 256
+    assert row["fixed_ns"] == pytest.approx(80, rel=0.1)
     assert row["intercept_ns"] == pytest.approx(200, rel=0.1)
 
 
@@ -226,6 +228,11 @@ def test_no_size_is_named_for_lines_that_do_not_clearly_cross(fixed_ns, per_byte
     found = rivals(fixed_ns, per_byte_ns, replicates=200)
     assert (found["outcome"] == outcome).mean() >= 0.9
     assert found.loc[found["outcome"] == outcome, "crossover_bytes"].isna().all()
+
+
+def test_a_library_that_is_never_more_than_equal_overtakes_nobody():
+    found = rivals(400, 0.99, launch_noise=0.001, sample_noise=0.001)
+    assert found["outcome"].tolist() == ["may cross"]
 
 
 def test_a_crossing_at_the_end_of_the_range_is_only_possible():

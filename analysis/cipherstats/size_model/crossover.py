@@ -28,7 +28,7 @@ def crossovers(samples: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.D
     - `crosses`: the lead changes once, within the interval, and goes to `faster_above`;
     - `reverses`: the lead changes more often, or where the models place no crossing. `_low` and
       `_high` are the measured sizes around the last change, which `faster_above` wins;
-    - `may cross`: the interval reaches past an end of a line;
+    - `may cross`: the interval reaches past an end of a line, or one side wins at no measured size;
     - `none in range`: one library is faster at every size in the range;
     - `unbounded`: the costs per byte are too alike to place a crossing;
     - `no interval`: the two share fewer than two rounds.
@@ -117,7 +117,7 @@ def _meetings(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
 
 
 def _held_to_the_measured(pairs: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:
-    """A model may say nothing that the verdicts at the measured sizes contradict."""
+    """A crossing stands only if the verdicts at the measured sizes show it, and no other."""
     decided = comparison[comparison["verdict"].isin(["faster", "slower"])]
     sizes = pairs.reset_index().merge(decided[[*_PAIR, "size_bytes", "verdict"]], on=_PAIR)
     sizes = sizes.sort_values(["index", "size_bytes"]).assign(a_wins=sizes["verdict"] == "faster")
@@ -130,7 +130,8 @@ def _held_to_the_measured(pairs: pd.DataFrame, comparison: pd.DataFrame) -> pd.D
     contradicted = sizes.loc[
         is_outside & (sizes["a_wins"] != (sizes["a_leads"] == is_above)), "index"
     ]
-    is_doubtful = (pairs["crossings"] > 1) | pairs.index.isin(contradicted)
+    is_seen = pairs.index.isin(last.index) & ~pairs.index.isin(contradicted)
+    is_doubtful = (pairs["crossings"] > 1) | ~is_seen
     pairs.loc[is_doubtful & (pairs["outcome"] == "crosses"), "outcome"] = "may cross"
 
     last = last[pairs.loc[last.index, "outcome"] != "crosses"]

@@ -1,6 +1,5 @@
 """A series' model: a straight line, or a broken one where short messages take other code."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -59,13 +58,17 @@ def segments(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
         break_bytes=short["size_max_bytes"].astype("float64"),
         short_per_byte_ns=short["per_byte_ns"],
         size_min_bytes=short["size_min_bytes"].fillna(table["size_min_bytes"]).astype("int64"),
-        sizes=table["sizes"] + short["sizes"].fillna(1).astype("int64") - 1,
     )
     table[_FIXED] = (
         table[_FIXED].mask(is_broken, short[_FIXED], axis=0).where(is_main(table), axis=0)
     )
     verdict = ["lack_of_fit", "misfit", "lack_of_fit_p"]
     table[verdict] = table[verdict].mask(short["misfit"] > table["misfit"], short[verdict], axis=0)
+    measured = table.loc[is_broken, [*KEY, "size_max_bytes"]].reset_index().merge(launches[CASE])
+    covered = (
+        measured.query("size_bytes <= size_max_bytes").groupby("index")["size_bytes"].nunique()
+    )
+    table.loc[covered.index, "sizes"] = covered
     return _judged_at_every_size(table, launches)
 
 
@@ -110,7 +113,7 @@ def pieces(launches: pd.DataFrame, thresholds: Thresholds) -> Pieces:
     points = points[points.groupby("segment")["size_bytes"].transform("nunique") >= 2]
     points = _in_pieces(points.reset_index(drop=True), thresholds)
     table, lines = fit_segments(points, thresholds)
-    table = table.join(_in_cycles(points, thresholds))
+    table = _meeting(table).join(_in_cycles(points, thresholds))
 
     series, part = np.divmod(table.index.to_numpy(dtype=np.intp), len(_PARTS))
     table["part"] = np.array(_PARTS)[part]
@@ -120,6 +123,18 @@ def pieces(launches: pd.DataFrame, thresholds: Thresholds) -> Pieces:
     texts = dict.fromkeys(["part", "lack_of_fit", "basis"], "str")
     sides = (names.take(series), table[[*_COSTS, *_OF_THE_FIT]].astype(texts))
     return Pieces(pd.concat([each.reset_index(drop=True) for each in sides], axis="columns"), lines)
+
+
+def _meeting(lines: pd.DataFrame) -> pd.DataFrame:
+    """The two lines of a series extend to where they meet, between the sizes of their fits."""
+    short = lines[lines.index % len(_PARTS) == _SHORT]
+    long = lines.loc[short.index - _SHORT + _MAIN]
+    fixed, slope = (short[name].to_numpy() - long[name] for name in ("fixed_ns", "per_byte_ns"))
+    after = np.fmax((-fixed / slope).round(), short["size_max_bytes"].to_numpy() + 1)
+    break_bytes = np.fmin(after, long["size_min_bytes"]).to_numpy(dtype=np.int64)
+    lines.loc[short.index, "size_max_bytes"] = break_bytes
+    lines.loc[long.index, "size_min_bytes"] = break_bytes
+    return lines
 
 
 def _in_cycles(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
@@ -134,7 +149,7 @@ def _in_cycles(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
 
 
 def _in_pieces(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
-    """The points, with a `segment` for each piece. A breakpoint belongs to both of its lines."""
+    """The points, with a `segment` for each piece."""
     rise = _rise_in_cost(points)
     part = pd.Series(np.where(rise > thresholds.costly_factor, _COSTLY, _MAIN))
     bent = _bent(points[part == _MAIN], thresholds)
@@ -146,10 +161,10 @@ def _in_pieces(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     part[above] = _ABOVE
 
     bent = _bent(bent.drop(above), thresholds)
-    break_bytes = points["segment"].map(_breakpoints(bent, thresholds)).where(part == _MAIN)
-    first = points["segment"] * len(_PARTS)
-    short = points.assign(segment=first + _SHORT)[points["size_bytes"] <= break_bytes]
-    others = points.assign(segment=first + part)[~(points["size_bytes"] < break_bytes)]
+    ends = _breakpoints(bent, thresholds).reindex(points["segment"]).set_axis(points.index)
+    first, size_bytes = points["segment"] * len(_PARTS), points["size_bytes"].where(part == _MAIN)
+    short = points.assign(segment=first + _SHORT)[size_bytes <= ends["short_bytes"]]
+    others = points.assign(segment=first + part)[~(size_bytes < ends["long_bytes"])]
     return pd.concat([short, others], ignore_index=True)
 
 
@@ -168,21 +183,23 @@ def _bent(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     return points[points["segment"].isin(lines.index[lines["lack_of_fit"] == "found"])]
 
 
-def _breakpoints(points: pd.DataFrame, thresholds: Thresholds) -> pd.Series:
-    """For each series with enough sizes, the one at which two lines leave the least residual."""
+def _breakpoints(points: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
+    """By series, the last size of one line and the first of another that leave the least residual.
+
+    A line needs two sizes, so the second smallest may belong to both.
+    """
     sizes = points.groupby("segment")["size_bytes"]
     rank: Ids = sizes.rank(method="dense").to_numpy(dtype=np.intp) - 1
     choices = sizes.transform("nunique").to_numpy() - _FEWEST_SIZES
     stride = np.maximum(np.ceil(choices / _MOST_BREAKPOINTS), 1)
-    least = pd.Series(math.inf, points["segment"].unique())
-    best = pd.Series(math.nan, least.index)
+    trials = [pd.DataFrame(columns=["short_bytes", "long_bytes", "misfit"], dtype="float64")]
     for number in range(1, min(choices.max(initial=0), _MOST_BREAKPOINTS) + 1):
         at = number * stride
         short, long = (
             fit_segments(points[(at <= choices) & side], thresholds)[0]
-            for side in (rank <= at, rank >= at)
+            for side in (rank < np.maximum(at, 2), rank >= at)
         )
-        misfit = np.maximum(short["misfit"], long["misfit"])
-        better = misfit.index[misfit < least[misfit.index]]
-        least[better], best[better] = misfit[better], short.loc[better, "size_max_bytes"]
-    return best
+        ends = {"short_bytes": short["size_max_bytes"], "long_bytes": long["size_min_bytes"]}
+        trials.append(pd.DataFrame({**ends, "misfit": np.maximum(short["misfit"], long["misfit"])}))
+    best = pd.concat(trials).sort_values("misfit", kind="stable")
+    return best[~best.index.duplicated()]
