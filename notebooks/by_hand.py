@@ -18,8 +18,10 @@ import statsmodels.api as sm
 from scipy import stats
 
 from cipherstats import Results, Thresholds, size_model
-from cipherstats.experiments import jni, soak, worked
+from cipherstats.comparisons import crossing
+from cipherstats.experiments import soak, worked
 from cipherstats.page import Page
+from cipherstats.timing import heat
 
 # Values to keep, such as "library": ["boringssl"]. The first series that fits is worked through.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": []}
@@ -166,11 +168,11 @@ sides = [batches(call.lines, part) for part in ("samples", "baseline")]
 usual_cycles = call.usual_loop_cycles(sides[0])
 sides = [judged(side, usual_cycles, call.top_mhz) for side in sides]
 both_calm = sides[0]["undisturbed"] & sides[1]["undisturbed"]
-crossing, baseline = (launch_means(side.assign(undisturbed=both_calm)) for side in sides)
-overheads = sm.stats.DescrStatsW(crossing - baseline)
+through_jni, baseline = (launch_means(side.assign(undisturbed=both_calm)) for side in sides)
+overheads = sm.stats.DescrStatsW(through_jni - baseline)
 low_ns, high_ns = overheads.tconfint_mean()
 
-[row] = jni.overheads(jni.launches(call.samples)).to_dict("records")
+[row] = crossing.overheads(crossing.launches(call.samples)).to_dict("records")
 assert np.isclose(overheads.mean, row["overhead_ns"])
 assert row["overhead_ns_low"] < low_ns < high_ns < row["overhead_ns_high"]
 page.answer(
@@ -181,39 +183,29 @@ page.answer(
 # %% [markdown]
 # ## Does heat slow the work?
 #
-# `soak.traces` sets the rate beside each reading of the temperature. Both resemble their own past,
-# so the model has lags of both, and a level for each launch:
-# `log rate(t) = level + Σ a(i) log rate(t − i) + Σ b(i) temperature(t − i)`. A lasting rise of one
-# degree then changes the log rate by `Σ b / (1 − Σ a)`.
+# Within a soak both the rate and the temperature resemble their own past, so its points are no
+# independent evidence. Soaks are. So each gets its own line, `log rate = a + b × temperature`,
+# without any slow start, and the t interval is across their slopes.
 
 # %% tags=["shown"]
 soaks = worked.soaks(page)
-trace = soak.traces(soaks.samples).eval("log_rate = log(ops_per_s)").set_index(["launch", "window"])
-lags = min(8, round((trace.index.get_level_values("window").max() + 1) ** (1 / 3)))
+each_soak = heat.launches(soaks.samples)
+points = soak.warmed_up(soak.steps(soaks.samples), each_soak)
+slopes = [
+    sm.OLS(np.log(own["ops_per_s"]), sm.add_constant(own["cpu_c"])).fit().params["cpu_c"]
+    for _, own in points.groupby("launch")
+    if np.ptp(own["cpu_c"]) >= heat.LEAST_RANGE_C
+]
+slope = sm.stats.DescrStatsW(slopes)
+percent, low, high = 100 * np.expm1([slope.mean, *slope.tconfint_mean()])
 
-
-def earlier(column, lag):
-    return (
-        trace[column].rename(lambda window: window + lag, level="window").rename(f"{column}_{lag}")
-    )
-
-
-own = [earlier("log_rate", lag) for lag in range(1, lags + 1)]
-heat = [earlier("cpu_c", lag) for lag in range(lags + 1)]
-rows = pd.concat([trace["log_rate"], *own, *heat], axis=1).dropna()
-rows -= rows.groupby("launch").transform("mean")
-terms = sm.OLS(rows.pop("log_rate"), rows).fit().params
-percent = 100 * np.expm1(
-    terms.filter(like="cpu_c").sum() / (1 - terms.filter(like="log_rate").sum())
-)
-
-[effect] = soak.temperature_effect(soaks.samples).to_dict("records")
-assert np.isclose(percent, effect["rate_percent_per_c"])
+library = heat.summary(each_soak).filter(like="percent_per_c")
+assert np.allclose([percent, low, high], library)
 with page.drawing(soaks.title) as axes:
-    sns.scatterplot(trace, x="cpu_c", y="ops_per_s", s=8, linewidth=0, ax=axes)
+    sns.scatterplot(points, x="cpu_c", y="ops_per_s", s=8, linewidth=0, ax=axes)
     axes.set(xlabel="CPU (°C)", ylabel="operations per second")
 page.figures("heat", axes, f"Rate against temperature for {soaks.title}.")
 page.answer(
-    f"For {soaks.title}, a degree changes the rate by {percent:+.2f}%, as in the library, whose "
-    f"verdict is: {effect['verdict']}."
+    f"For {soaks.title}, a degree goes with a change in rate of {percent:+.2f}% ({low:+.2f} to "
+    f"{high:+.2f}), as in the library."
 )

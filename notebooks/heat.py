@@ -1,35 +1,74 @@
 # %% [markdown]
 # # Heat
 #
-# Sensors are read on the device, on the clock that times the work. One that is missing is named
-# with its reason; nothing stands in for it.
+# A soak is work without a break. Sensors are read on the device, on the clock that times the work.
+# One that is missing is named with its reason; nothing stands in for it.
 
 # %%
 from cipherstats import Thresholds
+from cipherstats.core.keys import CASE
 from cipherstats.experiments import preheat, sensors, simulated, soak
 from cipherstats.page import Page
 from cipherstats.present.wording import absent
+from cipherstats.timing import heat
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
-# A soak has slowed once its rate stays below this share of its first window's.
-THRESHOLDS = Thresholds(slowed_share=0.9)
+# A soak has slowed once its rate stays below this share of its early rate.
+THRESHOLDS = Thresholds(slowed_share=0.95)
 page = Page("heat", SELECTION, THRESHOLDS)
 samples = page.read("experiment_samples")
 if not samples["experiment"].isin(["soak", "preheat"]).any():
     page.lacks(absent("soak", "soak"))
 
 # %% [markdown]
-# ## Which thermal sensors could be read?
+# ## Does the device slow under continuous load?
 #
-# The CPU's zone must be named as one and must warm under load. Of those, the one that warmed most
-# serves for the whole campaign.
+# The *early* rate is the median of the best three windows in a row, within the first third of a
+# soak, or of a briefer stretch if the clock fell sooner than that. The *sustained* rate is the mean
+# of the last third. A soak *slowed* at the point from which its rate is on balance 5% below the
+# early one. The clock is measured around every batch. Intervals are across soaks.
 
 # %%
-sources = sensors.sources(page.read("sensors"), sensors.THERMAL)
-page.table("sensors", sources, "The source of each quantity, or why it has none.")
-page.table("zones", page.read("zones"), "Every thermal zone, and why it was not chosen.")
-page.answer(sensors.sources_answer(sources))
+table = page.results.heat
+steps = soak.telling(soak.steps(samples), table)
+page.figures("soak", soak.plot_rates(steps, table))
+page.figures("temperature", soak.plot_temperatures(steps))
+page.table(
+    "soak",
+    table.drop(columns=table.filter(regex="^(percent_per_c|correlation)").columns),
+    "Sustained is a share of the early rate. When it slowed is over the soaks that did.",
+    omit=["variant", *table.filter(regex="^(early_|watched|throttled_after)")],
+)
+page.answer(soak.answer(table))
+
+# %% [markdown]
+# ## Does the rate move with the temperature?
+#
+# Both traces resemble their own past, so the usual interval of a correlation would find an effect
+# in most soaks that have none. Here each soak gives one correlation and one slope of
+# `log rate = a + b × temperature`, and the interval is across soaks. A thermostat holds the
+# temperature still, and so can cost much speed with little correlation. Anything else that drifts
+# during a soak can pass for heat; the next section rules that out.
+
+# %%
+points = soak.warmed_up(steps, heat.launches(samples, thresholds=THRESHOLDS))
+moves = soak.telling(table, table).dropna(subset="correlation")
+moves = moves[[*CASE, "launches", *moves.filter(regex="^(percent_per_c|correlation)")]]
+page.figures("against_temperature", soak.plot_against_temperature(points, table))
+page.table("temperature_effect", moves, "The rate against the temperature.", omit=["variant"])
+page.answer(soak.temperature_answer(table))
+
+# %% [markdown]
+# ## Does heating the device slow it?
+#
+# Each round has a run after load on all cores and a run after an equal rest, in random order.
+
+# %%
+pairs = preheat.effect(samples, thresholds=THRESHOLDS)
+page.figures("preheat", preheat.plot_effect(pairs))
+page.table("preheat", pairs, "Ratio is the preheated time over the cooled one.")
+page.answer(preheat.answer(pairs))
 
 # %% [markdown]
 # ## How much was measured while throttled?
@@ -46,58 +85,28 @@ page.table("throttled", sensors.throttled_cases(cases), "The measurements that r
 page.answer(sensors.throttling_answer(counts))
 
 # %% [markdown]
-# ## Does the rate hold up under continuous load?
+# ## Which thermal sensors could be read?
 #
-# The peak is the first window, and the sustained rate the median of the last third. A soak has
-# *slowed* once three windows in a row, and most later ones, are a tenth below the peak. A busy
-# machine does that too, so only a sensor can say that it was *throttled*.
+# The CPU's zone must be named as one and must warm under load. Of those, the one that warmed most
+# serves for the whole campaign.
 
 # %%
-windows = soak.windows(samples)
-summary = soak.summary(soak.launches(windows, thresholds=THRESHOLDS))
-page.figures("soak", soak.plot_rates(windows))
-page.figures("temperature", soak.plot_temperatures(windows))
-page.table("soak", summary, "Times to throttle and to slow are over the soaks that did.")
-page.answer(soak.answer(summary))
-
-# %% [markdown]
-# ## Does speed move with temperature during a soak?
-#
-# Both traces resemble their own past, so a correlation would find an effect in most traces that
-# have none. This is the lasting effect in a model with lags of both (ARDL):
-# `log rate(t) = level + Σ a(i) log rate(t − i) + Σ b(i) temperature(t − i)`, in which the effect is
-# `Σ b / (1 − Σ a)`. Anything else that drifts during a soak can still pass for heat; the next
-# section rules that out.
-
-# %%
-effects = soak.temperature_effect(samples)
-page.table("temperature_effect", effects, "Change in rate per degree, in per cent.")
-page.answer(soak.effect_answer(effects))
-
-# %% [markdown]
-# ## Does heating the device slow it?
-#
-# Each round has a run after load on all cores and a run after an equal rest, in random order.
-
-# %%
-pairs = preheat.effect(samples, thresholds=THRESHOLDS)
-page.figures("preheat", preheat.plot_effect(pairs))
-page.table("preheat", pairs, "Ratio is the preheated time over the cooled one.")
-page.answer(preheat.answer(pairs))
+sources = sensors.sources(page.read("sensors"), sensors.THERMAL)
+page.table("sensors", sources, "The source of each quantity, or why it has none.")
+page.table("zones", page.read("zones"), "Every thermal zone, and why it was not chosen.")
+page.answer(sensors.sources_answer(sources))
 
 # %% [markdown] tags=["example"]
 # ## Simulated example: what would a phone that throttles show?
 #
 # **No device was measured for this.** It is shown only if no soak of the campaign has a
-# temperature. In the first simulation the rate falls by 0.3% a degree, and in the second by 30% at
-# two minutes, when the clock is capped.
+# temperature. The simulated phone starts slowly, and then loses a fifth of its clock in steps.
 
 # %%
-if windows["cpu_c"].isna().all():
-    warming = soak.temperature_effect(simulated.soaks(1, percent_per_c=-0.3))
-    capped = soak.windows(simulated.soaks(2, throttle_s=120))
-    page.figures("example_soak", soak.plot_rates(capped))
-    page.answer(
-        soak.effect_answer(warming)
-        + soak.answer(soak.summary(soak.launches(capped, thresholds=THRESHOLDS)))
-    )
+if steps["cpu_c"].isna().all():
+    example = simulated.as_soaks(simulated.throttling(3, "steps", slow_start=True))
+    soaks, steps = heat.launches(example, thresholds=THRESHOLDS), soak.steps(example)
+    table = heat.summary(soaks, thresholds=THRESHOLDS)
+    page.figures("example_soak", soak.plot_rates(steps, table))
+    page.figures("example_rate", soak.plot_against_temperature(soak.warmed_up(steps, soaks), table))
+    page.answer(soak.answer(table) + soak.temperature_answer(table))

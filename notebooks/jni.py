@@ -11,6 +11,7 @@
 
 # %%
 from cipherstats import Thresholds
+from cipherstats.comparisons import crossing
 from cipherstats.experiments import jni
 from cipherstats.page import Page
 from cipherstats.present.wording import absent
@@ -19,63 +20,53 @@ from cipherstats.present.wording import absent
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 THRESHOLDS = Thresholds(jni_line_up_to_bytes=16384)
 page = Page("jni", SELECTION, THRESHOLDS)
-samples = page.read("experiment_samples")
-paired = jni.launches(samples, thresholds=THRESHOLDS)
-if paired.empty:
+samples, costs = page.read("experiment_samples"), page.results.jni
+if costs.empty:
     page.lacks(absent("JNI calls", "jni"))
+ordinary = page.results.not_excluded
+called, java = crossing.from_java(ordinary, costs), crossing.in_java(samples, ordinary)
 
 # %% [markdown]
 # ## What does a call through JNI cost?
 #
 # `direct` passes direct buffers, `critical` pins both arrays, `region` copies them in and out, and
-# `string` passes a `String` and returns a new one. `cipher` is AES-CTR on pinned arrays, with a
-# nonce. Lines are fitted up to 16 KiB, since larger messages leave the fastest cache.
+# `string` passes a `String` and returns a new one. `cipher` is a real cipher on pinned arrays, with
+# a nonce. Lines are fitted up to 16 KiB, since larger messages leave the fastest cache.
+#
+# A native library's time from Java is its own time plus the fixed cost of `critical`. The
+# *crossing's share* is that cost over this sum.
 
 # %%
-overheads, costs = jni.overheads(paired), jni.costs(paired, thresholds=THRESHOLDS)
+overheads = crossing.overheads(crossing.launches(samples, thresholds=THRESHOLDS))
+times, implied = crossing.times(called, thresholds=THRESHOLDS), ["library", "operation", "variant"]
 page.figures("overhead", jni.plot_overhead(overheads))
-page.table("costs", costs, "Fixed and per-byte overhead of each way of passing data.")
-page.table("overheads", overheads, "Overhead, time and baseline at each size.")
-page.answer(jni.costs_answer(costs))
+page.table("costs", costs, "Fixed and per-byte overhead of each way of passing data.", omit=implied)
+page.table("overheads", overheads, "Overhead, time and baseline at each size.", omit=implied)
+page.table("from_java", times, "Each native case with the crossing added.")
+page.answer(jni.costs_answer(costs, times))
 
 # %% [markdown]
-# ## Is JNI at most 0.01% of a real operation?
+# ## From what size does native code beat the platform's provider?
 #
-# The 2018 thesis says so. The claim is *refuted* where the whole interval lies above 0.01% and
-# *holds* where it lies within that of zero. The second table sets the cost of passing critical
-# arrays against the campaign's native operations, round by round.
+# Each native library, with its crossing, meets each Java library at the sizes that both were
+# measured at. Between two sizes the times are joined by a straight line, and nothing is
+# extrapolated. A provider with fast code of its own can lead at large sizes instead.
 
 # %%
-shares = jni.cipher_shares(paired)
-ordinary = page.results.not_excluded
-real = jni.real_shares(paired, ordinary)
-page.figures("share", jni.plot_share(shares))
-page.table("cipher_shares", shares, "The crossing's share of AES-CTR called from Java.")
-page.table("real_shares", real, "The share that a crossing would have in native operations.")
-page.answer(jni.claim_answer(shares, real))
+ratios = crossing.against_providers(called, java, thresholds=THRESHOLDS)
+break_even = crossing.break_even(ratios)
+page.figures("against_platform", jni.plot_against_platform(ratios))
+page.table("break_even", break_even, "Where native code is faster.", omit=["sizes", "slower"])
+page.table("providers", ratios, "Ratio is the time from Java over the provider's.")
+page.answer(jni.break_even_answer(break_even))
 
 # %% [markdown]
-# ## Do the thesis's own tables support its claim?
+# ## Do the native time and the crossing add up?
 #
-# Its table 7.1 times a `String` passed to C and back, and its table 7.4 encrypts as many bytes.
+# Mbed TLS's AES-CTR and libsodium's AES-256-GCM can also really be called from Java, which tests
+# the sum. A miss below zero means that the real call takes longer than the sum says.
 
 # %%
-thesis = jni.thesis(page.read("published"))
-page.table("thesis", thesis, "The thesis's tables 7.4 (encrypt) and 7.1 (round trip).")
-page.answer(jni.thesis_answer(thesis))
-
-# %% [markdown]
-# ## From what size does mbedTLS through JNI beat the Java provider?
-#
-# The native code is mbedTLS's AES-CTR with the crossing included; another library would cross
-# elsewhere. A provider that uses AES instructions better can lead at large sizes instead.
-
-# %%
-measured = jni.beside_providers(samples)
-ratios = jni.against_providers(measured, thresholds=THRESHOLDS)
-crossings = jni.break_even(measured, thresholds=THRESHOLDS)
-page.table("providers", ratios, "Ratio is the native cipher's time over the provider's.")
-page.table("break_even", crossings, "Where the fitted lines cross.", omit=["route_a", "route_b"])
-page.answer(
-    jni.break_even_answer(ratios, crossings, jni.faster_native(ordinary, thresholds=THRESHOLDS))
-)
+sums = crossing.sums(called, java, thresholds=THRESHOLDS)
+page.table("sums", sums, "The sum, the real call from Java, and how far the sum misses that.")
+page.answer(jni.sums_answer(sums))

@@ -62,6 +62,20 @@ page.table("jni", trips, caption, omit=["name"])
 page.answer(shared.extremes(trips, "time_ns", "", "No round trip was timed."))
 
 # %% [markdown]
+# ## Is JNI at most 0.01% of a real operation?
+#
+# The thesis says so. The claim is *refuted* where the whole interval of the crossing's share lies
+# above 0.01%, and *holds* where it lies within that of zero. The thesis's own table 7.1 times a
+# `String` passed to C and back, and its table 7.4 encrypts as many bytes.
+
+# %%
+shares = perez2018.crossing_shares(experiments, thresholds=THRESHOLDS)
+thesis = perez2018.trips_beside_encryption(page.read("published"))
+page.table("jni_shares", shares, "The crossing's share of the whole call.", omit=["variant"])
+page.table("jni_printed", thesis, "The thesis's tables 7.4 (encrypt) and 7.1 (round trip).")
+page.answer([*perez2018.shares_answer(shares), perez2018.thesis_answer(thesis)])
+
+# %% [markdown]
 # ## How long does it take to set a key up?
 #
 # This is the time of a message with its set-up, less that of one under a key that is already set.
@@ -74,10 +88,10 @@ page.answer(perez2018.setup_answer(setups))
 # %% [markdown]
 # ## Which algorithm heats the phone most?
 #
-# The rise is from a soak's first window to its hottest. The notebook `heat` draws the curves.
+# The rise is from a soak's start to its hottest point. The notebook `heat` draws the curves.
 
 # %%
-soaks = soak.summary(soak.launches(soak.windows(experiments), thresholds=THRESHOLDS))
+soaks = page.results.heat
 heat = soaks.dropna(subset="rise_c").filter([*KEY, "size_bytes", "launches"])
 page.table("heat", heat.join(soaks.filter(like="rise_c")), "How far each soak warmed the CPU.")
 page.answer(soak.hottest_answer(soaks))

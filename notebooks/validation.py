@@ -22,3 +22,14 @@ rates = validation.all_rates()
 page.figures("methods", validation.plot_rates(rates))
 page.table("methods", rates, "Simulated: false and found effects, in per cent of trials.")
 page.answer(validation.answer(rates))
+
+# %% [markdown]
+# ## In simulation, is throttling found, and sized rightly?
+#
+# Each of 100 phones is soaked three times for half an hour. It loses a fifth of its rate smoothly,
+# in steps or by a thermostat, or it loses none. The method was settled on other seeds than these.
+
+# %%
+throttles = validation.throttles()
+page.table("throttling", throttles, "Simulated: right is the true verdict, and within 3 points.")
+page.answer(validation.throttles_answer(throttles))

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from cipherstats import audit
+from cipherstats.comparisons import crossing
 from cipherstats.comparisons.comparison import library_ratios
 from cipherstats.comparisons.factors import FACTORS, factor_ratios
 from cipherstats.comparisons.fleet import fleet
@@ -15,12 +16,17 @@ from cipherstats.core.keys import CASE, ENDS, imported_devices
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.io import parquet
 from cipherstats.size_model import model
+from cipherstats.timing import groups, heat
 from cipherstats.timing.summary import case_times, checked_parts, launch_medians, with_conditions
 
 FOLDER = Path("data/results")
 """Where a study keeps it."""
 
-_STORED = ("launches", "findings", "summary", "segments", "comparison", "ratios", "fleet")
+_STORED = (
+    *("launches", "findings", "summary", "segments", "comparison", "ratios", "fleet"),
+    *("heat", "jni"),
+)
+_SOURCES = ("samples.parquet", "experiment_samples.parquet")
 _SOURCE = "samples.sha256"
 _Derive = Callable[["Results"], pd.DataFrame]
 
@@ -44,13 +50,28 @@ class Results:
         samples: Callable[[], pd.DataFrame],
         thresholds: Thresholds = USUAL,
         stored: Callable[[str], pd.DataFrame] | None = None,
+        experiments: Callable[[], pd.DataFrame] = groups.none,
     ) -> None:
         """`stored` reads a table that was made earlier, from these samples and thresholds."""
         self.samples, self.thresholds, self._stored = samples, thresholds, stored
+        self.experiments = experiments
 
     @classmethod
-    def of(cls, samples: pd.DataFrame, thresholds: Thresholds = USUAL) -> "Results":
-        return cls(lambda: samples, thresholds)
+    def of(
+        cls,
+        samples: pd.DataFrame,
+        thresholds: Thresholds = USUAL,
+        experiments: pd.DataFrame | None = None,
+    ) -> "Results":
+        """`heat` and `jni` are empty without `experiments`, the table `experiment_samples`."""
+        given = groups.none() if experiments is None else experiments
+        return cls(lambda: samples, thresholds, experiments=lambda: given)
+
+    @classmethod
+    def of_tidy(cls, folder: Path) -> "Results":
+        """Derived anew from the tidy tables in a folder, with each device under its own name."""
+        samples, experiments = (parquet.read_table(folder / name) for name in _SOURCES)
+        return cls.of(samples, experiments=experiments)
 
     @classmethod
     def load(cls, study: Path) -> "Results":
@@ -63,7 +84,11 @@ class Results:
         # After `dvc repro tidy` alone, what is stored may be of another campaign.
         source = folder / _SOURCE
         is_current = source.is_file() and source.read_bytes() == _samples_sha256(study)
-        return cls(lambda: tidy.read("samples"), stored=stored if is_current else None)
+        return cls(
+            lambda: tidy.read("samples"),
+            stored=stored if is_current else None,
+            experiments=lambda: tidy.read("experiment_samples"),
+        )
 
     def save(self, study: Path) -> None:
         """Keep these as the results of the study's tidy tables."""
@@ -76,9 +101,8 @@ class Results:
     def tables(self) -> dict[str, pd.DataFrame]:
         """The result tables, by the names of their files."""
         fits = model.main_lines(self.segments)
-        others = {
-            name: getattr(self, name) for name in ("comparison", "ratios", "fleet", "findings")
-        }
+        names = ("comparison", "ratios", "fleet", "findings", "heat", "jni")
+        others = {name: getattr(self, name) for name in names}
         return {"summary": self.summary, "size_model": fits, **others}
 
     @_stored_or_derived
@@ -126,6 +150,18 @@ class Results:
         """As from `fleet`."""
         return fleet(self.comparison, thresholds=self.thresholds)
 
+    @_stored_or_derived
+    def heat(self) -> pd.DataFrame:
+        """For each case that was soaked: whether it slowed, when, and by how much."""
+        soaks = heat.launches(self.experiments(), thresholds=self.thresholds)
+        return heat.summary(soaks, thresholds=self.thresholds)
+
+    @_stored_or_derived
+    def jni(self) -> pd.DataFrame:
+        """For each way of passing data through JNI: its fixed cost, and its cost per byte."""
+        paired = crossing.launches(self.experiments(), thresholds=self.thresholds)
+        return crossing.costs(paired, thresholds=self.thresholds)
+
     @cached_property
     def not_excluded(self) -> pd.DataFrame:
         """The launches that may be compared."""
@@ -148,5 +184,8 @@ def _in_parts(
 
 
 def _samples_sha256(study: Path) -> bytes:
-    with (study / parquet.FOLDER / "samples.parquet").open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest().encode()
+    digests = []
+    for name in _SOURCES:
+        with (study / parquet.FOLDER / name).open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return " ".join(digests).encode()

@@ -7,6 +7,9 @@ import java.nio.ByteBuffer;
  * data in them, so data moves between these and the harness's arrays only when the message changes.
  */
 final class Buffers {
+  /** For a tag, or the zero that ends a C string. */
+  static final int SPARE_BYTES = 16;
+
   ByteBuffer input;
   ByteBuffer output;
   long from;
@@ -16,10 +19,9 @@ final class Buffers {
   private Message held;
 
   void reserve(int sizeBytes) {
-    if (sizeBytes < roomBytes)
+    if (sizeBytes + SPARE_BYTES <= roomBytes)
       return;
-    // One more, for the zero that ends a C string.
-    roomBytes = sizeBytes + 1;
+    roomBytes = sizeBytes + SPARE_BYTES;
     input = ByteBuffer.allocateDirect(roomBytes);
     output = ByteBuffer.allocateDirect(roomBytes);
     from = JniCalls.address(input);

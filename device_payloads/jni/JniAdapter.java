@@ -10,7 +10,7 @@ import java.security.Provider;
  * message.
  */
 final class JniAdapter implements Adapter {
-  private static final int TOKEN_BYTES = 4;
+  private static final int TOKEN_BYTES = 4, TAG_BYTES = Buffers.SPARE_BYTES;
 
   @Override
   public Instance setup(Section header, String operation) throws Exception {
@@ -33,7 +33,7 @@ final class JniAdapter implements Adapter {
       case "direct":
         return direct();
       case "cipher":
-        return cipher(header.bytes("key.secret"));
+        return cipher(header.bytes("key.secret"), header.is("mode", "gcm"));
       default:
         throw new Unsupported("there is no such way of passing data");
     }
@@ -79,7 +79,7 @@ final class JniAdapter implements Adapter {
   }
 
   private static Instance string() {
-    return new WayOfPassing(new NativeLoop(null, true)) {
+    return new WayOfPassing(new NativeLoop(null, 0, true)) {
       private String text;
 
       @Override
@@ -99,7 +99,7 @@ final class JniAdapter implements Adapter {
   }
 
   private static Instance region() {
-    return new WayOfPassing(new NativeLoop(null, false)) {
+    return new WayOfPassing(new NativeLoop(null, 0, false)) {
       @Override
       public int once(Message input, byte[] output) {
         int sizeBytes = input.data.length;
@@ -111,7 +111,7 @@ final class JniAdapter implements Adapter {
   }
 
   private static Instance critical() {
-    return new WayOfPassing(new NativeLoop(null, false)) {
+    return new WayOfPassing(new NativeLoop(null, 0, false)) {
       @Override
       public int once(Message input, byte[] output) {
         int sizeBytes = input.data.length;
@@ -122,7 +122,7 @@ final class JniAdapter implements Adapter {
   }
 
   private static Instance direct() {
-    return new WayOfPassing(new NativeLoop(null, false)) {
+    return new WayOfPassing(new NativeLoop(null, 0, false)) {
       @Override
       public int once(Message input, byte[] output) {
         int sizeBytes = input.data.length;
@@ -135,14 +135,15 @@ final class JniAdapter implements Adapter {
     };
   }
 
-  private static Instance cipher(byte[] key) throws Exception {
-    final NativeLoop loop = new NativeLoop(JniCalls.keyed(key), false);
+  private static Instance cipher(byte[] key, boolean isGcm) throws Exception {
+    final int tagBytes = isGcm ? TAG_BYTES : 0;
+    final NativeLoop loop = new NativeLoop(JniCalls.keyed(key, isGcm), tagBytes, false);
     return new WayOfPassing(loop) {
       @Override
       public int once(Message input, byte[] output) {
         int sizeBytes = input.data.length;
         int status = JniCalls.cipher(loop.context, input.nonce, input.data, output, sizeBytes);
-        return status == 0 ? sizeBytes : REFUSED;
+        return status == 0 ? sizeBytes + tagBytes : REFUSED;
       }
     };
   }
@@ -153,11 +154,13 @@ final class JniAdapter implements Adapter {
     final ByteBuffer key;
 
     final long context;
+    private final int tagBytes;
     private final boolean ofText;
 
-    NativeLoop(ByteBuffer key, boolean ofText) {
+    NativeLoop(ByteBuffer key, int tagBytes, boolean ofText) {
       super(null);
       this.key = key;
+      this.tagBytes = tagBytes;
       this.ofText = ofText;
       context = key == null ? 0 : JniCalls.address(key);
     }
@@ -178,8 +181,8 @@ final class JniAdapter implements Adapter {
       if (!repeat(input, 1))
         return REFUSED;
       if (fresh)
-        buffers.fetch(output, sizeBytes);
-      return key == null ? finish(output, sizeBytes, ~token(input)) : sizeBytes;
+        buffers.fetch(output, sizeBytes + tagBytes);
+      return key == null ? finish(output, sizeBytes, ~token(input)) : sizeBytes + tagBytes;
     }
   }
 

@@ -12,8 +12,4 @@
 #define MBEDTLS_AESCE_C
 #endif
 
-// Without this, each of mbedTLS's small copies would be a call, as it is in no ordinary build.
 #include "freestanding.h"
-#ifdef INLINE_COPIES
-#define memcpy __builtin_memcpy
-#endif

@@ -37,3 +37,7 @@ void *memset(void *to, int value, size_t size_bytes) {
 }
 
 void mbedtls_platform_zeroize(void *memory, size_t size_bytes) { memset(memory, 0, size_bytes); }
+
+void sodium_memzero(void *memory, size_t size_bytes) { memset(memory, 0, size_bytes); }
+
+void sodium_misuse(void) { __builtin_trap(); }

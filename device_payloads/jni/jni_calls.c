@@ -2,6 +2,7 @@
 // differs only in how the data crosses; `loop` does that work with no crossing at all.
 #include <jni.h>
 
+#include "crypto_aead_aes256gcm.h"
 #include "freestanding.h"
 #include "mbedtls/aes.h"
 
@@ -10,33 +11,62 @@
 
 enum { BLOCK_BYTES = 16, FAILED = -1 };
 
+// mbedTLS's AES-CTR runs on any CPU, and libsodium's AES-256-GCM stands for fast code.
+typedef struct {
+  bool is_gcm;
+  mbedtls_aes_context ctr;
+  crypto_aead_aes256gcm_state gcm;
+} keyed;
+
 // Memory is the Java side's, in direct buffers, since there is no allocator here.
 static void *pointer(jlong address) { return (void *)(uintptr_t)address; }
 
+// A direct buffer need not be aligned as the key schedule must be.
+static keyed *key_at(jlong address) {
+  return pointer((address + (jlong) _Alignof(keyed) - 1) & -(jlong) _Alignof(keyed));
+}
+
+static jsize nonce_bytes(jlong context) {
+  return context && key_at(context)->is_gcm ? crypto_aead_aes256gcm_NPUBBYTES : BLOCK_BYTES;
+}
+
 static int encrypt(jlong context, const uint8_t *nonce, const void *input, void *output,
                    jint size_bytes) {
+  keyed *key = key_at(context);
+#ifdef HAS_GCM
+  if (key->is_gcm) {
+    return crypto_aead_aes256gcm_encrypt_afternm(output, NULL, input, (size_t)size_bytes, NULL, 0,
+                                                 NULL, nonce, &key->gcm);
+  }
+#endif
   uint8_t counter[BLOCK_BYTES], stream[BLOCK_BYTES];
   size_t offset = 0;
   __builtin_memcpy(counter, nonce, BLOCK_BYTES);
-  return mbedtls_aes_crypt_ctr(pointer(context), (size_t)size_bytes, &offset, counter, stream,
-                               input, output);
+  return mbedtls_aes_crypt_ctr(&key->ctr, (size_t)size_bytes, &offset, counter, stream, input,
+                               output);
 }
 
 NATIVE(jlong, address, jobject buffer) {
   return (jlong)(uintptr_t)(*env)->GetDirectBufferAddress(env, buffer);
 }
 
-NATIVE(jint, setKey, jobject buffer, jbyteArray key, jboolean has_aes_instructions) {
-  mbedtls_aes_context *context = (*env)->GetDirectBufferAddress(env, buffer);
+NATIVE(jint, setKey, jobject buffer, jbyteArray key, jboolean is_gcm,
+       jboolean has_aes_instructions) {
+  keyed *context = key_at((jlong)(uintptr_t)(*env)->GetDirectBufferAddress(env, buffer));
   uint8_t secret[32];
   jsize key_bytes = (*env)->GetArrayLength(env, key);
   if (key_bytes > (jsize)sizeof secret ||
-      (*env)->GetDirectBufferCapacity(env, buffer) < (jlong)sizeof *context)
+      (*env)->GetDirectBufferCapacity(env, buffer) < (jlong)(sizeof(keyed) + _Alignof(keyed)))
     return FAILED;
   (*env)->GetByteArrayRegion(env, key, 0, key_bytes, (jbyte *)secret);
+  context->is_gcm = is_gcm;
+#ifdef HAS_GCM
+  if (is_gcm && has_aes_instructions) return crypto_aead_aes256gcm_beforenm(&context->gcm, secret);
+#endif
+  if (is_gcm) return FAILED;
   cpu_has_aes = has_aes_instructions;
-  mbedtls_aes_init(context);
-  return mbedtls_aes_setkey_enc(context, secret, 8 * (unsigned)key_bytes);
+  mbedtls_aes_init(&context->ctr);
+  return mbedtls_aes_setkey_enc(&context->ctr, secret, 8 * (unsigned)key_bytes);
 }
 
 // Each of the next four returns its token inverted, which shows that even an empty call was made.
@@ -81,7 +111,7 @@ NATIVE(jstring, string, jstring input, jlong to, jint size_bytes) {
 NATIVE(jint, cipher, jlong context, jbyteArray nonce, jbyteArray input, jbyteArray output,
        jint size_bytes) {
   uint8_t counter[BLOCK_BYTES];
-  (*env)->GetByteArrayRegion(env, nonce, 0, BLOCK_BYTES, (jbyte *)counter);
+  (*env)->GetByteArrayRegion(env, nonce, 0, nonce_bytes(context), (jbyte *)counter);
   void *from = (*env)->GetPrimitiveArrayCritical(env, input, NULL);
   void *to = from ? (*env)->GetPrimitiveArrayCritical(env, output, NULL) : NULL;
   int status = to ? encrypt(context, counter, from, to, size_bytes) : FAILED;
@@ -95,7 +125,7 @@ NATIVE(jlong, loop, jlong context, jbyteArray nonce, jlong from, jlong to, jint 
        jlong calls) {
   uint8_t counter[BLOCK_BYTES];
   uint32_t number;
-  (*env)->GetByteArrayRegion(env, nonce, 0, BLOCK_BYTES, (jbyte *)counter);
+  (*env)->GetByteArrayRegion(env, nonce, 0, nonce_bytes(context), (jbyte *)counter);
   __builtin_memcpy(&number, counter, sizeof number);
   jlong done = 0;
   for (; done < calls; done++, number++) {

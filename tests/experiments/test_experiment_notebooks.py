@@ -7,7 +7,7 @@ import sys
 import pandas as pd
 import pytest
 
-from cipherclock.commands.analyze import write_experiments
+from cipherclock.commands.analyze import write_results
 from cipherclock.tidy import tidy
 from cipherstats.experiments import simulated
 from report.study import executed
@@ -69,14 +69,12 @@ def test_experiments_stay_out_of_the_ordinary_samples(bare):
 
 @pytest.mark.exhaustive
 def test_without_sensors_jni_and_soak_are_real_and_the_rest_says_what_is_missing(bare):
-    costs, claim, thesis, _ = answers_of(bare, "jni")
-    assert all(f"{rung} " in costs for rung in ("empty", "direct", "critical", "region", "string"))
-    assert "(host)" in claim
-    assert "(published)" in thesis
-    sensors, _, soak, effect, preheat, example = answers_of(bare, "heat")
+    costs, *_ = answers_of(bare, "jni")
+    assert "(host): a call that pins its arrays adds" in costs
+    soak, effect, preheat, _, sensors, example = answers_of(bare, "heat")
     assert "(simulated)" in example
     assert "no CPU temperature" in sensors
-    assert "sustained" in soak
+    assert "cannot tell" in soak
     assert "on a phone" in effect
     assert "set campaign.suite to soak" in preheat
     assert "energy needs a battery" in answers_of(bare, "energy")[1]
@@ -95,24 +93,38 @@ def test_with_sensors_every_figure_is_drawn(bare, tmp_path):
     simulated.join(parts).to_parquet(folder / "experiment_samples.parquet")
     simulated.windows(5, 300).to_parquet(folder / "energy_windows.parquet")
 
-    assert "slower when warmer" in answers_of(tmp_path, "heat")[3]
+    assert "lower when it was warmer" in answers_of(tmp_path, "heat")[1]
     assert "in the slot night" in answers_of(tmp_path, "time_of_day")[0]
     assert "J per MiB" in answers_of(tmp_path, "energy")[1]
     assert "has no JNI calls" in answers_of(tmp_path, "jni")[0]
     executed(tmp_path, "heat", "time_of_day", "energy", "jni")
     drawn = {path.name.split("-")[0] for path in tmp_path.glob("results/figures/*/*.svg")}
-    assert drawn == {"soak", "temperature", "preheat", "days", "slots", "energy"}
+    assert drawn == {
+        "soak",
+        "temperature",
+        "against_temperature",
+        "preheat",
+        "days",
+        "slots",
+        "energy",
+    }
 
 
 @pytest.mark.exhaustive
 def test_the_validation_says_that_it_is_simulation(bare):
-    [answer] = answers_of(bare, "validation")
-    assert answer.startswith("In simulation")
+    assert [each[:13] for each in answers_of(bare, "validation")] == ["In simulation"] * 2
     assert set(pd.read_csv(bare / "results/tables/validation/methods.csv")["kind"]) == {"simulated"}
 
 
 def test_without_notebooks_only_the_experiments_that_ran_leave_files(bare, tmp_path):
-    write_experiments(tidy.load([*bare.glob("data/raw/*.jsonl")]).experiments, tmp_path)
-    assert {path.stem for path in tmp_path.glob("tables/*")} == {"sensors", "jni", "soak"}
-    write_experiments(tidy.load([]).experiments, tmp_path / "none")
-    assert not [*tmp_path.glob("none/*/*")]
+    loaded = tidy.load([*bare.glob("data/raw/*.jsonl")])
+    write_results(loaded.samples, tmp_path / "all", tidy=loaded.experiments)
+    write_results(loaded.samples, tmp_path / "none", tidy=tidy.load([]).experiments)
+    ran, lacked = (
+        {path.stem for path in tmp_path.glob(f"{out}/tables/*")} for out in ("all", "none")
+    )
+    assert ran - lacked == {"sensors", "jni_from_java"}
+    heat, jni = (pd.read_csv(tmp_path / f"all/tables/{name}.csv") for name in ("heat", "jni"))
+    assert list(heat["verdict"]) == ["too short"] * 2
+    assert list(jni["rung"]) == ["empty", "direct", "critical", "region", "string", "cipher"]
+    assert pd.read_csv(tmp_path / "none/tables/heat.csv").empty

@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from cipherstats.experiments import preheat, sensors, soak
+from cipherstats.timing import heat
 from experiments import scripted
 from experiments.scripted import BRIEF, FAST, MD5, WARMS, ZONES, quantity, study_of, tables_of
 from study import finish, wait_until
@@ -38,14 +39,14 @@ def test_a_soak_shows_temperature_frequency_and_throttling_on_the_payloads_clock
         "vbat": "not a temperature",
         "cpu-1-0-usr": "",
     }
-    last = soak.windows(tables["experiment_samples"]).groupby("launch").last()
+    last = tables["experiment_samples"].sort_values("start_ns").groupby("launch").last()
     assert list(last["cpu_c"]) == [52, 52]
     assert list(last["cpu_mhz"]) == [2400, 1200]
     assert list(tables["cases"]["throttled"]) == [False, True]
     [counts] = sensors.throttling(tables["cases"], tables["waits"]).to_dict("records")
     assert (counts["throttled"], counts["gates"], counts["gates_at_limit"]) == (1, 2, 0)
-    summary = soak.summary(soak.launches(soak.windows(tables["experiment_samples"])))
-    assert "was throttled in 1 of 2 soaks" in soak.answer(summary)[0]
+    summary = heat.summary(heat.launches(tables["experiment_samples"]))
+    assert "showed throttling in 1 of 2 soaks" in soak.answer(summary)[0]
 
 
 def test_a_sensor_that_vanishes_leaves_a_gap_and_no_other_stands_in(lab, phone):
@@ -132,4 +133,4 @@ def test_windows_after_a_rest_give_a_curve_as_the_thesis_own_protocol_did(lab, p
     study = study_of(lab, f"rounds: 1\n{FAST}{timing}\ncases: {{{MD5}}}\n")
     study.run()
     assert len(study.exported().samples) == 4
-    assert soak.windows(tables_of(study)["experiment_samples"])["cpu_c"].iloc[-1] == 52
+    assert soak.steps(tables_of(study)["experiment_samples"])["cpu_c"].iloc[-1] == 52

@@ -44,6 +44,13 @@ def test_every_call_and_its_baseline_pass_the_check_from_no_bytes_to_a_mebibyte(
     assert all(len(case["samples"]) == len(case["baseline"]) == 2 for case in cases)
 
 
+def test_the_fast_cipher_and_its_baseline_pass_the_check(tmp_path):
+    (path := tmp_path / "jni.yaml").write_text(GROUP.replace("aes-128-ctr", "aes-256-gcm"))
+    plans = plan.for_device(suite_file.load(str(path)), None)
+    cases = measured(jni.library(host_abi()), *(each for each in plans if each.arm == "cipher"))
+    assert [(case["reason"], len(case["baseline"])) for case in cases] == [("", 2)] * 3
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "failing"),
     [

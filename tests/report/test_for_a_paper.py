@@ -99,11 +99,12 @@ def test_figures_of_several_devices_keep_their_kind(style):
             for at, library in enumerate(["openssl", "openssl", "mbedtls", "mbedtls"])
         )
     )
-    results, windows = Results.of(samples), soak.windows(simulated.soaks(1, percent_per_c=-0.5))
+    soaks = simulated.soaks(1, percent_per_c=-0.5)
+    results, steps = Results.of(samples, experiments=soaks), soak.steps(soaks)
     for charts, kind in [
         (devices.fleet(results.fleet, results.comparison), "host"),
         (devices.side_by_side(results.summary), "host"),
-        (soak.plot_rates(windows), "simulated"),
-        (soak.plot_temperatures(windows), "simulated"),
+        (soak.plot_rates(steps, results.heat), "simulated"),
+        (soak.plot_temperatures(steps), "simulated"),
     ]:
         assert kind in next(charts.in_style(STYLES[style])).figure.get_suptitle()

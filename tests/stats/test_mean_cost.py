@@ -6,7 +6,9 @@ import pytest
 from scipy import stats
 
 from cipherstats import Results, Thresholds, changes, compare, crossovers, size_model, summarize
-from cipherstats.experiments import groups, jni, preheat, simulated
+from cipherstats.comparisons import crossing
+from cipherstats.experiments import preheat, simulated
+from cipherstats.timing import groups
 from stats.simulation import SIZES, TOP_MHZ, coverage, join, judged, scaled, simulate
 
 PLAIN = Thresholds(campaign_sd_native=0, campaign_sd_top_clock=0)
@@ -168,8 +170,8 @@ def test_repeats_measure_the_variance_between_campaigns():
 def test_experiments_take_means_too():
     calls = simulated.jni_calls(1, "critical", 60, 0).query("size_bytes == 16")
     rare = calls.eval("part == 'sample' and sample == 4")
-    paired = jni.launches(calls.assign(time_ns=calls["time_ns"] + 900 * rare))
-    assert jni.overheads(paired)["overhead_ns"].item() == pytest.approx(160, abs=5)
+    paired = crossing.launches(calls.assign(time_ns=calls["time_ns"] + 900 * rare))
+    assert crossing.overheads(paired)["overhead_ns"].item() == pytest.approx(160, abs=5)
     rows = simulated.join(
         simulated.rows("preheat", arm, launch=np.arange(20) // 10, cpu_c=40.0, time_ns=times_ns)
         for arm, times_ns in {"preheated": np.tile([600.0, *[100] * 9], 2), "cooled": 100.0}.items()

@@ -5,7 +5,6 @@ import pytest
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.tidy import published, runs
 from cipherstats import Results, audit, crossovers, size_model
-from cipherstats.experiments import jni
 from cipherstats.studies import (
     claims,
     ometov2021,
@@ -63,7 +62,9 @@ def test_the_thesis_jni_and_ecdh_claims_do_not_stand_on_its_own_tables(tidy):
 
 
 def test_the_share_of_jni_in_the_thesis_rests_on_no_excluded_value(tidy):
-    assert jni.thesis(tidy)["round_trip_percent"].min() == pytest.approx(134, abs=1)
+    assert perez2018.trips_beside_encryption(tidy)["round_trip_percent"].min() == pytest.approx(
+        134, abs=1
+    )
 
 
 def test_other_numbers_would_give_the_thesis_other_verdicts(tidy):

@@ -31,8 +31,10 @@ class Thresholds:
     """A rise this steep means that other code is running, and any such size is left out."""
     jni_line_up_to_bytes: int = 16384
     """Larger messages leave the fastest cache, and then no one line fits."""
-    slowed_share: float = 0.9
-    """A soak has slowed once its rate stays below this share of its first window's."""
+    slowed_share: float = 0.95
+    """A soak has slowed once its rate stays below this share of its early rate."""
+    least_soak_s: float = 60
+    """A shorter soak cannot tell whether a device slows, unless a sensor shows throttling."""
     least_days: int = 5
     """With fewer, the time of day gets no test."""
     least_counter_steps: float = 3

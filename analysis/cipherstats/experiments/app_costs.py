@@ -13,13 +13,13 @@ from matplotlib.axes import Axes
 
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, TASK
-from cipherstats.experiments import groups
 from cipherstats.plots import theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import dots
 from cipherstats.plots.panels import panels
 from cipherstats.present.styles import Style
 from cipherstats.present.wording import absent, sentences, series_name
+from cipherstats.timing import groups
 
 _SUITE = "app"
 _BY = [*TASK, "size_bytes"]

@@ -11,11 +11,11 @@ from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, ENDS, Floats, as_text
 from cipherstats.core.labels import number
 from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.experiments import groups
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
 from cipherstats.present.wording import absent, listed, sentences, series_name, with_unit
+from cipherstats.timing import groups
 
 RAILS = "power rails (the CPU alone)"
 MEASURED = ["charge counter", "current", RAILS]

@@ -9,11 +9,11 @@ from cipherstats.core import labels
 from cipherstats.core.keys import CASE, first_true, group_ids
 from cipherstats.core.labels import count
 from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.experiments import groups
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
 from cipherstats.present.wording import absent, row_by_row, series_name, with_unit
+from cipherstats.timing import groups
 from cipherstats.timing.uncertainty import paired_log_ratios
 
 

@@ -3,7 +3,6 @@
 The notebooks show them where a campaign has no such data. They never reach a dataset.
 """
 
-import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,12 +11,15 @@ import pandas as pd
 from numpy.random import Generator
 
 from cipherstats.core.keys import Floats
+from cipherstats.timing.heat import Trace
 
 SERIES: dict[str, Any] = {
     **{"device": "model", "kind": "simulated", "library": "openssl", "algorithm": "aes-128-gcm"},
     **{"operation": "encrypt", "scope": "message", "hardware": "auto", "core": "fastest"},
     **{"route": "native", "size_bytes": 16384},
 }
+SHAPES = ("smooth", "steps", "thermostat", "none")
+LOSS, WINDOW_S = 0.2, 60
 _USUAL = {
     **{"part": "sample", "sample": 0, "calls": 1, "start_ns": 0, "window_s": 0.0},
     **{"slot": "", "day": "", "throttled": pd.NA},
@@ -53,6 +55,58 @@ def soaks(
         own = {"launch": launch, "window_s": 10, "throttled": throttled, **names}
         tables.append(rows("soak", "soak", **(timing | sensors | own)))
     return join(tables)
+
+
+def throttling(seed: int, shape: str, slow_start: bool = False, launches: int = 3) -> list[Trace]:
+    """Soaks of half an hour, on a phone that loses `LOSS` of its rate in one of the `SHAPES`.
+
+    Each seed is another phone, which begins to throttle after 45 s to 10 minutes. A slow start
+    costs 10% to 40% for up to a window, and is the clock's on half of the phones.
+    """
+    random, at_s = np.random.default_rng([seed, SHAPES.index(shape)]), np.arange(1800.0)
+    usual_onset_s, pace = np.exp(random.uniform(np.log(45), np.log(600))), random.uniform(1, 6)
+    steps, low, trip_c = random.integers(1, 5), random.uniform(0.5, 0.7), random.uniform(55, 80)
+    start_s, start_share, is_clocked = random.uniform([5, 0.6, 0], [WINDOW_S, 0.9, 1])
+    traces = []
+    for _ in range(launches):
+        onset_s = usual_onset_s * random.lognormal(0, 0.15)
+        since_s = np.maximum(at_s - onset_s, 0)
+        cpu_c = 32 + (trip_c - 32) * np.expm1(-2 * np.minimum(at_s / onset_s, 1)) / np.expm1(-2)
+        settled = -np.expm1(-since_s / (30 * pace))
+        if shape == "thermostat":
+            phase, duty = since_s / (15 * pace) % 1, LOSS / (1 - low)
+            clock = np.where((since_s > 0) & (phase < duty), low, 1)
+            cpu_c -= 4 * np.minimum(phase / duty, (1 - phase) / (1 - duty))
+        else:
+            taken = np.minimum(np.ceil(since_s / (20 * pace)), steps) / steps
+            clock = 1 - LOSS * {"smooth": settled, "steps": taken, "none": 0 * at_s}[shape]
+            cpu_c += 5 * settled
+        starting = np.where(slow_start & (at_s < min(start_s, onset_s / 2)), start_share, 1)
+        clock = clock * np.exp(autoregressive(random, len(at_s), 0.99, 0.005))
+        # Between soaks and between batches as in other simulations, and two kinds of drift.
+        noise = random.normal(0, 0.03) + random.normal(0, 0.025, len(at_s))
+        for memory, spread in ((0.9, 0.015), (0.995, 0.005)):
+            noise += autoregressive(random, len(at_s), memory, spread)
+        clock_mhz = 2400 * clock * (starting if is_clocked < 0.5 else 1)
+        cpu_c = np.round(cpu_c + autoregressive(random, len(at_s), 0.9, 0.7), 1)
+        rate = 1e5 * clock * starting * np.exp(noise)
+        traces.append(Trace(at_s, np.ones(len(at_s)), rate, clock_mhz, cpu_c))
+    return traces
+
+
+def as_soaks(traces: Iterable[Trace], **names: Any) -> pd.DataFrame:
+    return join(
+        rows(
+            "soak",
+            "soak",
+            start_ns=1e9 * each.start_s,
+            time_ns=1e9 / each.ops_per_s,
+            calls=each.wall_s * each.ops_per_s,
+            clock_mhz=each.clock_mhz,
+            **{"cpu_c": each.cpu_c, "launch": launch, "window_s": WINDOW_S, **names},
+        )
+        for launch, each in enumerate(traces, 1)
+    )
 
 
 def days(seed: int, count: int, night_ratio: float, **names: Any) -> pd.DataFrame:
@@ -116,6 +170,9 @@ def windows(seed: int, duration_s: float, load_w: float = 1.5, obstacle: str = "
 
 def autoregressive(random: Generator, count: int, memory: float, spread: float) -> Floats:
     """Stationary AR(1) noise with this standard deviation."""
+    # Imported late, as it takes a while and most notebooks simulate nothing.
+    from scipy import signal
+
     shocks = random.normal(0, spread * np.sqrt(1 - memory**2), count)
     shocks[0] /= np.sqrt(1 - memory**2)
-    return np.array([*itertools.accumulate(shocks.tolist(), lambda past, new: memory * past + new)])
+    return np.asarray(signal.lfilter([1], [1, -memory], shocks))

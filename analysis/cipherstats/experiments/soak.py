@@ -1,186 +1,144 @@
-"""Continuous load: how the rate holds up, and how it moves with temperature."""
+"""Continuous load in words and figures. `timing.heat` has its statistics."""
 
 import math
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 from matplotlib.ticker import FuncFormatter
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, ENDS
-from cipherstats.core.labels import count
-from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.experiments import groups
+from cipherstats.core.keys import CASE, DEVICE
+from cipherstats.core.labels import count, number
+from cipherstats.core.names import written
 from cipherstats.plots import grid, sheets, theme
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import (
-    absent,
-    listed,
-    row_by_row,
-    sentences,
-    series_name,
-    with_unit,
-)
-from cipherstats.stats import ardl
-from cipherstats.stats.intervals import ALPHA
-
-# A launch has slowed once this many windows in a row, and most later ones, are slow.
-_SLOWED_WINDOWS = 3
+from cipherstats.present.wording import absent, listed, sentences, series_name, with_unit
+from cipherstats.timing import groups, heat
 
 _LAUNCH = [*CASE, "launch"]
-_TRACES = {"ops_per_s": "operations per second", "cpu_c": "CPU (°C)", "cpu_mhz": "CPU (MHz)"}
+_TRACES = {"ops_per_s": "operations per second", "cpu_c": "CPU (°C)", "clock_mhz": "clock (MHz)"}
 
 
-def windows(samples: pd.DataFrame) -> pd.DataFrame:
-    """Per launch and window: the rate, and the mean of what the sensors said."""
-    rows = groups.of(samples, "soak")
-    return _binned(rows, rows["window_s"])
+def steps(samples: pd.DataFrame) -> pd.DataFrame:
+    """Each soak in the steps that its statistics use: the rate, the clock and the temperature."""
+    tables = []
+    for key, case in groups.each(groups.of(samples, "soak"), CASE):
+        soaks = dict(list(case.groupby("launch")))
+        traces = heat.in_steps([*map(heat.Trace.of, soaks.values())])
+        for launch, trace in zip(soaks, traces, strict=True):
+            tables.append(pd.DataFrame(key | {"launch": launch} | trace._asdict()))
+    none = pd.DataFrame(columns=[*_LAUNCH, *heat.Trace._fields])
+    return pd.concat(tables, ignore_index=True) if tables else none
 
 
-def launches(rates: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
-    """The peak is the first window: the best of many noisy ones would make any device sag."""
-    rows = []
-    for key, trace in groups.each(rates, _LAUNCH):
-        share = (trace["ops_per_s"] / trace["ops_per_s"].iloc[0]).to_numpy()
-        marked_s = trace["first_throttled_s"].min()
-        rows.append(
-            {
-                **key,
-                "peak_ops_per_s": trace["ops_per_s"].iloc[0],
-                "sustained_over_peak": np.median(share[-max(1, len(share) // 3) :]),
-                "throttled_after_s": marked_s,
-                "slowed_after_s": _slowed_after_s(trace["start_s"].to_numpy(), share, thresholds),
-                "watched": trace["throttled"].notna().any(),
-                "rise_c": trace["cpu_c"].max() - trace["cpu_c"].iloc[0],
-            }
-        )
-    measures = ["peak_ops_per_s", "sustained_over_peak", "throttled_after_s", "slowed_after_s"]
-    return pd.DataFrame(rows, columns=[*_LAUNCH, *measures, "watched", "rise_c"])
+def warmed_up(steps: pd.DataFrame, soaks: pd.DataFrame) -> pd.DataFrame:
+    """The steps with a temperature and past any slow start, in per cent of the early rate."""
+    if steps.empty:
+        return steps
+    rows = steps.merge(soaks[[*_LAUNCH, "early_from_s", "early_ops_per_s"]])
+    rows = rows[rows["cpu_c"].notna() & (rows["start_s"] >= rows["early_from_s"])]
+    return rows.assign(percent=100 * rows["ops_per_s"] / rows["early_ops_per_s"])
 
 
-def summary(per_launch: pd.DataFrame) -> pd.DataFrame:
-    """Times to throttle and to slow are over the launches that did."""
-    logs = ["peak_ops_per_s", "sustained_over_peak", "throttled_after_s", "slowed_after_s"]
-    counts = per_launch.groupby(CASE, as_index=False).agg(
-        watched=("watched", "sum"),
-        throttled=("throttled_after_s", "count"),
-        slowed=("slowed_after_s", "count"),
-    )
-    table = groups.intervals(per_launch, CASE, ["rise_c"], logs)
-    return table.assign(**{name: counts[name] for name in ("watched", "throttled", "slowed")})
+def telling(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Those rows whose case, by the table `heat`, was soaked for long enough to tell anything."""
+    return rows.merge(table.loc[table["verdict"] != "too short", CASE]) if len(rows) else rows
 
 
-def traces(samples: pd.DataFrame) -> pd.DataFrame:
-    """As `windows`, at the pace of the temperature's readings. A soak with none is left out."""
-    rows = groups.of(samples, "soak").dropna(subset="cpu_c_period_s")
-    batch_s = (rows["time_ns"] * rows["calls"] / 1e9).groupby([rows[name] for name in CASE])
-    # A step shorter than a few batches would have gaps, which cost the model every row near them.
-    step_s = np.maximum(rows["cpu_c_period_s"], 2 * batch_s.transform("median"))
-    return _binned(rows, pd.Series(step_s))
+def answer(table: pd.DataFrame) -> list[str]:
+    """From the table `heat`: for each device, whether it slowed, and if so when and why."""
 
-
-def temperature_effect(samples: pd.DataFrame) -> pd.DataFrame:
-    """Per case, the change in rate per degree."""
-    found = []
-    for key, case in groups.each(traces(samples), CASE):
-        runs = [
-            trace.set_index("window").reindex(range(trace["window"].max() + 1))
-            for _, trace in case.groupby("launch")
-        ]
-        effect = ardl.fit(
-            [(np.log(each["ops_per_s"].to_numpy()), each["cpu_c"].to_numpy()) for each in runs]
-        )
-        value = math.nan if math.isnan(effect.low) else effect.value
-        percents = 100 * np.expm1([value, effect.low, effect.high])
-        found.append((*key.values(), effect.points, *percents, effect.p_value, _verdict(effect)))
-    ends = [f"rate_percent_per_c{end}" for end in ENDS]
-    return pd.DataFrame(found, columns=[*CASE, "points", *ends, "p_value", "verdict"])
-
-
-def _verdict(effect: ardl.Effect) -> str:
-    if math.isnan(effect.p_value):
-        return "too few readings, or none that differ"
-    if math.isnan(effect.low):
-        return "undecided, as the rate shifts or drifts too lastingly for this model"
-    if effect.p_value >= ALPHA:
-        return "no effect shown"
-    return "slower when warmer" if effect.value < 0 else "faster when warmer"
-
-
-def _binned(rows: pd.DataFrame, width_s: pd.Series) -> pd.DataFrame:
-    first_ns = rows.groupby(_LAUNCH)["start_ns"].transform("min")
-    wall_s = rows["time_ns"] * rows["calls"] / 1e9
-    middle_s = (rows["start_ns"] - first_ns) / 1e9 + wall_s / 2
-    marked = rows["throttled"].astype("boolean")
-    table = (
-        rows.assign(
-            window=(middle_s // width_s).astype("int64"),
-            wall_s=wall_s,
-            width_s=width_s,
-            throttled=marked,
-            first_throttled_s=middle_s.where(marked.fillna(False).astype(bool)),
-        )
-        .groupby([*_LAUNCH, "window"], as_index=False)
-        .agg(
-            **{name: (name, "sum") for name in ("calls", "wall_s")},
-            **{name: (name, "mean") for name in ("width_s", "cpu_c", "cpu_mhz")},
-            throttled=("throttled", "max"),
-            first_throttled_s=("first_throttled_s", "min"),
-        )
-    )
-    # The batch that ends a soak can begin a window of its own.
-    last = table["window"] == table.groupby(_LAUNCH)["window"].transform("max")
-    table = table[~last | (table["wall_s"] > 0.75 * table["width_s"]) | (table["window"] == 0)]
-    table = table.assign(start_s=table["window"] * table["width_s"])
-    table["ops_per_s"] = table.pop("calls") / table.pop("wall_s")
-    return table.reset_index(drop=True)
-
-
-def _slowed_after_s(starts_s: np.ndarray, share: np.ndarray, thresholds: Thresholds) -> float:
-    slow = share < thresholds.slowed_share
-    for at in range(len(slow) - _SLOWED_WINDOWS + 1):
-        if slow[at : at + _SLOWED_WINDOWS].all() and slow[at:].mean() > 0.5:
-            return float(starts_s[at])
-    return math.nan
-
-
-def answer(summary: pd.DataFrame) -> list[str]:
-    def part(row: labels.Row) -> str:
-        text = (
-            f"{series_name(row)} sustained {with_unit(row, 'sustained_over_peak', '%', 100)} of "
-            "its first window's rate"
-        )
-        of_all = f"of {count(row['launches'], 'soak')}"
+    def sentence(rows: pd.DataFrame) -> str:
+        told = rows[rows["verdict"] != "too short"]
+        if told.empty:
+            unread = " and no temperature could be read" * bool(rows["rise_c"].isna().all())
+            return (
+                "this campaign cannot tell whether heat slows it, since its longest soak lasted "
+                f"{_duration(rows['duration_s'].max())}{unread}. For that, set campaign.suite to "
+                "soak in params.yaml."
+            )
+        slowed = told[told["verdict"] == "slowed"]
+        row = _of_most_interest(slowed if len(slowed) else told)
+        text = _fall(row) if len(slowed) else _no_fall(row)
         if row["throttled"]:
-            after = with_unit(row, "throttled_after_s", " s")
-            return f"{text}, and was throttled in {row['throttled']} {of_all}, after {after}"
-        cause = "no sensor showed throttling" if row["watched"] else "no sensor could show why"
-        return f"{text}; it slowed in {row['slowed']} {of_all}" + f", and {cause}" * bool(
-            row["slowed"] or row["watched"]
+            text += (
+                f" Its sensors showed throttling in {row['throttled']} of "
+                f"{count(row['launches'], 'soak')}."
+            )
+        if len(told) > 1:
+            least, most = 100 * told["sustained"].agg(["min", "max"])
+            held = (told["verdict"] == "held").sum()
+            text += (
+                f" Of {len(told)} cases, {len(slowed)} slowed and {held} held; "
+                f"they sustained {number(least)}% to {number(most)}%."
+            )
+        return text
+
+    return sentences(table, sentence, absent("soak", "soak"))
+
+
+def _of_most_interest(rows: pd.DataFrame) -> labels.Row:
+    return min(rows.to_dict("records"), key=labels.interest)
+
+
+def _load(row: labels.Row) -> str:
+    return f"{_duration(row['duration_s'])} of {written(series_name(row))}"
+
+
+def _duration(time_s: float) -> str:
+    return f"{time_s / 60:.3g} min" if time_s >= 60 else f"{time_s:.2g} s"
+
+
+def _fall(row: labels.Row) -> str:
+    text = f"under {_load(row)}, it slowed after {with_unit(row, 'slowed_after_s', ' s')}"
+    if not math.isnan(row["slowed_at_c"]):
+        text += f", at {with_unit(row, 'slowed_at_c', ' °C')}"
+    text += f", and sustained {with_unit(row, 'sustained', '%', 100)} of its early rate."
+    if not math.isnan(row["clock_explains"]):
+        clock = with_unit(row, "sustained_clock", "%", 100)
+        share = with_unit(row, "clock_explains", "%", 100)
+        text += f" Its clock was then {clock} of the early one, which explains {share} of the loss."
+    if math.isnan(row["slowed_at_c"]):
+        text += " No temperature could be read then, so the cause need not be heat."
+    return text
+
+
+def _no_fall(row: labels.Row) -> str:
+    sustained = f"sustained {with_unit(row, 'sustained', '%', 100)} of its early rate"
+    if row["verdict"] == "held":
+        return f"it did not slow under {_load(row)}, and {sustained}."
+    return (
+        f"this campaign cannot tell whether it slows under {_load(row)}. It {sustained} in "
+        f"{count(row['launches'], 'soak')}; more rounds would settle that."
+    )
+
+
+def temperature_answer(table: pd.DataFrame) -> list[str]:
+    """From the table `heat`: for each device, how the rate moved with the temperature."""
+
+    def sentence(rows: pd.DataFrame) -> str:
+        row = _of_most_interest(rows)
+        found = "was not shown to move with the temperature"
+        if row["correlation_high"] < 0 or row["correlation_low"] > 0:
+            found = f"was {'lower' if row['correlation'] < 0 else 'higher'} when it was warmer"
+        elif row["launches"] == 1:
+            found = "was taken in one soak, which cannot show that it moves with the temperature"
+        return (
+            f"the rate of {written(series_name(row))} {found}. Their correlation is "
+            f"{with_unit(row, 'correlation', '')}, and a degree goes with a change of "
+            f"{with_unit(row, 'percent_per_c', '%')}."
         )
 
-    return row_by_row(summary, part, absent("soak", "soak"))
-
-
-def effect_answer(effects: pd.DataFrame) -> list[str]:
-    def part(row: labels.Row) -> str:
-        if math.isnan(row["rate_percent_per_c"]):
-            return f"{series_name(row)}: {row['verdict']}"
-        change = with_unit(row, "rate_percent_per_c", "% per °C")
-        return f"{series_name(row)}: {row['verdict']}, the rate changing by {change}"
-
-    return row_by_row(
-        effects,
-        part,
-        "No soak has CPU temperatures, so there is no answer. Run the suite soak on a phone, or on "
-        "a Linux machine that has zones in /sys/class/thermal.",
+    lacking = (
+        "This campaign cannot tell: no soak of a minute or more has a temperature that changed. "
+        "Run the suite soak on a phone, or on a Linux machine with zones in /sys/class/thermal."
     )
+    return sentences(telling(table, table).dropna(subset="correlation"), sentence, lacking)
 
 
 def hottest_answer(summary: pd.DataFrame) -> list[str]:
-    """From `soak.summary`."""
+    """From the table `heat`."""
 
     def sentence(rows: pd.DataFrame) -> str:
         first, *rest = rows.sort_values("rise_c", ascending=False).to_dict("records")
@@ -197,35 +155,63 @@ def hottest_answer(summary: pd.DataFrame) -> list[str]:
 
 
 @plot
-def plot_rates(style: Style, windows: pd.DataFrame) -> Iterator[Chart]:
-    for sheet in sheets.one_each(style, windows, CASE):
+def plot_rates(style: Style, steps: pd.DataFrame, table: pd.DataFrame) -> Iterator[Chart]:
+    for sheet in sheets.one_each(style, steps, CASE):
         rows = sheet.groups[0]
+        [found] = table.merge(rows[CASE].head(1)).to_dict("records")
         shown = [column for column in _TRACES if rows[column].notna().any()]
-        marked = rows[rows["throttled"].fillna(False).astype(bool)]
         figure = grid.new_figure(style, 1.4 + (1.2 if style.is_narrow else 1.6) * len(shown), 7)
         panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
         colour = next(iter(theme.looks(rows).values())).colour
         for axes, column in zip(panels, shown, strict=True):
             for _, trace in rows.groupby("launch"):
-                axes.plot(_middle_s(trace), trace[column], ".-", color=colour, alpha=0.6)
-            axes.plot(_middle_s(marked), marked[column], "x", color="black")
+                axes.plot(_middle_s(trace), trace[column], color=colour, alpha=0.6, lw=0.8)
+            axes.axvline(found["slowed_after_s"], color="black", ls=":")
             axes.set_ylabel(_TRACES[column])
-        panels[0].set_ylim(0, 1.1 * rows["ops_per_s"].max())
-        panels[0].yaxis.set_major_formatter(FuncFormatter(lambda rate, _: labels.number(rate)))
-        most = 56 if style.is_narrow else style.line_characters
-        panels[0].set_title(style.plain(series_name(rows.iloc[0].to_dict()), most))
+            if column != "cpu_c":
+                axes.set_ylim(0, 1.1 * rows[column].max())
+        for share in (1, found["sustained"]):
+            panels[0].axhline(share * found["early_ops_per_s"], color="black", ls="--", lw=0.7)
+        panels[0].yaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"{rate:,g}"))
+        panels[0].set_title(_title(style, found))
         panels[-1].set(xlabel="time under load (s)", xlim=(0, None))
-        lacking = [name for column, name in _TRACES.items() if column not in shown]
-        caption = "One line per soak, one point per window; a cross marks throttling."
-        yield sheet.chart(
-            figure, caption + (f" Unavailable: {', '.join(lacking)}." if lacking else "")
-        )
+        caption = "One line for each soak. The dashed lines are the early and the sustained rate."
+        if found["verdict"] == "slowed":
+            caption += " The dotted one is when it slowed."
+        if lacking := [name for column, name in _TRACES.items() if column not in shown]:
+            caption += f" Unavailable: {', '.join(lacking)}."
+        yield sheet.chart(figure, caption)
 
 
 @plot
-def plot_temperatures(style: Style, windows: pd.DataFrame) -> Iterator[Chart]:
+def plot_against_temperature(
+    style: Style, warmed_up: pd.DataFrame, table: pd.DataFrame
+) -> Iterator[Chart]:
+    for sheet in sheets.one_each(style, warmed_up, CASE):
+        rows = sheet.groups[0]
+        [found] = table.merge(rows[CASE].head(1)).to_dict("records")
+        figure = grid.new_figure(style, 2.8 if style.is_narrow else 3.4, 6.5)
+        axes = figure.add_subplot(title=_title(style, found), xlabel="CPU temperature (°C)")
+        colour = next(iter(theme.looks(rows).values())).colour
+        axes.plot(rows["cpu_c"], rows["percent"], ".", color=colour, alpha=0.4, mew=0)
+        axes.axvline(found["slowed_at_c"], color="black", ls=":")
+        axes.set(ylabel="rate (% of the early rate)", ylim=(0, 1.1 * rows["percent"].max()))
+        caption = "One point for each step of each soak, without any slow start."
+        if not math.isnan(found["correlation"]):
+            caption += f" The correlation is {with_unit(found, 'correlation', '')}."
+        if not math.isnan(found["slowed_at_c"]):
+            caption += " The dotted line is where it slowed."
+        yield sheet.chart(figure, caption)
+
+
+def _title(style: Style, row: labels.Row) -> str:
+    return style.plain(series_name(row), 56 if style.is_narrow else style.line_characters)
+
+
+@plot
+def plot_temperatures(style: Style, steps: pd.DataFrame) -> Iterator[Chart]:
     """A panel per case with a line per device. Kinds are never set against each other."""
-    for kind, rows in windows.dropna(subset="cpu_c").groupby("kind"):
+    for kind, rows in steps.dropna(subset="cpu_c").groupby("kind"):
         devices = sorted(rows["device"].unique())
         colours = dict(zip(devices, theme.COLOURS, strict=False))
         cases = [own for _, own in rows.groupby([name for name in CASE if name not in DEVICE])]
@@ -236,13 +222,15 @@ def plot_temperatures(style: Style, windows: pd.DataFrame) -> Iterator[Chart]:
             axes.set_ylim(rows["cpu_c"].min() - 1, rows["cpu_c"].max() + 1)
             for device, colour in colours.items():
                 own = case[case["device"] == device]
-                spread = own.groupby(_middle_s(own))["cpu_c"].agg(["min", "median", "max"])
-                axes.plot(spread["median"], ".-", color=colour)
+                by_step = own.groupby(own.groupby("launch").cumcount())
+                spread = by_step["cpu_c"].agg(["min", "median", "max"])
+                spread = spread.set_axis(by_step["start_s"].mean())
+                axes.plot(spread["median"], color=colour)
                 axes.fill_between(
                     spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0
                 )
         grid.set_title(style, figure, f"{sheets.devices_title(colours)} ({kind})")
-        grid.legend(style, figure, {name: theme.Look(c, ".") for name, c in colours.items()})
+        grid.legend(style, figure, {name: theme.Look(c, "") for name, c in colours.items()})
         caption = (
             f"Median and range of the soaks of {len(drawn)} of "
             f"{labels.count(len(cases), 'case')}, "
@@ -251,5 +239,5 @@ def plot_temperatures(style: Style, windows: pd.DataFrame) -> Iterator[Chart]:
         yield Chart(str(kind), caption, figure)
 
 
-def _middle_s(windows: pd.DataFrame) -> pd.Series:
-    return windows["start_s"] + windows["width_s"] / 2
+def _middle_s(steps: pd.DataFrame) -> pd.Series:
+    return steps["start_s"] + steps["wall_s"] / 2

@@ -11,7 +11,6 @@ from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, first_true, group_ids
 from cipherstats.core.labels import count
 from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.experiments import groups
 from cipherstats.plots import grid, sheets, theme
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
@@ -19,6 +18,7 @@ from cipherstats.present.styles import Style
 from cipherstats.present.wording import absent, sentences, series_name, with_unit
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA, Estimate, holm
+from cipherstats.timing import groups
 
 
 def cells(samples: pd.DataFrame) -> pd.DataFrame:

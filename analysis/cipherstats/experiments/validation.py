@@ -3,8 +3,9 @@
 Nothing here is a measurement. Each trial says whether the two methods reported an effect.
 """
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,18 +13,18 @@ from numpy.random import Generator
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from cipherstats.core.keys import Floats
+from cipherstats.core.keys import ENDS, Floats
 from cipherstats.core.labels import number
 from cipherstats.core.thresholds import USUAL
-from cipherstats.experiments import energy, groups
+from cipherstats.experiments import energy, simulated
 from cipherstats.experiments.simulated import autoregressive
 from cipherstats.plots import grid, sheets, theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.present.styles import Style
 from cipherstats.present.wording import with_unit
-from cipherstats.stats import ardl
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA
+from cipherstats.timing import groups, heat
 
 MOST_FALSE_PERCENT = 7.5
 
@@ -56,10 +57,14 @@ def _warming_c(random: Generator, seconds: int) -> Floats:
 
 
 def _soak(random: Generator, planted: bool) -> tuple[bool, bool]:
-    cpu_c = _warming_c(random, 600)
-    noise = autoregressive(random, 600, 0.9, 0.02) + random.normal(0, 0.01, 600)
-    log_rate = noise - 0.01 * planted * cpu_c
-    return _correlated(cpu_c, log_rate), ardl.fit([(log_rate, cpu_c)]).p_value < ALPHA
+    traces = []
+    for _ in range(3):
+        cpu_c, ones = _warming_c(random, 600), np.ones(600)
+        noise = autoregressive(random, 600, 0.9, 0.02) + random.normal(0, 0.01, 600)
+        rate = np.exp(noise - 0.01 * planted * cpu_c)
+        traces.append(heat.Trace(np.arange(600.0), ones, rate, np.nan * ones, cpu_c))
+    correlations = [each["correlation_z"] for each in heat.measures(traces, 20, USUAL)]
+    return _correlated(cpu_c, rate), _differs(np.array(correlations))
 
 
 def _preheat(drift: float) -> Callable[[Generator, bool], tuple[bool, bool]]:
@@ -108,7 +113,7 @@ def _energy(random: Generator, planted: bool) -> tuple[bool, bool]:
 
 _RANDOMISED = ("slope of time on temperature", "randomised pairs", "5% slower when preheated")
 QUESTIONS = [
-    Question("temperature in a soak", "Pearson on the traces", "ARDL", "1% per °C", _soak),
+    Question("temperature in a soak", "Pearson on one trace", "t across soaks", "1% per °C", _soak),
     Question("preheating", *_RANDOMISED, _preheat(0)),
     Question("preheating, with drift", *_RANDOMISED, _preheat(0.2)),
     Question(
@@ -136,12 +141,44 @@ def rates(question: Question, nulls: int = 1000, planted: int = 200, seed: int =
         hits = np.sum(
             [question.trial(random, name != "false_percent") for _ in range(trials)], axis=0
         )
-        # Clopper and Pearson's interval.
-        low, high = proportion_confint(hits, trials, ALPHA, method="beta")
-        table[[name, f"{name}_low", f"{name}_high"]] = 100 * np.column_stack(
-            [hits / trials, low, high]
-        )
+        table = table.assign(**_percent(name, hits, trials))
     return table
+
+
+def _percent(name: str, hits: Any, trials: int) -> dict[str, Any]:
+    """With Clopper and Pearson's interval."""
+    values = (hits / trials, *proportion_confint(hits, trials, ALPHA, method="beta"))
+    return {name + end: 100 * value for end, value in zip(ENDS, values, strict=True)}
+
+
+def throttles(seeds: Sequence[int] = range(5000, 5100)) -> pd.DataFrame:
+    """How often a simulated phone is said to slow, and how often its loss is right to 3 points."""
+    rows = []
+    for shape, slow_start in itertools.product(simulated.SHAPES, (False, True)):
+        soaks = pd.DataFrame(
+            simulated.SERIES | {"device": str(seed), "variant": "soak"} | each
+            for seed in seeds
+            for traces in [simulated.throttling(seed, shape, slow_start)]
+            for each in heat.measures(traces, simulated.WINDOW_S, USUAL)
+        )
+        found = heat.summary(soaks.assign(watched=False, throttled_after_s=np.nan))
+        is_said, throttles = found["verdict"] == "slowed", shape != "none"
+        is_near = (found["sustained"] - (1 - simulated.LOSS * throttles)).abs() <= 0.03
+        rows.append(
+            {"device": "simulation", "kind": "simulated", "shape": shape, "slow_start": slow_start}
+            | _percent("said_to_slow_percent", is_said.sum(), len(found))
+            | _percent("right_percent", (is_near & (is_said == throttles)).sum(), len(found))
+        )
+    return pd.DataFrame(rows)
+
+
+def throttles_answer(table: pd.DataFrame) -> str:
+    steady, slowing = table[table["shape"] == "none"], table[table["shape"] != "none"]
+    return (
+        f"In simulation, a loss of {simulated.LOSS:.0%} is found and sized within 3 points on at "
+        f"least {number(slowing['right_percent'].min())}% of phones, whatever its shape. At most "
+        f"{number(steady['said_to_slow_percent'].max())}% of the others are said to slow."
+    )
 
 
 def all_rates() -> pd.DataFrame:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cipherstats.comparisons import crossing
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, KEY, as_text, group_ids
 from cipherstats.core.thresholds import USUAL
-from cipherstats.experiments import groups, jni, simulated, soak
+from cipherstats.experiments import simulated, soak
 from cipherstats.io import raw_lines
 from cipherstats.page import Page
 from cipherstats.size_model import model
-from cipherstats.timing import conditions
+from cipherstats.timing import conditions, groups
 from cipherstats.timing.summary import launch_medians
 
 _FEWEST = 3
@@ -62,7 +63,7 @@ def jni_call(page: Page) -> Source:
     """The JNI call that pins its arrays, at its smallest size."""
     rows = groups.of(page.read("experiment_samples"), "jni").query("arm == 'critical'")
     for _, own in groups.each(rows, CASE):
-        parts = jni.paired_batches(own).groupby("part")
+        parts = crossing.paired_batches(own).groupby("part")
         is_plain = all(_is_plain(each) for _, each in parts) and own["launch"].nunique() >= _FEWEST
         if is_plain and (source := _from_runs(page, own)):
             return source
@@ -71,9 +72,9 @@ def jni_call(page: Page) -> Source:
 
 
 def soaks(page: Page) -> Source:
-    """The soaks of a case whose temperature was read often enough. It has no `lines`."""
+    """The soaks of a case whose temperature changed. It has no `lines`."""
     rows = groups.of(page.read("experiment_samples"), "soak")
-    fitted = soak.temperature_effect(rows).dropna(subset="rate_percent_per_c")
+    fitted = soak.telling(page.results.heat, page.results.heat).dropna(subset="percent_per_c_low")
     rows = (
         rows.merge(fitted[CASE].head(1)) if len(fitted) else simulated.soaks(1, percent_per_c=-0.5)
     )

@@ -77,7 +77,8 @@ class Page:
         if self.thresholds == USUAL and not any(self._selection.values()):
             self._tidy()
             return Results.load(self.study)
-        return Results(lambda: self.read("samples"), self.thresholds)
+        experiments = partial(self.read, "experiment_samples")
+        return Results(partial(self.read, "samples"), self.thresholds, experiments=experiments)
 
     def read(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """A tidy table. Text comes as categories, which take a twentieth of the memory."""

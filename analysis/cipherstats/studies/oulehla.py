@@ -12,7 +12,6 @@ from cipherstats import audit
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, KEY, ORDINARY, TASK, as_text, by_device, first_true
 from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.experiments import groups
 from cipherstats.plots import theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.panels import panels
@@ -23,6 +22,7 @@ from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import shared
 from cipherstats.studies.claims import Claim, Hearing, Ranking, Verdict, judge
+from cipherstats.timing import groups
 from cipherstats.timing.summary import case_times, first_reports, launch_medians
 
 # Columns that say nothing in this study's tables.

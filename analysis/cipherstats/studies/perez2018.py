@@ -4,17 +4,20 @@ from functools import partial
 
 import pandas as pd
 
+from cipherstats.comparisons import crossing
 from cipherstats.comparisons.factors import factor_ratios
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text
-from cipherstats.core.names import with_traits
+from cipherstats.core.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text, first_true, group_ids
+from cipherstats.core.names import with_traits, written
 from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.experiments import groups, jni, preheat, time_of_day
-from cipherstats.present.wording import sentences
+from cipherstats.experiments import preheat, time_of_day
+from cipherstats.present.wording import absent, sentences, with_unit
 from cipherstats.studies import shared
 from cipherstats.studies.claims import Claim, Hearing, Ranking, Verdict, judge
+from cipherstats.timing import groups
 from cipherstats.timing.summary import case_times, first_reports
 
+_CLAIMED_PERCENT = 0.01
 _LIBRARIES = {
     "boringssl": "BoringSSL",
     "bouncycastle": "Bouncy Castle",
@@ -51,7 +54,7 @@ FASTEST = {
 }
 _PLOTTED = "The thesis only plots them."
 JNI = Claim(
-    f"JNI costs at most {jni.CLAIMED_PERCENT}%",
+    f"JNI costs at most {_CLAIMED_PERCENT}%",
     "chapter 7, table 7.1",
     "perez2018",
     ("a round trip",),
@@ -137,13 +140,71 @@ def support(printed: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
 
 def round_trips(printed: pd.DataFrame, experiments: pd.DataFrame) -> pd.DataFrame:
     """The time to pass a `String` to C and back."""
-    calls = jni.overheads(jni.launches(experiments))
+    calls = crossing.overheads(crossing.launches(experiments))
     ours = calls[(calls["rung"] == "string") & calls["size_bytes"].between(128, 1024)]
     columns = [*DEVICE, "core", "route", "size_bytes", "time_ns", "time_ns_low", "time_ns_high"]
     both = pd.concat([printed.loc[printed["route"] == "jni", columns], ours[columns]])
     return both.assign(audit="", name="a round trip").sort_values(
         [*DEVICE, "size_bytes"], ignore_index=True
     )
+
+
+def trips_beside_encryption(published: pd.DataFrame) -> pd.DataFrame:
+    """The thesis's round trip (table 7.1) beside its encryption of as many bytes (table 7.4)."""
+    rows = as_text(published[(published["study"] == "perez2018") & published["sound"]])
+    same = [*DEVICE, "size_bytes"]
+    trips = rows.loc[rows["table"] == "7.1", [*same, "time_ns"]]
+    work = rows.loc[rows["table"] == "7.4", [*same, "library", "algorithm", "time_ns"]]
+    table = work.rename(columns={"time_ns": "encrypt_ns"}).merge(
+        trips.rename(columns={"time_ns": "round_trip_ns"}), on=same
+    )
+    table["round_trip_percent"] = 100 * table["round_trip_ns"] / table["encrypt_ns"]
+    return table.sort_values(same, ignore_index=True)
+
+
+def thesis_answer(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "data/published lacks the thesis's tables 7.1 and 7.4."
+    least, most = map(labels.number, table["round_trip_percent"].agg(["min", "max"]))
+    return (
+        f"By the thesis's own tables (published), a round trip takes {least}% to {most}% of the "
+        "time to encrypt as many bytes, against the "
+        f"{_CLAIMED_PERCENT}% that it claims. It printed one value per case, so there is "
+        "no interval. Values that the audit excludes are left out."
+    )
+
+
+def crossing_shares(experiments: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> pd.DataFrame:
+    """The crossing's share of a cipher's whole call from Java, and what that makes of the claim.
+
+    An interval far below zero shows a bias in the baseline, and no crossing that is free.
+    """
+    rows = crossing.launches(experiments, thresholds=thresholds).query("rung == 'cipher'")
+    means = rows[["overhead_ns", "time_ns"]].groupby(group_ids(rows, CASE)).transform("mean")
+    # Each launch's part in the ratio of the two means (the delta method).
+    departure = rows["time_ns"] / means["time_ns"] - 1
+    share = (rows["overhead_ns"] - means["overhead_ns"] * departure) / means["time_ns"]
+    parts = rows.assign(crossing_percent=100 * share, whole=100)
+    table = crossing.differences(parts, CASE, crossing_percent="whole")
+    low, high = table["crossing_percent_low"], table["crossing_percent_high"]
+    holds = (low >= -_CLAIMED_PERCENT) & (high <= _CLAIMED_PERCENT)
+    verdicts = {"refuted": low > _CLAIMED_PERCENT, "holds": holds}
+    return table.assign(claim=first_true(verdicts, "undecided"))
+
+
+def shares_answer(shares: pd.DataFrame) -> list[str]:
+    def sentence(rows: pd.DataFrame) -> str:
+        least = rows.sort_values("size_bytes").iloc[0].to_dict()
+        claims = rows["claim"].value_counts()
+        return (
+            "the crossing's share of the whole call is "
+            f"{with_unit(least, 'crossing_percent', '%')} "
+            f"for {labels.size(least['size_bytes'])} of {written(least['algorithm'])}. Of "
+            f"{labels.count(len(rows), 'case')}, the claim is refuted in "
+            f"{claims.get('refuted', 0)} and holds in {claims.get('holds', 0)}."
+        )
+
+    return sentences(shares, sentence, absent("JNI calls", "jni"))
 
 
 def trip_bars(trips: pd.DataFrame) -> pd.DataFrame:
@@ -236,7 +297,7 @@ def _jni_share(rows: pd.DataFrame) -> Verdict:
         f"{labels.quantity(row, 'time_ns')}: {span} of "
         "the time that the native libraries take to encrypt as much with AES."
     )
-    return Verdict.of(evidence, least > jni.CLAIMED_PERCENT, most <= jni.CLAIMED_PERCENT)
+    return Verdict.of(evidence, least > _CLAIMED_PERCENT, most <= _CLAIMED_PERCENT)
 
 
 def _temperature(rows: pd.DataFrame) -> Verdict:

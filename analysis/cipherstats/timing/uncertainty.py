@@ -15,7 +15,7 @@ from cipherstats.core.thresholds import Thresholds
 from cipherstats.stats.intervals import Estimate, divide, means, totals, two_stage_means, welch
 from cipherstats.stats.pairs import Pairs
 
-COLUMNS = ("added", "campaign", "slowdown", "top_mhz", "conversion_sd")
+COLUMNS = ("added", "campaign", "slowdown", "top_mhz", "conversion_sd", "crossing_sd")
 """What these functions read of a table of launches, besides its keys. Any may be missing."""
 
 # Interleaved libraries drift apart only as far as their code differs. Pairs within 1% of each other
@@ -48,7 +48,7 @@ def campaign_sd(
     of_top = np.hypot(thresholds.campaign_sd_top_clock, _of(launches, case, "conversion_sd"))
     of_clock = np.where(_has(launches, case, "top_mhz"), of_top, thresholds.campaign_sd_any_clock)
     of_clock *= _has(launches, case, "slowdown") & (column == "time_ns")
-    assumed = np.linalg.norm([work, slowed, of_clock], axis=0)
+    assumed = np.linalg.norm([work, slowed, of_clock, _of(launches, case, "crossing_sd")], axis=0)
     return np.asarray(np.fmax(assumed, measured_sd(launches, case, column)))
 
 
@@ -86,11 +86,14 @@ def log_ratios(
     )
     work, has_clock = work_sd(launches, case, thresholds), _has(launches, case, "top_mhz")
     slowed, converted = _slowed_sd(launches, case), _of(launches, case, "conversion_sd")
-    # A spell or a clock that both sides met cancels, unless only one of the times is converted.
+    crossed = _of(launches, case, "crossing_sd")
+    # A spell, a clock or a JNI crossing that both sides have cancels, unless only one of the times
+    # is converted.
     parts = [
         difference_sd(by_round.point_estimate, np.maximum(work[a], work[b])),
         slowed[a] - slowed[b],
         converted[a] - converted[b],
+        crossed[a] - crossed[b],
         thresholds.campaign_sd_any_clock * (has_clock[a] != has_clock[b]),
     ]
     measured = _between(departures, pair, len(pairs), _campaigns(launches)[row_a])

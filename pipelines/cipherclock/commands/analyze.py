@@ -15,6 +15,7 @@ from cipherclock.raw.schema import Status
 from cipherclock.results import tables
 from cipherclock.tidy.runs import Tables
 from cipherstats import Results, plots, size_model
+from cipherstats.comparisons import crossing
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, ENDS, KEY, by_device
 from cipherstats.experiments import app_costs, energy, jni, preheat, soak, time_of_day
@@ -22,14 +23,23 @@ from cipherstats.io.csv_file import save_csv
 from cipherstats.page import saving
 from cipherstats.present import answers, methods_text, views
 from cipherstats.present.styles import SCREEN, Style
+from cipherstats.timing import heat
 
 _MOST_ROWS_SHOWN, _MOST_WARNINGS = 200, 10
 _TRAITS = [name for name in CASE if name not in ("kind", "library", "algorithm")]
 
 
-def write_results(samples: pd.DataFrame, out: Path, style: Style = SCREEN) -> pd.DataFrame:
-    """Write `out/tables/*.csv` and `out/figures/`, and return the summary."""
-    results = Results.of(samples)
+def write_results(
+    samples: pd.DataFrame,
+    out: Path,
+    style: Style = SCREEN,
+    tidy: Mapping[str, pd.DataFrame] | None = None,
+) -> pd.DataFrame:
+    """Write `out/tables/*.csv` and `out/figures/`, and return the summary.
+
+    `tidy` has the experiments' tidy tables, by name.
+    """
+    results = Results.of(samples, experiments=tidy["experiment_samples"] if tidy else None)
     shown = labels.of_imported(results.summary)
     summary, segments = (labels.labelled(t, shown) for t in (results.summary, results.segments))
     tables.write(results, out / "tables")
@@ -42,6 +52,8 @@ def write_results(samples: pd.DataFrame, out: Path, style: Style = SCREEN) -> pd
     }
     for name, figures in charts.items():
         saving.save_charts(figures, out / "figures" / name, style)
+    if tidy:
+        _write_experiments(results, tidy, out, style)
     marked = (summary["audit"] != "").sum()
     if marked:
         excluded = (summary["audit"] == "excluded").sum()
@@ -52,10 +64,15 @@ def write_results(samples: pd.DataFrame, out: Path, style: Style = SCREEN) -> pd
     return results.summary
 
 
-def write_experiments(tidy: Mapping[str, pd.DataFrame], out: Path, style: Style = SCREEN) -> None:
-    """From the tidy tables by name. An experiment that was not run leaves no file."""
+def _write_experiments(
+    found: Results, tidy: Mapping[str, pd.DataFrame], out: Path, style: Style
+) -> None:
+    """Beside `heat` and `jni`, what was not run leaves no file."""
     samples, costs = tidy["experiment_samples"], tidy["app_costs"]
-    paired, windows = jni.launches(samples), soak.windows(samples)
+    called = crossing.from_java(found.not_excluded, found.jni)
+    java = crossing.in_java(samples, found.not_excluded)
+    ratios, steps = crossing.against_providers(called, java), soak.steps(samples)
+    points = soak.warmed_up(soak.telling(steps, found.heat), heat.launches(samples))
     pairs, slots = preheat.effect(samples), time_of_day.effects(time_of_day.cells(samples))
     joules = energy.estimates(tidy["energy_windows"])
     first, single = app_costs.first_calls(costs), app_costs.single_calls(costs)
@@ -68,9 +85,9 @@ def write_experiments(tidy: Mapping[str, pd.DataFrame], out: Path, style: Style 
         "threads": (rates, app_costs.plot_threads(rates)),
         "code_size": (code, app_costs.plot_code_sizes(code)),
         "sensors": (tidy["sensors"], None),
-        "jni": (jni.costs(paired), jni.plot_overhead(jni.overheads(paired))),
-        "soak": (soak.summary(soak.launches(windows)), soak.plot_rates(windows)),
-        "temperature_effect": (soak.temperature_effect(samples), soak.plot_temperatures(windows)),
+        "jni_from_java": (crossing.times(called), None),
+        "jni_break_even": (crossing.break_even(ratios), jni.plot_against_platform(ratios)),
+        "jni_sums": (crossing.sums(called, java), None),
         "preheat": (pairs, preheat.plot_effect(pairs)),
         "time_of_day": (slots, time_of_day.plot_slots(slots)),
         "energy": (joules, energy.plot_estimates(joules)),
@@ -80,6 +97,14 @@ def write_experiments(tidy: Mapping[str, pd.DataFrame], out: Path, style: Style 
             save_csv(table, out / "tables" / f"{name}.csv")
         if len(table) and charts:
             saving.save_charts(charts, out / "figures" / name, style)
+    of_result_tables = {
+        "jni": jni.plot_overhead(crossing.overheads(crossing.launches(samples))),
+        "soak": soak.plot_rates(steps, found.heat),
+        "temperature": soak.plot_temperatures(steps),
+        "temperature_effect": soak.plot_against_temperature(points, found.heat),
+    }
+    for name, charts in of_result_tables.items():
+        saving.save_charts(charts, out / "figures" / name, style)
 
 
 def _write_for_a_paper(
@@ -101,8 +126,7 @@ def _write_for_a_paper(
 def present(loaded: Tables, out: Output, as_json: bool, style: Style = SCREEN) -> None:
     """Replace the tables and figures in `out`, and print the summary."""
     with out.replacing() as new:
-        rows = write_results(loaded.samples, new, style)
-        write_experiments(loaded.experiments, new, style)
+        rows = write_results(loaded.samples, new, style, loaded.experiments)
         # Other tools' files do not say what each result ran on, or which check it had.
         if len(loaded.cases):
             save_csv(loaded.cases, new / "tables/cases.csv")

@@ -21,7 +21,6 @@ from cipherclock.results import tables
 from cipherclock.tidy import imported, inputs, published, tidy
 from cipherstats import KEY, Results
 from cipherstats.core import labels
-from cipherstats.io import parquet
 
 _TABLE_FOLDERS = (f"{tidy.FOLDER}/", f"{tables.PUBLISHED}/")
 _MOST_SHOWN, _LINE_CHARS = 10, 100
@@ -143,8 +142,7 @@ def _derive(stated: Path, derived: Path, description: Description) -> None:
         shutil.copyfile(path, copy)
     listing.read(raw).write(derived / listing.FOLDER)
     tidy.write(derived, published.read())
-    samples = parquet.read_table(derived / tidy.FOLDER / "samples.parquet")
-    tables.write(Results.of(samples), derived / tables.PUBLISHED)
+    tables.write(Results.of_tidy(derived / tidy.FOLDER), derived / tables.PUBLISHED)
     contents.complete(derived, description)
 
 

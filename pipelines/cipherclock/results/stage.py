@@ -31,6 +31,6 @@ def write(study: Path) -> None:
 
 def _analyse(study: Path) -> None:
     """The files keep the devices' names, and only readers see their labels."""
-    results = Results.of(parquet.read_table(study / parquet.FOLDER / "samples.parquet"))
+    results = Results.of_tidy(study / parquet.FOLDER)
     results.save(study)
     tables.write(results, study / tables.STORED)

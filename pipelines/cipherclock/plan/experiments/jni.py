@@ -10,7 +10,7 @@ from cipherclock.common.errors import InputError
 from cipherclock.plan.planned import Experiment, Planned
 from cipherclock.raw.schema import Scope
 
-_CIPHERS = ("aes-128-ctr", "aes-192-ctr", "aes-256-ctr")
+_CIPHERS = ("aes-128-ctr", "aes-192-ctr", "aes-256-ctr", "aes-256-gcm")
 _COPY = Algorithm("copy", "crossing", nonce_bytes=16)
 _WAYS_OF_PASSING = {
     "direct": _COPY,
@@ -35,8 +35,8 @@ class Jni(Experiment):
             raise InputError(
                 "the suite",
                 f"the experiment jni cannot use {series.library}'s {series.algorithm} like this",
-                "Give its group Java libraries, `algorithms: aes-128-ctr`, and no scopes or "
-                "hardware.",
+                "Give its group Java libraries, the algorithm aes-128-ctr or aes-256-gcm, and no "
+                "scopes or hardware.",
             )
         if series.operation != "encrypt":
             return

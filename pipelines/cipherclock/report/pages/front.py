@@ -13,6 +13,7 @@ from cipherclock.report.pages.data import Campaign
 from cipherclock.results import wording
 from cipherclock.tidy import dates
 from cipherstats import plots
+from cipherstats.comparisons import crossing
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE
 from cipherstats.core.names import prominence, written
@@ -59,6 +60,9 @@ def page(campaign: Campaign, folder: Path) -> Front:
         "When": " to ".join(dict.fromkeys(dates.span(cases))) or "not recorded",
         "Precision": _precision(summary, campaign.results.comparison),
     }
+    if len(heat := campaign.results.heat):
+        is_lead = heat["device"] == lead["device"]
+        facts["Heat"] = labels.printable(soak.answer(heat[is_lead] if is_lead.any() else heat)[0])
     figures = list(itertools.islice(_figures(campaign, lead, folder), _MOST_FIGURES))
     names = _some(sorted(map(str, cases["campaign"].unique())), _MOST_DEVICES)
     has_phone = lead["kind"] == "phone" and not lead["device"].endswith(labels.IMPORTED)
@@ -144,13 +148,15 @@ def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Fig
     summary, experiments = campaign.results.summary, campaign.tidy.read("experiment_samples")
     of_kind = summary[summary["kind"] == lead["kind"]]
     lines = plots.time_against_size(own(summary), campaign.results.segments, limit=_PANELS)
-    overheads = jni.plot_overhead(own(jni.overheads(jni.launches(experiments))))
+    overheads = jni.plot_overhead(own(crossing.overheads(crossing.launches(experiments))))
+    heat = campaign.results.heat
+    soaks = soak.plot_rates(own(soak.telling(soak.steps(experiments), heat)), heat)
     keys = plots.time_per_operation(own(summary), limit=2 * _PANELS)
     wanted = [
         ("Time against size", "time_against_size", lines),
         ("Devices side by side", "throughput", plots.side_by_side(of_kind, limit=_PANELS)),
         ("What a call through JNI adds", "jni", overheads),
-        ("Speed and heat under load", "heat", soak.plot_rates(own(soak.windows(experiments)))),
+        ("Speed and heat under load", "heat", soaks),
         ("Throughput", "throughput", plots.throughput(own(summary), limit=_PANELS)),
         ("Keys and signatures", "throughput", keys),
     ]

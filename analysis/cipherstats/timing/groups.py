@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cipherstats.core.keys import Floats, as_text, group_ids, group_names
+from cipherstats.core.keys import KEY, Floats, as_text, group_ids, group_names
 from cipherstats.stats.intervals import Estimate, means, weighted_means
 from cipherstats.timing import conditions
 
@@ -14,6 +14,13 @@ from cipherstats.timing import conditions
 def of(samples: pd.DataFrame, experiment: str) -> pd.DataFrame:
     """One experiment's rows, with names as plain text."""
     return as_text(samples[samples["experiment"] == experiment]).reset_index(drop=True)
+
+
+def none() -> pd.DataFrame:
+    """The samples of no experiment."""
+    numbers = dict.fromkeys(["size_bytes", "launch", "sample"], "int64") | {"time_ns": "float64"}
+    types = dict.fromkeys([*KEY, "experiment", "arm", "part"], "str") | numbers
+    return pd.DataFrame(columns=list(types)).astype(types)
 
 
 def each(table: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
