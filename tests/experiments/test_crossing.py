@@ -78,7 +78,7 @@ def test_a_provider_that_leads_at_large_sizes_ends_the_range():
     [said] = jni.break_even_answer(
         crossing.break_even(crossing.against_providers(*sides(ordinary)))
     )
-    assert "OpenSSL is faster than the platform from 16 B to 1 KiB." in said
+    assert "OpenSSL is faster than the platform from 16 B to 1 KiB, and slower at 2" in said
 
 
 def test_the_sum_is_held_against_the_same_code_really_crossed():

@@ -108,6 +108,7 @@ def _outcome(row: labels.Row) -> str:
     if end < row["size_max_bytes"]:
         where = f" from {labels.size(start)} to {labels.size(end)}"
         where = f" at {labels.size(end)}" if start == end else where
+        where += f", and slower at {count(row['slower'], 'other size')}" * bool(row["slower"])
     return f"faster than the platform{where}"
 
 

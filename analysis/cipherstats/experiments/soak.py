@@ -172,7 +172,7 @@ def plot_rates(style: Style, steps: pd.DataFrame, table: pd.DataFrame) -> Iterat
                 axes.set_ylim(0, 1.1 * rows[column].max())
         for share in (1, found["sustained"]):
             panels[0].axhline(share * found["early_ops_per_s"], color="black", ls="--", lw=0.7)
-        panels[0].yaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"{rate:,g}"))
+        panels[0].yaxis.set_major_formatter(FuncFormatter(lambda rate, _: number(rate)))
         panels[0].set_title(_title(style, found))
         panels[-1].set(xlabel="time under load (s)", xlim=(0, None))
         caption = "One line for each soak. The dashed lines are the early and the sustained rate."

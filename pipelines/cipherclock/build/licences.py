@@ -34,7 +34,7 @@ def of(library: str, route: Route, compiler: Compiler, own: OwnLibrary | None) -
         route in (Route.APP_PROCESS, Route.APK) and traits and traits.part_of_android and not own
     )
     if library == jni.LIBRARY:
-        texts |= _of_pinned("mbedtls")
+        texts |= _of_pinned("mbedtls") | _of_pinned("libsodium")
     elif traits and sources.is_pinned(traits.name) and not (is_supplied or (own and own.folder)):
         texts |= _of_pinned(traits.name)
     if route == Route.NATIVE and not is_supplied:
