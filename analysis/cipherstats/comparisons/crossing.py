@@ -109,7 +109,7 @@ def _lines(way: pd.DataFrame) -> list[dict[str, float]]:
     # Noise is proportional to the time, so least squares is weighted by that.
     design = np.vander(time_ns.index.to_numpy(np.float64), min(2, len(time_ns)), increasing=True)
     solve = np.linalg.pinv(design / time_ns.to_numpy()[:, None]) / time_ns.to_numpy()
-    shared = way[["campaign_sd", "work_sd"]].max().to_dict()
+    shared = {name: way[name].max() for name in ("campaign_sd", "work_sd")}
     shared |= zip(("fixed_whole", "per_byte_whole"), solve @ time_ns.to_numpy(), strict=False)
     return [
         shared | dict(zip(("fixed_ns", "per_byte_ns"), each, strict=False))
@@ -216,7 +216,7 @@ def break_even(ratios: pd.DataFrame) -> pd.DataFrame:
 
 
 def _meeting(rising: pd.DataFrame) -> dict[str, float]:
-    found = {}
+    found: dict[str, float] = {}
     for end in ENDS:
         behind_ns = ((rising[f"ratio{end}"] - 1) * rising["provider_ns"]).to_numpy()
         if not (behind_ns > 0).any():
