@@ -1,11 +1,13 @@
 """`cipherclock gate`. No verdict here rests on less than a factor of ten in time."""
 
 import json
+import re
+from xml.etree import ElementTree
 
 import pytest
 
 from own import acme
-from study import CIPHERCLOCK
+from study import CIPHERCLOCK, ROOT
 
 SLOW = f"for (volatile int n = 0; n < 500; n++) {acme.CALL}"
 
@@ -28,14 +30,64 @@ def test_a_slower_candidate_is_stopped(study):
     [case] = found["cases"]
     assert (found["passed"], case["verdict"]) == (False, "slower")
     assert case["ratio_low"] > 10
-    assert "**Not passed:** after 0.1 against before 0.1" in printed
+    assert re.search(r"Not passed:\*\* after 0.1 \(\w{8}\) against before 0.1", printed)
+    assert case["candidate_ns"] == pytest.approx(case["baseline_ns"] * case["ratio"])
+    assert not found["identical"]
+
+    [suite] = ElementTree.parse(study.folder / "out/junit.xml").getroot()
+    assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("1", "1", "0")
+    assert suite.find("testcase[@name='sha-256 hash at 64 B']/failure").get("type") == "slower"
+    hashed = suite.find("properties/property[@name='candidate.content_sha256']")
+    assert hashed.get("value") == found["candidate"]["content_sha256"]
+
+    measures = json.loads((study.folder / "out/bencher.json").read_text())["sha-256 hash at 64 B"]
+    assert measures["latency"] == {"value": pytest.approx(case["candidate_ns"])}
+    bounds = {"value": "ratio", "lower_value": "ratio_low", "upper_value": "ratio_high"}
+    assert measures["time-ratio"] == pytest.approx({key: case[n] for key, n in bounds.items()})
+
+
+def test_the_manual_s_recipe_takes_a_fresh_baseline_in_a_workspace_that_is_kept(study):
+    manual = (ROOT / "docs/gate.md").read_text()
+    [suite], [recipe] = (
+        re.findall(rf"```{kind}\n(.*?)```", manual, re.S) for kind in ("yaml", "sh")
+    )
+    brief = f"{acme.BRIEF}precision: 2%\nbudget_s: 1\n{suite.replace('[64, 16KiB]', '64')}"
+    (study.folder / "gate.yaml").write_text(brief)
+    git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.org")
+    study.run(*git, "init", "--quiet", "--initial-branch=main")
+    study.run(*git, "remote", "add", "origin", ".")
+
+    def commit():
+        study.run(*git, "add", "libs")
+        study.run(*git, "commit", "--quiet", "--message=change")
+
+    adapter = acme.in_c(study.folder, "acme", acme.CALL, SLOW)
+    commit()
+    adapter.write_text(adapter.read_text().replace(SLOW, acme.CALL))
+    study.run("sh", "-c", recipe)
+    commit()
+    adapter.write_text(adapter.read_text().replace(acme.CALL, SLOW))
+    assert "1 slower" in study.run("sh", "-c", recipe, status=1)
+
+    study.run(*git, "remote", "remove", "origin")
+    study.run("sh", "-c", recipe, status=128)
+    assert not (study.folder / "gate").exists()
+
+
+def test_two_sides_with_the_same_content_get_a_remark(study):
+    printed, found = gate(study, acme.CALL, acme.CALL, "99%", status=0)
+    assert found["identical"]
+    assert "Both sides have the same content" in printed
 
 
 def test_a_faster_one_passes_and_its_version_stays_text(study):
     new = f"{SLOW}\n  return 32;\n}}\n" + 'const char *adapter_version(void) { return "<b>|*"; }'
     old = f'{acme.CALL}\n  return 32;\n}}\n\nconst char *adapter_version(void) {{ return "0.1"; }}'
     _, found = gate(study, old, new, "3%", "--baseline=after", "--candidate=before", status=0)
-    assert found["baseline"] == {"library": "after", "version": "<b>|*"}
+    assert (found["baseline"]["library"], found["baseline"]["version"]) == ("after", "<b>|*")
+    junit = ElementTree.parse(study.folder / "out/junit.xml")
+    assert junit.find(".//property[@name='baseline.version']").get("value") == "<b>|*"
+    assert junit.find(".//failure") is None
     assert [each["verdict"] for each in found["cases"]] == ["passed"]
     assert (found["cases"][0]["long_rounds"], found["cases"][0]["rarest_launch"]) == (5, 12)
     assert r"against after \<b\>\|\*" in (study.folder / "out/gate.md").read_text()
@@ -50,6 +102,7 @@ def test_a_candidate_that_does_no_work_is_not_the_faster(study, old, new, verdic
     [case] = found["cases"]
     assert (case["verdict"], case["ratio"]) == (verdict, None)
     assert case["reason"]
+    assert json.loads((study.folder / "out/bencher.json").read_text()) == {}
 
 
 @pytest.mark.parametrize(

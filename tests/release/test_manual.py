@@ -29,7 +29,7 @@ PAGES = {
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
 }
 NOT_PROGRAMS = {"csv", "java", "json", "text", "toml", "yaml"}
-OTHERS_TOOLS = {".", "cd", "echo", "git", "mkdir", "pip", "sh", "tar", "uv"}
+OTHERS_TOOLS = {".", "cd", "echo", "git", "mkdir", "pip", "rm", "set", "sh", "tar", "uv"}
 ONLY_PARSED = {
     r"\b(FILE|NAME|PATH|SELECTION|BEFORE|DATASET)\b|\[|\|": "it is a synopsis",
     r"^(devices|lab)\b": "it looks for phones, or starts a server",

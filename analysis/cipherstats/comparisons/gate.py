@@ -19,6 +19,7 @@ PASSED, SLOWER, UNDECIDED = "passed", "slower", "undecided"
 NEW, UNSUPPORTED = "new", "unsupported"
 """Only the candidate can do the case, or neither can. These do not count."""
 RATIO = ["ratio", "ratio_low", "ratio_high"]
+TIMES = ["baseline_ns", "candidate_ns"]
 COUNTS = ["rounds", "long_rounds", "rarest_launch", "rarest_call"]
 SHORT, LONG = "short", "long"
 # Below this share of the margin that must stay, endless rounds would narrow it by only a tenth.
@@ -55,8 +56,8 @@ def judge(
     """Judge each case that the baseline or the candidate was asked to do.
 
     Takes the tables `samples` and `cases`, and the audit's findings that exclude a case.
-    Returns one row for each: COMPARISON, verdict, reason, each side's version, ratio (the
-    candidate's mean time over the baseline's), ratio_low, ratio_high, rounds, long_rounds,
+    Returns one row for each: COMPARISON, verdict, reason, each side's version and program_sha256,
+    baseline_ns, candidate_ns, their ratio with `_low` and `_high`, rounds, long_rounds,
     rarest_launch and rarest_call (a slow one in so many would have been met), and `needs`: the kind
     of rounds that would narrow the interval most, or none. No case passes without long launches.
     """
@@ -65,7 +66,7 @@ def judge(
     before, after = (_outcomes(outcomes, library) for library in terms[:2])
     table = before.merge(after, how="outer", on=COMPARISON, suffixes=("_baseline", "_candidate"))
     if (rounds := _rounds(samples, terms)).empty:
-        table = table.assign(**dict.fromkeys([*RATIO, *COUNTS], np.nan), needs="")
+        table = table.assign(**dict.fromkeys([*TIMES, *RATIO, *COUNTS], np.nan), needs="")
     else:
         table = table.join(_ratios(rounds, first), on=COMPARISON)
     baseline, candidate = table["status_baseline"], table["status_candidate"]
@@ -100,10 +101,12 @@ def _outcomes(cases: pd.DataFrame, library: str) -> pd.DataFrame:
     """A case that failed in any launch has failed."""
     own = cases[cases["library"] == library]
     order = own["status"].map(_WORST_FIRST).sort_values(kind="stable").index
-    named = own.assign(version=own.groupby(COMPARISON)["library_version"].transform("first"))
-    return named.loc[order].drop_duplicates(COMPARISON)[
-        [*COMPARISON, "status", "reason", "version"]
-    ]
+    facts = own.reindex(columns=["library_version", "program_sha256"])
+    first = facts.groupby([own[name] for name in COMPARISON]).transform("first")
+    named = own[[*COMPARISON, "status", "reason"]].join(first)
+    return (
+        named.loc[order].drop_duplicates(COMPARISON).rename(columns={"library_version": "version"})
+    )
 
 
 def _rounds(samples: pd.DataFrame, terms: Terms) -> pd.DataFrame:
@@ -170,8 +173,11 @@ def _ratios(rounds: pd.DataFrame, first: Rounds) -> pd.DataFrame:
     staying = np.hypot(pd.DataFrame(margins).mask(can_grow, 0).max(axis=1), of_campaigns(value))
     is_settled = narrowable.max(axis=1) <= _SETTLED * staying
     calls = rounds.groupby([*COMPARISON, "is_long"])["calls"].median().groupby(COMPARISON).max()
+    baseline_ns = short.groupby(COMPARISON)["baseline"].mean()
     return pd.DataFrame(
         {
+            "baseline_ns": baseline_ns,
+            "candidate_ns": baseline_ns * np.exp(value),
             "ratio": np.exp(value),
             "ratio_low": np.exp(low),
             "ratio_high": np.exp(high),
