@@ -103,7 +103,8 @@ def test_the_answer_is_about_the_algorithms_that_people_use_library_by_library()
         simulate(3, library="mbedtls", fixed_ns=90, per_byte_ns=2.5, **exact),
     )
     [said] = size_answers.costs(size_model.fit(samples))
-    assert "one. AES-128-GCM encrypt: OpenSSL 200 ns and 1.00 ns, Mbed TLS 90.0 ns and 2.50" in said
+    assert "GCM encrypt, a message costs 200 ns and a byte 1.00 ns in OpenSSL; 90.0 ns and" in said
+    assert said.index("GCM") < said.index("OFB")
 
 
 def test_a_size_that_costs_far_more_per_byte_is_fitted_apart():

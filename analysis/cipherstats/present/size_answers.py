@@ -16,20 +16,19 @@ _MOST_TASKS, _MOST_LIBRARIES = 3, 6
 def costs(fits: pd.DataFrame) -> list[str]:
     """From `size_model.fit`: the algorithms that most people use, library by library."""
 
-    def of_library(row: labels.Row) -> str:
-        cycles = labels.number(row["per_byte_cycles"])
-        return (
-            f"{labels.implementation(row)} {_about(row, 'fixed_ns')} and "
-            f"{_about(row, 'per_byte_ns')}" + f" ({cycles} cycles)" * (cycles != "nan")
-        )
+    def of_library(row: labels.Row, a_byte: str = "") -> str:
+        per_byte = _about(row, "per_byte_ns")
+        if row["per_byte_cycles_low"] > 0:
+            per_byte += f" ({labels.number(row['per_byte_cycles'])} cycles)"
+        return f"{_about(row, 'fixed_ns')} and {a_byte}{per_byte} in {labels.implementation(row)}"
 
     def of_task(rows: pd.DataFrame) -> str:
-        cheapest = rows.nsmallest(_MOST_LIBRARIES, "per_byte_ns").to_dict("records")
-        return f"{labels.task(cheapest[0])}: {', '.join(map(of_library, cheapest))}."
+        first, *rest = rows.nsmallest(_MOST_LIBRARIES, "per_byte_ns").to_dict("records")
+        each = "; ".join([of_library(first, "a byte "), *map(of_library, rest)])
+        return f"For {labels.task(first)}, a message costs {each}."
 
     def sentence(rows: pd.DataFrame) -> str:
-        tasks = " ".join(map(of_task, _most_used(rows)))
-        return written(f"these are the costs of a message and of each byte of a long one. {tasks}")
+        return _as_clause(" ".join(map(of_task, _most_used(rows))))
 
     return sentences(fits[fits["sizes"] >= 2], sentence, "No series has two sizes to join.")
 
@@ -42,6 +41,11 @@ def _about(row: labels.Row, column: str) -> str:
     return (
         labels.quantity({column: row[column]}, column) if row[column] > 0 else "no measurable time"
     )
+
+
+def _as_clause(text: str) -> str:
+    """It follows the device's name."""
+    return written(text[0].lower() + text[1:])
 
 
 def _most_used(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -94,7 +98,7 @@ def crossings(pairs: pd.DataFrame) -> list[str]:
             f"{apart:,}, the lead changes in {len(changing):,}, and "
             f"{len(rows) - apart - len(changing):,} are too close to tell at some size."
         )
-        return written(text[0].lower() + text[1:])
+        return _as_clause(text)
 
     return sentences(pairs, sentence, "No two libraries were measured over the same sizes.")
 

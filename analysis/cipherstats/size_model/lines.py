@@ -38,6 +38,7 @@ def fit_segments(points: pd.DataFrame, thresholds: Thresholds) -> tuple[pd.DataF
     joint, launch_lines = across_launches(points[repeated & usable])
     direct = _directly(points[~repeated & (sizes >= 2)])
     table = table.join(pd.concat([joint, direct, _lone_size(points[sizes == 1])]))
+    table["misfit"] = table["misfit"].round(4)
     p_value, is_far = table["lack_of_fit_p"], table["misfit"] > thresholds.tolerated_misfit
     is_found = is_far & (p_value < thresholds.lack_of_fit_alpha)
     outcomes = {"untested": p_value.isna(), "found": is_found, "inconclusive": is_far}
