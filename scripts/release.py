@@ -122,8 +122,8 @@ def _licence_expression(libraries: Sequence[str], package: Path) -> str:
 
 
 def _pack(project: Path, out: Path) -> None:
-    command = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", out]
-    tools.run(command, project, _UNDATED)
+    hatchling = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]
+    tools.run([*hatchling, "--directory", out], project, _UNDATED)
 
 
 def _bundles(chosen_abis: Sequence[str], libraries: Sequence[str], out: Path) -> None:

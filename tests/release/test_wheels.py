@@ -99,6 +99,11 @@ def test_a_wheel_gives_way_to_a_named_payload_and_to_changed_sources(small, tmp_
     study.configure()
     assert built()[key]["build"] == "another's"
 
+    code_size = "cases: [{experiment: code-size, libraries: mbedtls, algorithms: md5}]"
+    (study.folder / "size.yaml").write_text(code_size)
+    bundle = ("cipherclock", "bundle", "--suite=size.yaml", f"--abi={host_abi()}", "--out=b.sh")
+    assert "that of its whole payload, as tracing it needs cargo" in study.run(*bundle)
+
     del study.params["payload"]
     study.configure()
     (packages / "cipherclock_payloads" / key).write_text("damaged")

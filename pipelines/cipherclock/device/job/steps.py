@@ -4,7 +4,6 @@ import itertools
 import random
 import sys
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
@@ -14,6 +13,7 @@ import msgspec
 
 from cipherclock.build import footprint, sources, tools
 from cipherclock.build.payload import Payload, Program
+from cipherclock.common.console import warn
 from cipherclock.common.files import File
 from cipherclock.device.job import surroundings
 from cipherclock.plan import protocol
@@ -241,15 +241,22 @@ def traced_code(planned: Planned, payload: Payload, abi: str) -> Code:
         return Code(0, "part of Android")
     is_traceable = library not in _UNTRACEABLE and sys.platform == "linux" and not planned.own
     is_traceable = is_traceable and footprint.can_trace_calls()
-    # Whoever has the programs from a wheel may lack the tools that tracing needs.
-    with suppress(tools.Missing):
+    try:
         if builder and not planned.own and planned.is_java:
             return Code(footprint.of_classes(library, _lines(planned)), "loaded classes")
         if builder and is_traceable and builder.compiler != "termux":
             chosen = builder.toolchain_of(abi)
             return Code(footprint.of_calls(library, chosen, _lines(planned)), "linked calls")
+    except tools.Missing as missing:
+        # Whoever has the programs from a wheel may lack the tools that tracing needs.
+        _warn_untraced(library, missing.place)
     program = payload.program(abi, library, planned.series.route, planned.own)
     return Code(sum(each.path.stat().st_size for each in program.files), "whole payload")
+
+
+@cache
+def _warn_untraced(library: str, tool: str) -> None:
+    warn(f"{library}: its code size is that of its whole payload, as tracing it needs {tool}")
 
 
 def _lines(planned: Planned) -> str:
