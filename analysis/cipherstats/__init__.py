@@ -10,6 +10,7 @@ from cipherstats.comparisons.changes import changes
 from cipherstats.comparisons.comparison import compare, fastest
 from cipherstats.comparisons.factors import ratios
 from cipherstats.comparisons.fleet import fleet
+from cipherstats.comparisons.selections import ratio
 from cipherstats.core.keys import KEY
 from cipherstats.core.thresholds import Thresholds
 from cipherstats.io.csv_file import read_csv
@@ -31,6 +32,7 @@ __all__ = [
     "fleet",
     "launch_medians",
     "load_dataset",
+    "ratio",
     "ratios",
     "read_csv",
     "size_model",

@@ -20,7 +20,7 @@ CSV = "device,library,algorithm,operation,size_bytes,launch,time_ns\n{},openssl,
 FINGERPRINT = "[ro.build.fingerprint]: [{}]"
 # Texts that the host wrote, or that the runner has cut down to listed names and patterns.
 NEED_NO_RULE = {
-    "Run": "run campaign version",
+    "Run": "run campaign condition version",
     "Facts": "id abi kernel_cpu_type battery cpuinfo",
     "Series": "library algorithm operation hardware core variant",
     "Launch": "run protocol timing program_sha256 build experiment arm code_basis",

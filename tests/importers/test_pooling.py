@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from cipherclock import importers
 from cipherclock.dataset.verify import verify
 from cipherclock.tidy import inputs, tidy
-from cipherstats import Results, load_dataset, summarize
+from cipherstats import Results, load_dataset, ratios, summarize
 from cipherstats.io.csv_file import save_csv
 from dataset.fixtures import FORMAT_1, pack
 
@@ -179,10 +179,18 @@ def as_csv(raw):
     return path
 
 
-@pytest.mark.parametrize("form", [lambda raw: raw, as_csv], ids=["dataset", "samples.csv"])
-def test_another_studys_campaign_of_the_same_name_stays_apart(ours, form, capsys):
+def test_another_studys_campaign_of_the_same_name_is_a_repeat_on_one_device(ours):
+    loaded = tidy.load(ours)
+    found = ratios(loaded.samples, ["campaign"])
+    assert len(loaded.devices) == 1 and len(found) == len(summarize(loaded.samples))
+    assert found["a"].eq(found["b"] + " (2)").all()
+    alone = [summarize(tidy.load([each]).samples)["time_ns"] for each in ours]
+    assert list(found["ratio"]) == pytest.approx(list(alone[1] / alone[0]))
+
+
+def test_its_samples_alone_do_not_say_what_gave_them_and_so_stay_apart(ours, capsys):
     mine, theirs = ours
-    both = summarize(tidy.load([mine, form(theirs)], pool_campaigns=False).samples)
+    both = summarize(tidy.load([mine, as_csv(theirs)]).samples)
     alone = [summarize(tidy.load([each]).samples) for each in ours]
     assert sorted(both["time_ns"]) == pytest.approx(sorted(pd.concat(alone)["time_ns"]))
     assert "kept apart" in capsys.readouterr().err

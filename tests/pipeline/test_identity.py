@@ -76,17 +76,19 @@ def test_unlike_runs_are_kept_apart(raw, tmp_path, capsys, change, warning, camp
     assert warning in capsys.readouterr().err
     per_case = read.cases.groupby(["device", "algorithm", "variant", "size_bytes"]).size()
     assert list(per_case) == [3] * 12
-    assert set(read.devices["device"]) == set(read.cases["device"])
+    assert list(read.devices["device"]) == list(read.cases["device"].unique())
+    assert len(read.devices) == 1
     if "kernel" in change[0]:
-        assert read.devices["system"].nunique() == 2
+        assert read.experiments["campaigns"]["system"].nunique() == 2
+        apart = "campaign: later" if campaign else "system: 2"
+        assert set(read.cases["variant"]) == {"default", apart}
 
 
-@pytest.mark.parametrize(("pools", "devices", "fate"), [(True, 1, "pooled"), (False, 2, "kept")])
-def test_campaigns_are_never_pooled_in_silence(raw, tmp_path, capsys, pools, devices, fate):
+def test_campaigns_are_never_pooled_in_silence(raw, tmp_path, capsys):
     other = rewrite(raw, OTHER_RUN, OTHER_CAMPAIGN, to=tmp_path / "other.jsonl")
-    read = runs.read([raw, other], pool_campaigns=pools)
-    assert f"(test, later), which are {fate}" in capsys.readouterr().err
-    assert len(read.devices) == devices
+    read = runs.read([raw, other])
+    assert "test, later have one condition, and so are pooled" in capsys.readouterr().err
+    assert len(read.devices) == 1
     assert read.samples["campaign"].value_counts().to_dict() == {"test": 54, "later": 54}
 
 

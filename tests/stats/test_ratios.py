@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from cipherclock import catalogue
-from cipherstats import compare, fleet, ratios
+from cipherstats import compare, fleet, ratio, ratios
 from cipherstats.comparisons.factors import FACTORS
-from stats.simulation import SERIES, coverage, join, simulate, with_host_noise
+from stats.simulation import SERIES, coverage, join, judged, simulate, with_host_noise
 
 ONE_SIZE = {"sizes": [1024], "samples": 1}
 
@@ -29,9 +29,17 @@ ONE_SIZE = {"sizes": [1024], "samples": 1}
         ("variant", "new key, sd-card, text", "new key, text", ("storage", "sd-card", "internal")),
         ("variant", "jpg file", "default", ("content", "jpg file", "random")),
         ("variant", "key import", "default", ("key move", "import", "none")),
+        ("variant", "StrongBox", "default", ("key storage", "StrongBox", "default")),
+        ("variant", "strongbox, key import", "key import", ("key storage", "strongbox", "default")),
+        (
+            "algorithm",
+            "chacha20-poly1305",
+            "aes-256-gcm",
+            ("algorithm", "chacha20-poly1305", "aes-256-gcm"),
+        ),
         ("core", "cpu0-3", "fastest", ("core", "cpu0-3", "fastest")),
         ("route", "apk", "app_process", ("route", "apk", "app_process")),
-        ("device", "phone 10", "phone 9", ("device", "phone 10", "phone 9")),
+        ("device", "phone 1", "phone 2", ("device", "phone 1", "phone 2")),
     ],
 )
 def test_two_cases_that_differ_in_one_factor_give_one_row(column, name_a, name_b, expected):
@@ -50,6 +58,8 @@ def test_two_cases_that_differ_in_one_factor_give_one_row(column, name_a, name_b
         {"algorithm": "aes-256-gcm", "operation": "decrypt"},
         {"device": "other", "kind": "host"},
         {"variant": "samples 30"},
+        {"variant": "condition: hot"},
+        {"algorithm": "rsa-2048-oaep-sha256"},
         {"operation": "keygen"},
     ],
 )
@@ -66,6 +76,102 @@ def test_no_factor_has_more_rows_than_there_are_cases():
     found = ratios(cases.assign(**rest, size_bytes=16, launch=0, time_ns=100.0))
     assert 0.9 * len(cases) < found["factor"].value_counts().max() <= len(cases)
     assert set(found["verdict"]) == {"undecided"}
+
+
+def test_many_devices_each_meet_the_fastest():
+    costs = {"a": 3, "b": 2, "c": 1, "d": 5, "e": 4}
+    phones = (simulate(1, device=name, per_byte_ns=ns, **ONE_SIZE) for name, ns in costs.items())
+    found = ratios(join(*phones))
+    assert (list(found["a"]), set(found["b"])) == (["b", "a", "e", "d"], {"c"})
+
+
+def exchanges():
+    """In rounds whose luck all share, and which only pairing can cancel."""
+    costs_ns = {
+        ("x25519", "agree"): 4e4,
+        ("x25519", "keygen"): 3e4,
+        ("ml-kem-768", "keygen"): 1.5e4,
+        ("ml-kem-768", "encapsulate"): 2e4,
+        ("ml-kem-768", "decapsulate"): 3e4,
+    }
+    samples = join(
+        *(
+            simulate(at, sizes=[0], launch_noise=0.002, fixed_ns=ns, algorithm=name, operation=op)
+            for at, ((name, op), ns) in enumerate(costs_ns.items())
+        )
+    )
+    return samples.assign(time_ns=samples["time_ns"] * 1.3 ** samples["launch"])
+
+
+def test_a_kem_meets_the_agreement_whose_place_it_takes():
+    chosen = ratio(exchanges(), {"algorithm": "ml-kem-*"}, {"algorithm": "x25519"})
+    for found in (ratios(exchanges()).query("factor == 'algorithm'"), chosen):
+        by_operation = found.set_index("operation").sort_index()
+        assert list(by_operation["ratio"]) == pytest.approx([0.75, 0.5, 0.5], rel=0.05)
+        assert (found["ratio_high"] / found["ratio_low"] < 1.25).all()
+        assert found["b"].str.startswith("x25519").all()
+    assert chosen["paired"].all()
+    assert list(chosen["b"]) == ["x25519 agree", "x25519 agree", "x25519 keygen"]
+
+
+def test_any_two_selections_agree_with_the_result_tables():
+    samples = join(
+        simulate(1),
+        simulate(2, algorithm="chacha20-poly1305", per_byte_ns=2),
+        simulate(3, library="platform", route="jvm", per_byte_ns=3),
+    )
+    numbers = ["ratio", "ratio_low", "ratio_high"]
+    found = ratio(samples, {"algorithm": ["chacha*"], "device": []}, {"algorithm": "aes-128-gcm"})
+    assert found[numbers].to_numpy() == pytest.approx(ratios(samples)[numbers].to_numpy())
+    found = ratio(samples, {"library": "openssl"}, {"library": "platform"})
+    assert found[numbers].to_numpy() == pytest.approx(compare(samples)[numbers].to_numpy())
+    found = ratio(samples, {"size_bytes": 256, "library": "platform"}, {"size_bytes": 16})
+    assert found[["a", "b", "library"]].to_numpy().tolist() == [["256 B", "16 B", "platform"]]
+
+
+@pytest.mark.parametrize("column", ["device", "campaign", "condition"])
+def test_rounds_that_share_only_their_numbers_are_not_paired(column):
+    samples = join(*(simulate(1, **ONE_SIZE, **{column: name}) for name in "xy"))
+    [row] = ratio(samples, {column: "x"}, {column: "y"}).to_dict("records")
+    assert row["ratio_low"] < 0.99 and row["ratio"] == 1 and not row["paired"]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "message"),
+    [
+        ({"colour": "red"}, {}, 'a selection has no "colour"'),
+        ({"algorithm": "aes-128-gcm"}, {"algorithm": "des"}, "b keeps no case.*aes-128-gcm, md5"),
+        ({"library": "openssl"}, {"library": "open*"}, "the same cases"),
+        ({"device": "model"}, {"device": "other"}, "different kinds"),
+        ({"algorithm": "md5"}, {"algorithm": "aes*"}, "no operation in common"),
+    ],
+)
+def test_selections_that_give_no_pair_say_why(a, b, message):
+    hashes = simulate(3, algorithm="md5", operation="hash")
+    with pytest.raises(ValueError, match=message):
+        ratio(join(simulate(1), simulate(2, device="other", kind="host"), hashes), a, b)
+
+
+def test_intervals_between_conditions_and_between_campaigns_cover_the_truth():
+    def campaign(seed, name, condition, factor):
+        """Each campaign has luck of its own, as large as the usual thresholds assume."""
+        variant = "default" if condition == "hot" else f"condition: {condition}"
+        rows = campaigns(seed, 1, 1500, campaign=name, condition=condition, variant=variant)
+        luck = np.random.default_rng([seed, 1]).lognormal(0, np.hypot(0.007, 0.01), 1501)
+        time_ns = rows["time_ns"] * factor * luck[rows["size_bytes"]]
+        rows = rows.assign(time_ns=time_ns, launch=rows["launch"] + 1000 * seed)
+        return judged(rows, yardstick=1.0)
+
+    cool = (campaign(seed, f"day {seed}", "cool", 1) for seed in (1, 2))
+    samples = join(*cool, campaign(3, "day 3", "hot", 1.3))
+    found = ratios(samples, ["condition", "campaign"])
+    expected = [("condition", "hot", "cool", 1.3), ("campaign", "day 2", "day 1", 1)]
+    for factor, a, b, truth in expected:
+        own = found[found["factor"] == factor]
+        assert (len(own), set(own["a"]), set(own["b"])) == (1500, {a}, {b})
+        assert 0.93 <= coverage(own, "ratio", truth) <= 0.99
+        chosen = ratio(samples, {factor: a}, {factor: b})
+        assert list(chosen["ratio_high"]) == pytest.approx(list(own["ratio_high"]))
 
 
 def test_an_unknown_factor_is_named():

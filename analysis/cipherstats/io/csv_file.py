@@ -16,7 +16,16 @@ from cipherstats.core.keys import KEY, with_default_variant
 # Text that may be empty in every row, or look like a number.
 _TEXT = (
     *KEY,
-    *("library_a", "library_b", "audit", "marks", "reason", "campaign", "library_version"),
+    *(
+        "library_a",
+        "library_b",
+        "audit",
+        "marks",
+        "reason",
+        "campaign",
+        "condition",
+        "library_version",
+    ),
     *("android_version", "protocol", "program_sha256", "table", "file"),
 )
 # What `save_csv` puts before a cell that would run as a formula.

@@ -1,11 +1,9 @@
 """A notebook's view of its study folder: tidy tables in, figures and tables out."""
 
-import fnmatch
 import inspect
 import os
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,7 +13,8 @@ import pandas as pd
 from IPython.display import publish_display_data
 from matplotlib.axes import Axes
 
-from cipherstats.core.keys import CASE, ORDINARY
+from cipherstats.core.keys import CASE
+from cipherstats.core.selection import Selection, patterns, selected
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.io.csv_file import save_csv
 from cipherstats.io.parquet import FOLDER, Folder
@@ -47,7 +46,7 @@ class Page:
     def __init__(
         self,
         name: str,
-        selection: Mapping[str, Sequence[str | int] | str | int] | None = None,
+        selection: Selection | None = None,
         thresholds: Thresholds | None = None,
     ) -> None:
         # Jupyter starts a kernel in the notebook's own folder, somewhere below the study's.
@@ -56,14 +55,7 @@ class Page:
         published_as = os.environ.get(NOTEBOOK_VARIABLE)
         self._name = published_as or name
         self._out = self.study / ("results" if published_as else "scratch")
-        self._selection = {
-            column: [str(each) for each in ([kept] if isinstance(kept, str | int) else kept)]
-            for column, kept in (selection or {}).items()
-        }
-        if "" in self._selection.get("variant", ()):
-            self._selection["variant"].append(ORDINARY)
-        if unknown := set(self._selection) - set(CASE):
-            raise ValueError(f'a selection has no "{min(unknown)}". Choose from {", ".join(CASE)}.')
+        self._selection = patterns(selection or {}, CASE)
         self.thresholds = thresholds or USUAL
         style = self.study / FOLDER / styles.FILE
         self.style = styles.STYLES[style.read_text("utf-8").strip() if style.exists() else "screen"]
@@ -74,7 +66,7 @@ class Page:
 
         It is the pipeline's own, unless this page's selection or thresholds differ from the usual.
         """
-        if self.thresholds == USUAL and not any(self._selection.values()):
+        if self.thresholds == USUAL and not self._selection:
             self._tidy()
             return Results.load(self.study)
         experiments = partial(self.read, "experiment_samples")
@@ -152,15 +144,7 @@ class Page:
             yield saving.render(_as_chart(each, "" if is_one else str(at), caption), self.style)
 
     def _selected(self, table: pd.DataFrame) -> pd.DataFrame:
-        for column, patterns in self._selection.items():
-            if patterns and column in table:
-                values = table[column].unique()
-                wanted = "|".join(
-                    f"{fnmatch.translate(each)}|{re.escape(each)}" for each in patterns
-                )
-                kept = [value for value in values if re.fullmatch(wanted, str(value))]
-                table = table[table[column].isin(kept)].reset_index(drop=True)
-        return table
+        return selected(table, self._selection)
 
     def _tidy(self) -> Folder:
         folder = self.study / FOLDER

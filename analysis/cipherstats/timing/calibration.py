@@ -25,7 +25,7 @@ class Readings(NamedTuple):
     loop_ns: Floats
     clock_mhz: Floats
     core: Ids
-    """One for each device and cluster, which has a top clock of its own."""
+    """One for each device, cluster, condition and system, which has a top clock of its own."""
     harness: Ids
     """One for each core, campaign and route, in which the loop has a level of its own."""
 

@@ -8,6 +8,7 @@ import pandas as pd
 from cipherstats.core.keys import (
     CASE,
     KEY,
+    ORDINARY,
     as_names,
     group_ids,
     group_names,
@@ -19,7 +20,7 @@ from cipherstats.timing import conditions, uncertainty
 
 # Grouping takes about 200 bytes a row while it runs.
 _ROWS_PER_PART = 500_000
-_OF_LAUNCHES = ("added", "campaign")
+_OF_LAUNCHES = ("added", "campaign", "condition")
 _OF_CASES = (
     *("launches_taken", "calls_taken", "time_all_ns", "undisturbed", "marks", "cycles_source"),
     *("top_mhz", "conversion_sd", "slowdown", *conditions.QUARTILES),
@@ -121,6 +122,7 @@ def with_conditions(
         launches_used=np.bincount(case, minlength=len(summary)),
         calls=found["calls_taken"].fillna(pd.Series(calls_used)).round().astype("Int64"),
         calls_used=pd.Series(calls_used).round().astype("Int64"),
+        condition=found["condition"].astype("str").fillna(ORDINARY),
     )
 
 

@@ -17,7 +17,7 @@ from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError
 from cipherclock.device.job import steps
 from cipherclock.device.station import abi_on
-from cipherclock.measure import export, imports, measure, members
+from cipherclock.measure import alongside, export, imports, measure, members
 from cipherclock.measure.campaign import Campaign, CampaignParams
 from cipherclock.plan import plan
 from cipherclock.raw import facts, listing, study_id
@@ -78,6 +78,7 @@ def measure_missing() -> None:
     before, outcome = members.in_store(campaign.store, campaign.name), measure.Outcome()
     try:
         export.adopt(listing.FOLDER, campaign.store)
+        alongside.prepare(wanted, campaign.store)
         found, problems = targets.find(wanted.targets)
         outcome = measure.measure(campaign, found)
     except KeyboardInterrupt:

@@ -20,7 +20,16 @@ from cipherclock.raw import lines, listing
 from cipherclock.raw.schema import Run
 from cipherclock.tidy import inputs, runs, tidy
 from cipherclock.tidy.imported import count_rows
-from cipherstats.core.keys import CASE, KEY, ORDINARY, as_names, group_ids, with_default_variant
+from cipherstats.core import occasions
+from cipherstats.core.keys import (
+    CASE,
+    KEY,
+    ORDINARY,
+    as_names,
+    as_text,
+    group_ids,
+    with_default_variant,
+)
 from cipherstats.io import csv_file
 
 
@@ -59,8 +68,9 @@ def differences(folder: Path, release: Release, scratch: Path) -> Iterator[str]:
     raw = [path for path in sources if lines.is_raw(path)]
     for path in raw:
         _require_format(path, release.raw_format)
-    loaded = tidy.load(raw, pool_campaigns=release.pools_unlike_runs)
+    loaded = tidy.load(raw)
     recorded = {"samples": loaded.samples, "warmup": loaded.warmup, **loaded.experiments}
+    recorded = {name: _named_as_then(recorded[name], loaded.cases, release) for name in _TABLES}
     imported = [_read_import(path) for path in sources if path not in raw]
     if release.guards_names:
         imported = [csv_file.unguarded(each) for each in imported]
@@ -81,6 +91,21 @@ def differences(folder: Path, release: Release, scratch: Path) -> Iterator[str]:
             inexact = [field.name for field in types if pa.types.is_floating(field.type)]
             found = cells.differences(folder / csv, scratch / csv.name, cells.OF_TIDY, inexact)
             yield from (f"{csv}: {each.words}" for each in found)
+
+
+def _named_as_then(table: pd.DataFrame, cases: pd.DataFrame, release: Release) -> pd.DataFrame:
+    """Campaigns and systems are now told apart by the variant. Then it was the device, or none."""
+    launches = as_text(cases[[*_NAMES, "campaign"]]).drop_duplicates(_NAMES)
+    device = launches["device"]
+    if not release.pools_unlike_runs:
+        has_several = launches["campaign"].groupby(device).transform("nunique") > 1
+        device = device.mask(has_several, device + " in " + launches["campaign"])
+        parts = launches["variant"].map(lambda name: occasions.split(name, "system")[0])
+        number = parts.groupby(device).rank(method="dense").astype("int64")
+        has_several = number.groupby(device).transform("max") > 1
+        device = device.mask(has_several, device + " system " + number.astype("str"))
+    then = as_text(table[_NAMES]).merge(launches.assign(then=device), how="left")["then"]
+    return table.assign(device=then.to_numpy(), variant=occasions.without(table["variant"]))
 
 
 def unchecked_columns(folder: Path) -> list[str]:
@@ -175,8 +200,6 @@ def _spelt(column: str, name: str) -> str:
 
 def _is_pooled(column: str, name: str, theirs: str, versions: set[str]) -> bool:
     """Whether `theirs` is the name less what `tidy` adds to keep unlike runs apart."""
-    if column == "device":
-        return name.startswith((f"{theirs} in ", f"{theirs} system "))
     if column == "variant":
         return any(
             name == f"{theirs} {each}".removeprefix(f"{ORDINARY} ").strip() for each in versions

@@ -1,5 +1,6 @@
 """A campaign: one suite on a set of devices, whose results lie in a store."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
@@ -16,6 +17,8 @@ from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import Rounds, Suite
 from cipherclock.raw import results
 from cipherclock.raw.store import Store, campaign_name
+
+_MOST_CONDITION_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,36 @@ def _suite(name: str) -> str:
     return name
 
 
+def _condition(words: str) -> str:
+    words = unicodedata.normalize("NFC", " ".join(words.split()))
+    if not words.isprintable() or len(words) > _MOST_CONDITION_CHARS:
+        raise ValueError(
+            f"a condition labels figures. Use up to {_MOST_CONDITION_CHARS} printable characters."
+        )
+    # That is what the tables call a campaign without one.
+    return "" if words == "default" else words
+
+
+CampaignName = Annotated[str, AfterValidator(campaign_name)]
 TargetName = Annotated[str, AfterValidator(targets.check)]
 
 
 class CampaignParams(Settings):
     """The `campaign` section of params.yaml."""
 
-    name: Annotated[str, AfterValidator(campaign_name)]
+    name: CampaignName
+    condition: Annotated[str, AfterValidator(_condition)] = ""
+    with_campaigns: Several[CampaignName] = Field(default=[], alias="with")
     rounds: Rounds | None = None
     suite: Annotated[str, AfterValidator(_suite)] = "quick"
     targets: Several[TargetName] = ["host"]
     seed: int = Field(default=0, ge=0, lt=2**63)
     patience_s: float = Field(default=30, ge=0, le=1e7)
     retired: Several[str] = []
+
+    def others(self) -> list[str]:
+        """`with` may name this campaign too, so that one list serves for all."""
+        return [name for name in dict.fromkeys(self.with_campaigns) if name != self.name]
 
     def load_suite(self) -> Suite:
         return suite_file.load(self.suite).with_rounds(self.rounds)

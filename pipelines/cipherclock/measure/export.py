@@ -9,7 +9,7 @@ from pathlib import Path
 from cipherclock.common import files
 from cipherclock.common.console import say, warn
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.measure import history, members
+from cipherclock.measure import alongside, history, members
 from cipherclock.measure.campaign import Campaign, CampaignParams
 from cipherclock.measure.members import Members
 from cipherclock.raw import facts, lines, listing, shareable
@@ -65,9 +65,9 @@ def export(
         failed_checks = history.failed_checks(results, keys)
         warn_of_failures(device, [*current, *failed_checks])
         behind = history.content_behind(current, stored, failed_checks)
-        content = shareable.content(lines.decode(behind.splitlines(), str(log.path)))
-        files.write_atomically(folder / f"{device.name}.jsonl", content)
-        sha256[f"{device.name}.jsonl"] = hashlib.sha256(content).hexdigest()
+        sha256[f"{device.name}.jsonl"] = _share(
+            behind, wanted.condition, folder / f"{device.name}.jsonl"
+        )
     if unfinished:
         raise CipherclockError(
             ", ".join(unfinished),
@@ -75,6 +75,8 @@ def export(
             "Attach it, undo any change to the suite, its own libraries or the seed, list it under "
             "campaign.retired in params.yaml, or change campaign.name.",
         )
+    for name, file_name, behind in alongside.parts(wanted, store):
+        sha256[file_name] = _share(behind, store.condition(name), folder / file_name)
     # All of these are in the store, since `adopt` came first.
     for path in folder.glob("*.jsonl"):
         if path.name not in sha256:
@@ -83,6 +85,14 @@ def export(
     for path in folder.rglob(".*.partial"):
         path.unlink()
     Listing(campaign.name, sha256 | imports.sha256, imports.origins, retired).write(folder)
+
+
+def _share(stored: bytes, condition: str, path: Path) -> str:
+    """Write lines of the store as a file that may be shared. Returns its SHA-256."""
+    found = lines.decode(stored.splitlines(), str(path))
+    content = shareable.content(lines.under(condition, line) for line in found)
+    files.write_atomically(path, content)
+    return hashlib.sha256(content).hexdigest()
 
 
 def _known_retired(names: Sequence[str], store: Store, folder: Path) -> list[str]:
@@ -151,10 +161,15 @@ def adopt(folder: Path, store: Store) -> None:
             _set_aside(path, store, damage[0])
         for home, found in by_home.items():
             log = store.log(*home)
-            if adopted := log.append(found):
+            if adopted := log.append(lines.under("", line) for line in found):
                 say(f"{path}: adopted {adopted} lines that the store lacked")
             if (adopted or not log.plans) and _is_whole(path):
                 _keep_plan(found, log)
+            condition = next(
+                each.record.condition for each in found if isinstance(each.record, Run)
+            )
+            if condition != store.condition(home[0]) and _is_whole(path):
+                store.keep_condition(home[0], condition)
 
 
 def _is_whole(path: Path) -> bool:

@@ -23,6 +23,11 @@ def in_store(store: Store, campaign: str) -> Members:
     return {device_id: own[-1].id if own else "" for device_id, own in plans.items()}
 
 
+def of(store: Store, campaign: str) -> Members:
+    """Those of a campaign that is not being measured."""
+    return _read().get(campaign) or in_store(store, campaign)
+
+
 def update(store: Store, campaign: str, before: Members, attached: Collection[str]) -> Members:
     """Enter the devices that answered, and those with news in the store since `before`.
 

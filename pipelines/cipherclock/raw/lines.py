@@ -9,7 +9,7 @@ import msgspec
 
 from cipherclock.common import text
 from cipherclock.common.errors import InputError
-from cipherclock.raw.schema import FORMAT, AnyRecord
+from cipherclock.raw.schema import FORMAT, AnyRecord, Run
 
 _MAX_FILE_BYTES = 8 << 30
 _DECODER: msgspec.json.Decoder[AnyRecord] = msgspec.json.Decoder(AnyRecord)
@@ -33,6 +33,17 @@ class Line(NamedTuple):
     @property
     def identity(self) -> tuple[str, int]:
         return self.record.run, self.record.seq
+
+
+def under(condition: str, line: Line) -> Line:
+    """The line with this condition, or with none, if it opens a run."""
+    if not isinstance(line.record, Run) or line.record.condition == condition:
+        return line
+    fields: dict[str, object] = {**msgspec.json.decode(line.content, type=dict[str, msgspec.Raw])}
+    fields.pop("condition", None)
+    content = msgspec.json.encode(fields | ({"condition": condition} if condition else {}))
+    record = msgspec.structs.replace(line.record, condition=condition)
+    return line._replace(record=record, content=content)
 
 
 def refuse(damage: InputError) -> None:

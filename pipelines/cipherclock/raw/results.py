@@ -9,7 +9,7 @@ import msgspec
 from cipherclock.common.errors import InputError
 from cipherclock.raw import facts, shareable
 from cipherclock.raw.facts import Device
-from cipherclock.raw.lines import RESTORE, Line, OnDamage, refuse
+from cipherclock.raw.lines import RESTORE, Line, OnDamage, refuse, under
 from cipherclock.raw.schema import (
     Case,
     Exit,
@@ -132,8 +132,9 @@ class Joiner:
 
     def add(self, lines: Iterable[Line]) -> Iterator[Result]:
         for line in lines:
-            # A shared copy of a line may lack some of its text.
-            fingerprint = None if _WITHHELD in line.content else hash(line.content)
+            # A shared copy of a line may lack some of its text, and may have a condition.
+            content = under("", line).content
+            fingerprint = None if _WITHHELD in content else hash(content)
             if line.identity not in self._seen:
                 self._seen[line.identity] = fingerprint
                 yield from self._results(line)

@@ -100,6 +100,8 @@ class Run(Record):
     seed: int
     unix_time_s: int
     device: Facts
+    condition: str = ""
+    """The user's words for what set the campaign apart. They are added when it is exported."""
 
     @property
     def traits(self) -> Traits:

@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from cipherclock.common import files
+from cipherclock.common import files, text
 from cipherclock.common.console import warn
 from cipherclock.common.errors import CipherclockError, InputError
 from cipherclock.raw import facts, lines
@@ -27,6 +27,7 @@ from cipherclock.raw.results import Joiner, Key, Result, Setting
 from cipherclock.raw.schema import Run, Series
 
 _PLANS_VERSION = 2
+_CONDITION = "condition.txt"
 
 
 class Entry(msgspec.Struct, frozen=True, order=True):
@@ -136,6 +137,16 @@ class Store:
             if first and (found := facts.difference(facts.describe(first.device), device)):
                 cause = f'it has the id of another device, from campaign "{campaign}": {found}'
                 raise CipherclockError(place, cause, remedy)
+
+    def condition(self, campaign: str) -> str:
+        """Kept beside the runs, since its user may correct it."""
+        path = self.root / campaign / _CONDITION
+        return text.read(path).strip() if path.exists() else ""
+
+    def keep_condition(self, campaign: str, condition: str) -> None:
+        if condition != self.condition(campaign):
+            with writing(self.root / campaign):
+                files.write_atomically(self.root / campaign / _CONDITION, f"{condition}\n".encode())
 
     def device_ids(self, campaign: str) -> list[str]:
         return sorted(path.stem for path in (self.root / campaign).glob("*.jsonl"))

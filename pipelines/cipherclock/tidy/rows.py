@@ -14,6 +14,7 @@ import pandas as pd
 from cipherclock.raw.facts import Device
 from cipherclock.raw.results import Result
 from cipherclock.raw.schema import Case, Launch
+from cipherstats.core.keys import ORDINARY
 
 _TYPES = {
     str: "str",
@@ -80,6 +81,7 @@ class CaseRow(NamedTuple):
     program_sha256: str
     protocol: str
     campaign: str
+    condition: str
     file: str
     experiment: str
     size_bytes: int
@@ -136,6 +138,7 @@ def of_case(result: Result, device: Device, path: Path) -> CaseRow:
         program_sha256=key.program_sha256,
         protocol=key.protocol_id,
         campaign=result.run.campaign,
+        condition=result.run.condition or ORDINARY,
         file=path.name,
         experiment=launch.experiment if launch else "",
         size_bytes=key.size_bytes,

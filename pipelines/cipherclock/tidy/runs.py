@@ -9,13 +9,12 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from cipherclock.common.console import warn
 from cipherclock.raw import facts
 from cipherclock.raw.facts import Device
 from cipherclock.raw.results import Context, Joiner
 from cipherclock.raw.schema import Batch, Launch, Run, Status
 from cipherclock.tidy import experiments, rows
-from cipherclock.tidy.campaigns import Campaigns
+from cipherclock.tidy.campaigns import Campaigns, keep_apart
 from cipherclock.tidy.experiments import DeviceName
 from cipherclock.tidy.rows import CaseRow, Place, table
 from cipherclock.tidy.sensors import Readings
@@ -24,6 +23,7 @@ from cipherstats.timing import calibration
 
 # More than the rounds of any campaign but the gate's, which takes a multiple.
 LAUNCHES_PER_REPEAT = 1000
+_OCCASION = ("campaign", "condition")
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class Tables:
     samples: pd.DataFrame
     warmup: pd.DataFrame
     experiments: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    """Those of sensors, waits and experiments, by name."""
+    """Those of campaigns, sensors, waits and experiments, by name."""
 
 
-def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
-    """The tables of these raw runs. Without `pool_campaigns`, a device's campaigns stay apart."""
+def read(paths: Sequence[Path]) -> Tables:
+    """The tables of these raw runs. The first one's campaign leads."""
     devices: dict[str, Device] = {}
     found: list[tuple[CaseRow, Place]] = []
     samples, warmup, joiner = _Batches(), _Batches(), Joiner()
@@ -60,7 +60,8 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
             found.append((rows.of_case(result, device, path), rows.place(result, device)))
     cases = table(found, CaseRow, Place)
     cases["campaign"] = cases["run"].map(campaigns.names()).astype("str")
-    described = _keep_apart(cases, devices, pool_campaigns)
+    described = _name_devices(cases, devices)
+    held = keep_apart(cases, devices)
     cases = with_default_variant(cases)
     is_retried = _are_retried(cases)
     _number_launches(cases, is_retried)
@@ -73,10 +74,10 @@ def read(paths: Sequence[Path], *, pool_campaigns: bool = True) -> Tables:
     cases = cases.join(marks[["cpu_c", "throttled"]])
     return Tables(
         described,
-        cases[~is_retried].drop(columns=list(Place._fields)).reset_index(drop=True),
-        samples.table(cases, usual, "pinned", "throttled", "added", "campaign"),
+        cases[~is_retried].drop(columns=[*Place._fields, "system"]).reset_index(drop=True),
+        samples.table(cases, usual, "pinned", "throttled", "added", *_OCCASION),
         warmup.table(cases, usual).drop(columns=["cycles", "undisturbed"]),
-        of_experiments | {"app_costs": experiments.app_costs(costs, cases)},
+        of_experiments | {"app_costs": experiments.app_costs(costs, cases), "campaigns": held},
     )
 
 
@@ -154,11 +155,13 @@ class _Batches:
         )
         # An emulator runs the chain at a pace of its own.
         is_real = (cases["kind"] != "emulated").to_numpy()[field["case"]]
+        # A condition may cap the clock. Times at another condition's top clock would hide that.
+        core = ["device", "cluster", "condition", "system"]
         return calibration.Readings(
             np.where(loop_ns > 0, loop_ns, np.nan),
             np.where((clock_khz > 0) & is_real, clock_khz / 1000, np.nan),
-            group_ids(cases, ["device", "cluster"])[field["case"]],
-            group_ids(cases, ["device", "cluster", "campaign", "route"])[field["case"]],
+            group_ids(cases, core)[field["case"]],
+            group_ids(cases, [*core, "campaign", "route"])[field["case"]],
         )
 
     def table(self, cases: pd.DataFrame, usual: calibration.Readings, *also: str) -> pd.DataFrame:
@@ -166,7 +169,7 @@ class _Batches:
         field = self._fields(cases)
         counted = cases["counts_cycles"].to_numpy()[field["case"]] & (field["counted"] > 0)
         labels = cases[[*KEY, "size_bytes", "launch", *also]]
-        labels = labels.astype({name: "category" for name in (*KEY, "campaign") if name in labels})
+        labels = labels.astype({name: "category" for name in (*KEY, *_OCCASION) if name in labels})
         return (
             labels.take(field["case"])
             .reset_index(drop=True)
@@ -187,74 +190,13 @@ class _Batches:
         )
 
 
-def _keep_apart(
-    cases: pd.DataFrame, device_of_run: Mapping[str, Device], pools_campaigns: bool
-) -> pd.DataFrame:
-    """Rename devices and variants, so that unlike runs are not pooled. Returns the devices."""
+def _name_devices(cases: pd.DataFrame, device_of_run: Mapping[str, Device]) -> pd.DataFrame:
+    """Give each device one name in all its runs. Returns the devices, as each first was."""
     named = facts.told_apart(device_of_run.values())
     by_run = {
         run: each.name.removesuffix(each.id[:6]) + each.id[: named[each.id].id_digits]
         for run, each in device_of_run.items()
     }
     cases["device"] = cases["run"].map(by_run).astype("str")
-    _split_systems(cases, device_of_run)
-    programs = cases["program_sha256"].str[:6] + "-" + cases["protocol"].str[:6]
-    _split_unlike(cases, "programs or protocols", programs)
-    # An update of Android or the JDK changes a library without changing our program.
-    _split_unlike(cases, "library versions", cases["library_version"] + " " + cases["runtime"])
-    _split_unlike(cases, "modes of the JVM", cases["compilation"].where(cases["route"] == "jvm"))
-    _split_campaigns(cases, pools_campaigns)
     firsts = cases.drop_duplicates("device")[["device", "run"]].to_numpy()
     return rows.devices({name: device_of_run[run] for name, run in firsts})
-
-
-def _split_unlike(cases: pd.DataFrame, what: str, mark: pd.Series) -> None:
-    # These have a launch, and so a protocol, for each size.
-    by_size = (cases["window_s"] > 0) | cases["experiment"].isin(["first-call", "memory"])
-    own_size = cases["size_bytes"].where(by_size, 0)
-    is_measured = cases["status"] == Status.MEASURED
-    made_by = mark.where(is_measured)
-    mixed = _differs(made_by, *(cases[name] for name in KEY), own_size)
-    if mixed.any():
-        warn(f"some series were measured with different {what}; they are kept apart")
-        _name_campaigns(cases, mixed)
-        mixed = _differs(made_by, *(cases[name] for name in KEY), own_size) & is_measured
-        cases.loc[mixed, "variant"] = (cases["variant"] + " " + made_by).str.strip()
-
-
-def _split_systems(cases: pd.DataFrame, device_of_run: Mapping[str, Device]) -> None:
-    numbers: dict[object, int] = {}
-    system = cases["run"].map(
-        {run: numbers.setdefault(each.setting, len(numbers)) for run, each in device_of_run.items()}
-    )
-    if not (mixed := _differs(system, cases["device"])).any():
-        return
-    warn(f"{_names(cases, mixed)}: its runs are of different systems, and are kept apart")
-    _name_campaigns(cases, mixed)
-    number = system.groupby(cases["device"]).rank(method="dense").astype("int64").astype("str")
-    cases.loc[_differs(system, cases["device"]), "device"] += " system " + number
-
-
-def _split_campaigns(cases: pd.DataFrame, pools: bool) -> None:
-    mixed = _differs(cases["campaign"], cases["device"])
-    if not mixed.any():
-        return
-    campaigns = ", ".join(cases.loc[mixed, "campaign"].unique())
-    fate = "are pooled; `cipherclock compare` shows how they differ" if pools else "are kept apart"
-    warn(f"{_names(cases, mixed)}: its runs are of several campaigns ({campaigns}), which {fate}")
-    if not pools:
-        _name_campaigns(cases, mixed)
-
-
-def _differs(values: pd.Series, *within: pd.Series) -> pd.Series:
-    return values.groupby(list(within)).transform("nunique") > 1
-
-
-def _name_campaigns(cases: pd.DataFrame, mixed: pd.Series) -> None:
-    """All cases of a device move together, so that it can still be compared within itself."""
-    split = cases["device"].isin(cases.loc[mixed, "device"]) & ~cases["device"].str.contains(" in ")
-    cases.loc[split, "device"] += " in " + cases["campaign"]
-
-
-def _names(cases: pd.DataFrame, mixed: pd.Series) -> str:
-    return ", ".join(cases.loc[mixed, "device"].unique())

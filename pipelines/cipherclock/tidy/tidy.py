@@ -20,15 +20,13 @@ FOLDER = parquet.FOLDER
 _LONG_INTEGER = re.compile(rb"[:,\[] *-?([0-9]{19,20})")
 
 
-def load(
-    paths: Sequence[Path], mapping: Path | None = None, *, pool_campaigns: bool = True
-) -> runs.Tables:
+def load(paths: Sequence[Path], mapping: Path | None = None) -> runs.Tables:
     """Files of any supported format, as one set of tables."""
     raw = [path for path in paths if lines.is_raw(path)]
     # First, so that a refusal comes before Arrow has set its memory aside.
     others = [with_default_variant(read_import(path, mapping)) for path in paths if path not in raw]
     try:
-        read = runs.read(raw, pool_campaigns=pool_campaigns)
+        read = runs.read(raw)
     except OverflowError:
         cause = "damaged raw run: a number is too large for any clock or counter"
         raise InputError(_place_of_overflow(raw), cause, lines.RESTORE) from None
@@ -61,7 +59,7 @@ def load_results(paths: Sequence[Path], mapping: Path | None) -> runs.Tables:
 def write(study: Path, printed: pd.DataFrame) -> None:
     """Write the tables of data/raw into data/tidy, with `printed` as the table `published`."""
     folder = study / listing.FOLDER
-    loaded = load(inputs.expand(inputs.listed_in(folder)), pool_campaigns=False)
+    loaded = load(inputs.expand(inputs.listed_in(folder)))
     # After reading, which can name the damaged line. This catches damage that still parses.
     for name, sha256 in listing.read(folder).sha256.items():
         if files.sha256(folder / name) != sha256:

@@ -18,7 +18,7 @@ _OF_A_SAMPLE = re.compile(
 )
 # A reading has many digits, and seldom the same ones twice. A setting has few values.
 _READING, _MOST_LEVELS = re.compile(r"[-+\d .,:/eTZ]{4,}|"), 1000
-_OUR_TEXTS = ("campaign", "table")
+_OUR_TEXTS = ("campaign", "condition", "table")
 
 
 def positions(header: Header, taken: dict[str, int]) -> dict[str, int]:

@@ -1,0 +1,35 @@
+"""Choosing rows by the values of their columns, as a notebook's `SELECTION` does."""
+
+import fnmatch
+import re
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from cipherstats.core.keys import ORDINARY
+
+Selection = Mapping[str, Sequence[str | int] | str | int]
+Patterns = dict[str, list[str]]
+
+
+def patterns(selection: Selection, columns: Sequence[str]) -> Patterns:
+    """For each of `columns` that the selection narrows, the values or wildcards to keep."""
+    if unknown := set(selection) - set(columns):
+        raise ValueError(f'a selection has no "{min(unknown)}". Choose from {", ".join(columns)}.')
+    found = {
+        column: [str(each) for each in ([kept] if pd.api.types.is_scalar(kept) else kept)]  # type: ignore[union-attr]
+        for column, kept in selection.items()
+    }
+    if "" in found.get("variant", ()):
+        found["variant"].append(ORDINARY)
+    return {column: own for column, own in found.items() if own}
+
+
+def selected(table: pd.DataFrame, wanted: Patterns) -> pd.DataFrame:
+    """A column that the table lacks narrows nothing."""
+    for column, own in wanted.items():
+        if column in table:
+            pattern = "|".join(f"{fnmatch.translate(each)}|{re.escape(each)}" for each in own)
+            kept = [value for value in table[column].unique() if re.fullmatch(pattern, str(value))]
+            table = table[table[column].isin(kept)].reset_index(drop=True)
+    return table
