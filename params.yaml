@@ -6,6 +6,10 @@ campaign:
   suite: quick
   # host (this machine), adb (every attached phone), serials or termux: see docs/phones.md.
   targets: [host]
+  # Any words for what sets this campaign apart. Campaigns with one condition are repeats.
+  condition: ""
+  # This study's other campaigns, to analyse in the same report and dataset.
+  with: []
 
 payload:
   # A copy of someone's build/payload folder, to use instead of building.

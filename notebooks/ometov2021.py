@@ -16,7 +16,7 @@ from cipherstats.studies import claims, effects, ometov2021, shared
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 # Two times are equivalent if their ratio's whole interval lies within this factor.
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
-page = Page("ometov2021", SELECTION, THRESHOLDS)
+page = Page("ometov2021", SELECTION, THRESHOLDS, other_conditions=False)
 devices = page.read("devices")
 summary = ometov2021.select(shared.join(ometov2021.printed(), page.results.times))
 

@@ -14,7 +14,7 @@ from cipherstats.studies import claims, effects, oulehla
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 # Two times are equivalent if their ratio's whole interval lies within this factor.
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
-page = Page("oulehla", SELECTION, THRESHOLDS)
+page = Page("oulehla", SELECTION, THRESHOLDS, other_conditions=False)
 results = page.results
 batches = oulehla.as_libraries(
     oulehla.not_excluded(page.per_device(oulehla.select, "samples"), results.findings)

@@ -4,15 +4,26 @@
 # What this campaign ran on, what it could measure, and how calm the measurements were.
 
 # %%
-from cipherstats import Thresholds, plots, warmup_labels
+from cipherstats import Thresholds, audit, plots, warmup_labels
 from cipherstats.page import Page
-from cipherstats.present import answers, views
+from cipherstats.present import answers, contrasts, views
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 # A launch has not settled if its time steps by this factor.
 THRESHOLDS = Thresholds(noticeable_change=1.1)
 page = Page("overview", SELECTION, THRESHOLDS)
+
+# %% [markdown]
+# ## How long do the common algorithms take?
+#
+# These are the measured algorithms that are most used, one for each purpose.
+
+# %%
+results, campaigns = page.results, page.read("campaigns")
+headline = views.headline(audit.trusted(results.times, results.findings), 3)
+page.table("common", headline, "Time per operation.", omit=["launches"])
+page.answer(answers.findings(headline, results.times) + contrasts.conditions(campaigns))
 
 # %% [markdown]
 # ## Which devices took part?
@@ -48,7 +59,6 @@ page.answer(answers.status(counts))
 # The audit explains each mark.
 
 # %%
-results = page.results
 calm = results.summary
 page.table(
     "marked_cases",

@@ -15,7 +15,7 @@ from cipherstats.studies import claims, perez2018, shared
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 # Two times are equivalent if their ratio's whole interval lies within this factor.
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
-page = Page("perez2018", SELECTION, THRESHOLDS)
+page = Page("perez2018", SELECTION, THRESHOLDS, other_conditions=False)
 printed = shared.printed(page.read("published"), "perez2018")
 measured = perez2018.select(page.results.times).merge(page.per_device(perez2018.spread, "samples"))
 summary = shared.join(perez2018.select(printed), measured)

@@ -16,7 +16,7 @@ from cipherstats.studies import claims, effects, salkanovic2021, shared
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 # Two times are equivalent if their ratio's whole interval lies within this factor.
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
-page = Page("salkanovic2021", SELECTION, THRESHOLDS)
+page = Page("salkanovic2021", SELECTION, THRESHOLDS, other_conditions=False)
 printed = shared.printed(page.read("published"), "salkanovic2021")
 results = salkanovic2021.by_cpu_time(page.results)
 summary = salkanovic2021.select(shared.join(printed, results.times))

@@ -16,7 +16,7 @@ from cipherstats.studies import claims, effects, saraiva2019, shared
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 # Two times are equivalent if their ratio's whole interval lies within this factor.
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
-page = Page("saraiva2019", SELECTION, THRESHOLDS)
+page = Page("saraiva2019", SELECTION, THRESHOLDS, other_conditions=False)
 devices = page.read("devices")
 printed = shared.printed(page.read("published"), "saraiva2019")
 both = saraiva2019.select(shared.join(printed, page.results.times), devices)

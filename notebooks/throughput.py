@@ -10,8 +10,9 @@
 
 # %%
 from cipherstats import Thresholds, audit, fastest, plots
+from cipherstats.core.purposes import is_post_quantum
 from cipherstats.page import Page
-from cipherstats.present import answers, exchanges, views
+from cipherstats.present import answers, contrasts, exchanges, views
 
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
@@ -32,7 +33,9 @@ page.figures("throughput", plots.throughput(summary))
 page.figures("time_per_operation", plots.time_per_operation(summary))
 page.table("by_library", views.by_library(summary), views.BY_LIBRARY)
 page.table("throughput", rates, "Time per operation and throughput of every case.")
-page.answer(answers.peak_rate(audit.trusted(rates, findings)))
+comparison = results.comparison
+headline = views.headline(audit.trusted(rates, findings), 2)
+page.answer(answers.speeds(headline, comparison) + contrasts.conditions(page.read("campaigns")))
 
 # %% [markdown]
 # ## How many cycles does it take?
@@ -56,7 +59,6 @@ page.answer(answers.cycles(audit.trusted(cycles, findings)))
 # other. Cases that the audit excludes take no part.
 
 # %%
-comparison = results.comparison
 leaders = fastest(audit.trusted(summary, findings), comparison)
 page.figures("winners", plots.winners(leaders, thresholds=THRESHOLDS))
 page.table(
@@ -74,6 +76,19 @@ page.table(
 page.answer(answers.winners(leaders))
 
 # %% [markdown]
+# ## How do algorithms for one purpose compare?
+#
+# Within each library, algorithms that can stand in for each other are compared round by round. Of
+# more than three, each meets only the one that is most used. They need not be equally strong.
+
+# %%
+alike = results.ratios_of("algorithm").drop(columns="factor")
+alike = alike[~alike["a"].isin(filter(is_post_quantum, set(alike["a"])))]
+page.figures("algorithms", plots.ratios(alike, limit=3))
+page.table("algorithms", alike, "Ratio is a's time over b's.", omit=["algorithm"])
+page.answer(contrasts.algorithms(alike))
+
+# %% [markdown]
 # ## What does a whole key exchange or signature cost?
 #
 # An exchange is the work of both sides, with fresh keys: generating, encapsulating and
@@ -81,10 +96,34 @@ page.answer(answers.winners(leaders))
 # bytes are those of the bare public keys, ciphertexts and signatures that are sent.
 
 # %%
-wholes = exchanges.costs(audit.trusted(summary, findings), page.read("algorithms"))
+algorithms = page.read("algorithms")
+wholes = exchanges.costs(audit.trusted(summary, findings), algorithms)
 page.figures("exchanges", plots.exchanges(wholes))
 page.table("exchanges", wholes, "The time of both sides together, and the bytes that are sent.")
 page.answer(exchanges.answer(wholes))
+
+# %% [markdown]
+# ## What does a post-quantum algorithm cost?
+#
+# Each is set against the classical algorithms of its purpose in the same library. Encapsulating
+# and decapsulating each take the place of one agreement, but only the whole exchange counts the
+# keys that the two sides generate. The time of sending the bytes is not included.
+
+# %%
+quantum = exchanges.against_classical(results.not_excluded, algorithms, THRESHOLDS)
+page.figures("post_quantum", plots.ratios(quantum, limit=9))
+page.table("post_quantum", quantum, "Ratio is a's time over b's.", omit=["algorithm"])
+page.answer(contrasts.post_quantum(quantum))
+
+# %% [markdown]
+# ## What do StrongBox and the CPU's AES instructions change?
+#
+# Keystore's default place for a key is the TEE, on a phone that has one.
+
+# %%
+hardware = results.ratios_of("key storage", "hardware")
+page.table("hardware", hardware, "Ratio is the time at level a over that at level b.")
+page.answer(contrasts.hardware(hardware))
 
 # %% [markdown]
 # ## How do libraries compare on devices in general?

@@ -140,10 +140,14 @@ class Results:
     @_stored_or_derived
     def ratios(self) -> pd.DataFrame:
         """As from `ratios`."""
-        launches, within = self.not_excluded, [name for name in FACTORS if name != "device"]
-        own = _in_parts(launches, lambda part: factor_ratios(part, within, self.thresholds))
-        between = factor_ratios(launches, ["device"], self.thresholds)
+        own = self.ratios_of(*(name for name in FACTORS if name != "device"))
+        between = factor_ratios(self.not_excluded, ["device"], self.thresholds)
         return pd.concat([own, between], ignore_index=True)
+
+    def ratios_of(self, *factors: str) -> pd.DataFrame:
+        """Of these factors within each device, with the pairs that `ratios` gives to others."""
+        launches = self.not_excluded
+        return _in_parts(launches, lambda part: factor_ratios(part, factors, self.thresholds))
 
     @_stored_or_derived
     def fleet(self) -> pd.DataFrame:

@@ -6,10 +6,13 @@ import pytest
 
 from art import runtime
 from cipherclock.build.payload import Payload
+from cipherclock.commands import analyze
+from cipherclock.common import outputs
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import InputError
 from cipherclock.device.job import steps
 from cipherclock.tidy.stage import algorithms
+from cipherstats.core import labels
 from cipherstats.experiments import app_costs
 from cipherstats.experiments.simulated import SERIES
 from cipherstats.present import exchanges
@@ -34,7 +37,7 @@ cases:
 """
 
 
-def test_a_campaign_gives_each_table(tmp_path):
+def test_a_campaign_gives_each_table(tmp_path, capsys):
     study = Study(tmp_path / "study")
     (study.folder / "suite.yaml").write_text(SUITE)
     assert "kept apart" not in study.run()
@@ -63,6 +66,11 @@ def test_a_campaign_gives_each_table(tmp_path):
     code = app_costs.code_sizes(costs).set_index("algorithm")
     assert set(code["code_basis"]) == {"linked calls"}
     assert code.loc["ed25519", "code_bytes"] > code.loc["sha-256", "code_bytes"] + 20_000
+
+    analyze.present(tables, outputs.folder(tmp_path / "out", "analysis"), as_json=False)
+    printed = capsys.readouterr().out
+    assert labels.quantity(first.iloc[0].to_dict(), "first_ns") in printed
+    assert all(word in printed for word in ("99th percentile", "speedup", "memory", "linked calls"))
 
 
 @pytest.mark.parametrize("library", [*NATIVE, "tink"])

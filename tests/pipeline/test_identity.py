@@ -80,8 +80,11 @@ def test_unlike_runs_are_kept_apart(raw, tmp_path, capsys, change, warning, camp
     assert len(read.devices) == 1
     if "kernel" in change[0]:
         assert read.experiments["campaigns"]["system"].nunique() == 2
-        apart = "campaign: later" if campaign else "system: 2"
+        apart = "campaign: later" if campaign else "campaign: test (2)"
         assert set(read.cases["variant"]) == {"default", apart}
+        other.write_text(raw.read_text() + other.read_text())
+        apart = "campaign: later" if campaign else "system: 2"
+        assert set(runs.read([other]).cases["variant"]) == {"default", apart}
 
 
 def test_campaigns_are_never_pooled_in_silence(raw, tmp_path, capsys):

@@ -21,7 +21,9 @@ from benchmarks import __main__ as benchmarks
 from markdown_it import MarkdownIt
 
 from cipherclock import cli
+from cipherstats.page import Page
 from release.fixtures import VERSIONS, unpack
+from stats.simulation import join, simulate
 from study import CIPHERCLOCK, ROOT, Study
 
 PAGES = {
@@ -142,11 +144,24 @@ def test_the_commands_run_in_the_page_s_order(page, study):
         assert study.run(*CIPHERCLOCK, *shlex.split(arguments), *few)
 
 
+def to_compare():
+    """What the examples of ratios name, and the small study did not measure."""
+    return join(
+        simulate(1, condition="battery saver"),
+        simulate(2, condition="default", variant="condition: default"),
+        simulate(3, algorithm="chacha20-poly1305"),
+        simulate(4, algorithm="x25519", operation="agree", sizes=[0]),
+        simulate(5, algorithm="ml-kem-768", operation="encapsulate", sizes=[0]),
+    ).fillna({"condition": "battery saver"})
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [each for each in PAGES if blocks(each, "python")])
 def test_the_python_examples_run(page, study, monkeypatch):
     monkeypatch.chdir(study.folder)
     given = {"samples": pd.read_parquet("data/tidy/samples.parquet")}
+    if page == "statistics.md":
+        given = {"samples": to_compare(), "page": Page("mine")}
     for package in FRAGMENTS.get(page, ()):
         for module in pkgutil.walk_packages(pkgutil.resolve_name(package).__path__, f"{package}."):
             given |= vars(importlib.import_module(module.name))

@@ -40,6 +40,7 @@ def is_post_quantum(algorithm: str) -> bool:
     return traits(algorithm).primitive == "post-quantum"
 
 
-def usual_first(algorithm: str) -> tuple[bool, int, str]:
+def usual_first(algorithm: str) -> tuple[bool, bool, int, str]:
     """Sorts algorithms, so that the first is the one to set the others against."""
-    return is_post_quantum(algorithm), prominence(algorithm), labels.natural(algorithm)
+    is_other = traits(algorithm).primitive != "aes"
+    return is_post_quantum(algorithm), is_other, prominence(algorithm), labels.natural(algorithm)

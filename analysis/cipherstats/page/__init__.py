@@ -14,6 +14,7 @@ from IPython.display import publish_display_data
 from matplotlib.axes import Axes
 
 from cipherstats.core.keys import CASE
+from cipherstats.core.occasions import are_apart
 from cipherstats.core.selection import Selection, patterns, selected
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.io.csv_file import save_csv
@@ -41,6 +42,7 @@ class Page:
     `selection` gives the values to keep for any of a case's columns, such as
     `{"algorithm": ["aes-*-gcm"]}`. An empty list keeps all. It applies to `read`, `per_device`
     and `results`. `thresholds` apply to the last two; give them to any other call yourself.
+    Without `other_conditions`, only the leading campaign's condition is kept.
     """
 
     def __init__(
@@ -48,6 +50,8 @@ class Page:
         name: str,
         selection: Selection | None = None,
         thresholds: Thresholds | None = None,
+        *,
+        other_conditions: bool = True,
     ) -> None:
         # Jupyter starts a kernel in the notebook's own folder, somewhere below the study's.
         above = (Path(*[".."] * depth) for depth in range(len(Path.cwd().parts)))
@@ -56,6 +60,9 @@ class Page:
         self._name = published_as or name
         self._out = self.study / ("results" if published_as else "scratch")
         self._selection = patterns(selection or {}, CASE)
+        self._drops_conditions = False
+        if not other_conditions:
+            self._drops_conditions = self.read("campaigns")["condition"].nunique() > 1
         self.thresholds = thresholds or USUAL
         style = self.study / FOLDER / styles.FILE
         self.style = styles.STYLES[style.read_text("utf-8").strip() if style.exists() else "screen"]
@@ -66,7 +73,7 @@ class Page:
 
         It is the pipeline's own, unless this page's selection or thresholds differ from the usual.
         """
-        if self.thresholds == USUAL and not self._selection:
+        if self.thresholds == USUAL and not self._selection and not self._drops_conditions:
             self._tidy()
             return Results.load(self.study)
         experiments = partial(self.read, "experiment_samples")
@@ -144,6 +151,8 @@ class Page:
             yield saving.render(_as_chart(each, "" if is_one else str(at), caption), self.style)
 
     def _selected(self, table: pd.DataFrame) -> pd.DataFrame:
+        if self._drops_conditions and "variant" in table:
+            table = table[~are_apart(table["variant"], "condition")].reset_index(drop=True)
         return selected(table, self._selection)
 
     def _tidy(self) -> Folder:

@@ -4,6 +4,7 @@ There is at least one chart for each device, and none if there is nothing to sho
 `limit` bounds the panels or rows drawn over all devices; a caption says what was left out.
 """
 
+from cipherstats.plots.anything import ratios, series
 from cipherstats.plots.bars import bars, heat_map
 from cipherstats.plots.charts import Chart, Charts
 from cipherstats.plots.devices import fleet, rate_boxes, side_by_side
@@ -21,7 +22,9 @@ __all__ = [
     "heat_map",
     "key_sizes",
     "rate_boxes",
+    "ratios",
     "residuals",
+    "series",
     "side_by_side",
     "support",
     "throughput",

@@ -52,11 +52,12 @@ def dots(
     columns: dict[str, str],
     caption: str,
     limit: int,
+    palette: Callable[[pd.DataFrame], theme.Looks] = theme.looks,
 ) -> Iterator[Chart]:
     """A panel for each of `columns`, which gives its axis a name."""
     for sheet in sheets.divide(style, table, by, limit=limit, per_figure=style.rows_per_figure):
         rows = pd.concat(group.assign(y=y) for y, group in enumerate(sheet.groups))
-        looks = theme.looks(rows)
+        looks = palette(rows)
         names, row_inches = grid.row_names(
             style, [name(own.iloc[0].to_dict()) for own in sheet.groups]
         )
@@ -90,6 +91,10 @@ def _draw(style: Style, axes: Axes, rows: pd.DataFrame, column: str, looks: them
     axes.set_xlim(ticks.log_limits(ticks.extent(drawn, column)) if len(drawn) else (1, 10))
     if column.endswith("_bytes"):
         ticks.size_ticks(style, axes.xaxis)
+    elif column == "ratio":
+        axes.axvline(1, color="grey", linewidth=0.8, zorder=1)
+        axes.set_xlim(ticks.log_limits(pd.Series([1, *ticks.extent(drawn, column)])))
+        ticks.log_ticks(style, axes.xaxis, "{:g}".format)
     else:
         ticks.log_ticks(style, axes.xaxis, labels.duration)
 

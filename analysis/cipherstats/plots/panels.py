@@ -138,6 +138,7 @@ def panels(
     caption: str,
     limit: int,
     title: Callable[[labels.Row], str] = labels.task,
+    palette: Callable[[pd.DataFrame], theme.Looks] = theme.looks,
 ) -> Iterator[Chart]:
     """Figures with a panel for each group of `by`, which `draw` fills."""
     # Devices' names need all of a column's width.
@@ -146,7 +147,7 @@ def panels(
     for sheet in sheets.divide(
         style, table, by, limit=limit, per_figure=per_figure, columns=columns
     ):
-        looks = theme.looks(pd.concat(sheet.groups))
+        looks = palette(pd.concat(sheet.groups))
         titles = [title(rows.iloc[0].to_dict()) for rows in sheet.groups]
         figure, cells = grid.panels(style, titles, *axis_labels, columns)
         for axes, rows in zip(cells, sheet.groups, strict=True):

@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from cipherstats.comparisons.comparison import fastest
 from cipherstats.core import labels
-from cipherstats.core.keys import NO_PHONES
+from cipherstats.core.keys import NO_PHONES, TASK, as_text
 from cipherstats.core.labels import count
+from cipherstats.core.names import written
 from cipherstats.present import views
-from cipherstats.present.wording import sentences
+from cipherstats.present.wording import doing, joined, library, opening, sentences
 
 
 def _per_device(if_empty: str) -> Callable[[Callable[..., str]], Callable[..., list[str]]]:
@@ -89,35 +91,80 @@ def cycles(summary: pd.DataFrame) -> str:
     bulk = known.dropna(subset="cycles_per_byte")
     column, unit = ("cycles_per_byte", "cycles per byte") if len(bulk) else ("cycles", "cycles")
     rows = views.headline(bulk if len(bulk) else known).to_dict("records")
-    each = (f"{labels.implementation(row)} {labels.quantity(row, column)}" for row in rows)
+    each = (f"{library(row)} {labels.quantity(row, column)}" for row in rows)
     sources = {"counter": "the CPU's counter", "clock": "the measured clock"}
     source = " and ".join(sources[name] for name in sorted({row["cycles_source"] for row in rows}))
-    return f"for {labels.case(rows[0])}, in {unit} by {source}: {'; '.join(each)}."
+    task = f"{opening(doing(rows[0]))} with {written(rows[0]['algorithm'])}"
+    return f"{task}, the {unit} by {source} are: {'; '.join(each)}."
 
 
-@_per_device("No case was measured.")
-def peak_rate(rates: pd.DataFrame) -> str:
-    """From `views.rates`."""
-    if rates["rate_mb_per_s"].isna().all():
-        text = "no case is of a cipher, hash or MAC, so there is no throughput."
-    else:
-        rows = views.headline(rates.dropna(subset="rate_mb_per_s")).to_dict("records")
-        each = (
-            f"{labels.implementation(row)} {labels.quantity(row, 'rate_mb_per_s')}" for row in rows
+def findings(headline: pd.DataFrame, summary: pd.DataFrame) -> list[str]:
+    """From `views.headline`, and the summary that it is part of."""
+
+    def span(rows: pd.DataFrame) -> str:
+        records = rows.to_dict("records")
+        ends = [f"{_value(row, 'time_ns')} in {library(row)}" for row in (records[0], records[-1])]
+        times = f"from {ends[0]} to {ends[1]}" if len(rows) > 1 else ends[0]
+        return f"{opening(doing(records[0]))}, {written(records[0]['algorithm'])} takes {times}."
+
+    def sentence(rows: pd.DataFrame) -> str:
+        own = summary[summary["device"] == rows["device"].iloc[0]]
+        spans = (span(task) for _, task in rows.groupby(TASK, sort=False))
+        margin = (own["time_ns_high"] / own["time_ns"] - 1).dropna()
+        precision = f"the median margin of error is {margin.median():.1%}" if len(margin) else ""
+        algorithms = count(own["algorithm"].nunique(), "algorithm")
+        libraries = count(own["library"].nunique(), "library", "libraries")
+        return (
+            f"{' '.join(spans)} In all, {algorithms} in {libraries} got a time, and "
+            f"{precision or 'one launch gives no intervals'}."
         )
-        clock = clocks(pd.DataFrame(rows))
-        text = f"for {labels.case(rows[0])}, in MB/s{clock and f' at {clock}'}: {'; '.join(each)}."
-    margin = (rates["time_ns_high"] / rates["time_ns"] - 1).dropna()
-    if margin.empty:
-        return f"{text} One launch gives no intervals."
-    return f"{text} The median margin of error is {margin.median():.1%}."
+
+    return sentences(headline, sentence, "No case was measured.")
+
+
+def speeds(headline: pd.DataFrame, comparison: pd.DataFrame) -> list[str]:
+    """From `views.headline` of `views.rates`, and `compare`, which says who is shown to lead."""
+
+    def of_task(rows: pd.DataFrame) -> str:
+        first, *others = rows.to_dict("records")
+        is_bulk = pd.notna(first["rate_mb_per_s"])
+        column, unit = ("rate_mb_per_s", " MB/s") if is_bulk else ("time_ns", "")
+        verb, value = "reaches" if is_bulk else "takes", labels.quantity(first, column)
+        value = value.replace(" (", f"{unit} (") if "(" in value else value + unit
+        task = f"{opening(doing(first))} with {written(first['algorithm'])}, {library(first)}"
+        if not others:
+            return f"{task} {verb} {value}."
+        leader = fastest(rows, comparison)
+        ends = dict.fromkeys(_value(row, column) for row in (others[0], others[-1]))
+        who = library(others[0]) if len(others) == 1 else f"the other {len(others)}"
+        span = " to ".join(reversed(ends) if is_bulk else ends) + unit
+        if tied := leader["tied_with"].iloc[0]:
+            task += f" {verb} {value}, and is not shown to beat {joined(written(tied).split(', '))}"
+        else:
+            task += f" is fastest, at {value}"
+        return (
+            f"{task}; {who} {verb if len(others) == 1 else 'reach' if is_bulk else 'take'} {span}."
+        )
+
+    def sentence(rows: pd.DataFrame) -> str:
+        clock = clocks(rows)
+        tasks = (of_task(own) for _, own in rows.groupby(TASK, sort=False))
+        return " ".join(tasks) + f" That is at {clock}." * bool(clock)
+
+    comparison = as_text(comparison).merge(headline[[*TASK, "size_bytes"]].drop_duplicates())
+    return sentences(headline, sentence, "No case was measured.")
+
+
+def _value(row: labels.Row, column: str) -> str:
+    """Without its interval."""
+    return labels.quantity({column: row[column]}, column)
 
 
 @_per_device("No two libraries did the same task on the same device.")
 def winners(leaders: pd.DataFrame) -> str:
     """From `fastest`."""
     wins = leaders.loc[leaders["tied_with"] == "", "library"].value_counts()
-    tally = ", ".join(f"{library} in {number:,}" for library, number in wins.head(9).items())
+    tally = written(", ".join(f"{name} in {number:,}" for name, number in wins.head(9).items()))
     return (
         f"of {count(len(leaders), 'comparison')} of libraries, {wins.sum():,} had a clear winner"
         + (f": {tally}." if tally else ".")

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from cipherstats.core import labels
-from cipherstats.core.keys import NO_PHONES, as_text
+from cipherstats.core.keys import NO_PHONES, ORDINARY, as_text
 from cipherstats.core.names import written
 from cipherstats.present import answers
+from cipherstats.present.wording import joined
 
 _MOST_NAMED = 6
 
@@ -36,7 +37,19 @@ def paragraph(
         *_of_the_clock(own),
         "Libraries were compared within rounds, with Holm's correction for each task and size.",
     ]
-    return written(" ".join(sentences))
+    return " ".join(filter(None, [written(" ".join(sentences)), _of_conditions(own)]))
+
+
+def _of_conditions(summary: pd.DataFrame) -> str:
+    stated = [f"“{name}”" for name in summary["condition"].unique() if name != ORDINARY]
+    said = [
+        f"Campaigns ran under the {'conditions' if stated[1:] else 'condition'} {joined(stated)}"
+        + ", and under none that was stated" * (len(stated) < summary["condition"].nunique())
+        + ", and a case is of one condition."
+    ] * bool(stated)
+    if summary["campaign_sd_measured"].notna().any():
+        said.append("Repeated campaigns were pooled.")
+    return " ".join(said)
 
 
 def _has_calibration(summary: pd.DataFrame) -> bool:
@@ -59,7 +72,7 @@ def _of_the_clock(summary: pd.DataFrame) -> list[str]:
     return [
         "The clock was measured around each batch by a chain of dependent additions, and times are "
         f"converted to the core's top clock, {answers.clocks(summary)}.",
-        f"Cycles are from {_listed(used)}.",
+        f"Cycles are from {joined(used)}.",
     ] * bool(summary["clock_mhz"].notna().any())
 
 
@@ -72,15 +85,11 @@ def _devices(devices: pd.DataFrame) -> str:
 
     named = [described(row) for row in devices.to_dict("records")]
     more = [labels.count(len(named) - _MOST_NAMED, "more device")] * (len(named) > _MOST_NAMED)
-    return _listed([*named[:_MOST_NAMED], *more])
+    return joined([*named[:_MOST_NAMED], *more])
 
 
 def _libraries(cases: pd.DataFrame) -> str:
     versions = cases[cases["library"] != "jni"].groupby("library")["library_version"].unique()
     names = {"platform": "the platform's providers"}
     named = {name: f"{name} {'/'.join(sorted(each))}".strip() for name, each in versions.items()}
-    return _listed([names.get(str(name), each) for name, each in named.items()])
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return joined([names.get(str(name), each) for name, each in named.items()])

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from cipherstats.core import labels
-from cipherstats.core.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text, first_true
+from cipherstats.core.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text, first_true, group_ids
 from cipherstats.core.names import prominence, with_traits
+from cipherstats.core.purposes import purpose
 from cipherstats.timing.conditions import QUARTILES
 
 BY_LIBRARY = (
@@ -16,6 +17,7 @@ BY_LIBRARY = (
     "marks a value that the audit excludes."
 )
 _STATUSES = ["measured", "unsupported", "failed"]
+_USUAL_BYTES = 16384
 _WARM_UP_SERIES = 6
 _MOST_TRACE_POINTS = 1000
 
@@ -168,8 +170,25 @@ def _with_margin(row: labels.Row, scale: float) -> str:
     )
 
 
-def headline(summary: pd.DataFrame) -> pd.DataFrame:
-    """One device's rows for the task that most people want, at its largest size."""
-    first = min(summary[TASK].drop_duplicates().to_dict("records"), key=labels.interest)
-    own = as_text(summary).merge(as_text(pd.DataFrame([first])))
-    return own.nlargest(1, "size_bytes", keep="all").sort_values("time_ns")
+def headline(summary: pd.DataFrame, tasks: int = 1) -> pd.DataFrame:
+    """Each device's rows for the tasks that most people want: one a purpose, fastest first."""
+    rows = as_text(summary)
+    chosen: dict[tuple[str, str], dict[str, labels.Row]] = {}
+    for task in sorted(rows[TASK].drop_duplicates().to_dict("records"), key=labels.interest):
+        own = chosen.setdefault((task["device"], task["kind"]), {})
+        # An unusual setting stands in only where there is nothing else.
+        is_alike = all(
+            labels.interest(task)[0] == labels.interest(each)[0] for each in own.values()
+        )
+        if len(own) < tasks and is_alike:
+            own.setdefault(purpose(task["algorithm"], task["operation"]), task)
+    ranked = [task for own in chosen.values() for task in own.values()]
+    wanted = pd.DataFrame(ranked, columns=TASK).astype("str").reset_index(names="rank")
+    found = at_usual_size(rows.merge(wanted)).sort_values(["rank", "time_ns"], ignore_index=True)
+    return found.drop(columns="rank")
+
+
+def at_usual_size(table: pd.DataFrame) -> pd.DataFrame:
+    """Each task's rows at its size nearest to 16 KiB, the largest record of TLS."""
+    distance = np.abs(np.log((table["size_bytes"] + 1) / _USUAL_BYTES))
+    return table[distance == distance.groupby(group_ids(table, TASK)).transform("min")]

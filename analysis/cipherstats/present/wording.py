@@ -1,21 +1,60 @@
 """Phrases that answers and figures share."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
 from cipherstats.core import labels
 from cipherstats.core.keys import ENDS, by_device
 from cipherstats.core.labels import number
+from cipherstats.core.names import written
 
 _MOST_NAMED = 4
+# By operation. The braces stand for the message.
+_DOINGS = {
+    **{name: f"to {name} {{}}" for name in ("encrypt", "decrypt", "hash", "sign", "verify")},
+    "round-trip": "to encrypt and decrypt {}",
+    "mac": "to authenticate {}",
+    "agree": "to agree on a key",
+    "keygen": "to generate a key",
+    "derive-key": "to derive a key",
+    **{name: f"to {name} a key" for name in ("encapsulate", "decapsulate")},
+    **{name: f"for a {name}" for name in ("whole key exchange", "whole signature")},
+}
 
 
 def series_name(row: labels.Row) -> str:
     """Such as `openssl aes-128-gcm encrypt at 16 KiB`; the notebook says which experiment."""
     own = str(row.get("variant", "")).rpartition(", ")[0]
     return f"{labels.implementation(row)} {labels.case({**row, 'variant': own})}"
+
+
+def doing(row: labels.Row) -> str:
+    """A case without its algorithm, such as `to encrypt 16 KiB (scope file)`."""
+    message = labels.size(row["size_bytes"]) if row["size_bytes"] else "a message"
+    operation = row["operation"]
+    words = _DOINGS[operation].format(message) if operation in _DOINGS else ""
+    words = words or f"for {operation}" + f" at {message}" * bool(row["size_bytes"])
+    settings = labels.task({**row, "algorithm": "", "operation": ""}).removeprefix(", ")
+    return words + f" ({settings})" * bool(settings)
+
+
+def library(row: labels.Row) -> str:
+    """As a sentence names it."""
+    if row["library"] == "platform":
+        return labels.implementation({**row, "library": "the platform's provider"})
+    return written(labels.implementation(row))
+
+
+def opening(words: str) -> str:
+    """With a capital, and otherwise as it is."""
+    return words[:1].upper() + words[1:]
+
+
+def joined(items: Sequence[str]) -> str:
+    """As in `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def absent(what: str, suite: str) -> str:

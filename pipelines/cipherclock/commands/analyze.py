@@ -23,6 +23,7 @@ from cipherstats.io.csv_file import save_csv
 from cipherstats.page import saving
 from cipherstats.present import answers, methods_text, views
 from cipherstats.present.styles import SCREEN, Style
+from cipherstats.present.tables import readable
 from cipherstats.timing import heat
 
 _MOST_ROWS_SHOWN, _MOST_WARNINGS = 200, 10
@@ -49,6 +50,7 @@ def write_results(
         "throughput": plots.throughput(summary),
         "time_per_operation": plots.time_per_operation(summary),
         "time_against_size": plots.time_against_size(summary, segments),
+        **_across(results, shown),
     }
     for name, figures in charts.items():
         saving.save_charts(figures, out / "figures" / name, style)
@@ -107,6 +109,18 @@ def _write_experiments(
         saving.save_charts(charts, out / "figures" / name, style)
 
 
+def _across(results: Results, shown: Mapping[str, str]) -> dict[str, plots.Charts]:
+    """The figures of several devices, conditions or campaigns. One of each gives none."""
+    named = (results.summary, results.comparison, results.ratios)
+    summary, comparison, ratios = (labels.labelled(each, shown) for each in named)
+    return {
+        "devices": plots.side_by_side(summary),
+        "fleet": plots.fleet(results.fleet, comparison),
+        "conditions": plots.ratios(ratios[ratios["factor"] == "condition"]),
+        "campaigns": plots.ratios(ratios[ratios["factor"] == "campaign"]),
+    }
+
+
 def _write_for_a_paper(
     summary: pd.DataFrame, segments: pd.DataFrame, folder: Path, style: Style
 ) -> None:
@@ -143,6 +157,7 @@ def present(loaded: Tables, out: Output, as_json: bool, style: Style = SCREEN) -
         print(rows.to_json(orient="records", indent=1))
     else:
         _show(labels.labelled(rows, labels.of_imported(rows)))
+        _show_app_costs(loaded.experiments["app_costs"])
     say(f"Tables and figures are in {out.folder}")
 
 
@@ -178,6 +193,20 @@ def _show(summary: pd.DataFrame) -> None:
         clock = answers.clocks(rows)
         title += f", with times at {clock}" * bool(clock)
         show_table(labels.printable(title), headings, map(_cells, rows.to_dict("records")))
+
+
+def _show_app_costs(costs: pd.DataFrame) -> None:
+    found = {
+        "The first call in a fresh process.": app_costs.first_calls,
+        "Calls timed one by one.": app_costs.single_calls,
+        "The rate of all threads together.": app_costs.threads,
+        "Peak resident memory beyond that before.": app_costs.memory,
+        "The code for all operations of an algorithm.": app_costs.code_sizes,
+    }
+    for caption, table_of in found.items() if len(costs) else ():
+        if len(table := table_of(costs)):
+            shown = readable(table, caption, _MOST_ROWS_SHOWN)
+            show_table(shown.caption, shown.headings, shown.rows)
 
 
 def _cells(row: labels.Row) -> list[str]:

@@ -79,6 +79,7 @@ def complete(folder: Path, description: Description) -> None:
         shutil.copyfile(path, folder / _FIGURES / path.name)
     campaign = methods.Campaign(
         devices=pd.read_parquet(folder / parquet.FOLDER / "devices.parquet"),
+        campaigns=pd.read_parquet(folder / parquet.FOLDER / "campaigns.parquet"),
         cases=pd.read_parquet(folder / parquet.FOLDER / "cases.parquet"),
         summary=csv_file.read_csv(folder / tables.PUBLISHED / "summary.csv"),
         raw=[path for path in inputs.listed_in(folder / listing.FOLDER) if lines.is_raw(path)],

@@ -23,6 +23,7 @@ class Campaign(NamedTuple):
     """The tables and raw runs that the texts describe."""
 
     devices: pd.DataFrame
+    campaigns: pd.DataFrame
     cases: pd.DataFrame
     summary: pd.DataFrame
     raw: list[Path]
@@ -75,6 +76,7 @@ def render(description: Description, campaign: Campaign) -> str:
         "dates": dates.span(cases),
         "doubted_readings": dates.count_doubted(cases),
         "devices": campaign.devices.drop(columns="battery_design_mah"),
+        "campaigns": campaign.campaigns.drop(columns="fingerprint"),
         "has_runs": not cases.empty,
         "has_imports": campaign.devices["imported"].any(),
         "builds": built.drop_duplicates().sort_values(list(built.columns)),

@@ -16,8 +16,8 @@ OWN_NOTEBOOKS = Path("notebooks")
 BUILT_IN = {
     name: resources.ROOT / "notebooks" / f"{name}.py"
     for name in (
-        *("overview", "throughput", "time_against_size", "jni", "heat", "time_of_day", "energy"),
-        *("app_costs", "audit", "by_hand", "validation"),
+        *("overview", "throughput", "time_against_size", "jni", "heat", "campaigns"),
+        *("time_of_day", "energy", "app_costs", "audit", "by_hand", "validation"),
         *("perez2018", "salkanovic2021", "saraiva2019", "ometov2021", "oulehla"),
     )
 }

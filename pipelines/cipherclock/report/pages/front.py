@@ -19,7 +19,7 @@ from cipherstats.core.keys import CASE
 from cipherstats.core.names import prominence, written
 from cipherstats.experiments import jni, soak
 from cipherstats.page import saving
-from cipherstats.present import answers
+from cipherstats.present import answers, contrasts
 from cipherstats.present.styles import SCREEN
 
 _MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
@@ -63,6 +63,8 @@ def page(campaign: Campaign, folder: Path) -> Front:
     if len(heat := campaign.results.heat):
         is_lead = heat["device"] == lead["device"]
         facts["Heat"] = labels.printable(soak.answer(heat[is_lead] if is_lead.any() else heat)[0])
+    for sentence in contrasts.conditions(campaign.tidy.read("campaigns")):
+        facts["Condition"] = labels.printable(sentence)
     figures = list(itertools.islice(_figures(campaign, lead, folder), _MOST_FIGURES))
     names = _some(sorted(map(str, cases["campaign"].unique())), _MOST_DEVICES)
     has_phone = lead["kind"] == "phone" and not lead["device"].endswith(labels.IMPORTED)
