@@ -185,7 +185,7 @@ def _table(
 ) -> pd.DataFrame:
     levels = {side: pairs[f"level_{side}"].astype("str").array for side in "ab"}
     columns = judged(logs, pairs["group"].to_numpy(), thresholds)
-    return cases.take(pairs["case_a"]).assign(factor=name, **levels, **columns)[COLUMNS]
+    return cases.take(pairs["case_a"].to_numpy()).assign(factor=name, **levels, **columns)[COLUMNS]
 
 
 def _levels(cases: pd.DataFrame, name: str, log_ns: Floats) -> pd.DataFrame:

@@ -159,8 +159,8 @@ def _leading(rows: pd.DataFrame, most: int) -> Iterator[tuple[labels.Row, pd.Dat
     firsts: dict[str, labels.Row] = {}
     for row in ranked:
         firsts.setdefault(row["a"], row)
-    for row in [*firsts.values()][:most]:
-        own = views.at_usual_size(rows.merge(pd.DataFrame([row]))).sort_values("ratio")
+    for first in [*firsts.values()][:most]:
+        own = views.at_usual_size(rows.merge(pd.DataFrame([first]))).sort_values("ratio")
         yield own.iloc[0].to_dict(), own
 
 

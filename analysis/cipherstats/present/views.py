@@ -191,4 +191,5 @@ def headline(summary: pd.DataFrame, tasks: int = 1) -> pd.DataFrame:
 def at_usual_size(table: pd.DataFrame) -> pd.DataFrame:
     """Each task's rows at its size nearest to 16 KiB, the largest record of TLS."""
     distance = np.abs(np.log((table["size_bytes"] + 1) / _USUAL_BYTES))
-    return table[distance == distance.groupby(group_ids(table, TASK)).transform("min")]
+    is_nearest: pd.Series = distance == distance.groupby(group_ids(table, TASK)).transform("min")
+    return table[is_nearest]

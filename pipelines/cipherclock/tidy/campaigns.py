@@ -78,8 +78,8 @@ def keep_apart(cases: pd.DataFrame, device_of_run: Mapping[str, Device]) -> pd.D
         _split_unlike(cases, apart, what, marks)
     if (rows := apart.notna().any(axis=1)).any():
         named = apart[rows].fillna("").assign(variant=cases["variant"])
-        ids = group_ids(named, list(named))
-        variants = [*map(_variant, group_names(named, list(named), ids).to_dict("records"))]
+        ids = group_ids(named, by := [*occasions.NAMES, "variant"])
+        variants = [*map(_variant, group_names(named, by, ids).to_dict("records"))]
         cases.loc[rows, "variant"] = np.array(variants)[ids]
     return _table(cases, device_of_run)
 
