@@ -19,7 +19,7 @@ from cipherstats.present.wording import absent
 # Values to keep, such as "algorithm": ["aes-*-gcm"]. An empty list keeps all.
 SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "size_bytes": []}
 THRESHOLDS = Thresholds(jni_line_up_to_bytes=16384)
-page = Page("jni", SELECTION, THRESHOLDS)
+page = Page("jni", SELECTION, THRESHOLDS, other_conditions=False)
 samples, costs = page.read("experiment_samples"), page.results.jni
 if costs.empty:
     page.lacks(absent("JNI calls", "jni"))

@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import special
 
 from cipherstats.comparisons.comparison import judged
+from cipherstats.core import occasions
 from cipherstats.core.keys import (
     CASE,
     DEVICE,
     ENDS,
     KEY,
-    ORDINARY,
     as_text,
     group_ids,
 )
@@ -130,14 +130,16 @@ def usual(costs: pd.DataFrame) -> pd.DataFrame:
 
     It is the fixed cost of pinning two arrays. Pinning copies nothing, so bytes add nothing to it.
     """
-    rows = costs[costs["rung"] == "critical"].drop_duplicates(PLACE)
+    rows, by = costs[costs["rung"] == "critical"], [*PLACE, "occasion"]
+    rows = rows.assign(occasion=occasions.only(rows["variant"])).drop_duplicates(by)
     ends = {f"crossing_ns{end}": rows[f"fixed_ns{end}"] for end in ENDS}
-    return rows[PLACE].assign(**ends).reset_index(drop=True)
+    return rows[by].assign(**ends).reset_index(drop=True)
 
 
 def added(native: pd.DataFrame, crossings: pd.DataFrame) -> pd.DataFrame:
     """Native launches with each of the `usual` crossings of their core, and under its route."""
-    rows = as_text(native).drop(columns="route").merge(as_text(crossings))
+    rows = as_text(native).assign(occasion=occasions.only(native["variant"]))
+    rows = rows.drop(columns="route").merge(as_text(crossings)).drop(columns="occasion")
     crossing_ns, low, high = (rows.pop(f"crossing_ns{end}") for end in ENDS)
     rows["crossing_ns"] = crossing_ns.clip(lower=0)
     rows["time_ns"] += rows["crossing_ns"]
@@ -163,7 +165,7 @@ def in_java(samples: pd.DataFrame, ordinary: pd.DataFrame) -> pd.DataFrame:
     """The launches of Java's libraries, and under the library `jni` those of the real crossings."""
     rows = groups.of(samples, "jni")
     rows = rows[rows["arm"].isin(["cipher", "provider"]) & (rows["part"] == "sample")]
-    own = as_text(launch_medians(rows.assign(variant=ORDINARY)))
+    own = as_text(launch_medians(rows.assign(variant=occasions.only(rows["variant"]))))
     java = as_text(ordinary[ordinary["route"] != "native"])
     is_twice = pd.MultiIndex.from_frame(own[KEY]).isin(pd.MultiIndex.from_frame(java[KEY]))
     return pd.concat([java, own[~is_twice]], ignore_index=True)

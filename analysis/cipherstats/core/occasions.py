@@ -34,6 +34,12 @@ def without(variants: pd.Series, *names: str) -> pd.Series:
     return variants.map({each: split(each, *names)[1] for each in variants.unique()}).astype("str")
 
 
+def only(variants: pd.Series) -> pd.Series:
+    """The variants less all that the suite chose, so that the leading campaign's are `default`."""
+    own = {each: split(each)[0] or ORDINARY for each in variants.unique()}
+    return variants.map(own).astype("str")
+
+
 def are_apart(variants: pd.Series, *names: str) -> pd.Series:
     """Whether each has a part of these names, or of any."""
     return variants.isin([each for each in variants.unique() if split(each, *names)[0]])

@@ -115,6 +115,8 @@ class Page:
         """The CSV has every row and column; people are spared the columns in `omit`."""
         stem = self._folder("tables") / name
         save_csv(table, stem.with_name(f"{name}.csv"))
+        if "variant" in omit and are_apart(table["variant"]).any():
+            omit = [column for column in omit if column != "variant"]
         table = table.drop(columns=list(omit))
         saving.save_latex(table, stem.with_name(f"{name}.tex"), caption, self.style)
         if table.empty:
