@@ -8,7 +8,10 @@
 # the test is Welch's, and each side brings its own variance between campaigns.
 
 # %%
-from cipherstats import Thresholds, plots
+import pandas as pd
+
+from cipherstats import KEY, Thresholds, plots
+from cipherstats.comparisons.factors import COLUMNS
 from cipherstats.page import Page
 from cipherstats.present import contrasts
 
@@ -17,11 +20,13 @@ SELECTION = {"device": [], "library": [], "algorithm": [], "operation": [], "siz
 # Two times are equivalent if their ratio's whole interval lies within this factor.
 THRESHOLDS = Thresholds(equivalent_ratio=1.05)
 page = Page("campaigns", SELECTION, THRESHOLDS)
+REPEATS = [*KEY, "size_bytes", "launches", "campaign_sd_measured", "campaign_sd"]
 campaigns = page.read("campaigns")
 has_several = campaigns.drop_duplicates(["device", "campaign"])["device"].duplicated().any()
 if has_several:
-    ratios = page.results.ratios_of("condition", "campaign")
+    ratios, summary = page.results.ratios_of("condition", "campaign"), page.results.summary
 else:
+    ratios, summary = pd.DataFrame(columns=COLUMNS), pd.DataFrame(columns=REPEATS)
     page.lacks(
         "No device took part in two campaigns. Measure again under a new campaign.name, and "
         "list this one under campaign.with."
@@ -35,12 +40,11 @@ else:
 # test of its own: where nothing changed, up to one in 20 may still be called slower or faster.
 
 # %%
-if has_several:
-    changes = ratios[ratios["factor"] == "condition"].drop(columns="factor")
-    page.figures("conditions", plots.ratios(changes))
-    page.table("conditions", changes, "Ratio is the time under a over that under b.")
-    lacking = "No case was timed under two conditions. campaign.condition names one."
-    page.answer(contrasts.before_and_after(changes, "condition", THRESHOLDS, lacking))
+changes = ratios[ratios["factor"] == "condition"].drop(columns="factor")
+page.figures("conditions", plots.ratios(changes))
+page.table("conditions", changes, "Ratio is the time under a over that under b.")
+lacking = "No case was timed under two conditions. campaign.condition names one."
+page.answer(contrasts.before_and_after(changes, "condition", THRESHOLDS, lacking))
 
 # %% [markdown]
 # ## What changed between campaigns of one condition?
@@ -49,12 +53,11 @@ if has_several:
 # compared here all the same, and elsewhere its variant names it.
 
 # %%
-if has_several:
-    changes = ratios[ratios["factor"] == "campaign"].drop(columns="factor")
-    page.figures("campaigns", plots.ratios(changes, limit=9))
-    page.table("changes", changes, "Ratio is the time in campaign a over that in b.")
-    lacking = "No case was timed in two campaigns of one condition."
-    page.answer(contrasts.before_and_after(changes, "campaign", THRESHOLDS, lacking))
+changes = ratios[ratios["factor"] == "campaign"].drop(columns="factor")
+page.figures("campaigns", plots.ratios(changes, limit=9))
+page.table("changes", changes, "Ratio is the time in campaign a over that in b.")
+lacking = "No case was timed in two campaigns of one condition."
+page.answer(contrasts.before_and_after(changes, "campaign", THRESHOLDS, lacking))
 
 # %% [markdown]
 # ## How far do repeats differ?
@@ -63,12 +66,10 @@ if has_several:
 # or three repeats it is rough, so it can widen an interval but never narrows one.
 
 # %%
-if has_several:
-    summary = page.results.summary.dropna(subset="campaign_sd_measured")
-    repeats = summary[[*page.results.times.columns, "campaign_sd_measured", "campaign_sd"]]
-    caption = "The standard deviation that repeats show, and that in the interval, as shares."
-    page.table("repeats", repeats, caption, omit=["clock_mhz"])
-    page.answer(contrasts.repeats(repeats))
+repeats = summary.dropna(subset="campaign_sd_measured")[REPEATS]
+caption = "The standard deviation that repeats show, and that in the interval, as shares."
+page.table("repeats", repeats, caption)
+page.answer(contrasts.repeats(repeats))
 
 # %% [markdown]
 # ## Which campaigns took part?

@@ -73,7 +73,8 @@ def series(
 
     caption = f"Time by {by.removesuffix('_bytes')}; less is faster. {theme.BARS}"
     palette = theme.looks if by == "library" else looks
-    return _drawn(style, rows, "time_ns", ["whose"], title, caption, limit, palette)
+    for chart in _drawn(style, rows, "time_ns", ["whose"], title, caption, limit, palette):
+        yield chart._replace(caption=chart.caption.replace("libraries are", "series are"))
 
 
 def _without(rows: pd.DataFrame, by: str) -> pd.DataFrame:

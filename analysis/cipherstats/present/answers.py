@@ -139,7 +139,8 @@ def speeds(headline: pd.DataFrame, comparison: pd.DataFrame) -> list[str]:
         who = library(others[0]) if len(others) == 1 else f"the other {len(others)}"
         span = " to ".join(reversed(ends) if is_bulk else ends) + unit
         if tied := leader["tied_with"].iloc[0]:
-            task += f" {verb} {value}, and is not shown to beat {joined(written(tied).split(', '))}"
+            names = [library({"library": name}) for name in tied.split(", ")]
+            task += f" {verb} {value}, and is not shown to beat {joined(names, 'or')}"
         else:
             task += f" is fastest, at {value}"
         return (

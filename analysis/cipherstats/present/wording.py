@@ -42,9 +42,8 @@ def doing(row: labels.Row) -> str:
 
 def library(row: labels.Row) -> str:
     """As a sentence names it."""
-    if row["library"] == "platform":
-        return labels.implementation({**row, "library": "the platform's provider"})
-    return written(labels.implementation(row))
+    name = "the platform's provider" if row["library"] == "platform" else row["library"]
+    return written(labels.implementation({"route": "", **row, "library": name}))
 
 
 def opening(words: str) -> str:
@@ -52,9 +51,9 @@ def opening(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def joined(items: Sequence[str]) -> str:
+def joined(items: Sequence[str], word: str = "and") -> str:
     """As in `a, b and c`."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def absent(what: str, suite: str) -> str:
