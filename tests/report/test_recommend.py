@@ -88,7 +88,7 @@ def test_no_weak_algorithm_of_the_catalogue_is_ever_a_candidate():
 
 
 def test_a_librarys_size_comes_from_the_payload_or_is_said_to_be_unknown(tmp_path):
-    assert "size unknown" in wording.of_job(advise(campaign(), tmp_path, 65536))["library"]
+    assert "size unknown" in wording.of_job(advise(campaign(), tmp_path, 65536))["licence"]
     (tmp_path / "arm64-v8a").mkdir()
     (tmp_path / "arm64-v8a/openssl").write_bytes(bytes(1234))
     manifest = {"arm64-v8a/openssl": {"build": "", "sha256": {"arm64-v8a/openssl": ""}}}
@@ -113,13 +113,14 @@ def test_the_thesis_impossible_agreement_is_not_recommended():
     [
         (["--device", "pixel"], "fits no device. Choose from: model"),
         (["--purpose", "encrpyt"], 'Did you mean "encrypt"'),
-        (["--purpose", "hash"], "no safe choice was measured for it. Choose from encrypt"),
+        (["--purpose", "hash"], "no safe algorithm was measured for it. Choose from encrypt"),
         (
             ["--licence", "beerware"],
             "Apache-2.0, BSL-1.0, GPL-3.0, ISC, MIT, permissive",
         ),
         (["--strength", "256", "--licence", "MIT"], "rule out all that was measured for this: aes"),
         (["--by-energy"], "Run the suite energy"),
+        (["--caller", "native", "--no-native-code"], "rule out all that was measured"),
         (["--for-all"], "two or more devices"),
         (["--size", "8MiB"], "Choose from 16 B to 1 MiB"),
     ],
@@ -163,7 +164,7 @@ def ask(tmp_path, samples, *options):
 def test_both_directions_get_the_choice_that_is_fastest_at_the_two_together(tmp_path):
     samples = choices(
         ("openssl", "ecdsa-p256-sha256", {"sign": 20, "verify": 60}),
-        ("openssl", "rsa-2048-pss-sha512", {"sign": 500, "verify": 15}),
+        ("openssl", "rsa-3072-pss-sha512", {"sign": 500, "verify": 15}),
     )
     rows = advise(samples, tmp_path)
     assert [(row["purpose"], row["algorithm"]) for row in rows] == [
@@ -196,8 +197,8 @@ def test_a_tie_goes_to_what_is_least_trouble(tmp_path, platform_us, library, why
     )
     assert [(row["library"], row["why"]) for row in rows] == [(library, why)]
     words = wording.of_job(rows)
-    assert list(words)[:3] == ["job", "fastest", "use"]
-    assert words["fastest"].startswith("a tie of") and "wolfcrypt" in words["fastest"]
+    assert list(words)[:3] == ["job", "the platform", "fastest"]
+    assert "wolfcrypt" in words["fastest"].partition("from a tie with")[2]
 
 
 def test_a_tie_from_want_of_data_does_not_hand_the_advice_to_a_far_slower_choice(tmp_path):
@@ -262,6 +263,7 @@ def test_the_choice_for_all_devices_has_the_least_worst_loss(tmp_path):
         3,
         "new, imported",
     )
+    assert (row["permissive"], row["default_algorithm"]) == ("chacha20-poly1305 in openssl", "")
     assert row["worst_loss_low"] < 1.5 / 0.9 < row["worst_loss_high"]
     assert ask(tmp_path, samples).startswith("For all devices of the kind host. This is no phone")
 
@@ -279,3 +281,72 @@ def test_energy_ranks_by_what_was_resolved():
     [advice] = wording.by_energy(table)
     assert advice.jobs[0]["job"] == "encrypt 16 KiB"
     assert "1 more could not be ranked" in advice.jobs[0]["evidence"]
+
+
+HASHES = [
+    ("wolfcrypt", "sha-256", {"hash": 1}),
+    ("openssl", "sha-256", {"hash": 1.5}),
+    ("platform", "sha-256", {"hash": 4}),
+]
+
+
+def from_java(crossing_ns, folder):
+    calls = simulated.jni_calls(1, "critical", crossing_ns, 0) if crossing_ns else None
+    results = Results.of(choices(*HASHES), experiments=calls)
+    launches = recommend.from_java(recommend.safe(results.not_excluded), results.jni)
+    return recommend.table(launches, DEVICES, folder)
+
+
+def test_native_code_that_loses_to_the_platform_with_its_crossing_is_not_advised(tmp_path):
+    [row] = from_java(4000, tmp_path).to_dict("records")
+    assert (row["library"], row["ties"], row["crossing_ns"]) == ("platform", "", 0)
+
+
+def test_advice_gives_the_platform_the_saving_the_licence_and_the_best_permissive_one(tmp_path):
+    table = from_java(500, tmp_path)
+    [row], [advice] = table.to_dict("records"), wording.by_time(table)
+    for name, truth in {"time": 1500, "default": 4000, "saved": 2500, "permissive": 2000}.items():
+        assert row[f"{name}_ns_low"] < truth < row[f"{name}_ns_high"]
+    assert re.fullmatch(
+        r"To hash 128 B, the platform takes .* The fastest is SHA-256 in wolfCrypt \(GPL-3.0\), "
+        r"at .*, which saves .* The best permissive choice is SHA-256 in OpenSSL, at .*",
+        advice.as_written().opening,
+    )
+    assert "include the JNI crossing" in advice.caution
+
+
+def test_a_crossing_that_was_not_measured_is_not_taken_for_free(tmp_path):
+    [advice] = wording.by_time(from_java(None, tmp_path))
+    assert advice.jobs[0]["saves"].endswith("less the crossing")
+    assert "No JNI crossing was measured" in advice.caution
+
+
+def test_a_native_caller_gets_no_java_library_and_no_crossing(tmp_path):
+    samples = choices(("openssl", "sha-256", {"hash": 2}), ("platform", "sha-256", {"hash": 1}))
+    [row] = json.loads(ask(tmp_path, samples, "--caller", "native", "--json"))
+    assert (row["library"], row["crossing_ns"], row["margin"]) == ("openssl", 0, None)
+
+
+def test_every_measured_size_has_an_answer(tmp_path):
+    sizes = [16, 256, 1024, 16384, 131072, 2**20]
+    assert [row["size_bytes"] for row in advise(simulate(1, sizes=sizes), tmp_path)] == sizes
+
+
+@pytest.mark.parametrize(
+    ("measured", "options", "advised", "is_flagged"),
+    [
+        (3, [], "x25519-ml-kem-768", False),
+        (2, [], "ml-kem-768", True),
+        (1, [], "ml-kem-512", True),
+        (3, ["--no-guidance"], "ml-kem-512", True),
+    ],
+)
+def test_the_choice_is_as_near_to_published_guidance_as_was_measured(
+    tmp_path, measured, options, advised, is_flagged
+):
+    names = ["ml-kem-512", "ml-kem-768", "x25519-ml-kem-768"][:measured]
+    samples = choices(
+        *(("openssl", name, {"encapsulate": 20 * 2**at}) for at, name in enumerate(names))
+    )
+    [row] = json.loads(ask(tmp_path, samples, "--post-quantum", "--json", *options))
+    assert (row["algorithm"], bool(row["guidance"])) == (advised, is_flagged)

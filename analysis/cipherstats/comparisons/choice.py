@@ -27,7 +27,7 @@ def at_size(launches: pd.DataFrame, size_bytes: int) -> pd.DataFrame:
     above = launches[sizes == sizes.where(sizes >= size_bytes).groupby(series).transform("min")]
     both = below.merge(above, on=launch, suffixes=("", "_above"))
     share = (size_bytes - both["size_bytes"]) / (both["size_bytes_above"] - both["size_bytes"])
-    kept = [name for name in (*uncertainty.COLUMNS, "marks") if name in launches]
+    kept = [name for name in (*uncertainty.COLUMNS, "marks", "crossing_ns") if name in launches]
     return both[[*launch, *kept]].assign(
         size_bytes=size_bytes,
         time_ns=both["time_ns"] + share.fillna(0) * (both["time_ns_above"] - both["time_ns"]),

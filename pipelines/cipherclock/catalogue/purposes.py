@@ -1,6 +1,7 @@
 """The safe algorithms that can stand in for each other, and how strong each is."""
 
 import re
+from typing import NamedTuple
 
 from cipherclock import catalogue
 
@@ -59,6 +60,23 @@ def strength_bits(algorithm: catalogue.Algorithm) -> int:
     key_bits = by_primitive.get(algorithm.primitive, algorithm.key_bits)
     is_signed_digest = algorithm.family == "signature" and digest_bits
     return min(key_bits, digest_bits // 2) if is_signed_digest else key_bits
+
+
+class Shortfall(NamedTuple):
+    """How far a safe algorithm is from published guidance, which docs/recommending.md cites."""
+
+    degree: int = 0
+    reason: str = ""
+
+
+def shortfall(algorithm: catalogue.Algorithm) -> Shortfall:
+    if strength_bits(algorithm) < 128:
+        return Shortfall(2, "NIST accepts its strength only until 2030")
+    if 0 < algorithm.category < 3:
+        return Shortfall(2, "NIST and the NCSC recommend a larger parameter set")
+    if algorithm.primitive.startswith("ml-kem"):
+        return Shortfall(1, "the BSI recommends it only in a hybrid with a classical key exchange")
+    return Shortfall()
 
 
 def is_post_quantum(algorithm: catalogue.Algorithm) -> bool:

@@ -1,7 +1,7 @@
 """The commands that read results."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -71,7 +71,7 @@ def recommend(
     ] = None,
     size: Annotated[
         list[str] | None,
-        typer.Option("--size", metavar="SIZE", help="Repeatable; like 16KiB. Default: three."),
+        typer.Option("--size", metavar="SIZE", help="Repeatable; like 16KiB. Default: each."),
     ] = None,
     mapping: options.Mapping = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON array of rows.")] = False,
@@ -94,8 +94,15 @@ def recommend(
     for_all: Annotated[
         bool, typer.Option("--for-all", help="Only the one choice for all devices of a kind.")
     ] = False,
+    caller: Annotated[
+        Literal["java", "native"],
+        typer.Option(help="java counts the JNI crossing; native leaves out Java's libraries."),
+    ] = "java",
+    no_guidance: Annotated[
+        bool, typer.Option("--no-guidance", help="Also what published guidance advises against.")
+    ] = False,
 ) -> None:
-    """Name the fastest safe library and algorithm for a device, a purpose and a message size."""
+    """Name the fastest library with a safe algorithm, and what it saves over the platform."""
     from cipherclock.commands.recommend import PURPOSES, Question, answer
     from cipherclock.results import needs
 
@@ -103,7 +110,9 @@ def recommend(
     purposes = options.parsed("--purpose", PURPOSES.require, [] if purpose is None else [purpose])
     licences = options.parsed("--licence", needs.LICENCES.require, licence)
     demands = needs.Needs(tuple(licences), strength, post_quantum, no_native_code)
-    question = Question(device, purposes, sizes_bytes, demands, by_energy, for_all)
+    question = Question(
+        device, purposes, sizes_bytes, demands, by_energy, for_all, caller, not no_guidance
+    )
     answer(paths or [], mapping, question, as_json)
 
 

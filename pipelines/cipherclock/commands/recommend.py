@@ -10,7 +10,7 @@ from cipherclock import catalogue
 from cipherclock.build import payload
 from cipherclock.catalogue.purposes import JOBS
 from cipherclock.common import sizes
-from cipherclock.common.console import show_table
+from cipherclock.common.console import say, show_table
 from cipherclock.common.errors import InputError
 from cipherclock.results import recommend, wording
 from cipherclock.results.failures import Failures
@@ -44,6 +44,8 @@ class Question:
     needs: Needs
     by_energy: bool
     for_all: bool
+    caller: str
+    guided: bool
 
 
 class _Results(NamedTuple):
@@ -53,6 +55,7 @@ class _Results(NamedTuple):
     windows: pd.DataFrame
     costs: pd.DataFrame
     failures: Failures
+    jni: pd.DataFrame
 
 
 def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bool) -> None:
@@ -64,7 +67,7 @@ def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bo
     if as_json:
         print(rows.to_json(orient="records", indent=1))
         return
-    for title, caution, jobs in advice:
+    for title, caution, jobs, _ in advice:
         lines = [
             [words["job"] * (at == 1), heading, text]
             for words in jobs
@@ -72,6 +75,7 @@ def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bo
             if at
         ]
         show_table(f"{title}. {caution}".strip(), ["job", "", "answer (95% interval)"], lines)
+    say(wording.SAFE)
 
 
 def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:
@@ -81,15 +85,17 @@ def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advic
         remedy = "Measure some, as with `cipherclock run --algorithm aes-256-gcm`."
         raise InputError("the results", cause, remedy)
     wanted = _wanted(safe, found.failures, asked)
-    each = recommend.table(wanted, found.devices, payload.FOLDER, asked.sizes_bytes)
+    if asked.caller == "java":
+        wanted = recommend.from_java(wanted, found.jni)
+    each = recommend.table(wanted, found.devices, payload.FOLDER, asked.sizes_bytes, asked.guided)
     each = recommend.with_code(found.failures.noted_in(each), found.costs)
     each = each[each["purpose"].isin(asked.purposes or recommend.PURPOSES)]
     _require_sizes(wanted, each, asked.sizes_bytes)
-    common = recommend.for_all(wanted, asked.sizes_bytes)
+    common = recommend.for_all(wanted, asked.sizes_bytes, asked.guided)
     if not asked.for_all:
         return each, [*wording.for_all(common), *wording.by_time(each)]
     if common.empty:
-        cause = "no safe choice was measured on every one of two or more devices of a kind"
+        cause = "no choice was measured on every one of two or more devices of a kind"
         raise InputError("--for-all", cause, "Measure the same suite on each, or leave it out.")
     return common, list(wording.for_all(common))
 
@@ -100,7 +106,7 @@ def _by_energy(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Adv
         cause = "the results resolve the energy of no safe algorithm"
         raise InputError("--by-energy", cause, "Run the suite energy on a phone.")
     wanted = _wanted(_on_device(estimates, asked.device), found.failures, asked)
-    rows = recommend.by_energy(wanted, asked.sizes_bytes)
+    rows = recommend.by_energy(wanted, asked.sizes_bytes, asked.guided)
     if rows.empty:
         resolved = wanted.loc[wanted["outcome"] == "resolved", "size_bytes"]
         there = ", ".join(map(sizes.show, sorted(set(resolved)))) or "none"
@@ -119,16 +125,23 @@ def _wanted(safe: pd.DataFrame, failures: Failures, asked: Question) -> pd.DataF
     purposes = asked.purposes or recommend.PURPOSES
     if not safe["purpose"].isin(purposes).any():
         there = ", ".join(sorted(safe["purpose"].unique()))
-        raise InputError("--purpose", "no safe choice was measured for it", f"Choose from {there}.")
+        raise InputError(
+            "--purpose", "no safe algorithm was measured for it", f"Choose from {there}."
+        )
     rows = safe[
         safe["purpose"].isin([each for job in JOBS if {*job} & {*purposes} for each in job])
     ]
     rows = failures.removed_from(rows)
     if not rows["purpose"].isin(purposes).any():
         failed = ", ".join(failures.names(purposes)[:_MOST_NAMED])
-        cause = f"every safe choice for this failed a check or crashed in some case: {failed}"
+        cause = f"every choice for this failed a check or crashed in some case: {failed}"
         remedy = "The table cases gives the reasons. Mend the library, or measure another."
         raise InputError("the results", cause, remedy)
+    if asked.caller == "native":
+        rows = rows[recommend.is_native(rows)]
+        if not rows["purpose"].isin(purposes).any():
+            cause = "only Java libraries were measured for this"
+            raise InputError("--caller native", cause, "Measure a native one, or leave it out.")
     allowed = asked.needs.met_by(rows)
     if not allowed["purpose"].isin(purposes).any():
         algorithms, libraries = (
@@ -144,10 +157,19 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
     if paths:
         loaded = tidy.load(inputs.expand(paths), mapping)
         windows, costs = (loaded.experiments[name] for name in ("energy_windows", "app_costs"))
-        results = Results.of(labels.labelled(loaded.samples, labels.of_imported(loaded.devices)))
+        results = Results.of(
+            labels.labelled(loaded.samples, labels.of_imported(loaded.devices)),
+            experiments=loaded.experiments["experiment_samples"],
+        )
         failures = Failures(labels.labelled(loaded.cases, labels.of_imported(loaded.devices)))
         return _Results(
-            results.launches, results.findings, loaded.devices, windows, costs, failures
+            results.launches,
+            results.findings,
+            loaded.devices,
+            windows,
+            costs,
+            failures,
+            results.jni,
         )
     try:
         tables = parquet.Folder(tidy.FOLDER)
@@ -164,6 +186,7 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
             tables.read("energy_windows"),
             tables.read("app_costs"),
             Failures(tables.read("cases", Failures.COLUMNS)),
+            results.jni,
         )
     except (FileNotFoundError, ValueError):
         remedy = "Run `dvc repro` in a study folder, or name results: cipherclock recommend PATH."

@@ -60,8 +60,27 @@ def is_built_in(row: labels.Row) -> bool:
     return on_android or row["library"] in _OF_THE_SYSTEM
 
 
+def is_permissive(row: labels.Row) -> bool:
+    return is_built_in(row) or licence(row) in _PERMISSIVE
+
+
 def name(row: labels.Row) -> str:
     return f"{row['algorithm']} in {labels.implementation(row)}"
+
+
+def guided(comparison: pd.DataFrame, complete: pd.DataFrame) -> pd.DataFrame:
+    """The rows that are as near to published guidance as each device's `complete` ones allow."""
+
+    def degrees(rows: pd.DataFrame) -> pd.Series:
+        return rows["algorithm"].map(lambda name: shortfall(name).degree)
+
+    return comparison[
+        degrees(comparison) <= degrees(complete).groupby(complete["device"]).min().max()
+    ]
+
+
+def shortfall(algorithm: str) -> purposes.Shortfall:
+    return purposes.shortfall(catalogue.ALGORITHMS[algorithm])
 
 
 def choose(tied: pd.DataFrame, cost: str) -> dict[Hashable, Any]:
@@ -75,4 +94,5 @@ def choose(tied: pd.DataFrame, cost: str) -> dict[Hashable, Any]:
     elif chosen is not rows[0]:
         why = "its licence is permissive"
     ties = "; ".join(name(row) for row in rows if row is not chosen)
-    return chosen | {"ties": ties, "why": why * bool(ties), "licence": licence(chosen)}
+    about = {"licence": licence(chosen), "guidance": shortfall(chosen["algorithm"]).reason}
+    return chosen | {"ties": ties, "why": why * bool(ties), **about}

@@ -1,4 +1,4 @@
-"""The fastest safe choice for a device, a purpose and a message size."""
+"""The fastest choice with a safe algorithm, for a device, a purpose and a message size."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from cipherclock.build.payload import program_bytes
 from cipherclock.catalogue.purposes import JOBS, PURPOSE_OF
 from cipherclock.raw.schema import Route
 from cipherclock.results import needs
-from cipherstats.comparisons import choice
+from cipherstats.comparisons import choice, crossing
 from cipherstats.comparisons.choice import CHOICE
 from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, ENDS, KEY, ORDINARY
@@ -25,17 +25,20 @@ COLUMNS = [
     *["scope", "core", "variant", *(f"time_ns{end}" for end in ENDS)],
     *["default_algorithm", *(f"margin{end}" for end in ENDS)],
     *["ties", "licence", "payload_bytes", "launches", "candidates", "evidence", "why"],
-    "code_bytes",
+    *["code_bytes", "crossing_ns", "guidance", "permissive"],
+    *(f"{name}_ns{end}" for name in ("default", "saved", "permissive") for end in ENDS),
 ]
 PURPOSES = [purpose for job in JOBS for purpose in job]
 _FOR_ALL = [
     *["kind", "devices", "purpose", "size_bytes", *CHOICE, "scope", "core", "variant"],
     *[*(f"worst_loss{end}" for end in ENDS), "worst_device", "ties", "why", "licence"],
+    *["crossing_ns", "guidance", "default_algorithm", "permissive"],
+    *(f"{name}_loss{end}" for name in ("default", "permissive") for end in ENDS),
 ]
 _JOULES = [f"joules_per_operation{end}" for end in ENDS]
 _BY_ENERGY = [
     *[*DEVICE, "purpose", "size_bytes", *CHOICE, "scope", "core", "variant", *_JOULES],
-    *["method", "ties", "why", "licence", "candidates", "unresolved"],
+    *["method", "ties", "why", "licence", "candidates", "unresolved", "guidance"],
 ]
 _SETTING = ["scope", "core", "variant"]
 _SIZED = {"encrypt", "decrypt", "hash", "mac"}
@@ -54,10 +57,35 @@ def safe(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[is_auto | ~is_auto.groupby([rows[name] for name in same]).transform("any")]
 
 
+def is_native(rows: pd.DataFrame) -> pd.Series:
+    return rows["route"].isin(labels.DEFAULTS["route"])
+
+
+def from_java(launches: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
+    """The launches as an app in Java pays for them, given the table `jni`.
+
+    `crossing_ns` is what was added to native code, and is missing where that was not measured.
+    """
+    # By name, an app's own route comes first.
+    usual = crossing.usual(costs).sort_values("route").drop_duplicates([*DEVICE, "core"])
+    place = pd.MultiIndex.from_frame(launches[[*DEVICE, "core"]])
+    crosses = is_native(launches) & place.isin(pd.MultiIndex.from_frame(usual[[*DEVICE, "core"]]))
+    rest = launches[~crosses]
+    parts = [
+        crossing.added(launches[crosses], usual.assign(route=str(Route.NATIVE))),
+        rest.assign(crossing_ns=np.where(is_native(rest), np.nan, 0)),
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
 def table(
-    launches: pd.DataFrame, devices: pd.DataFrame, payload: Path, sizes_bytes: Sequence[int] = ()
+    launches: pd.DataFrame,
+    devices: pd.DataFrame,
+    payload: Path,
+    sizes_bytes: Sequence[int] = (),
+    guided: bool = True,
 ) -> pd.DataFrame:
-    """A row per device, purpose and size, from `safe` launches. Without sizes, up to three of each.
+    """A row per device, purpose and size, from `safe` launches. Without sizes, each measured one.
 
     A size outside the measured range has no row. `payload` is the folder that `build` wrote.
     """
@@ -66,7 +94,7 @@ def table(
     rows = []
     for _, own in launches.groupby(DEVICE):
         for comparison in comparisons(own, sizes_bytes):
-            for row in _answers(comparison):
+            for row in _answers(comparison, guided):
                 home = abi_of.get(row["device"]) if row["route"] == Route.NATIVE else row["route"]
                 size = built.get(f"{home}/{row['library']}", math.nan)
                 if row["kind"] in ("imported", "published"):
@@ -85,10 +113,14 @@ def with_code(advice: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _answers(comparison: pd.DataFrame) -> Iterator[dict[Any, Any]]:
+def _guided(comparison: pd.DataFrame, guided: bool) -> pd.DataFrame:
+    return needs.guided(comparison, in_every_direction(comparison)) if guided else comparison
+
+
+def _answers(measured: pd.DataFrame, guided: bool) -> Iterator[dict[Any, Any]]:
     """The same choice for each direction, made by the time of all directions together."""
-    complete = in_every_direction(comparison)
-    ranked = choice.rank(choice.together(complete))
+    comparison = _guided(measured, guided)
+    ranked = choice.rank(choice.together(in_every_direction(comparison)))
     chosen = needs.choose(ranked[ranked["tied"] | (ranked.index == 0)], "time_ns")
     directions = {
         purpose: choice.rank(comparison[comparison["purpose"] == purpose], chosen)
@@ -100,17 +132,57 @@ def _answers(comparison: pd.DataFrame) -> Iterator[dict[Any, Any]]:
         for purpose, own in directions.items()
         for row in own[own["tied"] & ~_is_among(own, ranked)].to_dict("records")
     )
+    if unguided := sorted(set(measured["algorithm"]) - set(comparison["algorithm"])):
+        evidence += f"; published guidance leaves out {', '.join(unguided)}"
+    permissive = _best_permissive(chosen, ranked)
     for purpose, own in directions.items():
         [row] = own[choice.is_choice(own, chosen)].to_dict("records")
         default = next(iter(own[own["library"] == "platform"].to_dict("records")), {})
         yield row | {
-            **{name: chosen[name] for name in ("ties", "why", "licence")},
-            **{f"margin{end}": default.get(f"ratio{end}", math.nan) for end in ENDS},
+            **{name: chosen[name] for name in ("ties", "why", "licence", "guidance")},
+            **_renamed(default, "ratio", "margin"),
+            **_renamed(default, "time_ns", "default_ns"),
+            **_saved(default),
+            **_renamed(_row_of(own, permissive), "time_ns", "permissive_ns"),
             "default_algorithm": default.get("algorithm", ""),
+            "permissive": needs.name(permissive) if permissive else "",
+            "crossing_ns": _crossing_ns(comparison, chosen),
             "purpose": purpose,
             "candidates": len(ranked),
             "evidence": evidence,
         }
+
+
+def _best_permissive(chosen: labels.Row, best_first: pd.DataFrame) -> labels.Row:
+    return next(filter(needs.is_permissive, [chosen, *best_first.to_dict("records")]), {})
+
+
+def _row_of(ranked: pd.DataFrame, wanted: labels.Row) -> labels.Row:
+    return ranked[choice.is_choice(ranked, wanted)].to_dict("records")[0] if wanted else {}
+
+
+def _renamed(row: labels.Row, name: str, new_name: str) -> dict[str, float]:
+    return {new_name + end: row.get(name + end, math.nan) for end in ENDS}
+
+
+def _saved(default: labels.Row) -> dict[str, float]:
+    """The default's time less the choice's, as widely as its time and their ratio allow."""
+    if not default:
+        return {}
+    time_ns, low_ns, high_ns = (default[f"time_ns{end}"] for end in ENDS)
+    share, low, high = (1 - 1 / default[f"ratio{end}"] for end in ENDS)
+    return {
+        "saved_ns": share * time_ns,
+        "saved_ns_low": min(low * low_ns, low * high_ns),
+        "saved_ns_high": max(high * low_ns, high * high_ns),
+    }
+
+
+def _crossing_ns(comparison: pd.DataFrame, chosen: labels.Row) -> float:
+    """The most that was added to the choice's time; 0 if its caller does not cross."""
+    if "crossing_ns" not in comparison:
+        return 0.0
+    return float(comparison["crossing_ns"][choice.is_choice(comparison, chosen)].max(skipna=False))
 
 
 def _is_among(rows: pd.DataFrame, others: pd.DataFrame) -> NDArray[np.bool_]:
@@ -118,7 +190,7 @@ def _is_among(rows: pd.DataFrame, others: pd.DataFrame) -> NDArray[np.bool_]:
 
 
 def _evidence(own: pd.DataFrame, chosen: labels.Row, choices: int) -> str:
-    text = f"{labels.count(choices, 'safe choice')} measured, "
+    text = f"{labels.count(choices, 'choice')} compared, "
     if chosen["launches"] > 1:
         text += f"this one over {chosen['launches']} rounds"
     else:
@@ -134,14 +206,16 @@ def _evidence(own: pd.DataFrame, chosen: labels.Row, choices: int) -> str:
     return text
 
 
-def for_all(candidates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.DataFrame:
+def for_all(
+    candidates: pd.DataFrame, sizes_bytes: Sequence[int] = (), guided: bool = True
+) -> pd.DataFrame:
     """A row per kind of device, job and size. A loss is a time over the least on its device."""
     rows = []
     for _, own in candidates.groupby("kind"):
         if own["device"].nunique() < 2:
             continue
         for comparison in comparisons(own, sizes_bytes):
-            by_device = in_every_direction(comparison).groupby("device")
+            by_device = in_every_direction(_guided(comparison, guided)).groupby("device")
             losses = pd.concat(choice.rank(choice.together(each)) for _, each in by_device)
             shared = losses[losses.groupby(CHOICE)["device"].transform("size") == len(by_device)]
             if len(by_device) < 2 or shared.empty:
@@ -149,14 +223,22 @@ def for_all(candidates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Dat
             worst = shared.sort_values("ratio", kind="stable").drop_duplicates(CHOICE, keep="last")
             tied = worst[worst["ratio"] <= USUAL.equivalent_ratio * worst["ratio"].min()]
             row = needs.choose(tied, "ratio")
-            row |= {f"worst_loss{end}": row[f"ratio{end}"] for end in ENDS}
+            default = next(iter(worst[worst["library"] == "platform"].to_dict("records")), {})
+            permissive = _best_permissive(row, worst)
+            for name, each in (("worst", row), ("default", default), ("permissive", permissive)):
+                row = row | _renamed(each, "ratio", f"{name}_loss")
+            row["default_algorithm"] = default.get("algorithm", "")
+            row["permissive"] = needs.name(permissive) if permissive else ""
+            row["crossing_ns"] = _crossing_ns(comparison, row)
             row["worst_device"] = row["device"] if row["ratio"] > 1 else ""
             purpose = " and ".join(directions_of(comparison))
             rows.append(row | {"devices": len(by_device), "purpose": purpose})
     return pd.DataFrame(rows, columns=_FOR_ALL)
 
 
-def by_energy(estimates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.DataFrame:
+def by_energy(
+    estimates: pd.DataFrame, sizes_bytes: Sequence[int] = (), guided: bool = True
+) -> pd.DataFrame:
     """From the safe rows of `energy.estimates`, a row per device, job and measured size.
 
     Choices tie if their intervals overlap. Both directions count, if some choice has both.
@@ -170,17 +252,18 @@ def by_energy(estimates: pd.DataFrame, sizes_bytes: Sequence[int] = ()) -> pd.Da
             elif sizes_bytes:
                 wanted = wanted[wanted["size_bytes"].isin(sizes_bytes)]
             by_size = (comparison for _, comparison in wanted.groupby("size_bytes"))
-            rows += [
-                _least_energy(each) for each in by_size if (each["outcome"] == "resolved").any()
-            ]
+            resolved = (each for each in by_size if (each["outcome"] == "resolved").any())
+            rows += [_least_energy(each, guided) for each in resolved]
     return pd.DataFrame(rows, columns=_BY_ENERGY)
 
 
-def _least_energy(tried: pd.DataFrame) -> pd.Series:
+def _least_energy(tried: pd.DataFrame, guided: bool) -> pd.Series:
     comparison = energy.by_one_method(plainest(tried[tried["outcome"] == "resolved"]))
     if in_every_direction(comparison).empty:
         comparison = comparison[comparison["purpose"] == directions_of(comparison)[0]]
     comparison = in_every_direction(comparison)
+    unresolved = len(tried.drop_duplicates(CHOICE)) - len(comparison.drop_duplicates(CHOICE))
+    comparison = _guided(comparison, guided)
     totals = comparison.drop_duplicates(CHOICE).drop(columns=_JOULES)
     totals = totals.join(comparison.groupby(CHOICE)[_JOULES].sum(), on=CHOICE)
     value, low, high = _JOULES
@@ -188,7 +271,7 @@ def _least_energy(tried: pd.DataFrame) -> pd.Series:
     purpose = " and ".join(directions_of(comparison))
     variant = comparison["variant"].iloc[0].rpartition(", ")[0] or ORDINARY
     about = {"purpose": purpose, "variant": variant, "candidates": len(totals)}
-    about["unresolved"] = len(tried.drop_duplicates(CHOICE)) - len(totals)
+    about["unresolved"] = unresolved
     return pd.Series(needs.choose(tied, value) | about)
 
 
@@ -246,12 +329,6 @@ def _at_sizes(rows: pd.DataFrame, sizes_bytes: Sequence[int]) -> Iterator[pd.Dat
         yield plainest(at_least_size(rows))
         return
     purpose_of = rows[["operation", "purpose"]].drop_duplicates()
-    for size_bytes in sizes_bytes or _typical_sizes(plainest(rows)):
+    for size_bytes in sizes_bytes or sorted(set(plainest(rows)["size_bytes"])):
         if len(comparison := choice.at_size(rows, size_bytes)):
             yield plainest(comparison.merge(purpose_of))
-
-
-def _typical_sizes(rows: pd.DataFrame) -> list[int]:
-    series = rows.drop_duplicates([*KEY, "size_bytes"])["size_bytes"].value_counts()
-    common = sorted(series.index[series > series.max() / 2].tolist())
-    return sorted({common[0], common[len(common) // 2], common[-1]})

@@ -17,7 +17,9 @@ def write(study: Path) -> None:
     _analyse(study)
     tidy = parquet.Folder(study / parquet.FOLDER)
     failures = Failures(tidy.read("cases", Failures.COLUMNS))
-    safe = failures.removed_from(recommend.safe(Results.load(study).not_excluded))
+    results = Results.load(study)
+    safe = failures.removed_from(recommend.safe(results.not_excluded))
+    safe = recommend.from_java(safe, results.jni)
     each = recommend.table(safe, tidy.read("devices"), study / payload.FOLDER)
     joules = failures.removed_from(recommend.safe(energy.estimates(tidy.read("energy_windows"))))
     advice = tables.Advised(

@@ -1,17 +1,23 @@
 """Recommendations in words, for the terminal and the report."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from cipherclock.catalogue.purposes import JOBS
 from cipherclock.results import needs
 from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, NO_PHONES
+from cipherstats.core.names import written
 from cipherstats.present.wording import with_unit
 
+SAFE = "“Safe” is said of the algorithm, and of no library's code."
+
 _TIES_NAMED = 5
+_USUAL_BYTES = 16384
 Words = dict[str, str]
 
 
@@ -20,6 +26,20 @@ class Advice(NamedTuple):
     caution: str
     jobs: list[Words]
     """Each job's answer, by heading."""
+    opening: str = ""
+    """The answer for the job that most people ask about, as one would say it."""
+
+    def as_written(self) -> "Advice":
+        """With the names that a paper uses, in place of those that the commands take."""
+        jobs = [{heading: written(text) for heading, text in job.items()} for job in self.jobs]
+        return self._replace(jobs=jobs, opening=written(self.opening))
+
+
+def usual(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each purpose, its row nearest to the usual size."""
+    distance = np.abs(np.log((rows["size_bytes"].astype("float64") + 1) / _USUAL_BYTES))
+    nearest = rows.assign(distance=distance).sort_values("distance", kind="stable")
+    return nearest.drop_duplicates("purpose").sort_index()
 
 
 def by_time(table: pd.DataFrame) -> Iterator[Advice]:
@@ -28,10 +48,33 @@ def by_time(table: pd.DataFrame) -> Iterator[Advice]:
     same = [table["purpose"].map(first_of), "size_bytes", "library", "route", "algorithm"]
     for _, own in table.assign(job=table.groupby(same, sort=False).ngroup()).groupby(DEVICE):
         jobs = [of_job(rows.to_dict("records")) for _, rows in own.groupby("job", sort=False)]
-        yield _advice(labels.device(own.iloc[0].to_dict()), own, jobs)
+        first = usual(own).iloc[0].to_dict()
+        advice = _advice(labels.device(first), own, jobs)
+        yield advice._replace(opening=labels.printable(_opening(first)))
+
+
+def _opening(row: labels.Row) -> str:
+    text = f"To {_job(row)}, "
+    if not row["default_algorithm"]:
+        text += "no provider of the platform was compared."
+    else:
+        text += f"the platform takes {_default(row)}, and adds no code to an app."
+    if row["library"] == "platform":
+        return f"{text} Nothing else was shown to be faster."
+    text += f" {'One of the fastest' if row['ties'] else 'The fastest'} is {needs.name(row)} "
+    text += f"({_library(row)}), at {labels.quantity(row, 'time_ns')}"
+    text += " before the JNI crossing" * math.isnan(row["crossing_ns"])
+    text += f", which saves {_saving(row)}." if row["default_algorithm"] else "."
+    if row["permissive"] not in ("", needs.name(row)):
+        time = labels.quantity(row, "permissive_ns")
+        text += f" The best permissive choice is {row['permissive']}, at {time}."
+    return text
 
 
 def for_all(table: pd.DataFrame) -> Iterator[Advice]:
+    def at_worst(row: labels.Row, name: str, column: str) -> str:
+        return f"{name}: at worst {labels.quantity(row, column)} times the least time"
+
     def words(row: labels.Row) -> Words:
         loss = f"none: it has the least time on all {row['devices']} devices"
         if row["worst_device"]:
@@ -39,19 +82,31 @@ def for_all(table: pd.DataFrame) -> Iterator[Advice]:
                 f"{labels.quantity(row, 'worst_loss')} times the least time, on "
                 f"{row['worst_device']}; {row['devices']} devices were compared"
             )
-        return _choice(row, "best for all") | {"worst loss": loss, "library": _library(row)}
+        default = at_worst(row, row["default_algorithm"], "default_loss")
+        return {
+            "job": _job(row),
+            "the platform": default if row["default_algorithm"] else "not compared on all",
+            "best for all": _choice(row),
+            "worst loss": loss,
+            "licence": _library(row),
+            "best permissive": _permissive(
+                row, at_worst(row, row["permissive"], "permissive_loss")
+            ),
+        }
 
     return _each(table, ["kind"], lambda row: f"For all devices of the kind {row['kind']}", words)
 
 
 def by_energy(table: pd.DataFrame) -> Iterator[Advice]:
     def words(row: labels.Row) -> Words:
-        evidence = f"{labels.count(row['candidates'], 'safe choice')} resolved by {row['method']}"
+        evidence = f"{labels.count(row['candidates'], 'choice')} resolved by {row['method']}"
         if row["unresolved"]:
             evidence += f"; {row['unresolved']} more could not be ranked, and may take less"
-        return _choice(row, "least energy") | {
+        return {
+            "job": _job(row),
+            "least energy": _choice(row),
             "energy": with_unit(row, "joules_per_operation", " µJ", 1e6),
-            "library": _library(row),
+            "licence": _library(row),
             "evidence": evidence,
         }
 
@@ -63,13 +118,21 @@ def of_job(rows: Sequence[labels.Row]) -> Words:
         texts = [text(row) for row in rows]
         if len(set(texts)) == 1:
             return texts[0]
-        return "; ".join(f"{row['purpose']}: {each}" for row, each in zip(rows, texts, strict=True))
+        parts = zip(rows, texts, strict=True)
+        return "; ".join(f"{row['purpose']} {each}" for row, each in parts if each)
+
+    def time(column: str) -> str:
+        return per_direction(lambda row: labels.quantity(row, column))
 
     first = {**rows[0], "purpose": " and ".join(row["purpose"] for row in rows)}
-    return _choice(first, "fastest") | {
-        "time": per_direction(lambda row: labels.quantity(row, "time_ns")),
-        "against the platform": per_direction(_margin),
-        "library": _library(first) + _weight(first),
+    return {
+        "job": _job(first),
+        "the platform": per_direction(_default),
+        "fastest": _choice(first),
+        "time": time("time_ns"),
+        "saves": per_direction(_saving) or "unknown",
+        "licence": _library(first) + _weight(first),
+        "best permissive": _permissive(first, f"{first['permissive']}: {time('permissive_ns')}"),
         "evidence": first["evidence"],
     }
 
@@ -92,29 +155,55 @@ def _advice(title: str, rows: pd.DataFrame, jobs: list[Words]) -> Advice:
         cautions.append("These numbers were measured by others and not checked here.")
     if kind in NO_PHONES:
         cautions.append("This is no phone, and a phone may rank the choices differently.")
+    if "crossing_ns" in rows and rows["crossing_ns"].isna().any():
+        cautions.append(
+            "No JNI crossing was measured, so native code costs a Java caller more than this. "
+            "The suite jni measures it."
+        )
+    elif "crossing_ns" in rows and (rows["crossing_ns"] > 0).any():
+        cautions.append("Native code's times include the JNI crossing.")
     jobs = [{heading: labels.printable(text) for heading, text in job.items()} for job in jobs]
     return Advice(labels.printable(title), " ".join(cautions), jobs)
 
 
-def _choice(row: labels.Row, heading: str) -> Words:
-    """The tied set comes first, since its order is not known."""
-    tied = [needs.name(row), *filter(None, row["ties"].split("; "))]
-    more = f"; {len(tied) - _TIES_NAMED} more" if len(tied) > _TIES_NAMED else ""
+def _job(row: labels.Row) -> str:
     message = f" {labels.size(row['size_bytes'])}" if row["size_bytes"] else ""
     setting = labels.task({"hardware": "", **row, "algorithm": "", "operation": ""})
-    return {
-        "job": row["purpose"] + message + setting,
-        heading: f"a tie of {'; '.join(tied[:_TIES_NAMED])}{more}" if row["ties"] else tied[0],
-        "use": f"{tied[0]}, as {row['why']}" if row["why"] else tied[0],
-    }
+    return f"{row['purpose']}{message}{setting}"
 
 
-def _margin(row: labels.Row) -> str:
-    if pd.isna(row["margin"]):
-        return "the default was not measured"
+def _choice(row: labels.Row) -> str:
+    text = needs.name(row)
+    if ties := row["ties"] and row["ties"].split("; "):
+        more = f" and {len(ties) - _TIES_NAMED} more" if len(ties) > _TIES_NAMED else ""
+        text += f", taken as {row['why']} from a tie with {', '.join(ties[:_TIES_NAMED])}{more}"
+    return text + f"; but {row['guidance']}" * bool(row["guidance"])
+
+
+def _default(row: labels.Row) -> str:
+    if not row["default_algorithm"]:
+        return "not compared"
+    return f"{labels.quantity(row, 'default_ns')} with {row['default_algorithm']}"
+
+
+def _saving(row: labels.Row) -> str:
+    if not row["default_algorithm"]:
+        return ""
     if row["library"] == "platform":
-        return "it is the default"
-    return f"{labels.quantity(row, 'margin')} times as fast as its {row['default_algorithm']}"
+        return "nothing, as it is the platform"
+    if row["margin_high"] < 1 or (math.isnan(row["margin_high"]) and row["margin"] < 1):
+        return "nothing, as the platform is faster"
+    if row["margin_low"] <= 1:
+        return "nothing that was shown"
+    return f"{labels.quantity(row, 'saved_ns')} a call" + ", less the crossing" * math.isnan(
+        row["crossing_ns"]
+    )
+
+
+def _permissive(row: labels.Row, other: str) -> str:
+    if not row["permissive"]:
+        return "none was compared"
+    return "the same" if row["permissive"] == needs.name(row) else other
 
 
 def _library(row: labels.Row) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from cipherclock.common.files import write_atomically
@@ -23,7 +22,6 @@ from cipherstats.present import answers, contrasts
 from cipherstats.present.styles import SCREEN
 
 _MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
-_USUAL_BYTES = 16384
 _TOLERATED_SHARE_DISTURBED = 0.1
 # Those that most people ask about come first.
 _JOBS = ("encrypt", "hash", "sign", "agree", "encapsulate", "mac")
@@ -123,22 +121,13 @@ def _advice(campaign: Campaign, lead: labels.Row) -> wording.Advice | None:
     """One choice for all devices of the leading kind, if there is one; else for its first."""
     common, each = campaign.advice.recommendations_for_all, campaign.advice.recommendations
     common, each = common[common["kind"] == lead["kind"]], each[each["device"] == lead["device"]]
-    found = wording.for_all(_usual(common)) if len(common) else wording.by_time(_usual(each))
-    if (advice := next(found, None)) is None:
+    alone = next(wording.by_time(wording.usual(each)), None)
+    if (advice := next(wording.for_all(wording.usual(common)), alone)) is None:
         return None
-    kept = ("job", "use", "time", "worst loss")
-    jobs = [{name: job[name] for name in kept if name in job} for job in advice.jobs]
-    jobs = [job | {"use": written(job["use"])} for job in jobs]
+    jobs = [{name: job[name] for name in job if name != "evidence"} for job in advice.jobs]
     order = {name: at for at, name in enumerate(_JOBS)}
     jobs.sort(key=lambda job: order.get(job["job"].split()[0], len(order)))
-    return advice._replace(jobs=jobs[: len(_JOBS)])
-
-
-def _usual(rows: pd.DataFrame) -> pd.DataFrame:
-    """For each purpose, its row nearest to the usual size."""
-    distance = np.abs(np.log((rows["size_bytes"].astype("float64") + 1) / _USUAL_BYTES))
-    nearest = rows.assign(distance=distance).sort_values("distance", kind="stable")
-    return nearest.drop_duplicates("purpose").sort_index()
+    return advice._replace(jobs=jobs[: len(_JOBS)]).as_written()
 
 
 def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Figure]:
