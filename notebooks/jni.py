@@ -56,7 +56,7 @@ page.answer(jni.costs_answer(costs, times))
 ratios = crossing.against_providers(called, java, thresholds=THRESHOLDS)
 break_even = crossing.break_even(ratios)
 page.figures("against_platform", jni.plot_against_platform(ratios))
-page.table("break_even", break_even, "Where native code is faster.", omit=["sizes", "slower"])
+page.table("break_even", break_even, "Where native code is faster, and at how many sizes.")
 page.table("providers", ratios, "Ratio is the time from Java over the provider's.")
 page.answer(jni.break_even_answer(break_even))
 

@@ -350,3 +350,12 @@ def test_the_choice_is_as_near_to_published_guidance_as_was_measured(
     )
     [row] = json.loads(ask(tmp_path, samples, "--post-quantum", "--json", *options))
     assert (row["algorithm"], bool(row["guidance"])) == (advised, is_flagged)
+
+
+def test_a_platform_whose_launches_disagree_gives_only_the_least_saving(tmp_path):
+    samples = choices(*HASHES[1:])
+    is_cold = (samples["library"] == "platform") & (samples["launch"] == samples["launch"].max())
+    samples["time_ns"] *= 10 + 90 * is_cold - 9 * (samples["library"] != "platform")
+    words = wording.of_job(advise(samples, tmp_path))
+    assert words["the platform"].startswith("anything from")
+    assert words["saves"].startswith("at least")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cipherstats.comparisons.comparison import judged
 from cipherstats.core.keys import CASE, ENDS, KEY, group_ids
@@ -89,5 +90,5 @@ def rank(
     return ranked.sort_values("time_ns", kind="stable", ignore_index=True)
 
 
-def is_choice(table: pd.DataFrame, choice: Row) -> pd.Series:
-    return (table[CHOICE] == [choice[name] for name in CHOICE]).all(axis="columns")
+def is_choice(table: pd.DataFrame, choice: Row) -> NDArray[np.bool_]:
+    return np.asarray(np.all([table[name].to_numpy() == choice[name] for name in CHOICE], axis=0))

@@ -210,10 +210,13 @@ def break_even(ratios: pd.DataFrame) -> pd.DataFrame:
             at = np.flatnonzero(wins & (run == np.bincount(run[wins]).argmax()))
             found |= {"faster_from_bytes": sizes[at[0]], "faster_to_bytes": sizes[at[-1]]}
             found |= _meeting(own.iloc[: at[0] + 1])
-        rows.append(key | found | {"sizes": len(own), "slower": (own["verdict"] == "slower").sum()})
+        counts = {each: (own["verdict"] == each).sum() for each in ("faster", "slower")}
+        rows.append(key | found | {"sizes": len(own), **counts})
     whole = ["size_min_bytes", "size_max_bytes", "faster_from_bytes", "faster_to_bytes"]
     ends = [f"break_even_bytes{end}" for end in ENDS]
-    table = pd.DataFrame(rows, columns=[*KEY, "provider", *whole, *ends, "sizes", "slower"])
+    table = pd.DataFrame(
+        rows, columns=[*KEY, "provider", *whole, *ends, "sizes", "faster", "slower"]
+    )
     return table.astype(dict.fromkeys(whole, "Int64") | dict.fromkeys(ends, "float64"))
 
 

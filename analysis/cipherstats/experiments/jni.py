@@ -59,7 +59,8 @@ def costs_answer(costs: pd.DataFrame, times: pd.DataFrame) -> list[str]:
                 f"whole call is {shares}."
             )
         if (region := ways.get("region")) and region["per_byte_ns_low"] > 0:
-            text += f" Copying the arrays instead costs {quantity(region, 'per_byte_ns')} a byte."
+            fixed, per_byte = quantity(region, "fixed_ns"), quantity(region, "per_byte_ns")
+            text += f" A call that copies its arrays adds {fixed}, and {per_byte} a byte."
         return text
 
     return sentences(costs, sentence, absent("JNI calls", "jni"))
@@ -105,10 +106,12 @@ def _outcome(row: labels.Row) -> str:
         where = f" from {labels.size(start)}"
         if not math.isnan(row["break_even_bytes"]):
             where = f" above {quantity(row, 'break_even_bytes')}"
-    if end < row["size_max_bytes"]:
+    if end < row["size_max_bytes"] and not row["slower"]:
+        where = f" at {row['faster']} of {row['sizes']} sizes, and not shown to be slower at any"
+    elif end < row["size_max_bytes"]:
         where = f" from {labels.size(start)} to {labels.size(end)}"
         where = f" at {labels.size(end)}" if start == end else where
-        where += f", and slower at {count(row['slower'], 'other size')}" * bool(row["slower"])
+        where += f", and slower at {count(row['slower'], 'other size')}"
     return f"faster than the platform{where}"
 
 

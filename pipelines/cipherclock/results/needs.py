@@ -68,17 +68,6 @@ def name(row: labels.Row) -> str:
     return f"{row['algorithm']} in {labels.implementation(row)}"
 
 
-def guided(comparison: pd.DataFrame, complete: pd.DataFrame) -> pd.DataFrame:
-    """The rows that are as near to published guidance as each device's `complete` ones allow."""
-
-    def degrees(rows: pd.DataFrame) -> pd.Series:
-        return rows["algorithm"].map(lambda name: shortfall(name).degree)
-
-    return comparison[
-        degrees(comparison) <= degrees(complete).groupby(complete["device"]).min().max()
-    ]
-
-
 def shortfall(algorithm: str) -> purposes.Shortfall:
     return purposes.shortfall(catalogue.ALGORITHMS[algorithm])
 

@@ -1,13 +1,12 @@
 """The fastest choice with a safe algorithm, for a device, a purpose and a message size."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cipherclock.build.payload import program_bytes
 from cipherclock.catalogue.purposes import JOBS, PURPOSE_OF
@@ -19,6 +18,7 @@ from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, ENDS, KEY, ORDINARY
 from cipherstats.core.thresholds import USUAL
 from cipherstats.experiments import app_costs, energy
+from cipherstats.timing.summary import case_times
 
 COLUMNS = [
     *[*DEVICE, "purpose", "size_bytes", "library", "algorithm", "route", "hardware"],
@@ -114,51 +114,72 @@ def with_code(advice: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _guided(comparison: pd.DataFrame, guided: bool) -> pd.DataFrame:
-    return needs.guided(comparison, in_every_direction(comparison)) if guided else comparison
+    """The rows that are as near to published guidance as each device's measurements allow."""
+    degrees = {name: needs.shortfall(name).degree for name in comparison["algorithm"].unique()}
+    if not guided or not any(degrees.values()):
+        return comparison
+    complete = in_every_direction(comparison)
+    nearest = complete["algorithm"].map(degrees).groupby(complete["device"]).min()
+    return comparison[comparison["algorithm"].map(degrees) <= nearest.max()]
 
 
 def _answers(measured: pd.DataFrame, guided: bool) -> Iterator[dict[Any, Any]]:
     """The same choice for each direction, made by the time of all directions together."""
     comparison = _guided(measured, guided)
-    ranked = choice.rank(choice.together(in_every_direction(comparison)))
-    chosen = needs.choose(ranked[ranked["tied"] | (ranked.index == 0)], "time_ns")
-    directions = {
-        purpose: choice.rank(comparison[comparison["purpose"] == purpose], chosen)
-        for purpose in directions_of(comparison)
-    }
-    evidence = _evidence(comparison[choice.is_choice(comparison, chosen)], chosen, len(ranked))
-    evidence += "".join(
-        f"; {needs.name(row)} may do as well, but only its {purpose} was measured"
-        for purpose, own in directions.items()
-        for row in own[own["tied"] & ~_is_among(own, ranked)].to_dict("records")
+    purposes = directions_of(comparison)
+    ranked = choice.rank(
+        choice.together(in_every_direction(comparison)) if purposes[1:] else comparison
     )
-    if unguided := sorted(set(measured["algorithm"]) - set(comparison["algorithm"])):
+    chosen = needs.choose(ranked[ranked["tied"] | (ranked.index == 0)], "time_ns")
+    best_first = ranked.to_dict("records")
+    complete = {*map(needs.name, best_first)}
+
+    def against_chosen(purpose: str) -> list[dict[Any, Any]]:
+        # A ranking takes most of this stage's time, so none is made that would not be read.
+        if not purposes[1:] and needs.name(best_first[0]) == needs.name(chosen):
+            return best_first
+        own = comparison[comparison["purpose"] == purpose]
+        times = case_times(own, USUAL).to_dict("records")
+        if all(row["library"] != "platform" and needs.name(row) in complete for row in times):
+            return times
+        return choice.rank(own, chosen).to_dict("records")
+
+    directions = {
+        purpose: {needs.name(row): row for row in against_chosen(purpose)} for purpose in purposes
+    }
+    own = comparison[choice.is_choice(comparison, chosen)]
+    evidence = _evidence(own, chosen, len(ranked)) + "".join(
+        f"; {name} may do as well, but only its {purpose} was measured"
+        for purpose, rows in directions.items()
+        for name, row in rows.items()
+        if name not in complete and row["tied"]
+    )
+    if unguided := sorted({*measured["algorithm"].unique()} - {*comparison["algorithm"].unique()}):
         evidence += f"; published guidance leaves out {', '.join(unguided)}"
-    permissive = _best_permissive(chosen, ranked)
-    for purpose, own in directions.items():
-        [row] = own[choice.is_choice(own, chosen)].to_dict("records")
-        default = next(iter(own[own["library"] == "platform"].to_dict("records")), {})
-        yield row | {
+    permissive = _best_permissive([chosen, *best_first])
+    for purpose, rows in directions.items():
+        default = _default(rows.values())
+        yield rows[needs.name(chosen)] | {
             **{name: chosen[name] for name in ("ties", "why", "licence", "guidance")},
             **_renamed(default, "ratio", "margin"),
             **_renamed(default, "time_ns", "default_ns"),
             **_saved(default),
-            **_renamed(_row_of(own, permissive), "time_ns", "permissive_ns"),
+            **_renamed(rows.get(permissive, {}), "time_ns", "permissive_ns"),
             "default_algorithm": default.get("algorithm", ""),
-            "permissive": needs.name(permissive) if permissive else "",
-            "crossing_ns": _crossing_ns(comparison, chosen),
+            "permissive": permissive,
+            "crossing_ns": _crossing_ns(own),
             "purpose": purpose,
             "candidates": len(ranked),
             "evidence": evidence,
         }
 
 
-def _best_permissive(chosen: labels.Row, best_first: pd.DataFrame) -> labels.Row:
-    return next(filter(needs.is_permissive, [chosen, *best_first.to_dict("records")]), {})
+def _best_permissive(best_first: Iterable[labels.Row]) -> str:
+    return next(map(needs.name, filter(needs.is_permissive, best_first)), "")
 
 
-def _row_of(ranked: pd.DataFrame, wanted: labels.Row) -> labels.Row:
-    return ranked[choice.is_choice(ranked, wanted)].to_dict("records")[0] if wanted else {}
+def _default(best_first: Iterable[labels.Row]) -> labels.Row:
+    return next((row for row in best_first if row["library"] == "platform"), {})
 
 
 def _renamed(row: labels.Row, name: str, new_name: str) -> dict[str, float]:
@@ -178,15 +199,9 @@ def _saved(default: labels.Row) -> dict[str, float]:
     }
 
 
-def _crossing_ns(comparison: pd.DataFrame, chosen: labels.Row) -> float:
-    """The most that was added to the choice's time; 0 if its caller does not cross."""
-    if "crossing_ns" not in comparison:
-        return 0.0
-    return float(comparison["crossing_ns"][choice.is_choice(comparison, chosen)].max(skipna=False))
-
-
-def _is_among(rows: pd.DataFrame, others: pd.DataFrame) -> NDArray[np.bool_]:
-    return pd.MultiIndex.from_frame(rows[CHOICE]).isin(pd.MultiIndex.from_frame(others[CHOICE]))
+def _crossing_ns(launches: pd.DataFrame) -> float:
+    """The most that was added to a choice's launches; 0 if its caller does not cross."""
+    return float(launches["crossing_ns"].max(skipna=False)) if "crossing_ns" in launches else 0.0
 
 
 def _evidence(own: pd.DataFrame, chosen: labels.Row, choices: int) -> str:
@@ -223,13 +238,13 @@ def for_all(
             worst = shared.sort_values("ratio", kind="stable").drop_duplicates(CHOICE, keep="last")
             tied = worst[worst["ratio"] <= USUAL.equivalent_ratio * worst["ratio"].min()]
             row = needs.choose(tied, "ratio")
-            default = next(iter(worst[worst["library"] == "platform"].to_dict("records")), {})
-            permissive = _best_permissive(row, worst)
-            for name, each in (("worst", row), ("default", default), ("permissive", permissive)):
-                row = row | _renamed(each, "ratio", f"{name}_loss")
+            by_name = {needs.name(each): each for each in worst.to_dict("records")}
+            default = _default(by_name.values())
+            row["permissive"] = _best_permissive([row, *by_name.values()])
+            row |= _renamed(row, "ratio", "worst_loss") | _renamed(default, "ratio", "default_loss")
+            row |= _renamed(by_name.get(row["permissive"], {}), "ratio", "permissive_loss")
             row["default_algorithm"] = default.get("algorithm", "")
-            row["permissive"] = needs.name(permissive) if permissive else ""
-            row["crossing_ns"] = _crossing_ns(comparison, row)
+            row["crossing_ns"] = _crossing_ns(comparison[choice.is_choice(comparison, row)])
             row["worst_device"] = row["device"] if row["ratio"] > 1 else ""
             purpose = " and ".join(directions_of(comparison))
             rows.append(row | {"devices": len(by_device), "purpose": purpose})
@@ -287,12 +302,14 @@ def comparisons(candidates: pd.DataFrame, sizes_bytes: Sequence[int]) -> Iterato
 
 def in_every_direction(comparison: pd.DataFrame) -> pd.DataFrame:
     """The rows of the choices that were measured in every direction of the comparison."""
+    if comparison["purpose"].nunique() == 1:
+        return comparison
     directions = comparison.groupby(["device", *CHOICE])["purpose"].transform("nunique")
     return comparison[directions == comparison["purpose"].nunique()]
 
 
 def directions_of(comparison: pd.DataFrame) -> list[str]:
-    there = set(comparison["purpose"])
+    there = set(comparison["purpose"].unique())
     return [purpose for job in JOBS for purpose in job if purpose in there]
 
 
@@ -309,7 +326,8 @@ def plainest(rows: pd.DataFrame) -> pd.DataFrame:
         )
         return (*unusual, -len(setting[KEY].drop_duplicates()))
 
-    return min((setting for _, setting in rows.groupby(_SETTING)), key=distance)
+    settings = [setting for _, setting in rows.groupby(_SETTING)]
+    return min(settings, key=distance) if settings[1:] else rows
 
 
 def is_sized(rows: pd.DataFrame) -> bool:

@@ -18,6 +18,7 @@ SAFE = "“Safe” is said of the algorithm, and of no library's code."
 
 _TIES_NAMED = 5
 _USUAL_BYTES = 16384
+_ROUGH_FACTOR = 4
 Words = dict[str, str]
 
 
@@ -183,7 +184,16 @@ def _choice(row: labels.Row) -> str:
 def _default(row: labels.Row) -> str:
     if not row["default_algorithm"]:
         return "not compared"
-    return f"{labels.quantity(row, 'default_ns')} with {row['default_algorithm']}"
+    time = labels.quantity(row, "default_ns")
+    if _is_rough(row):
+        low, high = _one_time(row["default_ns_low"]), _one_time(row["default_ns_high"])
+        time = f"anything from {low} to {high}"
+    return f"{time} with {row['default_algorithm']}"
+
+
+def _is_rough(row: labels.Row) -> bool:
+    """Where the JIT compiled the platform's code in some launches only, its mean says little."""
+    return bool(row["default_ns_high"] > _ROUGH_FACTOR * row["default_ns_low"])
 
 
 def _saving(row: labels.Row) -> str:
@@ -195,9 +205,14 @@ def _saving(row: labels.Row) -> str:
         return "nothing, as the platform is faster"
     if row["margin_low"] <= 1:
         return "nothing that was shown"
-    return f"{labels.quantity(row, 'saved_ns')} a call" + ", less the crossing" * math.isnan(
-        row["crossing_ns"]
-    )
+    saved = labels.quantity(row, "saved_ns")
+    if _is_rough(row):
+        saved = f"at least {_one_time(row['saved_ns_low'])}"
+    return f"{saved} a call" + ", less the crossing" * math.isnan(row["crossing_ns"])
+
+
+def _one_time(time_ns: float) -> str:
+    return labels.quantity({"time_ns": time_ns}, "time_ns")
 
 
 def _permissive(row: labels.Row, other: str) -> str:
