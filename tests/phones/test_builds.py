@@ -166,6 +166,8 @@ def test_the_apk_verifies_and_is_not_debuggable(library):
     # Play Protect blocks what is more than two versions behind the phone.
     assert int(re.search(r"targetSdkVersion\S*=\(type 0x10\)(\w+)", manifest)[1], 16) >= 35
     assert '="android.app.Activity"' in manifest
+    for over_the_lock_screen in ("showWhenLocked", "turnScreenOn"):
+        assert re.search(rf"{over_the_lock_screen}\S*=\(type 0x12\)0xffffffff", manifest)
     assert "android.permission.WAKE_LOCK" in manifest
     assert f'targetPackage(0x01010021)="cipherclock.{library}"' in manifest
     assert "Lcipherclock/Instrumented;" in output_of("dexdump", apk)

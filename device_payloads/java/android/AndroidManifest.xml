@@ -8,7 +8,9 @@
     <!-- A debuggable app would run without ahead-of-time compilation. -->
     <application android:label="cipherclock" android:debuggable="false"
         android:allowBackup="false" android:largeHeap="true">
+        <!-- Behind the lock screen an app is not in front, and loses the fastest core. -->
         <activity android:name="android.app.Activity" android:exported="false"
+            android:showWhenLocked="true" android:turnScreenOn="true"
             android:theme="@android:style/Theme.Black.NoTitleBar.Fullscreen" />
     </application>
     <instrumentation android:name="cipherclock.Instrumented" android:targetPackage="@PACKAGE@" />
