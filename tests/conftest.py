@@ -17,7 +17,7 @@ def pytest_configure(config):
 
 
 def pytest_itemcollected(item):
-    if item.path.parent.name in ("art", "phones") or "lab" in item.fixturenames:
+    if item.path.parent.name in ("art", "kernel", "phones") or "lab" in item.fixturenames:
         item.add_marker("slow")
 
 

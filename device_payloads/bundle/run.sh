@@ -10,6 +10,9 @@ cd "$(dirname "$0")" || exit 1
 # shellcheck disable=SC1091
 . ./bundle.txt
 KILLED=137
+SIGSYS=159
+FORBIDDEN="Android ended it with SIGSYS, for a system call that apps may not make.
+Run the bundle from adb's shell, which has no such filter, and please report this."
 JAVA_MIN_SDK=26
 SWITCHES="docs/phones.md names the switch that allows it."
 
@@ -36,9 +39,13 @@ for file in payload/*; do
 done
 
 runner=$root/${RUNNER:?}
-"$runner" "$root" describe >/dev/null ||
-  fail "This bundle, for $ABI, does not run here. Make one with this device's --abi." \
-    "Termux from Google Play cannot run it at all: use the one from F-Droid."
+"$runner" "$root" describe >/dev/null
+case $? in
+  0) ;;
+  "$SIGSYS") fail "$FORBIDDEN" ;;
+  *) fail "This bundle, for $ABI, does not run here. Make one with this device's --abi." \
+    "Termux from Google Play cannot run it at all: use the one from F-Droid." ;;
+esac
 # A second script would undo the first one's settings, and uninstall its apps.
 case $("$runner" "$root" poll "$job" 0 | head -n 1) in
   *" idle "*) ;;
@@ -93,12 +100,13 @@ while [ $status = $KILLED ]; do
 done
 change restore | grep stuck >&2
 android uninstall
+[ $status != $SIGSYS ] || echo "$FORBIDDEN" >&2
 
 # Whole lines only: the last may have been cut short.
 { grep '}$' "$root/$job/journal.jsonl" >"$results.new" && mv "$results.new" "$results"; } ||
   fail "$results: cannot be written. Free some space and run this again."
 if [ $status != 0 ]; then
-  echo "Stopped. Run this again to go on." >&2
+  [ $status = $SIGSYS ] || echo "Stopped. Run this again to go on." >&2
   exit $status
 fi
 rm -rf "${root:?}/$job"

@@ -1,9 +1,11 @@
 #include "calibration.h"
 
 #include <stdbool.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "calibration_loops.h"
+#include "filter.h"
 
 // Governors look at the load every 10 or 20 ms. Without one, the clock has nothing to learn.
 static const uint64_t QUIET_NS = 25000000, QUIET_WITHOUT_GOVERNOR_NS = 1000000;
@@ -19,6 +21,12 @@ static int trials_passed;
 static uint64_t overhead_ns = UINT64_MAX;
 
 uint64_t now_ns(clockid_t clock) {
+#if defined(SYS_clock_gettime32)
+  // musl would try the newer call each time, and put a signal on the clock.
+  long parts[2];
+  if (filter_is_old && syscall(SYS_clock_gettime32, clock, parts) == 0)
+    return (uint64_t)parts[0] * 1000000000 + (uint64_t)parts[1];
+#endif
   struct timespec time = {0};
   clock_gettime(clock, &time);
   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;

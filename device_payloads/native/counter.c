@@ -1,9 +1,8 @@
 #include "counter.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/perf_event.h>
-#include <setjmp.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,32 +11,27 @@
 
 static int counter = -1;
 static const char *event = "", *obstacle = "";
-static sigjmp_buf forbidden;
 
-static void on_forbidden(int number) { siglongjmp(forbidden, number); }
-
-// Android's seccomp filter answers a call that it forbids with a signal, and not with an error.
-static int open_event(struct perf_event_attr *wanted) {
-  volatile int opened = -1;
-  signal(SIGSYS, on_forbidden);
-  if (sigsetjmp(forbidden, 1) == 0)
-    opened = (int)syscall(SYS_perf_event_open, wanted, 0, -1, -1, 0);
-  else
-    errno = EPERM;
-  signal(SIGSYS, SIG_DFL);
-  return opened;
-}
-
-void counter_open(void) {
-  // A software event lets this path be tested where the CPU has no counters.
+// Each cluster has counters of its own. An event that names no CPU is bound to one cluster's, and
+// counts nothing on the others.
+void counter_follow(int cpu) {
+  static int followed_cpu = INT_MIN;
+  if (cpu == followed_cpu) return;
+  followed_cpu = cpu;
+  // Software events let this path be tested where the CPU has no counters, or none that is stuck.
   const char *asked = getenv("CIPHERCLOCK_COUNTER");
-  const bool in_software = asked && is(asked, "task-clock");
+  const bool is_stuck = asked && is(asked, "dummy");
+  const bool in_software = is_stuck || (asked && is(asked, "task-clock"));
   // A pinned event is never shared out in time, so its count is never an estimate.
   struct perf_event_attr wanted = {
       .size = PERF_ATTR_SIZE_VER0, .pinned = 1, .exclude_kernel = 1, .exclude_hv = 1};
   wanted.type = in_software ? PERF_TYPE_SOFTWARE : PERF_TYPE_HARDWARE;
   wanted.config = in_software ? PERF_COUNT_SW_TASK_CLOCK : PERF_COUNT_HW_CPU_CYCLES;
-  if ((counter = open_event(&wanted)) >= 0) {
+  if (is_stuck) wanted.config = PERF_COUNT_SW_DUMMY;
+  const int earlier = counter;
+  counter = (int)syscall(SYS_perf_event_open, &wanted, 0, cpu, -1, 0);
+  event = obstacle = "";
+  if (counter >= 0) {
     event = in_software ? "task-clock" : "cycles";
   } else if (errno == EACCES || errno == EPERM) {
     obstacle = "the system does not let this user count cycles";
@@ -45,6 +39,7 @@ void counter_open(void) {
     obstacle =
         errno == ENOSYS ? "the kernel has no perf events" : "the CPU offers no cycle counter";
   }
+  if (earlier >= 0) close(earlier);
 }
 
 uint64_t counter_read(void) {

@@ -3,7 +3,8 @@
 
 #include <stdint.h>
 
-void counter_open(void);
+// Counts on this CPU from now on, and on no other.
+void counter_follow(int cpu);
 // 0 without a counter.
 uint64_t counter_read(void);
 

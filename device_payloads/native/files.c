@@ -36,12 +36,12 @@ static bool write_fully(int file, const uint8_t *data, size_t size_bytes) {
 // ext4 takes a file that is truncated and written again for a replacement, and sends it to the
 // disk on closing. A new file stays in the page cache.
 static int create(const char *path) {
-  unlink(path);
-  return open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  unlinkat(AT_FDCWD, path, 0);
+  return openat(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
 }
 
 long file_read(const char *path, uint8_t *data, size_t room_bytes) {
-  int file = open(path, O_RDONLY);
+  int file = openat(AT_FDCWD, path, O_RDONLY);
   if (!noted(file >= 0)) return REFUSED;
   long size_bytes = read_fully(file, data, room_bytes);
   close(file);
@@ -71,7 +71,7 @@ static long copy_in_pieces(const instance *operation, const file_pass *pass, int
 
 long file_transform(const instance *operation, const file_pass *pass) {
   if (pass->piece_bytes) {
-    int from = open(pass->from, O_RDONLY), to = create(pass->to);
+    int from = openat(AT_FDCWD, pass->from, O_RDONLY), to = create(pass->to);
     long written =
         noted(from >= 0 && to >= 0) ? copy_in_pieces(operation, pass, from, to) : REFUSED;
     close(from);

@@ -61,6 +61,15 @@ static void print_batches(const char *name, const batches *list) {
   fputc(']', harness_output);
 }
 
+// A hypervisor or a vendor's kernel may open a counter that never moves.
+static void print_counter(const batches *samples) {
+  bool stood_still = *counter_event();
+  for (size_t at = 0; at < samples->count; at++) stood_still &= !samples->items[at].counted;
+  print_text("counter", stood_still ? "" : counter_event());
+  print_text("counter_reason",
+             stood_still ? "the cycle counter counted nothing" : counter_obstacle());
+}
+
 static void open_line(uint64_t size_bytes, const char *status, const char *reason) {
   fprintf(harness_output, "{\"size_bytes\":%" PRIu64, size_bytes);
   print_text("status", status);
@@ -120,8 +129,7 @@ static void run_case(const task *job, section case_words) {
   print_text("check", output_check_take_passed());
   if (!fault) {
     fprintf(harness_output, ",\"cpu\":%d", sched_getcpu());
-    print_text("counter", counter_event());
-    print_text("counter_reason", counter_obstacle());
+    print_counter(&samples);
     print_batches("warmup", &warmup);
     print_batches("samples", &samples);
     probe_print();
@@ -146,7 +154,7 @@ int main(int argc, char **argv) {
   bool listing = argc > 1 && is(argv[1], "list");
   timing_pin();
   if (!listing) {
-    counter_open();
+    counter_follow(sched_getcpu());
     calibration_settle();
   }
   char *line = NULL;

@@ -6,8 +6,8 @@
 
 FILE *harness_output;
 
-// At the highest priority that a program may use, since a library's constructors can print too.
-__attribute__((constructor(101))) static void take_output(void) {
+// Straight after filter.c's, since a library's constructors can print too.
+__attribute__((constructor(102))) static void take_output(void) {
   harness_output = fdopen(dup(STDOUT_FILENO), "w");
   if (!harness_output) die("cannot report", "standard output is closed");
   dup2(STDERR_FILENO, STDOUT_FILENO);

@@ -87,6 +87,7 @@ static uint64_t queued_ns_so_far(void) {
 
 static bool time_batch(batch *taken, const instance *timed, workload *work, uint64_t calls) {
   const int cpu = sched_getcpu();
+  counter_follow(cpu);
   const time_asleep before = asleep();
   const uint64_t waits_before = waits_so_far();
   taken->before = calibration_read();
@@ -101,10 +102,11 @@ static bool time_batch(batch *taken, const instance *timed, workload *work, uint
   taken->after = calibration_read();
   taken->queued_ns = queued_after_ns > queued_before_ns ? queued_after_ns - queued_before_ns : 0;
   taken->waits = waits_so_far() - waits_before;
-  taken->counted = count_after > count_before ? count_after - count_before : 0;
   taken->calls = calls;
   taken->cpu = sched_getcpu();
   taken->moved = taken->cpu != cpu;
+  // After a move, the count is of a part of the batch.
+  taken->counted = !taken->moved && count_after > count_before ? count_after - count_before : 0;
   taken->slept = asleep().least_ns - before.most_ns > SLEEP_NS;
   return right;
 }
@@ -179,6 +181,8 @@ static sampling sample(const instance *timed, workload *work, batches *samples, 
     // Batches of a few calls share a turn, or most calls would be the lead-in's.
     if (!fixed_calls || now_ns(CLOCK_MONOTONIC) >= turn_ends_ns) {
       stop_at_ns += interleaving_wait();
+      // Before the lead-in, which then warms what opening a counter has cooled.
+      counter_follow(sched_getcpu());
       if (leads_in && !repeat(timed, work, lead_in + shift)) return WRONG;
       shift = 0;
       turn_ends_ns = now_ns(CLOCK_MONOTONIC) + batch_ns;

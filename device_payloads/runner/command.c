@@ -39,8 +39,7 @@ char *matching_parts(const char *text, const char *pattern) {
 static bool drain(int source, FILE *into, uint64_t due_ns) {
   char chunk[CHUNK_BYTES];
   for (uint64_t at_ns; (at_ns = now_ns()) < due_ns && ftell(into) < MAX_OUTPUT_BYTES;) {
-    if (poll(&(struct pollfd){source, POLLIN, 0}, 1, (int)((due_ns - at_ns) / MS_NS) + 1) <= 0)
-      continue;
+    if (poll_allowed(&(struct pollfd){source, POLLIN, 0}, 1, due_ns - at_ns) <= 0) continue;
     ssize_t got_bytes = read(source, chunk, sizeof chunk);
     if (got_bytes <= 0) return true;
     fwrite(chunk, 1, (size_t)got_bytes, into);

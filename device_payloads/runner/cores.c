@@ -13,11 +13,13 @@ static const long SMALL_PARTS[] = {0xc07, 0xd03, 0xd04, 0xd05, 0xd46, 0xd80, 0x8
 enum { CAPACITY, DESIGN, FREQUENCY, RANK_PARTS };
 enum { SMALL = 1, BIG };
 static uint64_t ranks[CPU_SETSIZE][RANK_PARTS];
+static cpu_set_t known;
+static bool is_settled;
 
-uint64_t cpu_number(int cpu, const char *name) {
+static const char *cpu_line(int cpu, const char *name) {
   char path[128];
   snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/%s", cpu, name);
-  return strtoull(first_line(path), NULL, 10);
+  return first_line(path);
 }
 
 static cpu_set_t listed(const char *list) {
@@ -51,20 +53,71 @@ static void read_designs(void) {
 
 cpu_set_t cores_present(void) {
   static cpu_set_t present;
-  if (CPU_COUNT(&present)) return present;
-  present = listed(first_line("/sys/devices/system/cpu/present"));
+  if (!CPU_COUNT(&present)) present = listed(first_line("/sys/devices/system/cpu/present"));
   if (!CPU_COUNT(&present)) sched_getaffinity(0, sizeof present, &present);
-  read_designs();
-  for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-    if (!CPU_ISSET((size_t)cpu, &present)) continue;
-    ranks[cpu][CAPACITY] = cpu_number(cpu, "cpu_capacity");
-    ranks[cpu][FREQUENCY] = cpu_number(cpu, "cpufreq/cpuinfo_max_freq");
-    // A CPU that is offline says little, and most likely is like the one before it.
-    for (int part = 0; cpu > 0 && part < RANK_PARTS; part++)
-      if (!ranks[cpu][part]) ranks[cpu][part] = ranks[cpu - 1][part];
-  }
   return present;
 }
+
+// An offline CPU has no capacity, clock or design. It is known only by a CPU that shares its clock.
+static void rank_those_online(void) {
+  const cpu_set_t present = cores_present();
+  cpu_set_t online = listed(first_line("/sys/devices/system/cpu/online"));
+  if (!CPU_COUNT(&online)) online = present;
+  cpu_set_t either;
+  CPU_OR(&either, &online, &known);
+  // A CPU is listed a moment before its files are there, so each is read once more.
+  const bool has_news = !CPU_EQUAL(&either, &known);
+  if (!has_news && is_settled) return;
+  is_settled = !has_news;
+  read_designs();
+  for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+    if (!CPU_ISSET((size_t)cpu, &online)) continue;
+    const uint64_t capacity = strtoull(cpu_line(cpu, "cpu_capacity"), NULL, 10);
+    const uint64_t top_khz = strtoull(cpu_line(cpu, "cpufreq/cpuinfo_max_freq"), NULL, 10);
+    cpu_set_t related = listed(cpu_line(cpu, "cpufreq/related_cpus"));
+    // It may have gone again while it was read.
+    if (strcmp(cpu_line(cpu, "online"), "0") == 0) continue;
+    ranks[cpu][CAPACITY] = capacity;
+    ranks[cpu][FREQUENCY] = top_khz;
+    CPU_SET((size_t)cpu, &known);
+    for (int other = 0; other < CPU_SETSIZE; other++) {
+      if (!CPU_ISSET((size_t)other, &related) || CPU_ISSET((size_t)other, &online) ||
+          CPU_ISSET((size_t)other, &known))
+        continue;
+      memcpy(ranks[other], ranks[cpu], sizeof *ranks);
+      CPU_SET((size_t)other, &known);
+    }
+  }
+  CPU_AND(&known, &known, &present);
+}
+
+bool cores_are_known(void) {
+#if defined(__x86_64__)
+  // Its first CPU is of its fastest kind, and a computer's spare threads are often offline.
+  return true;
+#else
+  const cpu_set_t present = cores_present();
+  return CPU_EQUAL(&known, &present);
+#endif
+}
+
+void cores_survey(void) {
+  static uint64_t refused_until_ns;
+  rank_those_online();
+  if (cores_are_known() || now_ns() < refused_until_ns) return;
+  load_start(cores_present());
+  const uint64_t end_ns = now_ns() + WAKE_LIMIT_NS;
+  while (!(cores_are_known() && is_settled) && now_ns() < end_ns) {
+    sleep_ns(WAKE_TRY_NS);
+    rank_those_online();
+  }
+  load_stop();
+  refused_until_ns = now_ns() + REFUSAL_HOLDS_NS;
+}
+
+uint64_t cores_capacity(int cpu) { return ranks[cpu][CAPACITY]; }
+
+uint64_t cores_top_khz(int cpu) { return ranks[cpu][FREQUENCY]; }
 
 static int compare(int one, int other) {
   for (int part = 0; part < RANK_PARTS; part++)

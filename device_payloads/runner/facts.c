@@ -98,7 +98,7 @@ static void print_listed_lines(FILE *out, FILE *source, const char *const *names
 static void print_properties(FILE *out) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) die("cannot make a pipe");
-  pid_t child = fork();
+  pid_t child = fork_allowed();
   if (child == 0) {
     dup2(ends[1], STDOUT_FILENO);
     execl("/system/bin/getprop", "getprop", (char *)NULL);
@@ -109,12 +109,12 @@ static void print_properties(FILE *out) {
   if (child > 0) waitpid(child, NULL, 0);
 }
 
-static void print_of_each_cpu(FILE *out, const char *member, const char *file) {
+static void print_of_each_cpu(FILE *out, const char *member, uint64_t (*number)(int cpu)) {
   const char *dash = strrchr(first_line("/sys/devices/system/cpu/present"), '-');
   const int last_cpu = dash ? atoi(dash + 1) : 0;
   fprintf(out, ",\"%s\":[", member);
   for (int cpu = 0; cpu <= last_cpu && cpu < CPU_SETSIZE; cpu++)
-    fprintf(out, "%s%" PRIu64, cpu ? "," : "", cpu_number(cpu, file));
+    fprintf(out, "%s%" PRIu64, cpu ? "," : "", number(cpu));
   fputc(']', out);
 }
 
@@ -150,8 +150,9 @@ void print_facts(FILE *out) {
   char cpu_type[16] = "";
   sscanf(first_line("/sys/devices/system/cpu/modalias"), "cpu:type:%15[a-z0-9]", cpu_type);
   fprintf(out, ",\"kernel_cpu_type\":\"%s\"", cpu_type);
-  print_of_each_cpu(out, "max_khz", "cpufreq/cpuinfo_max_freq");
-  print_of_each_cpu(out, "capacity", "cpu_capacity");
+  cores_survey();
+  print_of_each_cpu(out, "max_khz", cores_top_khz);
+  print_of_each_cpu(out, "capacity", cores_capacity);
   fputs(",\"battery\":{", out);
   for (const char *const *name = BATTERY_FILES; *name; name++) {
     fprintf(out, "%s\"%s\":", name == BATTERY_FILES ? "" : ",", *name);

@@ -59,7 +59,9 @@ static void add_launch(char **fields, bool pins_thread) {
   }
   const bool interleaved = group_to_come > 0;
   if (interleaved && --group_to_come) return;
+  const uint64_t start_ns = now_ns();
   interleave(group, group_count, interleaved);
+  wait_earn(now_ns() - start_ns);
   group_count = 0;
 }
 
@@ -86,7 +88,7 @@ static const struct {
     {"unsupported", 1, record_unsupported, false},
     {"rest", 2, wait_rest, false},
     {"heat", 3, wait_heat, false},
-    {"cool", 4, wait_cool, false},
+    {"cool", 6, wait_cool, false},
     {"unplugged", 3, wait_unplugged, false},
     {"answer", 3, wait_answer, false},
     {"slot", 6, wait_slot, false},

@@ -186,7 +186,7 @@ static void follow(launch *self) {
     struct pollfd ends[] = {{self->output, POLLIN, 0},
                             {*self->unsent ? self->input : -1, POLLOUT, 0},
                             {self->errors, POLLIN, 0}};
-    const int ready = poll(ends, 3, wait_ns < 1000 * MS_NS ? (int)(wait_ns / MS_NS) + 1 : 1000);
+    const int ready = poll_allowed(ends, 3, wait_ns < 1000 * MS_NS ? wait_ns : 1000 * MS_NS);
     const uint64_t spent_ns = now_ns() - from_ns;
     self->left_ns -= spent_ns < self->left_ns ? spent_ns : self->left_ns;
     if (ready > 0 && ends[2].revents) hear_errors(self);
@@ -194,7 +194,7 @@ static void follow(launch *self) {
       open = receive_some(self);
     else if (has_exited(self))
       // A child of its own may hold the output open.
-      open = poll(ends, 1, 0) > 0;
+      open = poll_allowed(ends, 1, 0) > 0;
   }
 }
 

@@ -68,7 +68,7 @@ static int start(const char *job) {
   int claimed[2];
   if (pipe2(claimed, O_CLOEXEC) != 0) die("cannot make a pipe");
   signal(SIGHUP, SIG_IGN);
-  pid_t detached = fork();
+  pid_t detached = fork_allowed();
   if (detached < 0) die("cannot start a process");
   if (detached > 0) {
     close(claimed[1]);

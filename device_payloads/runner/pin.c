@@ -7,10 +7,6 @@
 
 // Phones raise their clock only under load, so a launch after a pause would otherwise run slow.
 static const uint64_t SPIN_UP_NS = 200 * MS_NS, PAUSE_NS = 100 * MS_NS;
-// Qualcomm's core_ctl wakes a parked core within a few scheduler windows of 20 ms under load.
-static const uint64_t WAKE_LIMIT_NS = 1000 * MS_NS, WAKE_TRY_NS = 20 * MS_NS;
-// A core that load did not wake is forbidden, so not every launch pays for finding that out.
-static const uint64_t REFUSAL_HOLDS_NS = 60000 * MS_NS;
 
 static uint64_t busy_until_ns;
 static cpu_set_t busy_cores;
@@ -87,6 +83,7 @@ pin pin_take(const char *core) {
   // Whoever started the runner with taskset is obeyed, where that leaves a CPU of the right kind.
   static cpu_set_t given;
   if (!CPU_COUNT(&given)) sched_getaffinity(0, sizeof given, &given);
+  cores_survey();
   pin taken = {.wanted = cores_named(core), .cpu = -1};
   cpu_set_t preferred;
   CPU_AND(&preferred, &taken.wanted, &given);
@@ -94,7 +91,8 @@ pin pin_take(const char *core) {
   if (taken.cpu < 0) taken.cpu = move_to_one_of(preferred);
   if (taken.cpu < 0) taken.cpu = move_to_one_of(taken.wanted);
   if (taken.cpu < 0) taken.cpu = wake_one_of(taken.wanted);
-  taken.as_wanted = taken.cpu >= 0;
+  // A CPU that was never online may be faster than all that were.
+  taken.as_wanted = taken.cpu >= 0 && (strcmp(core, "fastest") != 0 || cores_are_known());
   if (taken.cpu < 0) taken.cpu = move_to_fastest_allowed();
   taken.alike = cores_like(taken.cpu, preferred);
   if (taken.cpu >= 0) CPU_SET((size_t)taken.cpu, &taken.alike);

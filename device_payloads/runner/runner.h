@@ -2,6 +2,7 @@
 // what happens. It works in its root folder, which holds `id`, `lock` and the folders of jobs.
 #pragma once
 
+#include <poll.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,6 +16,9 @@ _Noreturn void die(const char *what);
 uint64_t clock_ns(clockid_t clock);
 uint64_t now_ns(void);
 void sleep_ns(uint64_t duration_ns);
+// As fork() and poll(), by the system calls that an app may make. See native/filter.h.
+pid_t fork_allowed(void);
+int poll_allowed(struct pollfd *ends, size_t count, uint64_t limit_ns);
 // As fork(), but the child does not outlive a killed runner and run beside the next one.
 pid_t fork_bound(void);
 // The file's first line without its newline, or "". Valid until the next call.
@@ -42,9 +46,19 @@ void print_boot(FILE *out);
 void print_facts(FILE *out);
 
 // cores.c
-// The number in a file of the CPU's folder in sysfs, or 0.
-uint64_t cpu_number(int cpu, const char *name);
+// Qualcomm's core_ctl wakes a parked core within a few scheduler windows of 20 ms under load.
+static const uint64_t WAKE_LIMIT_NS = 1000 * MS_NS, WAKE_TRY_NS = 20 * MS_NS;
+// A core that load did not wake is forbidden, so not every launch pays for finding that out.
+static const uint64_t REFUSAL_HOLDS_NS = 60000 * MS_NS;
 cpu_set_t cores_present(void);
+// Learns what each CPU is, which all below need. Phones bring CPUs online under load, so it loads
+// them if one has not been seen yet.
+void cores_survey(void);
+// Whether enough of them have been seen to say which is the fastest.
+bool cores_are_known(void);
+// 0 if it is unknown.
+uint64_t cores_capacity(int cpu);
+uint64_t cores_top_khz(int cpu);
 cpu_set_t cores_like(int cpu, cpu_set_t among);
 cpu_set_t cores_fastest(cpu_set_t among);
 // `core` is "fastest", "any" or a list such as "cpu0-3" or "cpu4+6".
@@ -144,6 +158,7 @@ void sensors_read(bool with_commands);
 // Takes a reading if one is due. None ever is on a device without sensors.
 void sensors_tick(void);
 uint64_t sensors_due_ns(void);
+uint64_t sensors_period_ns(void);
 
 // cooling.c
 // As fmax(), for which some toolchains need another library.
@@ -161,10 +176,13 @@ FILE *wait_close(const char *note, uint64_t start_ns, const char *outcome);
 void wait_rest(char **fields);       // ms
 void wait_heat(char **fields);       // ms, core
 void wait_probe(char **fields);      // as heat, but only if a temperature can be read
-void wait_cool(char **fields);       // limit in ms, margin and ceiling in degrees
 void wait_unplugged(char **fields);  // limit in ms, how many steps to skip if there is no battery
 void wait_answer(char **fields);     // pattern, command
 void wait_require(char **fields);    // as answer, but the job ends if nothing matches
+// Limit in ms, margin and ceiling in degrees, the share of the time worked, and seconds besides.
+void wait_cool(char **fields);
+// Launches have worked for this long.
+void wait_earn(uint64_t work_ns);
 
 // slots.c. Fields: note, the file that remembers, round; then name, start and length in seconds.
 void wait_slot(char **fields);

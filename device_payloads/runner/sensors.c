@@ -130,6 +130,8 @@ void sensors_read(bool with_commands) {
 
 uint64_t sensors_due_ns(void) { return due_ns; }
 
+uint64_t sensors_period_ns(void) { return period_ns; }
+
 void sensors_tick(void) {
   if (now_ns() >= due_ns) sensors_read(now_ns() >= commands_due_ns);
 }

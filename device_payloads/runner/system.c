@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -23,14 +24,32 @@ uint64_t clock_ns(clockid_t clock) {
 
 uint64_t now_ns(void) { return clock_ns(CLOCK_MONOTONIC); }
 
+static struct timespec span_of(uint64_t duration_ns) {
+  return (struct timespec){(time_t)(duration_ns / 1000000000), (long)(duration_ns % 1000000000)};
+}
+
 void sleep_ns(uint64_t duration_ns) {
-  nanosleep(
-      &(struct timespec){(time_t)(duration_ns / 1000000000), (long)(duration_ns % 1000000000)},
-      NULL);
+  const struct timespec duration = span_of(duration_ns);
+  nanosleep(&duration, NULL);
+}
+
+pid_t fork_allowed(void) {
+#if defined(__x86_64__) && !defined(__BIONIC__) && !defined(__GLIBC__)
+  // musl blocks every signal while it forks, so filter.c could not step in. With one thread, the
+  // C library has no locks to look after.
+  return (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+#else
+  return fork();
+#endif
+}
+
+int poll_allowed(struct pollfd *ends, size_t count, uint64_t limit_ns) {
+  const struct timespec limit = span_of(limit_ns);
+  return ppoll(ends, count, &limit, NULL);
 }
 
 pid_t fork_bound(void) {
-  pid_t runner = getpid(), process = fork();
+  pid_t runner = getpid(), process = fork_allowed();
   if (process < 0) die("cannot start a process");
   if (process == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);

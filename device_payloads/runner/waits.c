@@ -10,6 +10,14 @@
 #include "runner.h"
 
 enum { ANSWER_LIMIT_MS = 60000 };
+// A device no longer cools if it has not lost this much in so many readings, nor in this share of
+// the time allowed. A long wait is thus patient with a sensor that counts in whole degrees.
+enum { LEAST_READINGS = 3 };
+static const double LEAST_FALL_C = 0.2, STEADY_SHARE = 0.25;
+
+static uint64_t worked_ns;
+
+void wait_earn(uint64_t work_ns) { worked_ns += work_ns; }
 
 void wait_announce(const char *note) {
   fprintf(journal_begin("wait", current_step), ",%s", note);
@@ -55,14 +63,39 @@ void wait_probe(char **fields) {
   if (cooling_has_sensor()) wait_heat(fields);
 }
 
+// Waits for as long as the work since the last wait has earned, and only while that helps: a
+// screen or a charger can keep a phone warm for good.
 void wait_cool(char **fields) {
   if (!cooling_has_sensor()) return;
-  uint64_t start_ns = now_ns(), end_ns = after_ms(fields[1]);
-  double margin_c = atof(fields[2]), ceiling_c = atof(fields[3]);
+  const uint64_t start_ns = now_ns();
+  const uint64_t period_ns =
+      sensors_period_ns() < 1000 * MS_NS ? sensors_period_ns() : 1000 * MS_NS;
+  const double limit_ns = atof(fields[1]) * 1e6, margin_c = atof(fields[2]),
+               ceiling_c = atof(fields[3]);
+  double allowed_ns = atof(fields[4]) * (double)worked_ns + atof(fields[5]) * 1e9;
+  if (allowed_ns >= limit_ns)
+    allowed_ns = limit_ns;
+  else if (allowed_ns < (double)(LEAST_READINGS * period_ns))
+    return;
+  worked_ns = 0;
   sensors_read(true);
-  double excess_c = cooling_excess_c(margin_c, ceiling_c);
+  double excess_c = cooling_excess_c(margin_c, ceiling_c), lowest_c = excess_c, fell_ns = 0;
   if (excess_c > 0) wait_announce(fields[0]);
-  while (excess_c > 0 && pause_before(end_ns)) excess_c = cooling_excess_c(margin_c, ceiling_c);
+  for (int readings = 0, since_fall = 0; excess_c > 0; readings++) {
+    const double waited_ns = (double)(now_ns() - start_ns);
+    const bool is_steady =
+        since_fall >= LEAST_READINGS && waited_ns - fell_ns >= STEADY_SHARE * allowed_ns;
+    if (is_steady || waited_ns >= (readings < LEAST_READINGS ? limit_ns : allowed_ns)) break;
+    const double left_ns = limit_ns - waited_ns;
+    sleep_ns(left_ns < (double)period_ns ? (uint64_t)left_ns : period_ns);
+    sensors_read(true);
+    excess_c = cooling_excess_c(margin_c, ceiling_c);
+    since_fall++;
+    if (excess_c > lowest_c - LEAST_FALL_C) continue;
+    lowest_c = excess_c;
+    fell_ns = (double)(now_ns() - start_ns);
+    since_fall = 0;
+  }
   const char *outcome = isnan(excess_c) ? "unavailable" : excess_c > 0 ? "limit" : "done";
   fprintf(wait_close(fields[0], start_ns, outcome), ",\"excess_c\":%.1f", larger(0, excess_c));
   journal_commit();

@@ -38,7 +38,7 @@ STEPS = [
     ["launch-thread", '"round":1', "1", "5000", "any", "case=1", "true"],
     ["unsupported", '"round":1'],
     ["rest", '"round":1', "1"],
-    ["cool", '"round":1', "1", "1", "1"],
+    ["cool", '"round":1', "1", "1", "1", "1", "1"],
     ["unplugged", '"round":1', "1", "1"],
     ["answer", '"round":1', ".", "true"],
 ]

@@ -11,7 +11,9 @@ from experiments import scripted
 from experiments.scripted import BRIEF, FAST, MD5, WARMS, ZONES, quantity, study_of, tables_of
 from study import finish, wait_until
 
-TWO_ROUNDS = f"rounds: 2\n{FAST}{BRIEF}cases: {{{MD5}}}\n"
+ROUNDS = f"rounds: 2\n{FAST}{BRIEF}cases: {{{MD5}}}\n"
+# Rounds this short would earn no wait.
+TWO_ROUNDS = ROUNDS + "cool_down: {share: 100}\n"
 
 
 @pytest.fixture
@@ -29,7 +31,7 @@ def test_a_soak_shows_temperature_frequency_and_throttling_on_the_payloads_clock
     load = f"{{{MD5}, experiment: soak, soak: {{windows: 4, window_s: 0.25}}}}"
     study = study_of(lab, f"rounds: 2\n{FAST}cases: {load}\n")
     # The phone stays warm after a launch until the gate has seen that it is.
-    assert "round 2: waiting up to 2 min for it to cool" in study.run()
+    assert "waits to cool between rounds, for at most 2 min" in study.run()
 
     tables = tables_of(study)
     assert dict(zip(tables["zones"]["zone"], tables["zones"]["reason"], strict=True)) == {
@@ -73,7 +75,7 @@ def test_a_sensor_that_vanishes_leaves_a_gap_and_no_other_stands_in(lab, phone):
 def test_a_phone_that_never_cools_is_measured_after_the_limit_and_marked(lab, phone):
     status = """echo 'Thermal Status: 3'; echo 'Current temperatures from HAL:'"""
     scripted.script(phone, "case $doing in ?*) cpu 80000 ;; esac", status)
-    study = study_of(lab, TWO_ROUNDS + "cool_down: {limit_s: 0.2}\n")
+    study = study_of(lab, ROUNDS + "cool_down: {limit_s: 0.05, share: 100}\n")
     printed = study.run()
 
     assert "round 1: still 41.0 °C too warm" in printed
@@ -81,7 +83,7 @@ def test_a_phone_that_never_cools_is_measured_after_the_limit_and_marked(lab, ph
     tables = tables_of(study)
     gates = tables["waits"].query("purpose == 'cool'")
     assert list(gates["outcome"]) == ["limit"] * 2
-    assert (gates["waited_s"] >= 0.2).all()
+    assert (gates["waited_s"] >= 0.05).all()
     assert list(tables["cases"]["throttled"]) == [True] * 2
 
 
@@ -98,7 +100,7 @@ def test_without_readable_zones_the_thermal_service_gives_the_temperature(lab):
       echo '  Temperature{mValue=4.1, mType=6, mName=volts, mStatus=0}'"""
     scripted.script(phone, ":", service)
     study = study_of(lab, TWO_ROUNDS)
-    assert "round 2: waiting up to" in study.run()
+    assert "waits to cool" in study.run()
 
     tables = tables_of(study)
     assert quantity(tables, "CPU temperature")["source"] == "thermalservice BIG"
@@ -129,7 +131,7 @@ def test_an_interrupted_preheat_is_done_again_before_its_run(lab, phone):
 
 def test_windows_after_a_rest_give_a_curve_as_the_thesis_own_protocol_did(lab, phone):
     scripted.script(phone, WARMS)
-    timing = "protocol: {native: {samples: 4, batch_ms: 100, rest_ms: 1, turns: false}}"
+    timing = "protocol: {native: {samples: 4, batch_ms: 100, rest_ms: 1, limit_ms: 60000}}"
     study = study_of(lab, f"rounds: 1\n{FAST}{timing}\ncases: {{{MD5}}}\n")
     study.run()
     assert len(study.exported().samples) == 4

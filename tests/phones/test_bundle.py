@@ -97,6 +97,16 @@ def test_a_bundle_runs_on_plain_linux_with_its_jvm(tmp_path):
     }
 
 
+@pytest.mark.parametrize("command", ["describe", "run"])
+def test_a_bundle_names_a_forbidden_system_call(lab, command):
+    phone, study = lab.add_phone(), lab.study([])
+    make_bundle(study, phone.folder / FOLDER)
+    [runner] = (phone.folder / FOLDER).glob("payload/*-runner")
+    runner.rename(phone.data / "runner").chmod(0o755)
+    runner.write_text(f'#!/bin/sh\n[ $2 != {command} ] || kill -SYS $$\nexec /data/runner "$@"\n')
+    assert "ended it with SIGSYS" in phone.shell(RUN)
+
+
 def test_a_bundle_for_another_abi_says_so(lab):
     phone, study = lab.add_phone(), lab.study([])
     (study.folder / "suite.yaml").write_text(SUITE.replace("openssl", "mbedtls"))

@@ -15,7 +15,7 @@ ANDROID = [
     "[ro.build.version.release]: [14]",
     "[ro.build.version.sdk]: [34]",
 ]
-# Two small cores and a big one; the kernel lists no fourth CPU, which is offline.
+# Two small cores and a big one; the kernel lists no fourth CPU, which has gone offline.
 CPUINFO = [
     f"{name}\t: {value}"
     for cpu, part in enumerate(["0xd05", "0xd05", "0xd44"])
@@ -33,7 +33,7 @@ PHONE = Facts(
     8 << 30,
     True,
     "aarch64",
-    [1800000, 1800000, 2850000, 0],
+    [1800000, 1800000, 2850000, 2850000],
     {"capacity": "81", "charge_full_design": "4385000"},
     CPUINFO,
     ANDROID,
@@ -59,6 +59,11 @@ def test_a_phone_is_described():
     ]
     assert (device.ram_mib, device.battery_percent, device.battery_design_mah) == (8192, 81, 4385)
     assert device.crypto_features == ("aes", "pmull")
+
+
+def test_a_cpu_that_was_never_online_is_not_taken_for_its_neighbour():
+    *_, big, unknown = describe(max_khz=[1800000, 1800000, 2850000, 0]).clusters
+    assert (big.core, unknown.core, str(unknown)) == ("cpu2", "cpu3", "1 × offline CPU")
 
 
 @pytest.mark.parametrize(

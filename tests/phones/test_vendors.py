@@ -150,8 +150,15 @@ def test_android_decides_whether_a_battery_that_is_not_charging_has_a_charger(la
         assert list(tables_of(study)["energy_windows"]["obstacle"]) == ["", ""]
 
 
-def test_a_pixels_rails_give_the_cpus_energy_while_it_charges(lab):
+def test_a_retail_pixel_refuses_its_rails_and_must_be_unplugged(lab):
     vendors.pixel(lab, scripted.draws(1, 500))
+    printed = study_of(lab, scripted.energy_suite(rounds=1)).run(status=1)
+    assert "unplug it within" in printed
+    assert "a charger is connected" in printed
+
+
+def test_a_rooted_pixels_rails_give_the_cpus_energy_while_it_charges(lab):
+    vendors.pixel(lab, scripted.draws(1, 500), has_root=True)
     study = study_of(lab, scripted.energy_suite())
     assert "unplug" not in study.run()
     tables = tables_of(study)

@@ -91,8 +91,24 @@ def android_8(lab):
     return phone
 
 
-def pixel(lab, on_asking):
-    """On its charger. With each reading, each of two CPU rails gains `$now` mWs."""
+def warm_pixel(lab, on_asking, **options):
+    """Its shell can read the CPU's heat only from `dumpsys`. `on_asking` sets $now, in °C."""
+    phone = _phone(lab, {"product.manufacturer": "Google"}, **options)
+    service = f"""[ "$1" = thermalservice ] || exit
+      {on_asking}
+      echo 'Thermal Status: 0'
+      echo 'Current temperatures from HAL:'
+      echo "  Temperature{{mValue=$now, mType=0, mName=BIG, mStatus=0}}"
+      """
+    phone.add_command("dumpsys", service)
+    return phone
+
+
+def pixel(lab, on_asking, has_root=False):
+    """On its charger. With each reading, each of two CPU rails gains `$now` mWs.
+
+    Only after `adb root`, which a retail Pixel does not allow, may the shell read them.
+    """
     phone = scripted.with_battery(
         _phone(lab, {"product.manufacturer": "Google"}), status="Charging"
     )
@@ -101,6 +117,7 @@ def pixel(lab, on_asking):
       read -r sum </data/rails; sum=$((sum + now)); echo $sum >/data/rails
       for rail in '[S2M_VDD_CPUCL2]:CPU(BIG)' '[S4M_VDD_CPUCL0]:CPU(LITTLE)' '[S2S_VDD_G3D]:GPU'
       do printf '  %32s   %11s.00 mWs\\n' "$rail" $sum; done"""
+    refusal = """echo "Error with service '$1' while dumping: FAILED_TRANSACTION" >&2"""
     phone.write("data/rails", "5000000\n")
-    scripted.script(phone, ":", meters)
+    scripted.script(phone, ":", meters if has_root else refusal)
     return phone

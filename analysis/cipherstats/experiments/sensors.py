@@ -70,7 +70,7 @@ def throttling_answer(counts: pd.DataFrame) -> list[str]:
             return f"{marks} Without a temperature, no round waited for it to cool."
         return (
             f"{marks} It waited {number(row['waited_s'])} s in all to cool; "
-            f"{row['gates_at_limit']} of {count(row['gates'], 'wait')} ended at the limit and "
+            f"{row['gates_at_limit']} of {count(row['gates'], 'wait')} ended still warm, and "
             f"{row['gates_without_sensor']} for want of a reading."
         )
 

@@ -50,7 +50,7 @@ _HEADINGS = {
     "unlike": "outlier",
     "contenders": "compared",
     "gates": "cool-downs",
-    "gates_at_limit": "ended at the limit",
+    "gates_at_limit": "ended still warm",
     "gates_without_sensor": "without a reading",
 }
 

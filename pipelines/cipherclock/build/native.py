@@ -35,7 +35,8 @@ def runner(toolchain: Toolchain) -> Path:
 
 
 def runner_sources() -> list[Path]:
-    return [*sorted(_RUNNER.glob("*.[ch]")), *_NATIVE.glob("calibration_loops.h")]
+    shared = [_NATIVE / name for name in ("calibration_loops.h", "filter.c", "filter.h")]
+    return [*sorted(_RUNNER.glob("*.[ch]")), *shared]
 
 
 def harness(name: str, toolchain: Toolchain, adapter: Sequence[Path] = ()) -> Path:

@@ -88,6 +88,7 @@ def plan(
 ) -> None:
     """List the cases, what this machine's payloads do not support, and the time they take."""
     from cipherclock.device import support
+    from cipherclock.plan import cooling
 
     chosen = options.choose(suite, library, algorithm, operation, size, rounds)
     whole = for_device(chosen, None)
@@ -114,10 +115,12 @@ def plan(
     launched = {each: launched[each] for each in supported}
     counts = " or ".join(map(str, sorted({len(each) for each in launched.values()}))) or "none"
     estimate_s = planned_rounds.estimate_s(launched)
+    launches = [(each, at, each.sizes_bytes) for each, own in launched.items() for at in own]
+    on_a_phone_s = estimate_s + cooling.on_a_phone_s(launches, chosen)
     say(
         f"Cases: {len(cases)} supported, {sum(len(each.sizes_bytes) for each in unsupported)} "
-        f"unsupported. Rounds: {counts}. Estimate: {duration(estimate_s)} per "
-        "device."
+        f"unsupported. Rounds: {counts}. Estimate: {duration(estimate_s)} on a computer, "
+        f"and {duration(on_a_phone_s)} on a phone that waits to cool."
     )
 
 

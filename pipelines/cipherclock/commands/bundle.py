@@ -59,16 +59,13 @@ def write(suite: Suite, abi: str, programs: Payload, out: Path, with_jvm: bool =
         contents[f"steps/{system}"] = steps.render(
             scheduled, suite, _CAMPAIGN, _SEED, is_android=bool(android_sdk), is_movable=True
         )
-    estimate_s = sum(
-        step.planned.estimate_s(size) for step in scheduled for size in step.sizes_bytes
-    )
     # The steps name every other program by its hash.
     digest = hashlib.sha256(b"".join([runner.sha256.encode(), *contents.values()]))
     settings = {
         "BUNDLE": digest.hexdigest()[:8],
         "RUNNER": runner.on_device,
         "ABI": abi,
-        "ESTIMATE": duration(estimate_s),
+        "ESTIMATE": duration(steps.estimate_s(scheduled, suite, is_android=True)),
     }
     contents["bundle.txt"] = "".join(
         f"{name}={shlex.quote(value)}\n" for name, value in settings.items()

@@ -86,8 +86,8 @@ class Collector:
                 self._once(
                     warn,
                     f"the system refused the pin to {record.series.core}, so those cases are "
-                    "marked unpinned. In Termux, keep the app in front; otherwise check `cores` "
-                    "in the suite.",
+                    "marked unpinned. In Termux, keep the app in front. Otherwise switch off the "
+                    "battery saver, which can keep cores offline, and check `cores` in the suite.",
                 )
             if isinstance(record, Wait) and (notice := notices.of(record, self._station.device)):
                 self._once(notice.tell, notice.text)

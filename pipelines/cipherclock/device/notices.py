@@ -23,7 +23,13 @@ def of(wait: Wait, device: Device) -> Notice | None:
     limit, place = duration(wait.limit_s), f"round {wait.round}"
     match wait.purpose, wait.outcome if isinstance(wait, Waited) else "began":
         case "cool", "began":
-            return Notice(say, f"{place}: waiting up to {limit} for it to cool")
+            return Notice(say, f"it waits to cool between rounds, for at most {limit} at a time")
+        case "cool", "limit" if isinstance(wait, Waited) and wait.elapsed_ns < wait.limit_s * 1e9:
+            return Notice(
+                say,
+                "it stays warmer than it began, and is measured so; throttled cases are marked. "
+                "Dim its screen, take off its case, or raise cool_down.share in the suite.",
+            )
         case "cool", "limit" if isinstance(wait, Waited):
             return Notice(
                 warn,

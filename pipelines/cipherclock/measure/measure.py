@@ -290,7 +290,7 @@ class _Measurer:
         self._log.keep(KeptPlan.of(self._keys, self._campaign.request))
 
     def _announce(self, left: list[steps.Step]) -> None:
-        estimates_s = _estimates_s(left)
+        estimates_s = self._estimates_s(left)
         reused = len(self._keys) - len(estimates_s)
         parts = [f"reusing {reused} of {len(self._keys)} measurements"] if reused else []
         if left:
@@ -304,10 +304,16 @@ class _Measurer:
 
     def _follow(self, job: str, left: list[steps.Step]) -> Collector:
         collector = Collector(self._station, self._campaign.store, job, self._campaign.patience_s)
-        row = progress.Row(self._rows, self._station.label, _estimates_s(left)) if left else None
+        label = self._station.label
+        row = progress.Row(self._rows, label, self._estimates_s(left)) if left else None
         collector.follow(self._interrupt, row.finish if row else lambda _: math.inf)
         return collector
 
-
-def _estimates_s(left: list[steps.Step]) -> dict[Key, float]:
-    return {key: step.planned.estimate_s(key.size_bytes) for step in left for key in step.keys}
+    def _estimates_s(self, left: list[steps.Step]) -> dict[Key, float]:
+        """Each measurement's time, with its share of the waits."""
+        own = {key: step.planned.estimate_s(key.size_bytes) for step in left for key in step.keys}
+        is_android = bool(self._station.device.android_sdk)
+        stretch = steps.estimate_s(left, self._campaign.suite, is_android) / (
+            sum(own.values()) or 1
+        )
+        return {key: stretch * work_s for key, work_s in own.items()}

@@ -46,8 +46,10 @@ class CoolDown(Settings):
 
     margin_c: float = Field(default=3, ge=0, le=100)
     ceiling_c: float = Field(default=70, gt=0, le=150)
-    """A device that was hot from the start must still come down to this."""
+    """A device that was hot from the start is still too warm above this."""
     limit_s: float = Field(default=120, ge=0, le=86_400)
+    share: float = Field(default=0.25, ge=0, le=1000)
+    """The longest wait between rounds, as a share of the time worked since the last one."""
 
 
 def _core(text: str) -> str:

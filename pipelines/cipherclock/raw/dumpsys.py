@@ -29,7 +29,7 @@ BATTERYSTATS_LINES = (
 )
 
 # Pixels have energy meters on the CPU's power rails from the Pixel 6 on. The format is that of
-# `PowerStats::dumpEnergyMeter` in hardware/google/pixel.
+# `PowerStats::dumpEnergyMeter` in hardware/google/pixel. Only root may ask for it.
 RAILS_ROLE = "rails"
 # Without `delta`, whose reference any other reader moves.
 RAILS_COMMAND = ("dumpsys", "android.hardware.power.stats.IPowerStats/default")

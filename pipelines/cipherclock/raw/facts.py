@@ -197,14 +197,16 @@ def _clusters(
             # Old kernels list all processors first, then one part for them all.
             design = _design(implementer, value)
             designs = {cpu: known or design for cpu, known in designs.items()}
-    cpus: list[tuple[str, int, int]] = []
     khz_of, capacity_of = dict(enumerate(max_khz)), dict(enumerate(capacities))
-    for cpu in range(max(len(max_khz), max(designs, default=0) + 1)):
-        # A CPU that is offline says nothing, and most likely is like the one before it.
-        design, khz, capacity = cpus[-1] if cpus else ("", 0, 0)
-        cpus.append(
-            (designs.get(cpu, design), khz_of.get(cpu) or khz, capacity_of.get(cpu) or capacity)
-        )
+    count = max(len(max_khz), max(designs, default=0) + 1)
+    speeds = [(khz_of.get(cpu, 0), capacity_of.get(cpu, 0)) for cpu in range(count)]
+    # An offline CPU is missing from cpuinfo. Only its speed, if that was seen, can say what it is.
+    design_at = {speeds[cpu]: design for cpu, design in designs.items() if any(speeds[cpu])}
+    offline = "offline CPU" if designs else ""
+    cpus = [
+        (designs.get(cpu, design_at.get(speed, "" if any(speed) else offline)), *speed)
+        for cpu, speed in enumerate(speeds)
+    ]
     clusters, first_cpu = [], 0
     for (design, khz, _), alike in itertools.groupby(cpus):
         clusters.append(Cluster(first_cpu, len(list(alike)), design, khz))

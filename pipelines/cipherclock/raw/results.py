@@ -25,6 +25,8 @@ from cipherclock.raw.schema import (
 )
 
 _WITHHELD = shareable.WITHHELD.encode()
+# As Linux numbers it, whichever system reads the run.
+_SIGSYS = 31
 _KILLED = "the system killed the payload repeatedly, perhaps for lack of memory"
 # These say nothing about the library, and may be gone next time. The last three are from 0.1.0.
 _TRANSIENT = (
@@ -232,6 +234,8 @@ def _why_unreported(ended: Exit) -> str:
         return _KILLED
     if ended.outcome == "crashed":
         how = f"signal {ended.signal}" if ended.signal else f"status {ended.status}"
+        if ended.signal == _SIGSYS:
+            how = "SIGSYS, for a system call that apps may not make; measure it over adb"
         return f"the payload ended early, with {how}{_last_words(ended)}"
     return ""
 

@@ -16,7 +16,7 @@ from cipherclock.build.payload import Payload, Program
 from cipherclock.common.console import warn
 from cipherclock.common.files import File
 from cipherclock.device.job import surroundings
-from cipherclock.plan import protocol
+from cipherclock.plan import cooling, protocol
 from cipherclock.plan.experiments.app_costs import CodeSize
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.rounds import interleaved_groups, is_interleaved
@@ -105,6 +105,13 @@ def remaining(steps: list[Step], finished: Collection[Key]) -> list[Step]:
         if sizes_bytes := tuple(key.size_bytes for key in step.keys if key not in finished):
             left.append(replace(step, sizes_bytes=sizes_bytes))
     return left
+
+
+def estimate_s(steps: list[Step], suite: Suite, is_android: bool) -> float:
+    """How long they should take. A phone's time includes its waits to cool."""
+    launches = [(step.planned, step.round, step.sizes_bytes) for step in steps]
+    work_s = sum(planned.estimate_s(size) for planned, _, sizes in launches for size in sizes)
+    return work_s + (cooling.on_a_phone_s(launches, suite) if is_android else 0)
 
 
 def ruled_out(steps: list[Step], finished: Collection[Key], why: Mapping[File, str]) -> list[Step]:

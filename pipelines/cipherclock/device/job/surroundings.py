@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from cipherclock.common import resources
+from cipherclock.plan import cooling
 from cipherclock.plan.experiments.load import Energy
 from cipherclock.plan.planned import Occasion, Planned, WaitStep, ordinary_waits, timed
 from cipherclock.plan.suite import Sampling, Suite
@@ -59,8 +60,6 @@ def around(launches: Sequence[Launch], suite: Suite, seed: str) -> Iterator[Fiel
         for_energy = any(isinstance(each.planned.experiment, Energy) for each in launches)
         yield from feeds(suite.sensors, for_energy)
         yield _fields(timed("probe", "probe", suite.sensors.probe_s, "fastest"), 0, 0)
-    limits = suite.cool_down
-    cool = timed("cool", "cool", limits.limit_s, str(limits.margin_c), str(limits.ceiling_c))
     last: Launch | None = None
     for launch in launches:
         planned = launch.planned
@@ -68,6 +67,7 @@ def around(launches: Sequence[Launch], suite: Suite, seed: str) -> Iterator[Fiel
             yield from launch.steps
             continue
         is_warm = not last or last.round != launch.round or last.planned.load_window_s > 0
+        cool = cooling.step_before(planned, suite, is_first=not last)
         occasion = Occasion(planned.arm, launch.round, launch.order, seed, cool, is_warm)
         before, after = (planned.experiment.waits if planned.experiment else ordinary_waits)(
             occasion
