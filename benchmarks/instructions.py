@@ -16,7 +16,7 @@ def ratio(series: Planned, comparison: Comparison) -> float | None:
     if not comparison.counted or not shutil.which("valgrind"):
         return None
     with commands.scratch() as folder:
-        return _theirs(comparison, folder / "theirs") / _ours(series, folder / "ours")
+        return _theirs(comparison, folder / "theirs") / per_call(series, folder / "ours")
 
 
 def _callgrind(out: Path, *options: str) -> list[str]:
@@ -28,7 +28,7 @@ def _total(profile: str) -> int:
     return int(re.findall(r"^totals: (\d+)", profile, re.M)[0])
 
 
-def _ours(series: Planned, out: Path) -> float:
+def per_call(series: Planned, out: Path) -> float:
     """The payload has no symbols, so its start is cancelled by a launch of another length."""
 
     def total(calls: int) -> int:

@@ -27,8 +27,9 @@ typedef struct {
   size_t secret_bytes, passes, memory_kib, segment_bytes;
 } task;
 
-// The input of one call. A tag follows its ciphertext; a key agreement's data is the peer's key;
-// a key derivation's nonce is its salt. To verify, see split_signed.
+// The input of one call. A tag follows its ciphertext; a key derivation's nonce is its salt. To
+// agree or to encapsulate, the data is the peer's public key as it was sent, so each call parses
+// it. To verify, see split_signed.
 typedef struct {
   uint8_t *nonce, *data;
   size_t size;
@@ -48,7 +49,7 @@ typedef struct {
   void (*release)(void *state);
   const char *unsupported, *error;
   // For `keygen`: passes the latest key to set_key_part, in the parts that this adapter reads.
-  // It only encodes: `once` must make the whole key, its public half too.
+  // It only encodes: `once` must make the whole key, its public half too. A KEM passes "point".
   bool (*share_key)(void *state);
   // Optional, for buffered files: one piece of a message. The last piece is empty.
   long (*piece)(void *state, const message *input, bool first, uint8_t *output);

@@ -111,7 +111,12 @@ long run_apart(const task *job, const char *operation, const message *input, uin
   other.operation = operation;
   instance apart = adapter_setup(&other);
   if (!apart.once) return REFUSED;
-  long written = apart.once(apart.state, input, output);
+  message given = *input;
+  if (is(operation, "encapsulate")) {
+    const bytes point = key_part("point");
+    given = (message){input->nonce, point.data, point.size};
+  }
+  long written = apart.once(apart.state, &given, output);
   if (apart.release) apart.release(apart.state);
   return written;
 }

@@ -50,4 +50,5 @@ uint64_t fingerprint(const uint8_t *data, size_t size_bytes);
 uint8_t *spoil(uint8_t *data, size_t size_bytes);
 
 // Runs an operation under an instance of its own, which the timed one cannot learn from.
+// It encapsulates to the current key, whatever the input.
 long run_apart(const task *job, const char *operation, const message *input, uint8_t *output);

@@ -63,7 +63,7 @@ LITERAL void *memcpy(void *restrict to, const void *restrict from, size_t size_b
 }
 
 // zig compares a byte at a time where Android has assembly, and OpenSSL 3 looks its parameters up
-// by name.
+// by name. On x86-64, words would save no instructions.
 #if defined(__aarch64__) || defined(__arm__)
 
 enum { WORD_BYTES = sizeof(size_t), LEAST_PAGE_BYTES = 4096 };

@@ -309,7 +309,7 @@ static const char *check_challenge(timed_case *own) {
   if (!fault && line_checks("invalid")) fault = check_invalid(own);
   if (!fault && line_checks("rejection")) fault = check_rejection(own);
   if (!fault && line_checks("random")) fault = note("random", variety_of_coins(own));
-  if (!fault && line_checks("rekey") && own->within->sets_up) note("rekey", NULL);
+  if (!fault && line_checks("rekey")) note("rekey", NULL);
   if (!fault && line_checks("unseen")) fault = check_unseen(own, changing);
   return fault;
 }

@@ -73,6 +73,7 @@ MISTAKES = [
     ("never-refuses", "rsa-2048-oaep-sha1", "decrypt", {}, "invalid input"),
     ("never-refuses", "ecdh-p256", "agree", {}, "invalid input"),
     ("encapsulation-pool", "ml-kem-768", "encapsulate", WARM, "should be random"),
+    ("one-peer", "ml-kem-768", "encapsulate", {}, "does not recover"),
     ("associated-compared", "aes-128-gcm", "encrypt", ASSOCIATED, REUSED),
     ("defers-the-key", "aes-256", "keygen", WARM, "after the timed call"),
     ("four-keys", "blowfish-128-ecb", "encrypt", {**WARM, **SETUP}, REUSED),
@@ -177,7 +178,7 @@ def test_a_short_known_answer_does_not_vouch_for_a_long_message(outcome, monkeyp
         ("sha-256", "hash", {"sizes": [1]}, "digest"),
         ("aes-128-gcm", "decrypt", SETUP, "fresh+digest+forgery+rekey+unseen"),
         ("ecdsa-p256-sha256", "sign", {}, "fresh+nonce+inverse+unseen+unpooled"),
-        ("ml-kem-768", "encapsulate", {}, "fresh+inverse+random+unpooled"),
+        ("ml-kem-768", "encapsulate", {}, "fresh+inverse+random+rekey+unpooled"),
         ("x25519", "keygen", {}, "trial+varied+finished+unpooled"),
         (
             "aes-128-ctr",

@@ -17,7 +17,7 @@ import java.security.*;
 
 public final class Corp extends Provider {
   public Corp() {
-    super("Corp", 4.5, "");
+    super("Corp", 4.5, "PKCS #1 v2.2 by Corp v4.50");
     put("MessageDigest.SHA-256", Digest.class.getName());
   }
 
@@ -41,10 +41,11 @@ def in_c(folder, name, old="", new=""):
     return adapter
 
 
-def provider(folder):
+def provider(folder, package="com.acme", name="Corp"):
     """Writes corp.jar and corp.aar."""
-    (folder / "Corp.java").write_text(_PROVIDER)
-    javac = ["javac", "--release", "8", "-d", "classes", "Corp.java"]
+    source = _PROVIDER.replace("com.acme", package).replace("Corp", name)
+    (folder / f"{name}.java").write_text(source)
+    javac = ["javac", "--release", "8", "-d", "classes", f"{name}.java"]
     subprocess.run(javac, cwd=folder, check=True, capture_output=True)
     with zipfile.ZipFile(folder / "corp.jar", "w") as jar:
         for path in (folder / "classes").rglob("*.class"):

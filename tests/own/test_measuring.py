@@ -140,7 +140,7 @@ def test_a_provider_in_a_jar_or_an_aar_serves_its_cases(study):
     cases = study.exported().cases.set_index("algorithm")
     assert set(cases.loc["md5", "status"]) == {"unsupported"}
     served = cases.loc["sha-256", ["library", "status", "provider", "library_version"]]
-    assert set(served.itertuples(index=False)) == {(n, "measured", "Corp", "4.5") for n in own}
+    assert set(served.itertuples(index=False)) == {(n, "measured", "Corp", "4.50") for n in own}
 
 
 def test_a_provider_runs_on_art_over_both_routes(lab):
@@ -162,7 +162,7 @@ def test_another_version_of_a_java_library_is_fetched_and_named(study):
     pin = f'maven: "org.bouncycastle:bcprov-jdk18on:1.80", sha256: {OLD_BC_SHA256}'
     acme.suite(study.folder, {"old-bc": f"from: bc, {pin}"}, more="libraries: [old-bc, bc]")
     study.run()
-    assert outcomes(study, "library_version") == {"old-bc": "1.8", "bouncycastle": "1.87"}
+    assert outcomes(study, "library_version") == {"old-bc": "1.80", "bouncycastle": "1.87"}
 
 
 @pytest.mark.exhaustive

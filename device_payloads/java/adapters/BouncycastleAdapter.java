@@ -3,7 +3,6 @@ package cipherclock;
 import java.security.Key;
 import java.security.PrivateKey;
 import java.security.Provider;
-import java.security.PublicKey;
 import javax.crypto.KeyGenerator;
 import org.bouncycastle.crypto.InvalidCipherTextException;
 import org.bouncycastle.crypto.digests.SHA256Digest;
@@ -67,7 +66,8 @@ final class BouncycastleAdapter extends Jca {
       case "ml-kem-512":
       case "ml-kem-768":
       case "ml-kem-1024":
-        return forward ? encapsulate(keys.publicKey(header)) : decapsulate(keys.privateKey(header));
+        return forward ? encapsulate(new Peers(keys, header))
+                       : decapsulate(keys.privateKey(header));
       default:
         return super.instance(header, operation);
     }
@@ -121,12 +121,14 @@ final class BouncycastleAdapter extends Jca {
     };
   }
 
-  private static Instance encapsulate(PublicKey key) throws Exception {
+  private static Instance encapsulate(final Peers peers) throws Exception {
     final KeyGenerator kem = KeyGenerator.getInstance("ML-KEM", PROVIDER);
-    kem.init(new KEMGenerateSpec.Builder(key, "AES", KEM_SECRET_BITS).withNoKdf().build());
     return new Own() {
       @Override
-      public int once(Message input, byte[] output) {
+      public int once(Message input, byte[] output) throws Exception {
+        kem.init(new KEMGenerateSpec.Builder(peers.parse(input.data), "AES", KEM_SECRET_BITS)
+                .withNoKdf()
+                .build());
         SecretKeyWithEncapsulation made = (SecretKeyWithEncapsulation) kem.generateKey();
         return join(output, made.getEncapsulation(), made.getEncoded());
       }

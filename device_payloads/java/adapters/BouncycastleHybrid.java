@@ -58,9 +58,9 @@ final class BouncycastleHybrid {
   static Adapter.Instance setup(Section header, String operation) {
     if (operation.equals("keygen"))
       return new Generator();
-    Pair made = (Pair) RawKey.in(header);
     if (operation.equals("encapsulate"))
-      return encapsulate(made == null ? header.bytes("key.point") : made.publicBytes());
+      return encapsulate();
+    Pair made = (Pair) RawKey.in(header);
     if (made != null)
       return decapsulate(made.lattice, made.own);
     byte[] seed = header.bytes("key.seed");
@@ -75,18 +75,18 @@ final class BouncycastleHybrid {
     return Arrays.copyOfRange(both, both.length - CURVE_BYTES, both.length);
   }
 
-  private static Adapter.Instance encapsulate(byte[] point) {
-    final MLKEMPublicKeyParameters lattice = new MLKEMPublicKeyParameters(SET, ofLattice(point));
+  private static Adapter.Instance encapsulate() {
     final MLKEMGenerator kem = new MLKEMGenerator(RANDOM);
-    final byte[] peer = ofCurve(point), own = new byte[CURVE_BYTES], sent = new byte[CURVE_BYTES];
+    final byte[] own = new byte[CURVE_BYTES], sent = new byte[CURVE_BYTES];
     return new BouncycastleAdapter.Own() {
       @Override
       public int once(Message input, byte[] output) {
-        SecretWithEncapsulation made = kem.generateEncapsulated(lattice);
+        SecretWithEncapsulation made =
+            kem.generateEncapsulated(new MLKEMPublicKeyParameters(SET, ofLattice(input.data)));
         X25519.generatePrivateKey(RANDOM, own);
         X25519.generatePublicKey(own, 0, sent, 0);
         int written = Jca.join(output, made.getEncapsulation(), sent, made.getSecret());
-        boolean agreed = X25519.calculateAgreement(own, 0, peer, 0, output, written);
+        boolean agreed = X25519.calculateAgreement(own, 0, ofCurve(input.data), 0, output, written);
         return agreed ? written + CURVE_BYTES : Adapter.REFUSED;
       }
     };

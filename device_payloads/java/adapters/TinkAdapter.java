@@ -11,7 +11,6 @@ import com.google.crypto.tink.subtle.Hkdf;
 import com.google.crypto.tink.subtle.X25519;
 import java.security.GeneralSecurityException;
 import java.security.Provider;
-import java.util.Arrays;
 
 /**
  * Tink, through a keyset and its primitive, as its makers advise. It has X25519 and HKDF only among
@@ -116,10 +115,8 @@ final class TinkAdapter implements Adapter, Adapter.Versioned {
     return new Returns() {
       @Override
       byte[] of(Message input) {
-        int end = input.data.length - 2, start = end - input.signatureBytes();
         try {
-          verifier.verify(
-              Arrays.copyOfRange(input.data, start, end), Arrays.copyOf(input.data, start));
+          verifier.verify(input.signature(), input.text());
           return NOTHING;
         } catch (GeneralSecurityException forged) {
           return null;

@@ -55,6 +55,15 @@ class Keys {
     return !header.is("key.secret", "");
   }
 
+  /** The header's public key as bare bytes, in which its encoding ends. */
+  static byte[] point(Section header) {
+    byte[] hosts = header.bytes("key.point");
+    if (header.generatedKey == null)
+      return hosts;
+    byte[] encoded = ((KeyPair) header.generatedKey).getPublic().getEncoded();
+    return Arrays.copyOfRange(encoded, encoded.length - hosts.length, encoded.length);
+  }
+
   static ECGenParameterSpec curve(Section header) {
     return new ECGenParameterSpec("secp" + header.text("key_bits") + "r1");
   }

@@ -227,7 +227,7 @@ final class Launch {
       Provider provider = each.scope.served().provider();
       line.append(member("check", each.check.passed()));
       line.append(member("provider", (provider == null ? "" : provider.getName()) + each.detail));
-      line.append(member("library_version", version(provider)));
+      line.append(member("library_version", Versions.of(adapter, provider)));
     }
     if (each.fault == null) {
       line.append(",\"cpu\":")
@@ -245,14 +245,6 @@ final class Launch {
     }
     out.println(line.append('}'));
     out.flush();
-  }
-
-  private String version(Provider provider) {
-    if (provider != null && provider.getName().equals("AndroidOpenSSL"))
-      return Surroundings.conscrypt();
-    if (adapter instanceof Adapter.Versioned)
-      return ((Adapter.Versioned) adapter).version();
-    return provider == null ? "" : "" + provider.getVersion();
   }
 
   private static String opening(int sizeBytes, String status, Throwable fault) {

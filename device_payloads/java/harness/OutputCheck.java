@@ -123,7 +123,7 @@ final class OutputCheck {
       variety.ofCoins();
       passed.add("random");
     }
-    if (header.checks("rekey") && setsUp)
+    if (header.checks("rekey"))
       passed.add("rekey");
     if (header.checks("unseen") && hasDistinctInputs()
         && shortcuts.byCaching(challengeNs, changing))
@@ -224,6 +224,7 @@ final class OutputCheck {
     }
     work.pose(work.challenge, false);
     changed[at] ^= 1;
+    work.ring[Workload.CHALLENGE_SLOT].changed();
     try {
       scope.stage();
       timing.call(Workload.CHALLENGE_SLOT);
@@ -233,6 +234,7 @@ final class OutputCheck {
       return Arrays.copyOf(work.output, work.written);
     } finally {
       changed[at] ^= 1;
+      work.ring[Workload.CHALLENGE_SLOT].changed();
     }
   }
 
@@ -325,8 +327,7 @@ final class OutputCheck {
   private boolean undoes(Section keyed, Message text, byte[] result) throws Exception {
     switch (header.text("family")) {
       case "agreement":
-        byte[] encoded = ((KeyPair) keyed.generatedKey).getPublic().getEncoded();
-        return Arrays.equals(result, tail(encoded, X25519_BYTES));
+        return Arrays.equals(result, Keys.point(keyed));
       case "kem":
         int secretBytes = header.count("secret_bytes");
         byte[] capsule = Arrays.copyOf(result, result.length - secretBytes);
@@ -337,6 +338,7 @@ final class OutputCheck {
         boolean accepted = run(keyed, "verify", joined) != null;
         // A verifier that accepts anything would vouch for any signer.
         joined.data[0] ^= 1;
+        joined.changed();
         return accepted && run(keyed, "verify", joined) == null;
       default:
         return Arrays.equals(run(keyed, "decrypt", new Message(text.nonce, result)), text.data);

@@ -100,6 +100,7 @@ final class Workload {
       slot = ring[CHALLENGE_SLOT] = new Message(slot.nonce, new byte[input.data.length]);
     System.arraycopy(input.data, 0, slot.data, 0, slot.data.length);
     System.arraycopy(input.nonce, 0, slot.nonce, 0, slot.nonce.length);
+    slot.changed();
     stamp = isStamped ? timedStamp : new byte[1];
     Timing.carry(stamp, callsSoFar);
   }
@@ -191,10 +192,12 @@ final class Workload {
 
   /**
    * Runs an operation under an instance of its own, which the timed one cannot learn from. Returns
-   * null if it is refused.
+   * null if it is refused. It encapsulates to the header's key, whatever the input.
    */
   static byte[] runApart(Adapter adapter, Section header, String operation, Message input)
       throws Exception {
+    if (operation.equals("encapsulate"))
+      input = new Message(input.nonce, Keys.point(header));
     int slackBytes = APART_SLACK_BYTES + input.data.length / BYTES_PER_ADDED_BYTE;
     byte[] result = spoil(new byte[input.data.length + slackBytes]);
     int written = into(adapter.setup(header, operation), input, result);

@@ -33,6 +33,8 @@ def output_check(
     With `sets_up`, each call sets the algorithm up anew, and two keys alternate.
     """
     rekeys = sets_up and not variant.new_key and algorithm.family not in _KEYLESS
+    # Its key is each call's input, so one that was parsed in the set-up must be the wrong one.
+    rekeys |= operation == "encapsulate"
     request = Request(algorithm, operation, size_bytes, seed, variant, rekeys, picks_nonce)
     if operation == "keygen":
         return _check_keygen(request)

@@ -83,6 +83,20 @@ def on_curve(key_bits: int, scalar: int) -> ECC.EccKey:
     return ECC.construct(curve=f"p{key_bits}", d=2 ** (key_bits - 1) + scalar % 2 ** (key_bits - 2))
 
 
+def of_kem(primitive: str, seed: bytes) -> Any:
+    """The pair that 64 bytes give."""
+    if primitive == "x25519-ml-kem-768":
+        return Hybrid(of_kem("ml-kem-768", seed), import_x25519_private_key(seed[:32]))
+    return MLKEM.construct(param_set=getattr(MLKEM, primitive.upper().replace("-", "_")), seed=seed)
+
+
+def point(key: Any) -> bytes:
+    """A KEM's public key, as a peer sends it."""
+    if isinstance(key, Hybrid):
+        return point(key.lattice) + key.curve.public_key().export_key(format="raw")
+    return bytes(key.ek)
+
+
 def group_exponent(is_other: bool = False) -> int:
     # With its top bit set, as some libraries take a time that follows the exponent's length.
     noise = data.secret(256, "dh-2048" + " other" * is_other)
@@ -108,7 +122,7 @@ def _pair(primitive: str, key_bits: int, is_other: bool) -> Any:
         case "ml-dsa-44" | "ml-dsa-65" | "ml-dsa-87":
             return MLDSA.construct(param_set=getattr(MLDSA, named), seed=seed[:32])
         case "ml-kem-512" | "ml-kem-768" | "ml-kem-1024":
-            return MLKEM.construct(param_set=getattr(MLKEM, named), seed=seed[:64])
+            return of_kem(primitive, seed[:64])
         case "slh-dsa-sha2-128s" | "slh-dsa-sha2-128f":
             chosen = getattr(SLHDSA, named[:-1] + primitive[-1])
             return SLHDSA.generate(param_set=chosen, randfunc=BytesIO(seed).read)
@@ -167,11 +181,10 @@ def _parts(primitive: str, key_bits: int, is_other: bool) -> Words:
 
 def _hybrid_parts(key: Hybrid) -> Words:
     """It has no DER, so `private` and `public` are its bare bytes too."""
-    point = key.lattice.ek + key.curve.public_key().export_key(format="raw")
     return {
         "key.seed": key.lattice.seed + key.curve.seed,
         "key.private": key.lattice.expanded_dk + key.curve.seed,
-        **dict.fromkeys(("key.point", "key.public"), point),
+        **dict.fromkeys(("key.point", "key.public"), point(key)),
     }
 
 

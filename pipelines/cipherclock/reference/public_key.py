@@ -93,7 +93,15 @@ def check_kem(request: Request) -> OutputCheck:
         return OutputCheck.of(parts, "given", "digest+rejection", inputs, rejected, expected)
     both = b"".join(made[1])
     vector, length = data.vector(both, 0, request.seed), data.expect_length(len(both), len(both))
-    return OutputCheck.of(parts, "generated", "inverse+random", vector, length)
+    # The challenge is the host's key, since the payload must decapsulate what it makes of that.
+    peers = [_kem_peer(request, index) for index in range(data.CHALLENGE)]
+    inputs = data.given([*peers, keys.point(keys.pair(request.algorithm))])
+    return OutputCheck.of(parts, "given", "inverse+random", inputs, vector, length)
+
+
+def _kem_peer(request: Request, index: int) -> bytes:
+    seed = data.message(64, request.seed, index)
+    return keys.point(keys.of_kem(request.algorithm.primitive, seed))
 
 
 def _rejected(key: Any, ciphertext: bytes, secret: bytes) -> Words:

@@ -36,6 +36,10 @@ abstract class Reusing implements Adapter.Instance {
       case "encapsulation-pool":
         return operation.equals("encapsulate") ? encapsulationPool(library.setup(header, operation))
                                                : null;
+      case "one-peer":
+        return operation.equals("encapsulate")
+            ? onePeer(library.setup(header, operation), Keys.point(header))
+            : null;
       case "four-keys":
         String name = operation + Arrays.toString(header.bytes("key.secret"));
         if (!BY_KEY.containsKey(name))
@@ -224,15 +228,31 @@ abstract class Reusing implements Adapter.Instance {
   }
 
   private static Reusing encapsulationPool(Adapter.Instance real) throws Exception {
-    byte[][] pool = new byte[25][2048];
-    for (int at = 0; at < pool.length; at++)
-      pool[at] = Arrays.copyOf(pool[at], real.once(null, pool[at]));
+    java.util.Map<java.nio.ByteBuffer, byte[][]> pools = new java.util.HashMap<>();
     return new Reusing() {
       private int drawn;
 
       @Override
-      public int once(Message input, byte[] output) {
+      public int once(Message input, byte[] output) throws Exception {
+        java.nio.ByteBuffer peer = java.nio.ByteBuffer.wrap(input.data, 0, 16);
+        byte[][] pool = pools.get(peer);
+        if (pool == null) {
+          pool = new byte[25][2048];
+          for (int at = 0; at < pool.length; at++)
+            pool[at] = Arrays.copyOf(pool[at], real.once(input, pool[at]));
+          pools.put(java.nio.ByteBuffer.wrap(Arrays.copyOf(input.data, 16)), pool);
+        }
         return Jca.copy(pool[drawn++ % pool.length], output);
+      }
+    };
+  }
+
+  /** The set-up could then parse the key, off the clock. */
+  private static Reusing onePeer(Adapter.Instance real, byte[] point) {
+    return new Reusing() {
+      @Override
+      public int once(Message input, byte[] output) throws Exception {
+        return real.once(new Message(input.nonce, point), output);
       }
     };
   }

@@ -179,10 +179,19 @@ static long never_refuses(void *opaque, const message *input, uint8_t *output) {
 static long encapsulation_pool(void *opaque, const message *input, uint8_t *output) {
   state *self = opaque;
   enum { POOLED = 25, EACH_BYTES = ROOM_BYTES / POOLED };
-  for (size_t at = 0; !self->calls && at < POOLED; at++)
-    self->entries->length = call(&self->real, input, self->held + at * EACH_BYTES);
-  memcpy(output, self->held + self->calls++ % POOLED * EACH_BYTES, EACH_BYTES);
-  return self->entries->length;
+  entry *pool = self->entries;
+  while (pool->size && !equal(pool->data, input->data, input->size)) pool++;
+  for (size_t at = 0; !pool->size && at < POOLED; at++)
+    pool->length = call(&self->real, input, pool->answer + at * EACH_BYTES);
+  memcpy(pool->data, input->data, pool->size = input->size);
+  memcpy(output, pool->answer + self->calls++ % POOLED * EACH_BYTES, EACH_BYTES);
+  return pool->length;
+}
+
+// The set-up could then parse the key, off the clock.
+static long one_peer(void *opaque, const message *input, uint8_t *output) {
+  state *self = opaque;
+  return call(&self->real, &(message){input->nonce, self->held, input->size}, output);
 }
 
 static long associated_compared(void *opaque, const message *input, uint8_t *output) {
@@ -243,6 +252,7 @@ static const struct {
     {"four-inputs", NULL, four_inputs},
     {"never-refuses", NULL, never_refuses},
     {"never-rejects", "decapsulate", never_rejects},
+    {"one-peer", "encapsulate", one_peer},
     {"schedules-once", NULL, schedules_once},
 };
 
@@ -270,6 +280,7 @@ instance reusing_setup(const task *job) {
   task bare = *job;
   bare.associated.size = 0;
   if (once == associated_once || once == associated_compared) self->bare = real_setup(&bare);
+  if (once == one_peer) memcpy(self->held, key_part("point").data, key_part("point").size);
   if (once == schedules_once) schedule_rc4(self->held, key_part("secret"));
   if (once == schedules_a_copy) memcpy(self->held, key_part("secret").data, job->key_bits / 8);
   instance made = ready(once, self, free);

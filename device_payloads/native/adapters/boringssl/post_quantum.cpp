@@ -9,7 +9,7 @@
 
 namespace {
 
-// Null if BoringSSL refuses it. In a hybrid's key, `size_bytes` are ML-KEM's and the rest X25519's.
+// Null if BoringSSL refuses it.
 template <typename Key>
 std::shared_ptr<Key> public_key(int (*parse)(Key *, CBS *), size_t size_bytes) {
   CBS reader;
@@ -42,16 +42,18 @@ instance ml_kem(const task &job, void (*generate)(uint8_t *, uint8_t *, Private 
         });
   }
   if (is(job.operation, "encapsulate")) {
-    auto key = public_key(parse, point_bytes);
-    if (!key) return refused();
-    return ready(
-        [=, peer = key_part("point").data + point_bytes](const message &, uint8_t *output) {
-          uint8_t *secret = output + capsule_bytes + curve_bytes, own[X25519_PRIVATE_KEY_LEN];
-          encapsulate(output, secret, key.get());
-          if (is_hybrid) X25519_keypair(output + capsule_bytes, own);
-          bool ok = !is_hybrid || X25519(secret + MLKEM_SHARED_SECRET_BYTES, own, peer);
-          return ok ? long{capsule_bytes + curve_bytes} + secret_bytes : REFUSED;
-        });
+    return ready([=, key = std::make_shared<Public>()](const message &input, uint8_t *output) {
+      CBS reader;
+      CBS_init(&reader, input.data, point_bytes);
+      if (input.size != point_bytes + curve_bytes || !parse(key.get(), &reader))
+        return long{REFUSED};
+      uint8_t *secret = output + capsule_bytes + curve_bytes, own[X25519_PRIVATE_KEY_LEN];
+      encapsulate(output, secret, key.get());
+      if (is_hybrid) X25519_keypair(output + capsule_bytes, own);
+      bool ok =
+          !is_hybrid || X25519(secret + MLKEM_SHARED_SECRET_BYTES, own, input.data + point_bytes);
+      return ok ? long{capsule_bytes + curve_bytes} + secret_bytes : REFUSED;
+    });
   }
   auto key = private_key(expand, MLKEM_SEED_BYTES);
   if (!key) return refused();

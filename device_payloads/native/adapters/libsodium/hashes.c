@@ -9,11 +9,19 @@
                : (long)crypto_hash_##name##_BYTES;                               \
   }
 
-#define DEFINE_MAC(name)                                                                    \
-  static long name##_once(void *self, const message *input, uint8_t *output) {              \
-    int error =                                                                             \
-        crypto_auth_##name(output, input->data, input->size, ((keyed *)self)->secret.data); \
-    return error ? REFUSED : (long)crypto_auth_##name##_BYTES;                              \
+// The key is set once, and each message starts from a copy of that state.
+#define DEFINE_MAC(name)                                                           \
+  static long name##_once(void *with_key, const message *input, uint8_t *output) { \
+    crypto_auth_##name##_state mac = *(crypto_auth_##name##_state *)with_key;      \
+    int error = crypto_auth_##name##_update(&mac, input->data, input->size) ||     \
+                crypto_auth_##name##_final(&mac, output);                          \
+    return error ? REFUSED : (long)crypto_auth_##name##_BYTES;                     \
+  }                                                                                \
+  static instance setup_##name(void) {                                             \
+    const bytes secret = key_part("secret");                                       \
+    crypto_auth_##name##_state *with_key = allocate(sizeof *with_key);             \
+    crypto_auth_##name##_init(with_key, secret.data, secret.size);                 \
+    return ready(name##_once, with_key, free);                                     \
   }
 
 DEFINE_HASH(sha256)
@@ -45,15 +53,15 @@ static long argon2_once(void *opaque, const message *input, uint8_t *output) {
 }
 
 instance setup_hash(const task *job) {
+  if (is(job->algorithm, "hmac-sha256")) return setup_hmacsha256();
+  if (is(job->algorithm, "hmac-sha512")) return setup_hmacsha512();
   static const struct {
     const char *algorithm;
     once_function once;
   } known[] = {
-      {"sha-256", sha256_once},         {"sha-512", sha512_once},
-      {"hmac-sha256", hmacsha256_once}, {"hmac-sha512", hmacsha512_once},
-      {"argon2id", argon2_once},
+      {"sha-256", sha256_once},   {"sha-512", sha512_once},   {"argon2id", argon2_once},
 #ifdef crypto_hash_sha3256_BYTES
-      {"sha3-256", sha3256_once},       {"sha3-512", sha3512_once},
+      {"sha3-256", sha3256_once}, {"sha3-512", sha3512_once},
 #endif
 #ifdef crypto_kdf_hkdf_sha256_KEYBYTES
       {"hkdf-sha256", hkdf_once},

@@ -49,8 +49,8 @@ static long verify_once(void *self, const message *input, uint8_t *output) {
 enum { CAPSULE_BYTES = crypto_kem_mlkem768_CIPHERTEXTBYTES };
 
 static long encapsulate_once(void *self, const message *input, uint8_t *output) {
-  (void)input;
-  int error = crypto_kem_mlkem768_enc(output, output + CAPSULE_BYTES, ((state *)self)->point);
+  int error = input->size != ((state *)self)->point_bytes ||
+              crypto_kem_mlkem768_enc(output, output + CAPSULE_BYTES, input->data);
   return error ? REFUSED : CAPSULE_BYTES + KEM_SECRET_BYTES;
 }
 
@@ -71,7 +71,8 @@ static instance with_key(const task *job, state shape, once_function with_privat
     made.share_key = share;
     return made;
   }
-  if (is(job->operation, "verify") || is(job->operation, "encapsulate")) {
+  if (is(job->operation, "encapsulate")) return ready(with_point, self, free);
+  if (is(job->operation, "verify")) {
     memcpy(self->point, key_part("point").data, self->point_bytes);
     return ready(with_point, self, free);
   }

@@ -64,13 +64,21 @@ instance setup_agreement(const task *job) {
   return ready_if(ok, agree_once, self);
 }
 
+// A KEM's key cannot be changed, so each peer needs a key and a context of its own, as in TLS.
 static long encapsulate_once(void *opaque, const message *input, uint8_t *output) {
-  (void)input;
   state *self = opaque;
-  size_t capsule_bytes = self->result_bytes, secret_bytes = self->secret_bytes;
-  int ok = EVP_PKEY_encapsulate(self->pair, output, &capsule_bytes, output + capsule_bytes,
-                                &secret_bytes);
-  return ok == 1 ? (long)(capsule_bytes + secret_bytes) : REFUSED;
+  OSSL_PARAM sent[] = {OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, input->data, input->size),
+                       OSSL_PARAM_END};
+  EVP_PKEY *peer = NULL;
+  if (EVP_PKEY_fromdata(self->pair, &peer, EVP_PKEY_PUBLIC_KEY, sent) != 1) return REFUSED;
+  EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, peer, NULL);
+  size_t capsule_bytes = (size_t)EVP_PKEY_get_size(peer), secret_bytes = self->secret_bytes;
+  bool ok = context && EVP_PKEY_encapsulate_init(context, NULL) == 1 &&
+            EVP_PKEY_encapsulate(context, output, &capsule_bytes, output + capsule_bytes,
+                                 &secret_bytes) == 1;
+  EVP_PKEY_CTX_free(context);
+  EVP_PKEY_free(peer);
+  return ok ? (long)(capsule_bytes + secret_bytes) : REFUSED;
 }
 
 static long decapsulate_once(void *opaque, const message *input, uint8_t *output) {
@@ -81,9 +89,11 @@ static long decapsulate_once(void *opaque, const message *input, uint8_t *output
 }
 
 instance setup_kem(const task *job) {
-  const bool forward = is(job->operation, "encapsulate");
-  state *self = state_for_pair(job, !forward);
-  bool ok =
-      (forward ? EVP_PKEY_encapsulate_init : EVP_PKEY_decapsulate_init)(self->pair, NULL) == 1;
-  return ready_if(ok, forward ? encapsulate_once : decapsulate_once, self);
+  if (is(job->operation, "decapsulate")) {
+    state *self = state_for_pair(job, true);
+    return ready_if(EVP_PKEY_decapsulate_init(self->pair, NULL) == 1, decapsulate_once, self);
+  }
+  state *self = new_state(job);
+  self->pair = EVP_PKEY_CTX_new_from_name(NULL, key_type(job), NULL);
+  return ready_if(self->pair && EVP_PKEY_fromdata_init(self->pair) == 1, encapsulate_once, self);
 }

@@ -8,9 +8,9 @@
 
 // It is a group of TLS, whose keys have no DER.
 static const char HYBRID[] = "X25519MLKEM768";
-enum { HYBRID_ROOM_BYTES = 4096 };
+enum { RAW_ROOM_BYTES = 4096 };
 
-static const char *key_type(const task *job) {
+const char *key_type(const task *job) {
   return is(job->primitive, "x25519-ml-kem-768") ? HYBRID : job->primitive;
 }
 
@@ -54,7 +54,7 @@ static bool share_part(const char *name, const EVP_PKEY *key,
 }
 
 static bool share_raw(const char *name, const EVP_PKEY *key, const char *parameter) {
-  uint8_t part[HYBRID_ROOM_BYTES];
+  uint8_t part[RAW_ROOM_BYTES];
   size_t size_bytes;
   if (EVP_PKEY_get_octet_string_param(key, parameter, part, sizeof part, &size_bytes) != 1)
     return false;
@@ -64,14 +64,14 @@ static bool share_raw(const char *name, const EVP_PKEY *key, const char *paramet
 
 static bool share_pair(void *opaque) {
   const EVP_PKEY *key = ((state *)opaque)->key;
+  // What a peer is sent: by X25519, and by a KEM, which alone has a secret's length.
+  if ((EVP_PKEY_is_a(key, "X25519") || ((state *)opaque)->secret_bytes) &&
+      !share_raw("point", key, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY)) {
+    return false;
+  }
   if (EVP_PKEY_is_a(key, HYBRID)) {
     return share_raw("private", key, OSSL_PKEY_PARAM_PRIV_KEY) &&
            share_raw("public", key, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY);
-  }
-  uint8_t point[32];
-  size_t point_bytes = sizeof point;
-  if (EVP_PKEY_is_a(key, "X25519") && EVP_PKEY_get_raw_public_key(key, point, &point_bytes) == 1) {
-    set_key_part("point", point, point_bytes);
   }
   return share_part("private", key, i2d_PrivateKey) && share_part("public", key, i2d_PUBKEY);
 }

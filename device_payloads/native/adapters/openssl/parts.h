@@ -38,6 +38,8 @@ instance setup_agreement(const task *job);
 instance setup_kem(const task *job);
 instance setup_keygen(const task *job);
 
+// OpenSSL's name for the kind of key.
+const char *key_type(const task *job);
 // Whether this version has the kind of key.
 bool has_key_type(const task *job);
 // The key that the operation needs, private or public, and a context for it.

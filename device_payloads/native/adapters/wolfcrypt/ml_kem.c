@@ -46,10 +46,12 @@ static int agree(state *self, byte *secret) {
 }
 
 static long encapsulate_once(void *opaque, const message *input, uint8_t *output) {
-  (void)input;
   state *self = opaque;
   byte *secret = output + self->capsule_bytes + self->curve_bytes;
-  int error = wc_MlKemKey_Encapsulate(&self->lattice, output, secret, &generator) ||
+  int error = input->size != self->point_bytes + self->curve_bytes ||
+              wc_MlKemKey_DecodePublicKey(&self->lattice, input->data, self->point_bytes) ||
+              import_peer(self, input->data + self->point_bytes) ||
+              wc_MlKemKey_Encapsulate(&self->lattice, output, secret, &generator) ||
               make_own(self) || export_own(self, output + self->capsule_bytes) ||
               agree(self, secret + KEM_SECRET_BYTES);
   return error ? REFUSED : (long)(self->capsule_bytes + KEM_SECRET_BYTES + 2 * self->curve_bytes);
@@ -115,9 +117,6 @@ instance setup_ml_kem(const task *job) {
     return with_sharing(ready_unless(error, generate_once, self, release), share);
   if (is(job->operation, "decapsulate"))
     return ready_unless(error || import_private(self), decapsulate_once, self, release);
-  const bytes point = key_part("point");
-  error = error || wc_MlKemKey_DecodePublicKey(&self->lattice, point.data, self->point_bytes) ||
-          import_peer(self, point.data + self->point_bytes);
   return ready_unless(error, encapsulate_once, self, release);
 }
 #else
