@@ -16,7 +16,7 @@ import org.objectweb.asm.tree.MethodNode;
  * are Android's jar, the makers' jar, and the folder for the classes.
  */
 final class MoveConscrypt extends Remapper {
-  private static final String ANDROIDS = "com/android/org/conscrypt", MAKERS = "org/conscrypt";
+  private static final String ANDROIDS = "com/android/org/conscrypt";
 
   public static void main(String[] arguments) throws Exception {
     try (ZipFile androids = new ZipFile(arguments[0]); ZipFile makers = new ZipFile(arguments[1])) {
@@ -25,7 +25,7 @@ final class MoveConscrypt extends Remapper {
           continue;
         ClassNode moved = read(androids, entry.getName());
         if (moved.name.endsWith("/NativeCrypto"))
-          declareNatives(moved, read(makers, moved.name + ".class"));
+          declareNatives(moved, read(makers, "org/conscrypt/NativeCrypto.class"));
         ClassWriter writer = new ClassWriter(0);
         moved.accept(writer);
         Path file = Path.of(arguments[2], moved.name + ".class");
@@ -54,8 +54,7 @@ final class MoveConscrypt extends Remapper {
 
   @Override
   public String map(String name) {
-    return name.replace(ANDROIDS, MAKERS)
-        .replace(ANDROIDS.replace('/', '.'), MAKERS.replace('/', '.'));
+    return name.replaceAll("(com.android.)?org([./])conscrypt", "sys$2conscrypt");
   }
 
   /** The provider names its classes in strings. */

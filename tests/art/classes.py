@@ -44,9 +44,10 @@ _OF_ANDROID_11 = [
     *("dalvik/system/DexPathList", "dalvik/system/VMRuntime", "dalvik/system/ZygoteHooks"),
     *("java/lang/DexCache", "libcore/util/FP16"),
 ]
-# Where the providers' classes are here. Conscrypt's native library looks for its own package.
+# Where the providers' classes are here. Conscrypt's package is written into its native library, in
+# place of `org.conscrypt`, so it is as long as that. That one must stay free for an app's own copy.
 _PACKAGES = {
-    "com.android.org.conscrypt": "org.conscrypt",
+    "com.android.org.conscrypt": "sys.conscrypt",
     "com.android.org.bouncycastle": "com.android.internal.org.bouncycastle",
 }
 _KEYSTORE = [
@@ -60,7 +61,7 @@ _KEYSTORE = [
 _OF_THE_JDK = (
     r"/java.base/java/security/(spec/(NamedParameterSpec|EdECPoint)|interfaces/(XEC|EdEC).*)\.class"
 )
-_TOOLS = [android.D8.sha256, _D8, _D8_WITH_BACKPORTS, JARS]
+_TOOLS = [android.D8.sha256, _D8, _D8_WITH_BACKPORTS, [jar.sha256 for jar in JARS.values()]]
 
 CORE_INPUTS = [*_TOOLS, downloads.DEBIAN, _EDITS, _OF_ANDROID_11, _PACKAGES]
 PROVIDER_INPUTS = [*_TOOLS, _HERE / "MoveConscrypt.java", _KEYSTORE, _OF_THE_JDK]
@@ -103,7 +104,7 @@ def make_providers(out: Path, scratch: Path) -> None:
     jars = [JARS[name].fetch() for name in ("android-11", "conscrypt-native")]
     tools.run(["java", "-cp", asm, _HERE / "MoveConscrypt.java", *jars, "conscrypt"], scratch)
     [library] = _taken("conscrypt-native", ["META-INF/native/*linux-x86_64.so"]).values()
-    (out / "libjavacrypto.so").write_bytes(library)
+    (out / "libjavacrypto.so").write_bytes(library.replace(b"org/conscrypt", b"sys/conscrypt"))
 
     jdk = Path(shutil.which("javac") or "javac").resolve().parents[1]
     chosen = ["--dir", "jdk", "--include", f"regex:{_OF_THE_JDK}", jdk / "lib/modules"]

@@ -38,6 +38,8 @@ def refusal(folder, entry, name="acme"):
         ("from: openssl, crate: openssl-src@1", "Give crate and sha256; or folder"),
         (f"from: openssl, maven: 'a:b:1', sha256: {HASH}", "another version of openssl cannot"),
         (f"from: openssl, crate: '--help', sha256: {HASH}", "Write NAME@VERSION"),
+        ("maven: 'a:b:1:aar', provider: a.B", "maven and sha256 and provider"),
+        (f"maven: 'a:b:1:zip', sha256: {HASH}, provider: a.B", "and then :aar for an aar"),
         ("from: bc, maven: 'a:b:1', sha256: abc", "its 64 hex digits"),
     ],
 )
@@ -96,13 +98,19 @@ def test_files_that_are_not_what_their_entry_says(tmp_path):
     (tmp_path / "empty").mkdir()
     with zipfile.ZipFile(tmp_path / "native.aar", "w") as aar:
         aar.writestr("classes.jar", "")
-        aar.writestr("jni/arm64-v8a/libcorp.so", "")
+        aar.writestr("jni/arm64-v8a/libcorp.so", "native code")
+    whole = (tmp_path / "native.aar").read_bytes()
+    (tmp_path / "damaged.aar").write_bytes(whole.replace(b"native code", b"native c0de"))
+    with zipfile.ZipFile(tmp_path / "other.aar", "w") as aar:
+        aar.writestr("classes.jar", "")
+        aar.writestr("jni/arm64-v8a/libcorp.so", "other code")
     zipfile.ZipFile(tmp_path / "empty.jar", "w").close()
     for entry, said in {
         "sources: empty": "empty: it holds no C or C++ file",
         "jar: suite.yaml, provider: a.B": "suite.yaml: not a whole jar or aar",
         "jar: empty.jar, provider: a.B": "empty.jar: it has no public provider a.B",
-        "jar: native.aar, provider: a.B": "native.aar: it has native libraries",
+        "jar: damaged.aar, provider: a.B": "damaged.aar: not a whole jar or aar",
+        "jar: [native.aar, other.aar], provider: a.B": "other.aar: an aar before it has another",
         "from: mbedtls, archive: empty.jar": "empty.jar: not a whole tar archive",
         f"from: mbedtls, archive: empty.jar, sha256: {HASH}": "empty.jar: its SHA-256 is",
         "from: openssl, folder: empty": "own_libraries.acme: it does not build as openssl",

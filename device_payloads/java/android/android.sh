@@ -1,5 +1,5 @@
 # Starts the Java harness on Android. It works in the runner's root, with the launch line as its input.
-#   android.sh app_process FILE...   run pushed dex files, with the JNI library if given
+#   android.sh app_process FILE...   run pushed dex files, with any JNI library or aar's natives
 #   android.sh apk [APK]             run an app, installing it first if need be
 #   android.sh install APK...
 #   android.sh uninstall
@@ -109,20 +109,31 @@ explain_ending() {
   exit $UNSTARTED
 }
 
+# Makes the folder TAR.d in one step, so that no launch meets half of it.
+unpack() {
+  [ -d "$1.d" ] || { mkdir -p "$1.$$" && tar xof "$1" -C "$1.$$" && mv "$1.$$" "$1.d"; }
+}
+
 run_dex() {
   [ -x /system/bin/app_process ] || unsupported "the device has no Android runtime"
   CLASSPATH=
-  jni_calls=
+  natives=
   for file in "$@"; do
     case $file in
-      *.so) jni_calls=-Dcipherclock.jni=$PWD/$file ;;
+      *.so) natives=-Dcipherclock.jni=$PWD/$file ;;
+      *.tar)
+        unpack "$file" || exit $UNSTARTED
+        # Before Android 10, the system's own classes find their libraries by this path too.
+        case $(getprop ro.product.cpu.abi) in *64*) system=lib64 ;; *) system=lib ;; esac
+        natives=-Djava.library.path=$PWD/$file.d:/system/$system
+        ;;
       *) CLASSPATH=$CLASSPATH${CLASSPATH:+:}$PWD/$file ;;
     esac
   done
   export CLASSPATH
   # Termux sets these for its own programs, and they break the system's.
   unset LD_PRELOAD LD_LIBRARY_PATH
-  exec /system/bin/app_process -Xusejit:true ${jni_calls:+"$jni_calls"} / cipherclock.Android
+  exec /system/bin/app_process -Xusejit:true ${natives:+"$natives"} / cipherclock.Android
 }
 
 uninstall() {

@@ -4,7 +4,8 @@ import datetime
 import os
 import random
 import shutil
-from collections.abc import Sequence
+import tarfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cipherclock.build import java, jni, tools
@@ -60,9 +61,10 @@ def can_build_apk() -> bool:
     return all(map(shutil.which, ("aapt", "zipalign", "apksigner"))) and bool(_framework())
 
 
-def apk(library: str, own_jars: Sequence[Path] = ()) -> Path:
+def apk(library: str, own_jars: Sequence[Path] = (), own_natives: Mapping[str, Path] = {}) -> Path:
+    """`own_natives` are shared libraries under their names in the APK, such as lib/ABI/NAME."""
     jars, manifest = dex_jars(library, own_jars), _OWN / "AndroidManifest.xml"
-    natives = jni.apk_entries() if library == jni.LIBRARY else {}
+    natives = jni.apk_entries() if library == jni.LIBRARY else own_natives
 
     def make(out: Path, scratch: Path) -> None:
         (scratch / manifest.name).write_text(
@@ -89,10 +91,23 @@ def apk(library: str, own_jars: Sequence[Path] = ()) -> Path:
             ["apksigner", "sign", *signing, "--out", out / "payload.apk", "aligned.apk"], scratch
         )
 
-    return (
-        cached(f"{library}-apk", [library, *jars, manifest, *natives.values()], make)
-        / "payload.apk"
-    )
+    inputs = [library, *jars, manifest, *natives, *natives.values()]
+    return cached(f"{library}-apk", inputs, make) / "payload.apk"
+
+
+def natives_tar(natives: Mapping[str, Path]) -> Path:
+    """For android.sh to unpack, since they are loaded by name and a payload's files are renamed."""
+
+    def make(out: Path, _: Path) -> None:
+        with tarfile.open(out / "natives.tar", "w", format=tarfile.GNU_FORMAT) as archive:
+            for name, path in sorted(natives.items()):
+                entry = tarfile.TarInfo(name)
+                # Recent versions of Android object to code that can be written.
+                entry.size, entry.mode = path.stat().st_size, 0o555
+                with path.open("rb") as content:
+                    archive.addfile(entry, content)
+
+    return cached("natives", [*natives, *natives.values()], make) / "natives.tar"
 
 
 def dex(jar: Path) -> Path:

@@ -100,7 +100,7 @@ class Payload:
         self, abi: str, library: str, route: Route, own: OwnLibrary | None = None
     ) -> Program:
         key = f"{abi if route == 'native' else route}/{library}"
-        if library == jni.LIBRARY:
+        if library == jni.LIBRARY or (own and own.is_per_abi):
             key += f"-{abi}"
         with self._lock:
             if key not in self._used:

@@ -1,6 +1,6 @@
 """Builds the files of one program: the runner, or a library for one route."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,9 +40,10 @@ class Builder:
     def build_own(self, abi: str, name: str, library: OwnLibrary, route: Route) -> Built:
         place = f"own_libraries.{name}"
         if route != Route.NATIVE:
-            jars = own_java.jars(name, library)
+            jars, natives = own_java.files(name, library, route, abi)
+            only_for = abi if library.is_per_abi else ""
             try:
-                built, description = self._java(name, route, jars)
+                built, description = self._java(name, route, jars, only_for, natives)
             except tools.Failed as failure:
                 raise failure.blaming(place, "it cannot be packed for Android") from None
         elif self.compiler == "termux":
@@ -53,17 +54,28 @@ class Builder:
             built = {f"{abi}/{name}": executable}
         return built, f"{description}; {library.description}"
 
-    def _java(self, library: str, route: Route, own_jars: Sequence[Path] = ()) -> Built:
+    def _java(
+        self,
+        library: str,
+        route: Route,
+        own_jars: Sequence[Path] = (),
+        abi: str = "",
+        natives: Mapping[str, Path] = {},
+    ) -> Built:
+        """With an `abi`, the program is for that one alone, and `natives` are its libraries."""
         if route == Route.JVM:
             jars = own_jars or [java.harness(library), *java.dependencies(library)]
             return _numbered(route, library, jars), java.description()
-        built = {"android/android.sh": android.SCRIPT}
+        built, folder = {"android/android.sh": android.SCRIPT}, abi or "android"
         if route == Route.APP_PROCESS:
-            built |= _numbered("android", library, android.dex_jars(library, own_jars))
+            built |= _numbered(folder, library, android.dex_jars(library, own_jars))
+            if natives:
+                built[f"{folder}/{library}-natives.tar"] = android.natives_tar(natives)
         elif android.can_build_apk():
             # The file's name gives the app's, which can have no hyphen.
             app = library.replace("-", "_")
-            built[f"android/{app}.apk"] = android.apk(app, own_jars)
+            inside = {f"lib/{abi}/{name}": path for name, path in natives.items()}
+            built[f"{folder}/{app}.apk"] = android.apk(app, own_jars, inside)
         return built, android.description()
 
     def toolchain_of(self, abi: str) -> toolchain.Toolchain:

@@ -160,7 +160,7 @@ def _fetch_jar(coordinates: str, scratch: Path) -> Path:
     wanted = [f"-Dartifact={coordinates}", f"-DoutputDirectory={scratch}"]
     remedy = "Check the network and Maven's settings."
     tools.run(["mvn", "-q", "-B", _MAVEN_COPY, *wanted], scratch, remedy=remedy)
-    return next(scratch.glob("*.jar"))
+    return next(scratch.glob("*.[aj]ar"))
 
 
 def _fetch_debian(package: str, scratch: Path) -> list[Path]:

@@ -51,5 +51,5 @@ def obstacle(library: OwnLibrary, route: Route, abi: str) -> str:
     if abi and library.archives and abi not in library.archives:
         return f"the suite gives it no archive for {abi}"
     if library.traits.part_of_android and route != Route.JVM:
-        return f"Android has its own {library.base}, and loads no other"
+        return f"Android has its own {library.base}. For its aar, give `provider` and no `from`"
     return ""

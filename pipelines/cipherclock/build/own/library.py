@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from cipherclock import catalogue
 from cipherclock.build import sources
+from cipherclock.build.own import aar
 from cipherclock.common import files
 from cipherclock.common.abi import require_abi
 from cipherclock.common.errors import InputError
@@ -27,6 +28,7 @@ _JAVA_VERSIONS = (("maven", "sha256"), ("jar",))
 _KINDS = (
     *(("sources",), ("sources", "archives")),
     *(("jar", "provider"), ("jar", "adapter"), ("adapter",)),
+    *(("maven", "sha256", "provider"), ("maven", "sha256", "adapter")),
 )
 
 
@@ -75,7 +77,14 @@ _Class = Annotated[
     str, _shaped(rf"{_JAVA_NAME}(\.{_JAVA_NAME})+", "a class's full name", "one like com.acme.Jca")
 ]
 _Crate = Annotated[str, _shaped(r"\w[\w-]*@[\w.+-]+", "a crate", "NAME@VERSION")]
-_Maven = Annotated[str, _shaped(r"[\w.-]+(:[\w.+-]+){2}", "a Maven artifact", "GROUP:NAME:VERSION")]
+_Maven = Annotated[
+    str,
+    _shaped(
+        r"[\w.-]+(:[\w.+-]+){2}(:aar|:jar)?",
+        "a Maven artifact",
+        "GROUP:NAME:VERSION, and then :aar for an aar",
+    ),
+]
 _Sha256 = Annotated[
     str, AfterValidator(str.lower), _shaped("[0-9a-f]{64}", "a SHA-256", "its 64 hex digits")
 ]
@@ -100,7 +109,9 @@ class OwnLibrary(Settings):
         if self.base:
             kinds = _JAVA_VERSIONS if self.is_java else _NATIVE_VERSIONS
         given = {name for name, value in self if value} - {"base"}
-        if given not in map(set, kinds):
+        # Maven's artifact comes without those that it depends on, which are given as files.
+        further = {"jar"} if self.maven and not self.base else set()
+        if given - further not in map(set, kinds):
             choices = "; or ".join(" and ".join(kind) for kind in kinds)
             subject = f"another version of {self.base}" if self.base else "a library"
             raise ValueError(
@@ -126,6 +137,11 @@ class OwnLibrary(Settings):
         return self.base or (self.adapter.stem.removesuffix("Adapter") if self.adapter else "own")
 
     @cached_property
+    def is_per_abi(self) -> bool:
+        """Whether its Java may bring native libraries, which is known without fetching it."""
+        return self.maven.endswith(":aar") or any(map(aar.has_natives, self.jar))
+
+    @cached_property
     def tree(self) -> dict[str, Path]:
         """The files of its folder, by their paths within it."""
         folder = self.sources or self.folder
@@ -146,8 +162,9 @@ class OwnLibrary(Settings):
     @property
     def description(self) -> str:
         """As runs record it, so with no path."""
-        origin = f"another {self.base} {self.crate or self.maven}".strip()
-        return f"{origin if self.base else 'own library'}, content {self.content_sha256[:16]}"
+        kind = f"another {self.base}" if self.base else "own library"
+        origin = f"{kind} {self.crate or self.maven}".strip()
+        return f"{origin}, content {self.content_sha256[:16]}"
 
 
 def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:

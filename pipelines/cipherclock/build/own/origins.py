@@ -1,4 +1,4 @@
-"""Where another version of a built-in library comes from."""
+"""Where a library from a registry, or another version of a built-in one, comes from."""
 
 import shutil
 import tarfile
@@ -14,14 +14,14 @@ from cipherclock.common.errors import InputError
 
 
 def in_registry(name: str, library: OwnLibrary) -> Source:
-    version = (library.crate or library.maven).replace("@", ":").rpartition(":")[2]
+    version = library.maven.split(":")[2] if library.maven else library.crate.partition("@")[2]
     source = Source(
-        library.base,
+        library.base or name,
         version,
         library.sha256,
         crate=library.crate,
         maven=library.maven,
-        folder=sources.pinned(library.base).folder,
+        folder=sources.pinned(library.base).folder if library.base else "",
         pinned_by=f"own_libraries.{name}",
     )
     source.require_own_hash()
