@@ -95,8 +95,9 @@ def table(
     for _, own in launches.groupby(DEVICE):
         for comparison in comparisons(own, sizes_bytes):
             for row in _answers(comparison, guided):
-                home = abi_of.get(row["device"]) if row["route"] == Route.NATIVE else row["route"]
-                size = built.get(f"{home}/{row['library']}", math.nan)
+                abi = abi_of.get(row["device"])
+                key = f"{abi if row['route'] == Route.NATIVE else row['route']}/{row['library']}"
+                size = built.get(key, built.get(f"{key}-{abi}", math.nan))
                 if row["kind"] in ("imported", "published"):
                     size = math.nan
                 rows.append(row | {"payload_bytes": 0 if needs.is_built_in(row) else size})
