@@ -1,6 +1,7 @@
 """Imported runs are pooled only where what they say of themselves agrees."""
 
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cipherclock import importers
+from cipherclock.commands.compare import compare
 from cipherclock.dataset.verify import verify
 from cipherclock.tidy import inputs, tidy
 from cipherstats import Results, load_dataset, ratios, summarize
@@ -186,6 +188,16 @@ def test_another_studys_campaign_of_the_same_name_is_a_repeat_on_one_device(ours
     assert found["a"].eq(found["b"] + " (2)").all()
     alone = [summarize(tidy.load([each]).samples)["time_ns"] for each in ours]
     assert list(found["ratio"]) == pytest.approx(list(alone[1] / alone[0]))
+
+
+def test_compare_does_not_set_a_campaign_against_a_pool_that_holds_it(ours, tmp_path):
+    mine, theirs = ours
+    theirs.write_text(re.sub(r'"campaign": "[^"]*"', '"campaign": "later"', theirs.read_text()))
+    (both := tmp_path / "both.jsonl").write_text(theirs.read_text() + mine.read_text())
+    for after in (theirs, both):
+        compare(mine, after, tmp_path / after.stem)
+    found = [(tmp_path / name / "tables/changes.csv").read_text() for name in ("theirs", "both")]
+    assert found[0] == found[1]
 
 
 def test_its_samples_alone_do_not_say_what_gave_them_and_so_stay_apart(ours, capsys):

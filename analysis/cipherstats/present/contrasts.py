@@ -12,7 +12,7 @@ from cipherstats.core.thresholds import Thresholds
 from cipherstats.present import views
 from cipherstats.present.wording import doing, joined, library, opening, sentences
 
-_MOST_LIBRARIES, _MOST_PAIRS = 4, 3
+_MOST_LIBRARIES = _MOST_PAIRS = 3
 
 
 def algorithms(table: pd.DataFrame) -> list[str]:
@@ -166,9 +166,10 @@ def _leading(rows: pd.DataFrame, most: int) -> Iterator[tuple[labels.Row, pd.Dat
 
 def _sentence(rows: pd.DataFrame, task: labels.Row, contrast: str) -> str:
     """Of one comparison, with a row for each library. `contrast` follows `times as long`."""
-    records = rows.to_dict("records")
-    if len(records) > _MOST_LIBRARIES:
-        records = [records[0], records[-1]]
+    # The most precise are named.
+    widths = (rows["ratio_high"] / rows["ratio_low"]).rank(method="first", na_option="bottom")
+    is_named = widths <= _MOST_LIBRARIES
+    records, rest = rows[is_named].to_dict("records"), rows.loc[~is_named, "ratio"]
     first, *others = records
     text = (
         f"{opening(doing(task))} in {library(first)}, {written(task['algorithm'])} takes "
@@ -177,8 +178,11 @@ def _sentence(rows: pd.DataFrame, task: labels.Row, contrast: str) -> str:
     if others:
         further = [f"{labels.quantity(row, 'ratio')} in {library(row)}" for row in others]
         text += f"; the ratio is {joined(further)}"
-    if between := len(rows) - len(records):
-        text += f", and between those in {between} other libraries"
+    if len(rest):
+        span = " to ".join(dict.fromkeys(map(labels.number, (rest.min(), rest.max()))))
+        text += (
+            f". In {count(len(rest), 'other library', 'other libraries')} its estimate is {span}"
+        )
     unsure = [library(row) for row in records if row["verdict"] == "undecided"]
     where = f" in {joined(unsure)}" * (len(unsure) < len(rows))
     return f"{text}." + f" The data cannot tell whether the two differ{where}." * bool(unsure)

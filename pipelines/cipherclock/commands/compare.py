@@ -1,5 +1,6 @@
 """What got faster or slower, or began to fail, between two campaigns."""
 
+import dataclasses
 import tempfile
 import unicodedata
 from pathlib import Path
@@ -26,6 +27,7 @@ _CHANGES = "tables/changes.csv"
 def compare(before: Path, after: Path, out: Path | None, store: Store | None = None) -> None:
     """With a `store`, a path that does not exist is the name of one of its campaigns."""
     loaded = [_load(path, store) for path in (before, after)]
+    loaded = [_own_campaigns(*loaded, before), _own_campaigns(*loaded[::-1], after)]
     output = outputs.folder(out, "changes", [before, after]) if out else None
     if output:
         output.require_free(_CHANGES)
@@ -78,6 +80,24 @@ def _load(path: Path, store: Store | None) -> Tables:
         for copy, content in copies.items():
             copy.write_bytes(content)
         return tidy.load([copy for copy, content in copies.items() if content])
+
+
+def _own_campaigns(own: Tables, other: Tables, path: Path) -> Tables:
+    """Without a campaign that it holds beside its own, and that the other side has too.
+
+    Pooled with its repeat, it would hide part of the change.
+    """
+    by = ["device", "campaign"]
+    ours, theirs = (as_text(each.cases[by]).drop_duplicates() for each in (own, other))
+    shared = pd.MultiIndex.from_frame(ours[ours.duplicated("device")].merge(theirs))
+    if shared.empty:
+        return own
+    names = ", ".join(shared.unique("campaign"))
+    say(f"{path} also holds the other side's campaign {names}, which is left out of it.")
+    cases, samples = (
+        each[~pd.MultiIndex.from_frame(each[by]).isin(shared)] for each in (own.cases, own.samples)
+    )
+    return dataclasses.replace(own, cases=cases, samples=samples)
 
 
 def _show_versions(*cases: pd.DataFrame) -> None:
