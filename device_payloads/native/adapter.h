@@ -24,7 +24,7 @@ typedef struct {
   // It belongs to each message, so each call must process it. The output check changes it in place.
   bytes associated;
   // What a KEM, HKDF or Argon2 yields; Argon2's costs; and how much a stream seals at a time.
-  size_t secret_bytes, passes, memory_kib, segment_bytes;
+  size_t secret_bytes, passes, memory_kib, segment_bytes, lanes;
 } task;
 
 // The input of one call. A tag follows its ciphertext; a key derivation's nonce is its salt. To

@@ -32,6 +32,7 @@ static task read_task(void) {
       .iterations = (size_t)line_number(header, "iterations"),
       .associated = line_bytes(header, "associated"),
       .secret_bytes = (size_t)line_number(header, "secret_bytes"),
+      .lanes = (size_t)line_number(header, "lanes"),
       .passes = (size_t)line_number(header, "passes"),
       .memory_kib = (size_t)line_number(header, "memory_kib"),
       .segment_bytes = (size_t)line_number(header, "segment_bytes"),

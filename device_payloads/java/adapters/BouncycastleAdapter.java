@@ -108,6 +108,7 @@ final class BouncycastleAdapter extends Jca {
   private static Instance argon2(Section header) {
     final Argon2Parameters.Builder costs = new Argon2Parameters.Builder(Argon2Parameters.ARGON2_id)
                                                .withIterations(header.count("passes"))
+                                               .withParallelism(header.count("lanes"))
                                                .withMemoryAsKB(header.count("memory_kib"));
     final byte[] password = header.bytes("key.secret");
     final int sizeBytes = header.count("secret_bytes");

@@ -13,7 +13,7 @@ final class Section {
   private static final List<String> HEADER_WORDS = names(
       "line library route scope hardware algorithm operation round_trip family primitive "
       + "key_bits mode padding digest mask_digest nonce_bytes tag_bytes jca iterations rc4_mode "
-      + "secret_bytes passes memory_kib segment_bytes "
+      + "secret_bytes passes memory_kib lanes segment_bytes "
       + "new_key strongbox key_move folder content buffer_bytes samples calls batch_ns warmup_ns "
       + "pause_ns rest_ns probe probe_count probe_ns "
       + "limit_ns arm inputs check trial associated key.secret key.private key.public "

@@ -38,7 +38,8 @@ class Algorithm:
     """The usual count, for an algorithm that has one."""
     passes: int = 0
     memory_kib: int = 0
-    """Argon2's costs, which a suite's `iterations` do not change."""
+    lanes: int = 0
+    """Argon2's usual costs."""
     segment_bytes: int = 0
     """Of a stream: how much is sealed at a time."""
     secret_bytes: int = 0

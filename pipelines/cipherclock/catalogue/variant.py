@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cipherclock.catalogue.argon2 import Costs
 from cipherclock.common import sizes
 from cipherclock.common.files import File
 
@@ -25,11 +26,13 @@ class Variant:
     files: tuple[OwnFile, ...] = ()
     strongbox: bool = False
     key_move: str = "none"
+    argon2: Costs | None = None
 
     @property
     def label(self) -> str:
         """Names whatever is unusual, and no path, since runs are published."""
         parts = {
+            self.argon2.label if self.argon2 else "": self.argon2,
             f"{self.iterations} iterations": self.iterations,
             f"{sizes.show(self.associated_bytes)} associated": self.associated_bytes,
             self.rc4_mode: self.rc4_mode != "none",

@@ -215,11 +215,18 @@ def _variants(group: Group, algorithm: Algorithm, scope: Scope) -> Iterator[Vari
     associated_bytes = group.associated_bytes if algorithm.family == "aead" else 0
     rc4_modes = group.rc4_modes if is_rc4 else ["none"]
     new_key = group.new_key and scope != Scope.MESSAGE
-    for count, rc4_mode, strongbox, move in itertools.product(
-        counts, rc4_modes, group.strongbox, group.key_moves
+    argon2 = group.argon2.each_of(algorithm) if algorithm.passes and group.argon2 else [None]
+    for count, costs, rc4_mode, strongbox, move in itertools.product(
+        counts, argon2, rc4_modes, group.strongbox, group.key_moves
     ):
         variant = Variant(
-            count, associated_bytes, rc4_mode, new_key, strongbox=strongbox, key_move=move
+            count,
+            associated_bytes,
+            rc4_mode,
+            new_key,
+            strongbox=strongbox,
+            key_move=move,
+            argon2=costs,
         )
         yield from _on_files(variant, group) if scope == Scope.FILE else [variant]
 

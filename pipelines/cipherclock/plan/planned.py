@@ -19,12 +19,11 @@ _ASSUMED_BYTES_PER_S = {"3des": 20e6, "blowfish": 80e6, "des": 50e6, "ecies": 30
 _USUAL_BYTES_PER_S = 400e6
 _RSA_2048_KEYGEN_S, _ML_DSA_SIGN_S = 0.15, 0.001
 _SLOW_CALL_S = {
-    ("argon2id", "derive-key"): 0.03,
     ("slh-dsa-sha2-128f", "sign"): 0.02,
     ("slh-dsa-sha2-128s", "keygen"): 0.05,
     ("slh-dsa-sha2-128s", "sign"): 0.4,
 }
-_ITERATION_S = 0.5e-6
+_ITERATION_S, _ARGON2_BLOCK_S = 0.5e-6, 0.8e-6
 _JAVA_START_S = 0.6
 _CASE_SETUP_S = 0.003
 # A warm-up is too short to fill the heap once, so code that allocates would be timed with the
@@ -124,7 +123,8 @@ class Planned:
 
     @property
     def algorithm(self) -> Algorithm:
-        return self.work or catalogue.ALGORITHMS[self.series.algorithm]
+        named, costs = self.work or catalogue.ALGORITHMS[self.series.algorithm], self.variant.argon2
+        return replace(named, **costs._asdict()) if costs else named
 
     @property
     def library(self) -> catalogue.Library:
@@ -174,6 +174,7 @@ class Planned:
         algorithm, timing = self.algorithm, self.timing
         call_s = size_bytes / _ASSUMED_BYTES_PER_S.get(algorithm.primitive, _USUAL_BYTES_PER_S)
         call_s += self.variant.iterations * _ITERATION_S
+        call_s += algorithm.memory_kib * algorithm.passes * _ARGON2_BLOCK_S
         call_s += _SLOW_CALL_S.get((algorithm.name, self.series.operation), 0)
         if self.series.operation == "round-trip":
             call_s *= 2

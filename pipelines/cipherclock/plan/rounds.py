@@ -80,8 +80,9 @@ def _comparison(planned: Planned) -> Hashable:
 def _fit(group: Sequence[Planned]) -> bool:
     # Native code holds one size at a time, and a runtime all of them.
     held_bytes = sum((sum if each.is_java else max)(each.sizes_bytes) for each in group)
+    argon2_bytes = sum(1024 * each.algorithm.memory_kib for each in group)
     return (
         len(group) <= _MOST_PROCESSES
         and sum(each.is_java for each in group) <= _MOST_RUNTIMES
-        and _BUFFERS_PER_CASE * held_bytes <= _MOST_BUFFER_BYTES
+        and _BUFFERS_PER_CASE * held_bytes + argon2_bytes <= _MOST_BUFFER_BYTES
     )

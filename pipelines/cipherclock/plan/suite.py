@@ -1,6 +1,8 @@
 """Suites: which cases to measure, and how."""
 
 import fnmatch
+import itertools
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,6 +13,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from cipherclock import catalogue
+from cipherclock.catalogue.argon2 import Costs
 from cipherclock.common import sizes
 from cipherclock.common.errors import InputError
 from cipherclock.common.yaml_file import Settings, Several
@@ -39,6 +42,10 @@ class Sampling(Settings):
     """The load at the start of a job, which shows the zones that follow the CPU."""
     cpu_zone: str = Field(default="", pattern=r"^[\w .+-]*$")
     """A zone's name, for a device whose names say nothing."""
+
+
+# Each of 16 lanes needs 8 KiB. More than the most would not fit into a phone beside other launches.
+_LEAST_ARGON2_KIB, _MOST_ARGON2_KIB = 128, 1 << 20
 
 
 class CoolDown(Settings):
@@ -138,6 +145,29 @@ StorageName = Annotated[str, AfterValidator(_storage_name)]
 _ONCE_EACH = AfterValidator(lambda values: list(dict.fromkeys(values)))
 
 
+def _memory_kib(value: object) -> int:
+    kib, rest = divmod(sizes.parse(str(value)), 1024)
+    if rest or not _LEAST_ARGON2_KIB <= kib <= _MOST_ARGON2_KIB:
+        raise ValueError(f'"{value}" is out of range. Write whole KiB, from 128KiB to 1GiB.')
+    return kib
+
+
+class Argon2(Settings):
+    """The section `argon2`. An empty list keeps the algorithm's usual cost."""
+
+    memory: Annotated[Several[Annotated[int, BeforeValidator(_memory_kib)]], _ONCE_EACH] = []
+    passes: Annotated[Several[Annotated[int, Field(ge=1, le=100)]], _ONCE_EACH] = []
+    lanes: Annotated[Several[Annotated[int, Field(ge=1, le=16)]], _ONCE_EACH] = []
+
+    @property
+    def count(self) -> int:
+        return math.prod(len(each) or 1 for each in (self.memory, self.passes, self.lanes))
+
+    def each_of(self, usual: catalogue.Algorithm) -> Sequence[Costs | None]:
+        lists = self.memory or [usual.memory_kib], self.passes or [usual.passes], self.lanes or [1]
+        return [Costs(*each) for each in itertools.product(*lists)]
+
+
 class Choices(Experiments):
     """An empty list means all that apply, or for sizes the usual ones."""
 
@@ -153,6 +183,7 @@ class Choices(Experiments):
     )
     hardware: Several[Hardware] = Field(default=["auto"], min_length=1)
     iterations: Several[Annotated[int, Field(ge=1, le=10**7)]] = []
+    argon2: Argon2 | None = None
     associated_bytes: int = Field(default=0, ge=0, le=4096)
     rc4_modes: Several[Rc4Mode] = Field(default=["none"], min_length=1)
     new_key: bool = False
@@ -198,6 +229,7 @@ class Group(Choices):
             messages = (len(self.scopes) - in_files) * sizes
             messages += on_files * (len(self.files) or len(self.content) * sizes)
             variants = (len(self.iterations) or 1) if algorithm.iterations else 1
+            variants *= self.argon2.count if algorithm.passes and self.argon2 else 1
             variants *= len(self.rc4_modes) if algorithm.primitive == "rc4" else 1
             count += times * len(self.operations_of(algorithm)) * variants * messages
         settings = len(self.hardware) * len(self.strongbox) * len(self.key_moves)

@@ -1,11 +1,13 @@
 """Finds and reads a suite's file, and those that it extends."""
 
 import difflib
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ConfigDict
 
+from cipherclock import catalogue
 from cipherclock.common import files, resources
 from cipherclock.common.errors import InputError
 from cipherclock.common.yaml_file import Document, Settings
@@ -15,6 +17,13 @@ from cipherclock.raw.schema import Scope
 
 _MOST_PARENTS = 20
 _Choices = TypeVar("_Choices", bound=Choices)
+
+_OF_SOME_ALGORITHMS: dict[str, tuple[str, Callable[[catalogue.Algorithm], bool]]] = {
+    "iterations": ("pbe-* and pbkdf2-*", lambda each: each.iterations > 0),
+    "argon2": ("argon2id", lambda each: each.passes > 0),
+    "associated_bytes": ("AEADs", lambda each: each.family == "aead"),
+    "rc4_modes": ("RC4", lambda each: each.primitive == "rc4"),
+}
 
 
 class _Head(Settings):
@@ -68,6 +77,9 @@ def _load(path: Path, children: tuple[Path, ...]) -> Suite:
         )
     for group in suite.groups():
         _refuse_idle_settings(group, path)
+    for group in suite.cases:
+        _refuse_foreign_settings(group.model_fields_set, group.algorithms, path)
+    _refuse_foreign_settings(own, [name for each in suite.cases for name in each.algorithms], path)
     return suite
 
 
@@ -110,3 +122,11 @@ def _refuse_idle_settings(group: Group, path: Path) -> None:
         raise InputError(
             path, '"new_key" is part of setting up', "Add `scopes: setup` or `scopes: file`."
         )
+
+
+def _refuse_foreign_settings(stated: Collection[str], names: list[str], path: Path) -> None:
+    for setting, (owners, has_it) in _OF_SOME_ALGORITHMS.items():
+        if setting in stated and not any(has_it(catalogue.ALGORITHMS[name]) for name in names):
+            cause = f'"{setting}" is a setting of {owners}, and not of {", ".join(names):.200}'
+            remedy = "Write `argon2: {passes: 3}`." if "argon2id" in names else "Remove it."
+            raise InputError(path, cause, remedy)

@@ -39,7 +39,7 @@ def derive_secret(algorithm: Algorithm, secret: bytes, salt: bytes) -> bytes:
         salt=salt,
         time_cost=algorithm.passes,
         memory_cost=algorithm.memory_kib,
-        lanes=1,
+        lanes=algorithm.lanes,
         variant=Argon2Variant.ARGON2ID,
     )
 

@@ -53,6 +53,7 @@ static long argon2_once(void *opaque, const message *input, uint8_t *output) {
 }
 
 instance setup_hash(const task *job) {
+  if (job->lanes > 1) return unsupported("libsodium has Argon2id only with one lane");
   if (is(job->algorithm, "hmac-sha256")) return setup_hmacsha256();
   if (is(job->algorithm, "hmac-sha512")) return setup_hmacsha512();
   static const struct {

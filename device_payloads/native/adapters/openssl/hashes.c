@@ -64,13 +64,14 @@ instance setup_kdf(const task *job) {
   EVP_KDF_free(kdf);
   const bytes secret = key_part("secret");
   uint32_t passes = (uint32_t)job->passes, memory_kib = (uint32_t)job->memory_kib;
+  uint32_t lanes = (uint32_t)job->lanes;
   const OSSL_PARAM hkdf[] = {
       OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)job->digest, strlen(job->digest)),
       OSSL_PARAM_octet_string(OSSL_KDF_PARAM_KEY, secret.data, secret.size), OSSL_PARAM_END};
-  // Versions before 3.2 have no name for the memory's cost.
+  // Versions before 3.2 have no names for the memory and the lanes.
   const OSSL_PARAM argon2[] = {
       OSSL_PARAM_octet_string(OSSL_KDF_PARAM_PASSWORD, secret.data, secret.size),
       OSSL_PARAM_uint32(OSSL_KDF_PARAM_ITER, &passes), OSSL_PARAM_uint32("memcost", &memory_kib),
-      OSSL_PARAM_END};
+      OSSL_PARAM_uint32("lanes", &lanes), OSSL_PARAM_END};
   return ready_if(EVP_KDF_CTX_set_params(self->kdf, passes ? argon2 : hkdf) == 1, kdf_once, self);
 }

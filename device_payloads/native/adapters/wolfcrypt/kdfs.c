@@ -26,8 +26,8 @@ static long argon2_once(void *opaque, const message *input, uint8_t *output) {
   const state *self = opaque;
   const task *job = &self->job;
   int error = wc_Argon2(WC_ARGON2_ID, output, (word32)job->secret_bytes, self->secret.data,
-                        (word32)self->secret.size, input->nonce, (word32)job->nonce_bytes, 1,
-                        (word32)job->memory_kib, (word32)job->passes);
+                        (word32)self->secret.size, input->nonce, (word32)job->nonce_bytes,
+                        (word32)job->lanes, (word32)job->memory_kib, (word32)job->passes);
   return error ? REFUSED : (long)job->secret_bytes;
 }
 #endif

@@ -14,7 +14,8 @@ _PRIMER_BYTES = 256
 _LIMIT_FACTOR = 3
 _TRAITS = (
     *("family", "primitive", "key_bits", "mode", "padding", "digest", "mask_digest"),
-    *("nonce_bytes", "tag_bytes", "jca", "secret_bytes", "passes", "memory_kib", "segment_bytes"),
+    *("nonce_bytes", "tag_bytes", "jca", "secret_bytes", "passes", "memory_kib", "lanes"),
+    "segment_bytes",
 )
 
 # Only some launches have a value for these. They are sent all the same, so that a payload can
