@@ -101,17 +101,34 @@ def recommend(
     no_guidance: Annotated[
         bool, typer.Option("--no-guidance", help="Also what published guidance advises against.")
     ] = False,
+    within: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME", help="What a password hash may take, like 500ms. Default: 1s."
+        ),
+    ] = None,
 ) -> None:
     """Name the fastest library with a safe algorithm, and what it saves over the platform."""
     from cipherclock.commands.recommend import PURPOSES, Question, answer
-    from cipherclock.results import needs
+    from cipherclock.results import needs, passwords
 
     sizes_bytes = options.parsed("--size", sizes.parse, size)
     purposes = options.parsed("--purpose", PURPOSES.require, [] if purpose is None else [purpose])
     licences = options.parsed("--licence", needs.LICENCES.require, licence)
     demands = needs.Needs(tuple(licences), strength, post_quantum, no_native_code)
+    times_ns = options.parsed(
+        "--within", passwords.parse_time_ns, [] if within is None else [within]
+    )
     question = Question(
-        device, purposes, sizes_bytes, demands, by_energy, for_all, caller, not no_guidance
+        device,
+        purposes,
+        sizes_bytes,
+        demands,
+        by_energy,
+        for_all,
+        caller,
+        not no_guidance,
+        next(iter(times_ns), None),
     )
     answer(paths or [], mapping, question, as_json)
 

@@ -12,7 +12,7 @@ from cipherclock.catalogue.purposes import JOBS
 from cipherclock.common import sizes
 from cipherclock.common.console import say, show_table
 from cipherclock.common.errors import InputError
-from cipherclock.results import recommend, wording
+from cipherclock.results import passwords, recommend, wording
 from cipherclock.results.failures import Failures
 from cipherclock.results.needs import Needs
 from cipherclock.results.wording import Advice
@@ -46,6 +46,7 @@ class Question:
     for_all: bool
     caller: str
     guided: bool
+    within_ns: float | None
 
 
 class _Results(NamedTuple):
@@ -62,6 +63,10 @@ def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bo
     if asked.for_all and (asked.by_energy or asked.device is not None):
         cause = "it goes with neither --device nor --by-energy"
         raise InputError("--for-all", cause, "Leave one of them out.")
+    is_of_passwords = set(asked.purposes) <= {passwords.PURPOSE} and not asked.by_energy
+    if asked.within_ns is not None and not is_of_passwords:
+        cause = "it chooses the costs of a password hash, by time"
+        raise InputError("--within", cause, "Use it with --purpose hash-password alone.")
     found = _load(paths, mapping, with_published=asked.device is not None)
     rows, advice = (_by_energy if asked.by_energy else _by_time)(found, asked)
     if as_json:
@@ -87,6 +92,7 @@ def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advic
     wanted = _wanted(safe, found.failures, asked)
     if asked.caller == "java":
         wanted = recommend.from_java(wanted, found.jni)
+    wanted = _with_costs_chosen(wanted, asked)
     each = recommend.table(wanted, found.devices, payload.FOLDER, asked.sizes_bytes, asked.guided)
     each = recommend.with_code(found.failures.noted_in(each), found.costs)
     each = each[each["purpose"].isin(asked.purposes or recommend.PURPOSES)]
@@ -98,6 +104,20 @@ def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advic
         cause = "no choice was measured on every one of two or more devices of a kind"
         raise InputError("--for-all", cause, "Measure the same suite on each, or leave it out.")
     return common, list(wording.for_all(common))
+
+
+def _with_costs_chosen(launches: pd.DataFrame, asked: Question) -> pd.DataFrame:
+    within_ns = passwords.USUAL_WITHIN_NS if asked.within_ns is None else asked.within_ns
+    chosen = passwords.at_strongest_costs(launches, within_ns)
+    hashes = chosen[chosen["purpose"] == passwords.PURPOSE]
+    if hashes.empty and (chosen.empty or asked.within_ns is not None):
+        cause = "they hold no password hash whose costs are known to meet OWASP's minimum"
+        remedy = "Measure argon2id, or name an import's costs in its variant, like m=19MiB t=2."
+        raise InputError("the results", cause, remedy)
+    if asked.within_ns is not None and not hashes["fits"].all():
+        cause = hashes.loc[hashes["fits"].eq(False), "costs"].iloc[0]
+        raise InputError("--within", cause, "Allow more time, or measure a faster library.")
+    return chosen
 
 
 def _by_energy(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:

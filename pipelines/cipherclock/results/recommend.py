@@ -11,7 +11,7 @@ import pandas as pd
 from cipherclock.build.payload import program_bytes
 from cipherclock.catalogue.purposes import JOBS, PURPOSE_OF
 from cipherclock.raw.schema import Route
-from cipherclock.results import needs
+from cipherclock.results import needs, passwords
 from cipherstats.comparisons import choice, crossing
 from cipherstats.comparisons.choice import CHOICE
 from cipherstats.core import labels
@@ -219,6 +219,8 @@ def _evidence(own: pd.DataFrame, chosen: labels.Row, choices: int) -> str:
     marks = own.reindex(columns=["marks"])["marks"].dropna().astype("str").str.split(", ").explode()
     if found := ", ".join(sorted(set(marks) - {""})):
         text += f"; marked {found}"
+    if own["purpose"].iloc[0] == passwords.PURPOSE:
+        text += f"; {own['costs'].iloc[0]}"
     return text
 
 
@@ -260,7 +262,7 @@ def by_energy(
     Choices tie if their intervals overlap. Both directions count, if some choice has both.
     """
     rows = []
-    for _, own in estimates.groupby(DEVICE):
+    for _, own in passwords.strong_enough(estimates).groupby(DEVICE):
         for job in JOBS:
             wanted = own[own["purpose"].isin(job)]
             if len(wanted) and not is_sized(wanted):

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from cipherclock.build import payload
-from cipherclock.results import recommend, tables
+from cipherclock.results import passwords, recommend, tables
 from cipherclock.results.failures import Failures
 from cipherstats import Results
 from cipherstats.experiments import energy
@@ -19,7 +19,7 @@ def write(study: Path) -> None:
     failures = Failures(tidy.read("cases", Failures.COLUMNS))
     results = Results.load(study)
     safe = failures.removed_from(recommend.safe(results.not_excluded))
-    safe = recommend.from_java(safe, results.jni)
+    safe = passwords.at_strongest_costs(recommend.from_java(safe, results.jni))
     each = recommend.table(safe, tidy.read("devices"), study / payload.FOLDER)
     joules = failures.removed_from(recommend.safe(energy.estimates(tidy.read("energy_windows"))))
     advice = tables.Advised(
