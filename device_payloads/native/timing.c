@@ -27,7 +27,7 @@ static const double STEP_DOWN = 4;
 enum { LEAD_IN_SHARE = 10, LEAD_IN_CALLS = 2 };
 static const uint64_t LONG_CALL_NS = 2000000;
 // Batches of more calls than this differ enough between launches to shift by themselves.
-enum { MOST_SHIFT_CALLS = 32 };
+enum { MOST_SHIFT_CALLS = 100 };
 
 // The boot clock is read between two others, so that being preempted here does not look like sleep.
 typedef struct {
@@ -174,8 +174,11 @@ static sampling sample(const instance *timed, workload *work, batches *samples, 
   const bool leads_in = interleaving_place() && known->steady_ns < (double)LONG_CALL_NS;
   const uint64_t lead_in = calls / LEAD_IN_SHARE + LEAD_IN_CALLS;
   // Unless the first lead-in varies, a slow call that comes every so many is timed in every launch
-  // or in none.
-  uint64_t shift = now_ns(CLOCK_MONOTONIC) / 1000 % (calls + lead_in) % MOST_SHIFT_CALLS;
+  // or in none. It varies by as long as the samples should take.
+  const double planned_calls = fixed_calls ? 0 : (double)(wanted * batch_ns) / known->steady_ns;
+  const uint64_t most_shift = (uint64_t)planned_calls + lead_in + 1;
+  uint64_t shift = now_ns(CLOCK_MONOTONIC) / 1000 %
+                   (most_shift < MOST_SHIFT_CALLS ? most_shift : MOST_SHIFT_CALLS);
   uint64_t stop_at_ns = now_ns(CLOCK_MONOTONIC) + limit_ns, turn_ends_ns = 0;
   for (bool last = false; !last;) {
     // Batches of a few calls share a turn, or most calls would be the lead-in's.
