@@ -1,6 +1,7 @@
 """Nothing comes out of the cache but what was asked for, whole."""
 
 import hashlib
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -88,3 +89,13 @@ def test_a_new_version_with_the_old_hash_is_refused(pin, old, new):
 def test_a_missing_or_broken_pin_is_explained(pin, text, message):
     with pytest.raises(InputError, match=message):
         pin(text)
+
+
+def test_a_product_that_is_copied_from_another_is_made_once():
+    part, made = cached("program", [1], make_program), []
+
+    def join(out, _):
+        made.append(shutil.copytree(part, out, dirs_exist_ok=True))
+
+    assert cached("joined", [1], join) == cached("joined", [1], join)
+    assert len(made) == 1

@@ -60,6 +60,8 @@ def _is_whole(product: Path) -> bool:
 
 
 def _seal(folder: Path) -> None:
+    # A product that is copied from others has brought their seal along.
+    (folder / _SEAL).unlink(missing_ok=True)
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     sealed = {str(path.relative_to(folder)): _state(path) for path in paths}
     files.write_atomically(folder / _SEAL, json.dumps(sealed).encode())
