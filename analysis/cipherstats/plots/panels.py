@@ -164,7 +164,7 @@ def _points(axes: Axes, series: pd.DataFrame, column: str, look: theme.Look) -> 
 
 
 def _of_device(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    return table[table["device"] == rows["device"].iloc[0]]
+    return table[table["device"].eq(rows["device"].iloc[0])]
 
 
 def _size_axes(

@@ -49,7 +49,8 @@ def extent(rows: pd.DataFrame, column: str) -> pd.Series:
     """The values and their intervals, except that one vast interval may not flatten the rest."""
     values = rows[column]
     bounds = pd.concat([rows[f"{column}_low"], rows[f"{column}_high"]]).dropna()
-    return pd.concat([values, bounds.clip(values.min() / 2, values.max() * 2)])
+    shown: pd.Series = pd.concat([values, bounds.clip(values.min() / 2, values.max() * 2)])
+    return shown
 
 
 def log_limits(values: pd.Series, least_ratio: float = 3) -> tuple[float, float]:

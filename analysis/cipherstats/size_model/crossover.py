@@ -105,7 +105,7 @@ def _meetings(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     size = divide(-gaps[0] * np.sign(gaps[1]), np.abs(gaps[1]))
     is_in_range = (size >= start) & (size <= end)
     placed = np.isin(outcome, ["crosses", "may cross"]) & is_in_range
-    return names.assign(
+    crossings: pd.DataFrame = names.assign(
         crossover_bytes=np.where(placed | (is_unknown & is_in_range), size, np.nan),
         crossover_bytes_low=np.where(placed, np.maximum(low, 0), np.nan),
         crossover_bytes_high=np.where(placed, high, np.nan),
@@ -114,6 +114,7 @@ def _meetings(launches: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
         size_min_bytes=start,
         size_max_bytes=end,
     )
+    return crossings
 
 
 def _held_to_the_measured(pairs: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:
@@ -126,7 +127,7 @@ def _held_to_the_measured(pairs: pd.DataFrame, comparison: pd.DataFrame) -> pd.D
     last = changes.drop_duplicates("index", keep="last").set_index("index")
 
     is_above = sizes["size_bytes"] > sizes["crossover_bytes"]
-    is_outside = ~sizes["size_bytes"].between(*(sizes[name] for name in _SIZE[1:]))
+    is_outside = ~sizes["size_bytes"].between(sizes[_SIZE[1]], sizes[_SIZE[2]])
     contradicted = sizes.loc[
         is_outside & (sizes["a_wins"] != (sizes["a_leads"] == is_above)), "index"
     ]

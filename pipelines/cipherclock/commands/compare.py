@@ -26,8 +26,8 @@ _CHANGES = "tables/changes.csv"
 
 def compare(before: Path, after: Path, out: Path | None, store: Store | None = None) -> None:
     """With a `store`, a path that does not exist is the name of one of its campaigns."""
-    loaded = [_load(path, store) for path in (before, after)]
-    loaded = [_own_campaigns(*loaded, before), _own_campaigns(*loaded[::-1], after)]
+    first, second = (_load(path, store) for path in (before, after))
+    loaded = [_own_campaigns(first, second, before), _own_campaigns(second, first, after)]
     output = outputs.folder(out, "changes", [before, after]) if out else None
     if output:
         output.require_free(_CHANGES)

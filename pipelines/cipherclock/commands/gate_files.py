@@ -126,7 +126,8 @@ def _junit(verdict: Verdict) -> str:
             ElementTree.SubElement(test, "failure", type=row["verdict"], message=said)
         ElementTree.SubElement(test, "system-out").text = said
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode()
+    content: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return content.decode()
 
 
 def _bencher(verdict: Verdict) -> str:

@@ -72,7 +72,7 @@ def _on_the_slowest_device(times: pd.DataFrame) -> pd.DataFrame:
     costs = [_costs(row) for row in slowest.to_dict("records")]
     return slowest.assign(
         name=[each.label if each else "unknown costs" for each in costs],
-        strength=[each.strength if each else (0, 0) for each in costs],
+        strength=pd.Series([each.strength if each else (0, 0) for each in costs], slowest.index),
         is_enough=[bool(each and each.meets_the_minimum) for each in costs],
     ).sort_values("strength")
 

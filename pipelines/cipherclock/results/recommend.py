@@ -121,7 +121,7 @@ def _guided(comparison: pd.DataFrame, guided: bool) -> pd.DataFrame:
         return comparison
     complete = in_every_direction(comparison)
     nearest = complete["algorithm"].map(degrees).groupby(complete["device"]).min()
-    return comparison[comparison["algorithm"].map(degrees) <= nearest.max()]
+    return comparison[comparison["algorithm"].map(degrees).le(nearest.max())]
 
 
 def _answers(measured: pd.DataFrame, guided: bool) -> Iterator[dict[Any, Any]]:
@@ -183,7 +183,7 @@ def _default(best_first: Iterable[labels.Row]) -> labels.Row:
     return next((row for row in best_first if row["library"] == "platform"), {})
 
 
-def _renamed(row: labels.Row, name: str, new_name: str) -> dict[str, float]:
+def _renamed(row: labels.Row, name: str, new_name: str) -> dict[Any, float]:
     return {new_name + end: row.get(name + end, math.nan) for end in ENDS}
 
 
