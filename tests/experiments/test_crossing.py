@@ -66,7 +66,7 @@ def test_every_native_library_meets_the_platform_with_its_crossing():
     assert covers(openssl, "break_even_bytes", 2000)
     assert (openssl["faster_from_bytes"], mbedtls["slower"]) == (4096, 5)
     [said] = jni.break_even_answer(table)
-    assert "for AES-128-GCM encrypt, OpenSSL is faster than the platform above" in said
+    assert "for AES-128-GCM encryption, OpenSSL is faster than the platform above" in said
     assert "Mbed TLS is slower than the platform at every size" in said
 
 

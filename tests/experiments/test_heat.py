@@ -61,9 +61,7 @@ def test_a_step_is_timed_and_sized_and_the_clock_explains_it():
     assert row["slowed_at_c"] == pytest.approx(60 - 25 * np.exp(-2), abs=1.5)
     assert row["correlation_high"] < 0
     assert row["percent_per_c_high"] < 0
-    assert "under 5 min of OpenSSL AES-128-GCM encrypt at 16 KiB, it slowed after 120 s" in said(
-        samples
-    )
+    assert "of AES-128-GCM encryption at 16 KiB in OpenSSL, it slowed after 120 s" in said(samples)
 
 
 def test_a_loss_at_a_steady_clock_is_not_put_down_to_the_clock_or_without_a_sensor_to_heat():

@@ -47,11 +47,18 @@ def test_throughput_opens_with_the_algorithms_in_use_and_calls_no_tie_a_win():
     ]
     said = opening(join(bulk(1, 1.25), *others))
     assert said == (
-        "To encrypt 16 KiB with AES-128-GCM, OpenSSL is fastest, at 800 MB/s; Mbed TLS reaches "
+        "to encrypt 16 KiB with AES-128-GCM, OpenSSL is fastest, at 800 MB/s; Mbed TLS reaches "
         "250 MB/s. To hash 16 KiB with SHA-256, OpenSSL reaches 500 MB/s."
     )
     said = opening(join(bulk(1, 1.25), bulk(6, 1.28, library="wolfcrypt"), *others))
-    assert "is not shown to beat wolfCrypt" in said and "fastest" not in said
+    assert "is not shown to beat wolfCrypt; Mbed TLS reaches 250 MB/s." in said
+    assert "fastest" not in said
+
+
+def test_a_tie_names_the_route_that_ties():
+    costs_ns = {"apk": 1.0, "app_process": 1.01, "jvm": 4}
+    routes = (bulk(at, ns, library="tink", route=n) for at, (n, ns) in enumerate(costs_ns.items()))
+    assert "beat Tink (app_process); Tink (JVM) reaches 250 MB/s." in opening(join(*routes))
 
 
 def test_a_whole_exchange_counts_both_sides_keys():
@@ -68,14 +75,14 @@ def test_a_whole_exchange_counts_both_sides_keys():
     assert found.set_index("operation")["ratio"].to_dict() == pytest.approx(expected, rel=0.01)
     assert (found["ratio_low"] < found["ratio"]).all()
     said = plain(contrasts.post_quantum(found))
-    start = "For a whole key exchange in OpenSSL, ML-KEM-768 takes"
+    start = "for a whole key exchange in OpenSSL, ML-KEM-768 takes"
     assert said == f"{start} {found['ratio'][0]:.3f} times as long as X25519."
 
 
 def test_strongbox_is_set_against_the_default_place():
     samples = join(bulk(1), bulk(2, 50, variant="StrongBox")).assign(library="keystore")
     assert plain(contrasts.hardware(Results.of(samples).ratios)) == (
-        "To encrypt 16 KiB in Keystore, AES-128-GCM takes 50.0 times as long with its key in "
+        "to encrypt 16 KiB in Keystore, AES-128-GCM takes 50.0 times as long with its key in "
         "StrongBox as in the default place."
     )
 
@@ -126,6 +133,16 @@ def test_a_figure_of_ratios_draws_the_table():
     assert axes.get_title().split() == ["saver", "/", "default:", "aes-128-gcm", "encrypt"]
     drawn = [y for line in axes.lines if line.get_marker() != "None" for y in line.get_ydata()]
     assert sorted(drawn) == sorted(table["ratio"]) and len(drawn) == 4
+
+
+def test_ratios_share_the_scale_of_those_that_are_drawn():
+    costs_ns = {"aes-128-gcm": 1, "aes-256-gcm": 1.2, "chacha20-poly1305": 3, "3des-192-cbc": 90}
+    samples = join(*(bulk(at, ns, algorithm=n) for at, (n, ns) in enumerate(costs_ns.items())))
+    samples = join(samples, samples.assign(operation="decrypt"))
+    others = {"algorithm": list(costs_ns)[1:]}
+    [chart] = plots.ratios(ratio(samples, others, {"algorithm": "aes-128-gcm"}), limit=3)
+    [(low, high)] = {axes.get_ylim() for axes in chart.figure.axes}
+    assert low < 1 and 3 < high < 6
 
 
 @pytest.mark.slow

@@ -103,8 +103,15 @@ def test_the_answer_is_about_the_algorithms_that_people_use_library_by_library()
         simulate(3, library="mbedtls", fixed_ns=90, per_byte_ns=2.5, **exact),
     )
     [said] = size_answers.costs(size_model.fit(samples))
-    assert "GCM encrypt, a message costs 200 ns and a byte 1.00 ns in OpenSSL; 90.0 ns and" in said
+    assert "encryption, a message costs 200 ns and a byte 1.00 ns in OpenSSL; 90.0 ns and" in said
     assert said.index("GCM") < said.index("OFB")
+
+
+def test_the_answer_says_which_costs_are_rough():
+    fits = size_model.fit(simulate(2, launch_noise=0, sample_noise=0))
+    [said] = size_answers.costs(fits.assign(fixed_ns_low=100, fixed_ns_high=300))
+    assert "costs 200 ns (100 to 300) and a byte 1.00 ns in OpenSSL." in said
+    assert size_answers.costs(fits.assign(lack_of_fit="found"))[0].endswith("by a rough fit.")
 
 
 def test_a_size_that_costs_far_more_per_byte_is_fitted_apart():
@@ -182,7 +189,7 @@ def test_a_lead_that_changes_among_short_messages_is_placed_there():
     [row] = found.itertuples()
     assert (row.outcome, row.faster_above, row.size_min_bytes) == ("crosses", "openssl", 16)
     assert 16 < row.crossover_bytes_low < row.crossover_bytes_high < 256
-    assert "second is faster until OpenSSL overtakes it at " in size_answers.crossings(found)[0]
+    assert "second is faster than OpenSSL below " in size_answers.crossings(found)[0]
 
 
 def test_a_lead_that_changes_twice_is_not_told_as_one_crossing():
@@ -201,7 +208,16 @@ def test_a_lead_that_changes_twice_is_not_told_as_one_crossing():
         256,
         4096,
     )
-    assert "OpenSSL is faster at 256 B and second at 4 KiB" in size_answers.crossings(found)[0]
+    assert "than second at 256 B, and slower at 4 KiB" in size_answers.crossings(found)[0]
+
+
+@pytest.mark.parametrize(("short", "long"), [("apk", "app_process"), ("app_process", "apk")])
+def test_a_crossing_of_one_librarys_routes_names_the_route_that_leads(short, long):
+    first = simulate(20, library="tink", route=short, fixed_ns=200, per_byte_ns=2)
+    found = crossovers(join(first, simulate(21, library="tink", route=long, fixed_ns=2000)))
+    assert list(found["faster_above"]) == [f"tink ({long})"]
+    said = size_answers.crossings(found)[0].lower()
+    assert f"tink ({short}) is faster than tink ({long}) below" in said
 
 
 def test_no_crossing_is_stated_outside_the_sizes_that_were_measured():

@@ -15,7 +15,7 @@ from cipherstats.core.names import written
 from cipherstats.plots import grid, sheets, theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import absent, sentences, with_unit
+from cipherstats.present.wording import absent, in_turn, joined, sentences, with_unit, work
 
 _MARKERS = "osD^PX"
 _BOUNDED = "A hollow triangle is the most that a value can be, where noise hides it."
@@ -28,10 +28,6 @@ def _first_place(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     first = min(places, key=lambda row: (row["core"] != "fastest", row["route"]))
     words = f"on the route {first['route']} and the core {first['core']}, " * (len(places) > 1)
     return rows.merge(pd.DataFrame([first])), words
-
-
-def _task(row: labels.Row) -> str:
-    return written(labels.task(row).replace(" hash", ""))
 
 
 def costs_answer(costs: pd.DataFrame, times: pd.DataFrame) -> list[str]:
@@ -55,7 +51,7 @@ def costs_answer(costs: pd.DataFrame, times: pd.DataFrame) -> list[str]:
                 for row in ends
             )
             text += (
-                f" For {_task(first)} in {written(first['library'])}, the crossing's share of the "
+                f" For {work(first)} in {written(first['library'])}, the crossing's share of the "
                 f"whole call is {shares}."
             )
         if (region := ways.get("region")) and region["per_byte_ns_low"] > 0:
@@ -75,21 +71,21 @@ def break_even_answer(table: pd.DataFrame) -> list[str]:
 
     def of_task(rows: pd.DataFrame) -> str:
         outcomes: dict[str, list[str]] = {}
-        for row in rows.sort_values("faster_from_bytes").to_dict("records"):
+        for row in rows.sort_values(["faster", "slower"], ascending=[False, True]).to_dict(
+            "records"
+        ):
             outcomes.setdefault(_outcome(row), []).append(written(row["library"]))
         parts = (
-            f"{' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))} "
-            f"{'are' if names[1:] else 'is'} {outcome}"
+            f"{joined(names)} {'are' if names[1:] else 'is'} {outcome}"
             for outcome, names in outcomes.items()
         )
-        return f"for {_task(rows.iloc[0].to_dict())}, {'; '.join(parts)}."
+        return f"for {work(rows.iloc[0].to_dict())}, {'; '.join(parts)}."
 
     def sentence(rows: pd.DataFrame) -> str:
         rows, place = _first_place(rows)
         tasks = [own for _, own in rows.groupby(TASK)]
         tasks.sort(key=lambda own: labels.interest(own.iloc[0].to_dict()))
-        first, *rest = map(of_task, tasks[:_TASKS_TOLD])
-        return " ".join([place + first, *(f"F{each[1:]}" for each in rest)])
+        return place + in_turn(map(of_task, tasks[:_TASKS_TOLD]))
 
     lacking = absent("JNI call beside one algorithm in both native code and the platform", "jni")
     return sentences(table[table["provider"] == "platform"], sentence, lacking)
@@ -118,15 +114,18 @@ def _outcome(row: labels.Row) -> str:
 def sums_answer(sums: pd.DataFrame) -> list[str]:
     def of_series(rows: pd.DataFrame) -> str:
         worst = rows.iloc[rows["miss_percent"].abs().argmax()].to_dict()
+        is_noise = (rows["miss_percent_low"] <= 0) & (rows["miss_percent_high"] >= 0)
         return (
             f"for {written(worst['algorithm'] + ' in ' + worst['library'])}, the sum's largest "
             f"miss in {count(len(rows), 'size')} is {with_unit(worst, 'miss_percent', '%')}, at "
             f"{labels.size(worst['size_bytes'])}"
+            + ", and noise may explain every miss" * bool(is_noise.all())
+            + "."
         )
 
     def sentence(rows: pd.DataFrame) -> str:
         rows, place = _first_place(rows)
-        text = f"{place}{'; '.join(of_series(own) for _, own in rows.groupby('library'))}."
+        text = place + in_turn(of_series(own) for _, own in rows.groupby(["library", "algorithm"]))
         if "libsodium" not in set(rows["library"]):
             text += " The suite jni checks it on faster code too."
         return text

@@ -4,7 +4,7 @@ import pandas as pd
 
 from cipherstats.core.keys import CASE, DEVICE, as_text
 from cipherstats.core.labels import count, number
-from cipherstats.present.wording import sentences
+from cipherstats.present.wording import in_turn, joined, sentences
 
 THERMAL = ["CPU temperature", "thermal status", "CPU frequency", "battery temperature"]
 ELECTRIC = ["battery level", "battery voltage", "battery current", "battery charge"]
@@ -42,17 +42,18 @@ def throttled_cases(cases: pd.DataFrame) -> pd.DataFrame:
 
 def sources_answer(found: pd.DataFrame) -> list[str]:
     def sentence(rows: pd.DataFrame) -> str:
-        parts = [
-            f"{row['quantity']} is read from {row['source']}"
+        read = [
+            f"the {row['quantity']} is read from {row['source']}"
             + (f" ({row['missing']:,} readings are missing)" if row["missing"] else "")
             for row in rows[rows["status"] == "available"].to_dict("records")
         ]
         lacking = rows[rows["status"] != "available"]
-        parts += [
-            f"no {' or '.join(own['quantity'])}: {reason}"
+        missing = [
+            f"there is no {joined([*own['quantity']], 'or')}: {reason}."
             for reason, own in lacking.groupby("reason", sort=False)
         ]
-        return f"{'; '.join(parts)}. {_ON_A_PHONE if len(lacking) else ''}".strip()
+        parts = [f"{joined(read)}."] * bool(read) + missing
+        return in_turn([*parts, _ON_A_PHONE] if missing else parts)
 
     return sentences(found, sentence, "No device was measured, so no sensor was read.")
 

@@ -9,11 +9,18 @@ from matplotlib.ticker import FuncFormatter
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE
 from cipherstats.core.labels import count, number
-from cipherstats.core.names import written
 from cipherstats.plots import grid, sheets, theme
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import absent, listed, sentences, series_name, with_unit
+from cipherstats.present.wording import (
+    absent,
+    library,
+    listed,
+    sentences,
+    series_name,
+    with_unit,
+    work,
+)
 from cipherstats.timing import groups, heat
 
 _LAUNCH = [*CASE, "launch"]
@@ -83,7 +90,13 @@ def _of_most_interest(rows: pd.DataFrame) -> labels.Row:
 
 
 def _load(row: labels.Row) -> str:
-    return f"{_duration(row['duration_s'])} of {written(series_name(row))}"
+    return f"{_duration(row['duration_s'])} of {_soaked(row)}"
+
+
+def _soaked(row: labels.Row) -> str:
+    own = {**row, "variant": row["variant"].rpartition(", ")[0]}
+    size = f" at {labels.size(row['size_bytes'])}" * bool(row["size_bytes"])
+    return f"{work(own)}{size} in {library(row)}"
 
 
 def _duration(time_s: float) -> str:
@@ -125,7 +138,7 @@ def temperature_answer(table: pd.DataFrame) -> list[str]:
         elif row["launches"] == 1:
             found = "was taken in one soak, which cannot show that it moves with the temperature"
         return (
-            f"the rate of {written(series_name(row))} {found}. Their correlation is "
+            f"the rate of {_soaked(row)} {found}. Their correlation is "
             f"{with_unit(row, 'correlation', '')}, and a degree goes with a change of "
             f"{with_unit(row, 'percent_per_c', '%')}."
         )

@@ -122,15 +122,23 @@ def _drawn(
             bars = ticks.uprights(sizes, line[f"{column}_low"], line[f"{column}_high"])
             axes.plot(*bars, color=look.colour)
             axes.plot(sizes, line[column], marker=look.marker, color=look.colour)
-        # One scale for all panels, which invite comparison.
-        extent = ticks.extent(sized[sized["device"] == own["device"].iloc[0]], column)
+        extent = ticks.extent(own, column)
         if column == "ratio":
             axes.axhline(1, color="grey", linewidth=0.8, zorder=1)
             extent = pd.Series([1, *extent])
         axes.set(xlim=ticks.log_limits(own["size_bytes"]), ylim=ticks.log_limits(extent))
         axes.set(xscale="log", yscale="log")
         ticks.size_ticks(style, axes.xaxis)
-        ticks.log_ticks(style, axes.yaxis, "{:g}".format if column == "ratio" else labels.duration)
+
+    def on_one_scale(chart: Chart) -> Chart:
+        """Panels invite comparison. A task that is not drawn must not flatten those that are."""
+        drawn = [axes for axes in chart.figure.axes if axes.lines]
+        lows, highs = zip(*(axes.get_ylim() for axes in drawn), strict=True)
+        text = "{:g}".format if column == "ratio" else labels.duration
+        for axes in drawn:
+            axes.set_ylim(min(lows), max(highs))
+            ticks.log_ticks(style, axes.yaxis, text)
+        return chart
 
     def at_its_size(row: labels.Row) -> str:
         return title(row) + f" at {labels.size(row['size_bytes'])}" * bool(row["size_bytes"])
@@ -144,7 +152,8 @@ def _drawn(
     sized, axis = rows[has_sizes], _AXES[column]
     names = ("message size", axis)
     if len(sized):
-        yield from panels(style, sized, by, draw, names, caption, limit, title, palette)
+        charts = panels(style, sized, by, draw, names, caption, limit, title, palette)
+        yield from map(on_one_scale, charts)
     if has_sizes.all():
         return
     single, by, limit = rows[~has_sizes], [*by, "size_bytes"], _ROWS_PER_PANEL * limit

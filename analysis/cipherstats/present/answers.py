@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from cipherstats.comparisons.comparison import fastest
 from cipherstats.core import labels
-from cipherstats.core.keys import NO_PHONES, TASK, as_text
+from cipherstats.core.keys import IMPLEMENTATION, NO_PHONES, TASK, as_text
 from cipherstats.core.labels import count
 from cipherstats.core.names import written
 from cipherstats.present import views
-from cipherstats.present.wording import doing, joined, library, opening, sentences
+from cipherstats.present.wording import doing, in_turn, joined, library, sentences
 
 
 def _per_device(if_empty: str) -> Callable[[Callable[..., str]], Callable[..., list[str]]]:
@@ -33,9 +32,12 @@ def devices(rows: pd.DataFrame) -> str:
 @_per_device("No case was planned. Samples imported from a table have no plan.")
 def status(counts: pd.DataFrame) -> str:
     """From `views.status_counts`."""
+    measured, unsupported, failed = counts[["measured", "unsupported", "failed"]].sum()
+    if not unsupported and not failed:
+        return f"every case was measured, {measured:,} in all."
     return (
-        f"{count(counts['measured'].sum(), 'case')} measured, {counts['unsupported'].sum():,} "
-        f"unsupported and {counts['failed'].sum():,} failed in at least one launch."
+        f"of {count(measured + unsupported + failed, 'case')}, {measured:,} got a time, the device "
+        f"or library did not support {unsupported:,}, and {failed:,} failed in at least one launch."
     )
 
 
@@ -47,7 +49,7 @@ def steadiness(launches: pd.DataFrame) -> str:
     return (
         f"{found.get('steady', 0):,} of {count(len(launches), 'launch', 'launches')} held steady, "
         f"{found.get('warming', 0):,} sped up while measured and {found.get('slowing', 0):,} "
-        f"slowed down{unknown}. Outliers among them: {launches['unlike'].sum():,}."
+        f"slowed down{unknown}. In {launches['unlike'].sum():,}, the time is an outlier."
     )
 
 
@@ -91,11 +93,11 @@ def cycles(summary: pd.DataFrame) -> str:
     bulk = known.dropna(subset="cycles_per_byte")
     column, unit = ("cycles_per_byte", "cycles per byte") if len(bulk) else ("cycles", "cycles")
     rows = views.headline(bulk if len(bulk) else known).to_dict("records")
-    each = (f"{library(row)} {labels.quantity(row, column)}" for row in rows)
+    first, *rest = (f"{labels.quantity(row, column)} in {library(row)}" for row in rows)
     sources = {"counter": "the CPU's counter", "clock": "the measured clock"}
     source = " and ".join(sources[name] for name in sorted({row["cycles_source"] for row in rows}))
-    task = f"{opening(doing(rows[0]))} with {written(rows[0]['algorithm'])}"
-    return f"{task}, the {unit} by {source} are: {'; '.join(each)}."
+    task = f"{doing(rows[0])} with {written(rows[0]['algorithm'])}"
+    return f"{task}, the {unit} are {joined([first, *rest])}. They come from {source}."
 
 
 def findings(headline: pd.DataFrame, summary: pd.DataFrame) -> list[str]:
@@ -105,7 +107,7 @@ def findings(headline: pd.DataFrame, summary: pd.DataFrame) -> list[str]:
         records = rows.to_dict("records")
         ends = [f"{_value(row, 'time_ns')} in {library(row)}" for row in (records[0], records[-1])]
         times = f"from {ends[0]} to {ends[1]}" if len(rows) > 1 else ends[0]
-        return f"{opening(doing(records[0]))}, {written(records[0]['algorithm'])} takes {times}."
+        return f"{doing(records[0])}, {written(records[0]['algorithm'])} takes {times}."
 
     def sentence(rows: pd.DataFrame) -> str:
         own = summary[summary["device"] == rows["device"].iloc[0]]
@@ -115,7 +117,7 @@ def findings(headline: pd.DataFrame, summary: pd.DataFrame) -> list[str]:
         algorithms = count(own["algorithm"].nunique(), "algorithm")
         libraries = count(own["library"].nunique(), "library", "libraries")
         return (
-            f"{' '.join(spans)} In all, {algorithms} in {libraries} got a time, and "
+            f"{in_turn(spans)} In all, {algorithms} in {libraries} got a time, and "
             f"{precision or 'one launch gives no intervals'}."
         )
 
@@ -131,29 +133,40 @@ def speeds(headline: pd.DataFrame, comparison: pd.DataFrame) -> list[str]:
         column, unit = ("rate_mb_per_s", " MB/s") if is_bulk else ("time_ns", "")
         verb, value = "reaches" if is_bulk else "takes", labels.quantity(first, column)
         value = value.replace(" (", f"{unit} (") if "(" in value else value + unit
-        task = f"{opening(doing(first))} with {written(first['algorithm'])}, {library(first)}"
-        if not others:
-            return f"{task} {verb} {value}."
-        leader = fastest(rows, comparison)
-        ends = dict.fromkeys(_value(row, column) for row in (others[0], others[-1]))
-        who = library(others[0]) if len(others) == 1 else f"the other {len(others)}"
-        span = " to ".join(reversed(ends) if is_bulk else ends) + unit
-        if tied := leader["tied_with"].iloc[0]:
-            names = [library({"library": name}) for name in tied.split(", ")]
-            task += f" {verb} {value}, and is not shown to beat {joined(names, 'or')}"
+        task = f"{doing(first)} with {written(first['algorithm'])}, {library(first)}"
+        beaten = _beaten_by(first, comparison)
+        slower = [row for row in others if (row["library"], row["route"]) in beaten]
+        if tied := [library(row) for row in others if row not in slower]:
+            task += f" {verb} {value}, and is not shown to beat {joined(tied, 'or')}"
         else:
-            task += f" is fastest, at {value}"
-        return (
-            f"{task}; {who} {verb if len(others) == 1 else 'reach' if is_bulk else 'take'} {span}."
-        )
+            task += f" is fastest, at {value}" if slower else f" {verb} {value}"
+        if not slower:
+            return f"{task}."
+        ends = dict.fromkeys(_value(row, column) for row in (slower[0], slower[-1]))
+        span = " to ".join(reversed(ends) if is_bulk else ends) + unit
+        if len(slower) == 1:
+            return f"{task}; {library(slower[0])} {verb} {span}."
+        return f"{task}; the other {len(slower)} {'reach' if is_bulk else 'take'} {span}."
 
     def sentence(rows: pd.DataFrame) -> str:
         clock = clocks(rows)
         tasks = (of_task(own) for _, own in rows.groupby(TASK, sort=False))
-        return " ".join(tasks) + f" That is at {clock}." * bool(clock)
+        return in_turn(tasks) + f" That is at {clock}." * bool(clock)
 
     comparison = as_text(comparison).merge(headline[[*TASK, "size_bytes"]].drop_duplicates())
     return sentences(headline, sentence, "No case was measured.")
+
+
+def _beaten_by(case: labels.Row, comparison: pd.DataFrame) -> set[tuple[str, str]]:
+    """The library and route of each case that this one is shown to be faster than."""
+    own = comparison.merge(pd.DataFrame([case])[[*TASK, "size_bytes"]])
+    found = set()
+    for row in own.to_dict("records"):
+        a, b = (tuple(row[f"{name}_{side}"] for name in IMPLEMENTATION) for side in "ab")
+        winner, loser = {"faster": (a, b), "slower": (b, a)}.get(row["verdict"], ((), ()))
+        if winner == (case["library"], case["route"]):
+            found.add(loser)
+    return found
 
 
 def _value(row: labels.Row, column: str) -> str:
@@ -165,7 +178,7 @@ def _value(row: labels.Row, column: str) -> str:
 def winners(leaders: pd.DataFrame) -> str:
     """From `fastest`."""
     wins = leaders.loc[leaders["tied_with"] == "", "library"].value_counts()
-    tally = written(", ".join(f"{name} in {number:,}" for name, number in wins.head(9).items()))
+    tally = joined([f"{library({'library': name})} in {n:,}" for name, n in wins.head(9).items()])
     return (
         f"of {count(len(leaders), 'comparison')} of libraries, {wins.sum():,} had a clear winner"
         + (f": {tally}." if tally else ".")

@@ -10,7 +10,7 @@ from cipherstats.core.labels import count
 from cipherstats.core.names import prominence, written
 from cipherstats.core.thresholds import Thresholds
 from cipherstats.present import views
-from cipherstats.present.wording import doing, joined, library, opening, sentences
+from cipherstats.present.wording import doing, in_turn, joined, library, sentences
 
 _MOST_LIBRARIES = _MOST_PAIRS = 3
 
@@ -43,7 +43,7 @@ def hardware(table: pd.DataFrame) -> list[str]:
     }
 
     def sentence(rows: pd.DataFrame) -> str:
-        return " ".join(
+        return in_turn(
             _sentence(own, _less(row, factor), contrast)
             for factor, contrast in contrasts.items()
             for row, own in _leading(rows[rows["factor"] == factor], 1)
@@ -62,7 +62,7 @@ def before_and_after(
         pairs = [own for _, own in rows.groupby(["a", "b"], sort=False)]
         more = f" The table has {count(len(pairs) - _MOST_PAIRS, 'more pair')}."
         said = (_change(own, factor, thresholds) for own in pairs[:_MOST_PAIRS])
-        return " ".join(said) + more * (len(pairs) > _MOST_PAIRS)
+        return in_turn(said) + more * (len(pairs) > _MOST_PAIRS)
 
     return sentences(table, sentence, if_empty)
 
@@ -74,7 +74,7 @@ def repeats(summary: pd.DataFrame) -> list[str]:
         measured = rows["campaign_sd_measured"]
         used = ((measured >= rows["campaign_sd"]) & (measured > 0)).sum()
         return (
-            "Beyond what their launches explain, repeats differ by a standard deviation of "
+            "beyond what their launches explain, repeats differ by a standard deviation of "
             f"{measured.median():.1%} in the median case, and of {measured.max():.1%} at most. "
             f"In {used:,} of {count(len(rows), 'case')} that is more than intervals otherwise "
             "allow for" + (", and so it widens them." if used else ".")
@@ -102,13 +102,13 @@ def campaigns(table: pd.DataFrame) -> list[str]:
         said = [f"{joined([*names])} {_under(str(name))}" for name, names in groups.items()]
         systems = len(rows[["system", "fingerprint"]].drop_duplicates())
         changed = f" It had {systems} different systems." * (systems > 1)
-        return f"It took part in {'; and in '.join(said)}.{changed}"
+        return f"it took part in {'; and in '.join(said)}.{changed}"
 
     return sentences(table, sentence, "cipherclock measured none of these results.")
 
 
 def _of_algorithms(rows: pd.DataFrame) -> str:
-    return " ".join(
+    return in_turn(
         _sentence(own, row, f"as {written(row['b'])}") for row, own in _leading(rows, _MOST_PAIRS)
     )
 
@@ -172,7 +172,7 @@ def _sentence(rows: pd.DataFrame, task: labels.Row, contrast: str) -> str:
     records, rest = rows[is_named].to_dict("records"), rows.loc[~is_named, "ratio"]
     first, *others = records
     text = (
-        f"{opening(doing(task))} in {library(first)}, {written(task['algorithm'])} takes "
+        f"{doing(task)} in {library(first)}, {written(task['algorithm'])} takes "
         f"{labels.quantity(first, 'ratio')} times as long {contrast}"
     )
     if others:

@@ -9,7 +9,7 @@ from cipherstats.core.keys import CASE, DEVICE, ENDS, IMPLEMENTATION, KEY, as_te
 from cipherstats.core.names import written
 from cipherstats.core.purposes import is_post_quantum, purpose
 from cipherstats.core.thresholds import Thresholds
-from cipherstats.present.wording import sentences
+from cipherstats.present.wording import in_turn, library, sentences
 
 __all__ = ["against_classical", "answer", "costs"]
 
@@ -100,10 +100,10 @@ def answer(table: pd.DataFrame) -> list[str]:
         # Those of the usual setting, where there are any.
         unusual = [labels.interest(row)[0] for row in rows.to_dict("records")]
         least = rows[pd.Index(unusual) == min(unusual)].drop_duplicates(kinds).sort_values(kinds)
-        return " ".join(
-            f"The least time for a {'post-quantum' if row['post_quantum'] else 'classical'} "
+        return in_turn(
+            f"the least time for a {'post-quantum' if row['post_quantum'] else 'classical'} "
             f"{row['whole']} is {labels.quantity(row, 'time_ns')}, with "
-            f"{written(row['algorithm'])} in {written(labels.implementation(row))}, which sends "
+            f"{written(row['algorithm'])} in {library(row)}, which sends "
             f"{row['sent_bytes']:,} bytes."
             for row in least.to_dict("records")
         )

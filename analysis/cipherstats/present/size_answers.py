@@ -6,11 +6,11 @@ import pandas as pd
 
 from cipherstats.core import labels
 from cipherstats.core.keys import TASK
-from cipherstats.core.names import written
 from cipherstats.core.thresholds import Thresholds
-from cipherstats.present.wording import sentences
+from cipherstats.present.wording import in_turn, library, sentences, work
 
 _MOST_TASKS, _MOST_LIBRARIES = 3, 6
+_ROUGH_FACTOR = 1.5
 
 
 def costs(fits: pd.DataFrame) -> list[str]:
@@ -20,37 +20,39 @@ def costs(fits: pd.DataFrame) -> list[str]:
         per_byte = _about(row, "per_byte_ns")
         if row["per_byte_cycles_low"] > 0:
             per_byte += f" ({labels.number(row['per_byte_cycles'])} cycles)"
-        return f"{_about(row, 'fixed_ns')} and {a_byte}{per_byte} in {labels.implementation(row)}"
+        rough = ", by a rough fit" * (row["lack_of_fit"] == "found")
+        return f"{_about(row, 'fixed_ns')} and {a_byte}{per_byte} in {library(row)}{rough}"
 
     def of_task(rows: pd.DataFrame) -> str:
         first, *rest = rows.nsmallest(_MOST_LIBRARIES, "per_byte_ns").to_dict("records")
         each = "; ".join([of_library(first, "a byte "), *map(of_library, rest)])
-        return f"For {labels.task(first)}, a message costs {each}."
+        return f"for {work(first)}, a message costs {each}."
 
     def sentence(rows: pd.DataFrame) -> str:
-        return _as_clause(" ".join(map(of_task, _most_used(rows))))
+        return in_turn(map(of_task, _most_used(rows)))
 
     return sentences(fits[fits["sizes"] >= 2], sentence, "No series has two sizes to join.")
 
 
 def _about(row: labels.Row, column: str) -> str:
-    """A cost that the data cannot tell from nothing is given by its upper bound."""
+    """A cost that the data cannot tell from nothing is given by its upper bound.
+
+    One that is only roughly known has its interval.
+    """
     low, high = row[f"{column}_low"], row[f"{column}_high"]
     if low <= 0 < high:
         return f"under {labels.quantity({column: high}, column)}"
-    return (
-        labels.quantity({column: row[column]}, column) if row[column] > 0 else "no measurable time"
-    )
-
-
-def _as_clause(text: str) -> str:
-    """It follows the device's name."""
-    return written(text[0].lower() + text[1:])
+    if not row[column] > 0:
+        return "no measurable time"
+    return labels.quantity(row if high > _ROUGH_FACTOR * low else {column: row[column]}, column)
 
 
 def _most_used(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    tasks = sorted(table[TASK].drop_duplicates().to_dict("records"), key=labels.interest)
-    return (table.merge(pd.DataFrame([task])) for task in tasks[:_MOST_TASKS])
+    """The rows of one task for each of the algorithms in most use."""
+    firsts: dict[str, labels.Row] = {}
+    for task in sorted(table[TASK].drop_duplicates().to_dict("records"), key=labels.interest):
+        firsts.setdefault(task["algorithm"], task)
+    return (table.merge(pd.DataFrame([task])) for task in [*firsts.values()][:_MOST_TASKS])
 
 
 def linearity(fits: pd.DataFrame, thresholds: Thresholds) -> list[str]:
@@ -63,11 +65,11 @@ def linearity(fits: pd.DataFrame, thresholds: Thresholds) -> list[str]:
         is_close = tested["misfit"] <= thresholds.tolerated_misfit
         is_broken = tested["break_bytes"].notna()
         worst = tested.nlargest(1, "misfit").to_dict("records")[0]
-        return written(
+        return (
             f"of {len(tested):,} series that can be tested, a straight line comes within "
             f"{thresholds.tolerated_misfit:.0%} of every size in {(is_close & ~is_broken).sum():,},"
             f" and a broken one in {(is_close & is_broken).sum():,} more. The largest residual is "
-            f"{worst['misfit']:.0%}, for {labels.task(worst)} in {labels.implementation(worst)}."
+            f"{worst['misfit']:.0%}, for {work(worst)} in {library(worst)}."
         )
 
     return sentences(fits, sentence, "There is no line to check.")
@@ -77,28 +79,26 @@ def crossings(pairs: pd.DataFrame) -> list[str]:
     """From `crossovers`."""
 
     def change(row: labels.Row) -> str:
-        names = [
-            labels.implementation({"library": row[f"library_{s}"], "route": row[f"route_{s}"]})
-            for s in "ab"
-        ]
-        above, below = names if row["faster_above"] == row["library_a"] else names[::-1]
+        a, b = ({"library": row[f"library_{s}"], "route": row[f"route_{s}"]} for s in "ab")
+        a_leads = row["faster_above"] in (a["library"], f"{a['library']} ({a['route']})")
+        above, below = map(library, (a, b) if a_leads else (b, a))
+        start = f"for {work(row)}, {below} is faster than {above}"
         if row["outcome"] == "crosses":
             size = labels.quantity(row, "crossover_bytes")
-            return f"{labels.task(row)}, {below} is faster until {above} overtakes it at {size}."
+            return f"{start} below {size}, and slower above."
         low, high = (labels.size(row[f"crossover_bytes_{end}"]) for end in ("low", "high"))
-        return f"{labels.task(row)}, {below} is faster at {low} and {above} at {high}."
+        return f"{start} at {low}, and slower at {high}."
 
     def sentence(rows: pd.DataFrame) -> str:
         changing = rows[rows["outcome"].isin(["crosses", "reverses"])]
         firsts = (own.sort_values("outcome").iloc[0].to_dict() for own in _most_used(changing))
-        told = "".join(f"For {change(row)} " for row in firsts)
         apart = (rows["outcome"] == "none in range").sum()
-        text = (
-            f"{told}Of {labels.count(len(rows), 'pair')} of libraries, one leads at every size in "
+        tally = (
+            f"of {labels.count(len(rows), 'pair')} of libraries, one leads at every size in "
             f"{apart:,}, the lead changes in {len(changing):,}, and "
-            f"{len(rows) - apart - len(changing):,} are too close to tell at some size."
+            f"the data cannot tell in {len(rows) - apart - len(changing):,}."
         )
-        return _as_clause(text)
+        return in_turn([*map(change, firsts), tally])
 
     return sentences(pairs, sentence, "No two libraries were measured over the same sizes.")
 

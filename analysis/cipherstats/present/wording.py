@@ -1,7 +1,7 @@
 """Phrases that answers and figures share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
@@ -22,6 +22,13 @@ _DOINGS = {
     **{name: f"to {name} a key" for name in ("encapsulate", "decapsulate")},
     **{name: f"for a {name}" for name in ("whole key exchange", "whole signature")},
 }
+_NOUNS = {
+    **{name: f"{name}ion" for name in ("encrypt", "decrypt")},
+    **dict.fromkeys(("hash", "mac"), ""),
+    **{"sign": "signing", "verify": "verification", "round-trip": "encryption and decryption"},
+    **{"agree": "key agreement", "keygen": "key generation", "derive-key": "key derivation"},
+    **{"encapsulate": "encapsulation", "decapsulate": "decapsulation"},
+}
 
 
 def series_name(row: labels.Row) -> str:
@@ -36,8 +43,18 @@ def doing(row: labels.Row) -> str:
     operation = row["operation"]
     words = _DOINGS[operation].format(message) if operation in _DOINGS else ""
     words = words or f"for {operation}" + f" at {message}" * bool(row["size_bytes"])
+    return words + _settings(row)
+
+
+def work(row: labels.Row) -> str:
+    """A task as a noun, such as `AES-128-GCM encryption (hardware off)`."""
+    noun = _NOUNS.get(row["operation"], row["operation"])
+    return f"{written(row['algorithm'])} {noun}".strip() + _settings(row)
+
+
+def _settings(row: labels.Row) -> str:
     settings = labels.task({**row, "algorithm": "", "operation": ""}).removeprefix(", ")
-    return words + f" ({settings})" * bool(settings)
+    return f" ({settings})" * bool(settings)
 
 
 def library(row: labels.Row) -> str:
@@ -49,6 +66,12 @@ def library(row: labels.Row) -> str:
 def opening(words: str) -> str:
     """With a capital, and otherwise as it is."""
     return words[:1].upper() + words[1:]
+
+
+def in_turn(clauses: Iterable[str]) -> str:
+    """Sentences that come without their capitals. The first follows the device's name."""
+    first, *rest = clauses
+    return " ".join([first, *map(opening, rest)])
 
 
 def joined(items: Sequence[str], word: str = "and") -> str:

@@ -139,7 +139,10 @@ def _held_to_the_measured(pairs: pd.DataFrame, comparison: pd.DataFrame) -> pd.D
     pairs.loc[last.index, ["outcome", "crossover_bytes"]] = "reverses", np.nan
     pairs.loc[last.index, _SIZE[1:]] = last[["before_bytes", "size_bytes"]].to_numpy(np.float64)
     pairs.loc[last.index, "a_leads"] = last["a_wins"]
-    leader = pairs["library_a"].where(pairs["a_leads"], pairs["library_b"])
+    leader, route = (
+        pairs[f"{name}_a"].where(pairs["a_leads"], pairs[f"{name}_b"]) for name in IMPLEMENTATION
+    )
+    leader = leader.where(pairs["library_a"] != pairs["library_b"], leader + " (" + route + ")")
     return pairs.assign(
         faster_above=leader.where(pairs["outcome"].isin(["crosses", "reverses"]), "")
     )
