@@ -81,6 +81,19 @@ def test_a_provider_that_leads_at_large_sizes_ends_the_range():
     assert "OpenSSL is faster than the platform from 16 B to 1 KiB, and slower at 2" in said
 
 
+def test_another_campaigns_calls_are_kept_out_of_the_answer_and_the_curve():
+    calls = simulated.join(
+        simulated.jni_calls(1, "critical", fixed_ns, 0, variant=variant)
+        for fixed_ns, variant in ((100, "critical"), (900, "system: 2, critical"))
+    )
+    paired = crossing.launches(calls)
+    called, _ = sides(simulate(1, **QUIET))
+    [said] = jni.costs_answer(crossing.costs(paired), crossing.times(called))
+    assert 90 < float(said.partition("adds ")[2].split()[0]) < 110
+    charts = list(jni.plot_overhead(crossing.overheads(paired)))
+    assert ["system: 2" in each.figure.axes[0].get_title() for each in charts] == [False, True]
+
+
 def test_the_sum_is_held_against_the_same_code_really_crossed():
     names = {"algorithm": "aes-256-gcm", "fixed_ns": 20, "per_byte_ns": 1, **QUIET}
     ordinary = join(simulate(1, library="libsodium", **names), simulate(2, **names))

@@ -93,6 +93,12 @@ def test_the_planted_change_per_degree_is_found_despite_a_gap_in_the_readings():
     assert covers(found(samples), "percent_per_c", -0.5)
 
 
+def test_the_answer_is_about_the_leading_condition():
+    other = simulated.soaks(2, throttle_s=60, variant="condition: in a case, soak")
+    assert "after 120 s" in said(simulated.join([other, simulated.soaks(2, throttle_s=120)]))
+    assert "encryption (under “in a case”) at 16 KiB" in said(other)
+
+
 def test_a_constant_temperature_has_no_correlation():
     table = heat.summary(heat.launches(simulated.soaks(1, cpu_c=40.0)))
     assert soak.temperature_answer(table)[0].startswith("This campaign cannot tell")

@@ -97,6 +97,14 @@ def test_an_undecided_ratio_is_called_so():
     assert plain(contrasts.algorithms(found)).endswith("cannot tell whether the two differ.")
 
 
+@pytest.mark.parametrize(("slower", "is_chance"), [(4, True), (20, False)])
+def test_a_few_changes_among_many_cases_are_put_down_to_chance(slower, is_chance):
+    found = Results.of(two_conditions()).ratios.query("factor == 'condition' and device == 'x'")
+    table = join(*[found] * 25).assign(verdict=["slower"] * slower + ["undecided"] * (100 - slower))
+    [said] = contrasts.before_and_after(table, "condition", Thresholds(), "")
+    assert ("by chance" in said) == is_chance
+
+
 def two_conditions():
     """Three devices, on which `saver` doubles every time."""
     parts = []

@@ -40,6 +40,12 @@ def test_the_slowest_device_decides_for_all(tmp_path):
     assert [row["variant"] for row in rows] == ["m=19MiB t=2"] * 2
 
 
+def test_costs_that_fit_only_under_another_condition_are_not_advised(tmp_path):
+    costs_ms = {"m=19MiB t=2": 270, "m=64MiB t=3": 1350, "condition: cold, m=64MiB t=3": 450}
+    [row] = advised(measured(tmp_path, costs_ms))
+    assert row["variant"] == "m=19MiB t=2"
+
+
 def test_a_slow_device_gets_the_minimum_and_nothing_weaker(tmp_path):
     [row] = advised(measured(tmp_path, slow=20))
     assert row["variant"] == "m=19MiB t=2"

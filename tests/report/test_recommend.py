@@ -315,6 +315,27 @@ def test_advice_gives_the_platform_the_saving_the_licence_and_the_best_permissiv
     assert "include the JNI crossing" in advice.caution
 
 
+@pytest.mark.parametrize("crossings_ns", [(500, 9000), (None, 9000)])
+def test_advice_counts_the_crossing_of_its_own_condition(crossings_ns, tmp_path):
+    samples, earlier = choices(*HASHES), "condition: cold"
+    calls = pd.concat(
+        simulated.jni_calls(1, "critical", ns, 0, variant=variant)
+        for ns, variant in zip(crossings_ns, ("critical", f"{earlier}, critical"), strict=True)
+        if ns
+    )
+    results = Results.of(pd.concat([samples, samples.assign(variant=earlier)]), experiments=calls)
+    launches = recommend.from_java(recommend.safe(results.not_excluded), results.jni)
+    [row] = recommend.table(launches, DEVICES, tmp_path).to_dict("records")
+    assert (row["library"], row["variant"], row["candidates"]) == ("wolfcrypt", "default", 3)
+    assert row["crossing_ns"] == pytest.approx(crossings_ns[0] or float("nan"), 0.1, nan_ok=True)
+
+
+def test_a_platform_that_met_nothing_is_not_said_to_be_unbeaten(tmp_path):
+    launches = recommend.safe(Results.of(choices(HASHES[-1])).not_excluded)
+    [advice] = wording.by_time(recommend.table(launches, DEVICES, tmp_path))
+    assert advice.opening.endswith("Nothing else was compared with it.")
+
+
 def test_a_crossing_that_was_not_measured_is_not_taken_for_free(tmp_path):
     [advice] = wording.by_time(from_java(None, tmp_path))
     assert advice.jobs[0]["saves"].endswith("less the crossing")

@@ -189,7 +189,7 @@ def test_a_lead_that_changes_among_short_messages_is_placed_there():
     [row] = found.itertuples()
     assert (row.outcome, row.faster_above, row.size_min_bytes) == ("crosses", "openssl", 16)
     assert 16 < row.crossover_bytes_low < row.crossover_bytes_high < 256
-    assert "second is faster than OpenSSL below " in size_answers.crossings(found)[0]
+    assert "OpenSSL overtakes second once a message " in size_answers.crossings(found)[0]
 
 
 def test_a_lead_that_changes_twice_is_not_told_as_one_crossing():
@@ -217,7 +217,7 @@ def test_a_crossing_of_one_librarys_routes_names_the_route_that_leads(short, lon
     found = crossovers(join(first, simulate(21, library="tink", route=long, fixed_ns=2000)))
     assert list(found["faster_above"]) == [f"tink ({long})"]
     said = size_answers.crossings(found)[0].lower()
-    assert f"tink ({short}) is faster than tink ({long}) below" in said
+    assert f"tink ({long}) overtakes tink ({short}) once" in said
 
 
 def test_no_crossing_is_stated_outside_the_sizes_that_were_measured():

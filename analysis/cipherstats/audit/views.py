@@ -59,6 +59,6 @@ def _tally(cases: int, findings: pd.DataFrame) -> str:
     if findings.empty:
         return f"no rule finds anything in {count(cases, 'case')}."
     worst = findings.sort_values("effect").drop_duplicates(CASE)["effect"].value_counts()
-    words = {EXCLUDED: "excluded", SET_ASIDE: "reported twice", WARNING: "with a warning"}
-    parts = [f"{worst[effect]:,} {word}" for effect, word in words.items() if effect in worst]
-    return f"of {count(cases, 'case')}, {', '.join(parts)}."
+    words = {EXCLUDED: "excludes {}", SET_ASIDE: "finds {} reported twice", WARNING: "warns of {}"}
+    parts = [word.format(f"{worst[at]:,}") for at, word in words.items() if at in worst]
+    return f"of {count(cases, 'case')}, the audit {', '.join(parts)}."

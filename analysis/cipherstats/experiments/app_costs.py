@@ -13,12 +13,13 @@ from matplotlib.axes import Axes
 
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, TASK
+from cipherstats.core.names import written
 from cipherstats.plots import theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import dots
 from cipherstats.plots.panels import panels
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import absent, sentences, series_name
+from cipherstats.present.wording import absent, library, sentences, tried
 from cipherstats.timing import groups
 
 _SUITE = "app"
@@ -76,8 +77,8 @@ def answer(table: pd.DataFrame, column: str, what: str) -> list[str]:
 
 def _name(row: labels.Row) -> str:
     if "code_basis" in row:
-        return f"{labels.implementation(row)} {row['algorithm']} ({row['code_basis']})"
-    return series_name(row) + (
+        return f"{written(row['algorithm'])} in {library(row)} ({row['code_basis']})"
+    return tried(row) + (
         f" on {labels.count(row['threads'], 'thread')}" if "threads" in row else ""
     )
 

@@ -14,7 +14,7 @@ from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import absent, listed, sentences, series_name, with_unit
+from cipherstats.present.wording import absent, listed, sentences, series_name, tried, with_unit
 from cipherstats.timing import groups
 
 RAILS = "power rails (the CPU alone)"
@@ -148,12 +148,12 @@ def _why_none(case: pd.DataFrame, clean_pairs: int) -> str:
 def answer(estimates: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
     def part(row: labels.Row) -> str:
         if not row["method"]:
-            return f"{series_name(row)} has no figure, because {row['outcome']}"
+            return f"{tried(row)} has no figure, because {row['outcome']}"
         figure = row["outcome"]
         if figure == "resolved":
             unit = "MiB" if row["size_bytes"] else "operation"
             figure = with_unit(row, f"joules_per_{unit.lower()}", f" J per {unit}")
-        return f"{series_name(row)}, by {row['method']}: {figure}"
+        return f"{tried(row)}, by {row['method']}: {figure}"
 
     def sentence(rows: pd.DataFrame) -> str:
         # A case speaks by its best method: a measurement before an estimate.

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cipherstats.comparisons.crossing import PLACE, WAYS
-from cipherstats.core import labels
-from cipherstats.core.keys import TASK
+from cipherstats.core import labels, occasions
+from cipherstats.core.keys import ORDINARY, TASK
 from cipherstats.core.labels import count, quantity
 from cipherstats.core.names import written
 from cipherstats.plots import grid, sheets, theme, ticks
@@ -23,10 +23,17 @@ _TASKS_TOLD, _MOST_PANELS = 2, 12
 
 
 def _first_place(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """The rows of the place nearest to an app's, and words for it if there are others."""
+    """The rows of the place nearest to an app's, and words for it if there are others.
+
+    They are of one campaign and its repeats: the leading one, if it has any.
+    """
+    occasion = occasions.only(rows["variant"])
+    leading = min(occasion, key=lambda each: (each != ORDINARY, each))
+    rows = rows[occasion == leading]
     places = rows[PLACE].drop_duplicates().to_dict("records")
     first = min(places, key=lambda row: (row["core"] != "fastest", row["route"]))
     words = f"on the route {first['route']} and the core {first['core']}, " * (len(places) > 1)
+    words = f"with the {leading}, " * (leading != ORDINARY) + words
     return rows.merge(pd.DataFrame([first])), words
 
 
@@ -172,7 +179,8 @@ def _size_ticks(rows: pd.DataFrame) -> list[int]:
 @plot
 def plot_overhead(style: Style, overheads: pd.DataFrame) -> Iterator[Chart]:
     caption = f"What a call adds to the same work without JNI. {_BOUNDED} {theme.BARS}"
-    for sheet in sheets.one_each(style, overheads.assign(library="jni"), ["core", "route"]):
+    overheads = overheads.assign(library="jni", variant=occasions.only(overheads["variant"]))
+    for sheet in sheets.one_each(style, overheads, ["core", "route", "variant"]):
         rows = sheet.groups[0].query("rung != 'cipher'")
         values = _drawn(rows, "overhead_ns").dropna()
         if values.empty:
@@ -221,6 +229,7 @@ def _against_size(
 
 
 def _title(style: Style, rows: pd.DataFrame) -> str:
-    route, core = rows[["route", "core"]].iloc[0]
+    route, core, variant = rows[["route", "core", "variant"]].iloc[0]
     place = "the fastest core" if core == "fastest" else f"the core {core}"
+    place += f", {variant}" * (variant != ORDINARY)
     return "" if style.is_paper else style.plain(f"Java by {route}, on {place}")

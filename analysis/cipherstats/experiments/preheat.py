@@ -12,7 +12,7 @@ from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import absent, row_by_row, series_name, with_unit
+from cipherstats.present.wording import absent, row_by_row, series_name, tried, with_unit
 from cipherstats.timing import groups
 from cipherstats.timing.uncertainty import paired_log_ratios
 
@@ -46,7 +46,7 @@ def answer(effects: pd.DataFrame) -> list[str]:
         if not math.isnan(row["warmer_c"]):
             warmer = f"it was {with_unit(row, 'warmer_c', ' °C')} warmer"
         return (
-            f"preheated, {series_name(row)} takes {with_unit(row, 'ratio', ' times')} as long "
+            f"preheated, {tried(row)} takes {with_unit(row, 'ratio', ' times')} as long "
             f"({row['verdict']}, {count(row['pairs'], 'pair')}), and {warmer}"
         )
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from cipherstats.core.keys import CASE, DEVICE, as_text
-from cipherstats.core.labels import count, number
-from cipherstats.present.wording import in_turn, joined, sentences
+from cipherstats.core.labels import count
+from cipherstats.present.wording import amount, in_turn, joined, sentences
 
 THERMAL = ["CPU temperature", "thermal status", "CPU frequency", "battery temperature"]
 ELECTRIC = ["battery level", "battery voltage", "battery current", "battery charge"]
@@ -61,18 +61,18 @@ def sources_answer(found: pd.DataFrame) -> list[str]:
 def throttling_answer(counts: pd.DataFrame) -> list[str]:
     def sentence(rows: pd.DataFrame) -> str:
         row = rows.iloc[0]
-        marks = (
-            f"{row['throttled']:,} of the {count(row['watched'], 'measurement')} that a sensor "
-            f"watched, of {row['measurements']:,} in all, ran throttled."
-            if row["watched"]
-            else "throttling is unknown, as neither thermal status nor a frequency cap can be read."
-        )
+        marks = "throttling is unknown, as neither thermal status nor a frequency cap can be read."
+        if row["watched"]:
+            watched = count(row["watched"], "measurement")
+            marks = f"{amount(row['throttled'])} of {watched} ran throttled."
+            if unwatched := row["measurements"] - row["watched"]:
+                marks += f" No sensor watched the other {unwatched:,}."
         if not row["gates"]:
             return f"{marks} Without a temperature, no round waited for it to cool."
+        unread = row["gates_without_sensor"]
         return (
-            f"{marks} It waited {number(row['waited_s'])} s in all to cool; "
-            f"{row['gates_at_limit']} of {count(row['gates'], 'wait')} ended still warm, and "
-            f"{row['gates_without_sensor']} for want of a reading."
-        )
+            f"{marks} It waited {row['waited_s']:,.0f} s in all to cool, and was still warm after "
+            f"{amount(row['gates_at_limit'])} of {count(row['gates'], 'wait')}."
+        ) + f" Of those waits, {unread} ended for want of a reading." * bool(unread)
 
     return sentences(counts, sentence, "No device was measured.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.ticker import FuncFormatter
 
-from cipherstats.core import labels
+from cipherstats.core import labels, occasions
 from cipherstats.core.keys import CASE, DEVICE
 from cipherstats.core.labels import count, number
 from cipherstats.plots import grid, sheets, theme
@@ -14,12 +14,11 @@ from cipherstats.plots.charts import Chart, plot
 from cipherstats.present.styles import Style
 from cipherstats.present.wording import (
     absent,
-    library,
     listed,
     sentences,
     series_name,
+    tried,
     with_unit,
-    work,
 )
 from cipherstats.timing import groups, heat
 
@@ -86,17 +85,14 @@ def answer(table: pd.DataFrame) -> list[str]:
 
 
 def _of_most_interest(rows: pd.DataFrame) -> labels.Row:
-    return min(rows.to_dict("records"), key=labels.interest)
+    def rank(row: labels.Row) -> tuple[bool | int, ...]:
+        return bool(occasions.split(row["variant"])[0]), *labels.interest(row)
+
+    return min(rows.to_dict("records"), key=rank)
 
 
 def _load(row: labels.Row) -> str:
-    return f"{_duration(row['duration_s'])} of {_soaked(row)}"
-
-
-def _soaked(row: labels.Row) -> str:
-    own = {**row, "variant": row["variant"].rpartition(", ")[0]}
-    size = f" at {labels.size(row['size_bytes'])}" * bool(row["size_bytes"])
-    return f"{work(own)}{size} in {library(row)}"
+    return f"{_duration(row['duration_s'])} of {tried(row)}"
 
 
 def _duration(time_s: float) -> str:
@@ -138,7 +134,7 @@ def temperature_answer(table: pd.DataFrame) -> list[str]:
         elif row["launches"] == 1:
             found = "was taken in one soak, which cannot show that it moves with the temperature"
         return (
-            f"the rate of {_soaked(row)} {found}. Their correlation is "
+            f"the rate of {tried(row)} {found}. Their correlation is "
             f"{with_unit(row, 'correlation', '')}, and a degree goes with a change of "
             f"{with_unit(row, 'percent_per_c', '%')}."
         )
@@ -155,8 +151,8 @@ def hottest_answer(summary: pd.DataFrame) -> list[str]:
 
     def sentence(rows: pd.DataFrame) -> str:
         first, *rest = rows.sort_values("rise_c", ascending=False).to_dict("records")
-        text = f"{series_name(first)} warmed the CPU by {with_unit(first, 'rise_c', ' °C')}"
-        tied = [series_name(row) for row in rest if not row["rise_c_high"] < first["rise_c_low"]]
+        text = f"{tried(first)} warmed the CPU by {with_unit(first, 'rise_c', ' °C')}"
+        tied = [tried(row) for row in rest if not row["rise_c_high"] < first["rise_c_low"]]
         if not rest:
             return f"{text}. No other case was soaked."
         if tied:

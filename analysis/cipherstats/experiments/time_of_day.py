@@ -15,7 +15,7 @@ from cipherstats.plots import grid, sheets, theme
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import estimates_about
 from cipherstats.present.styles import Style
-from cipherstats.present.wording import absent, sentences, series_name, with_unit
+from cipherstats.present.wording import absent, sentences, series_name, tried, with_unit
 from cipherstats.stats.anova import blocked
 from cipherstats.stats.intervals import ALPHA, Estimate, holm
 from cipherstats.timing import groups
@@ -78,8 +78,8 @@ def answer(effects: pd.DataFrame, *, thresholds: Thresholds = USUAL) -> list[str
         return (
             f"the slot is shown to matter in {len(dependent.drop_duplicates(CASE))} of "
             f"{count(len(judged.drop_duplicates(CASE)), 'case')}. "
-            f"The widest gap: in the slot {widest['slot']}, "
-            f"{series_name(widest)} takes {with_unit(widest, 'ratio', ' times')} its average, "
+            f"The widest gap is in the slot “{widest['slot']}”, where "
+            f"{tried(widest)} takes {with_unit(widest, 'ratio', ' times')} its average, "
             f"over {widest['days']} days."
         )
 

@@ -174,10 +174,12 @@ def throttles(seeds: Sequence[int] = range(5000, 5100)) -> pd.DataFrame:
 
 def throttles_answer(table: pd.DataFrame) -> str:
     steady, slowing = table[table["shape"] == "none"], table[table["shape"] != "none"]
+    most = steady["said_to_slow_percent"].max()
+    accused = f"at most {number(most)}% are" if most else "none is"
     return (
         f"In simulation, a loss of {simulated.LOSS:.0%} is found and sized within 3 points on at "
-        f"least {number(slowing['right_percent'].min())}% of phones, whatever its shape. At most "
-        f"{number(steady['said_to_slow_percent'].max())}% of the others are said to slow."
+        f"least {number(slowing['right_percent'].min())}% of phones, whatever its shape. Of the "
+        f"phones that do not throttle, {accused} said to slow."
     )
 
 

@@ -9,7 +9,7 @@ from cipherstats.core.keys import IMPLEMENTATION, NO_PHONES, TASK, as_text
 from cipherstats.core.labels import count
 from cipherstats.core.names import written
 from cipherstats.present import views
-from cipherstats.present.wording import doing, in_turn, joined, library, sentences
+from cipherstats.present.wording import amount, doing, in_turn, joined, library, sentences
 
 
 def _per_device(if_empty: str) -> Callable[[Callable[..., str]], Callable[..., list[str]]]:
@@ -36,8 +36,8 @@ def status(counts: pd.DataFrame) -> str:
     if not unsupported and not failed:
         return f"every case was measured, {measured:,} in all."
     return (
-        f"of {count(measured + unsupported + failed, 'case')}, {measured:,} got a time, the device "
-        f"or library did not support {unsupported:,}, and {failed:,} failed in at least one launch."
+        f"of {count(measured + unsupported + failed, 'case')}, {amount(measured)} got a time, "
+        f"{amount(unsupported)} had no support, and {amount(failed)} failed in one launch or more."
     )
 
 
@@ -48,8 +48,9 @@ def steadiness(launches: pd.DataFrame) -> str:
     unknown = f"; {found['unknown']:,} had too few samples to tell" if "unknown" in found else ""
     return (
         f"{found.get('steady', 0):,} of {count(len(launches), 'launch', 'launches')} held steady, "
-        f"{found.get('warming', 0):,} sped up while measured and {found.get('slowing', 0):,} "
-        f"slowed down{unknown}. In {launches['unlike'].sum():,}, the time is an outlier."
+        f"{amount(found.get('warming', 0))} sped up while measured and "
+        f"{amount(found.get('slowing', 0))} slowed down{unknown}. "
+        f"The time is an outlier in {amount(launches['unlike'].sum())} of them."
     )
 
 
@@ -57,7 +58,10 @@ def steadiness(launches: pd.DataFrame) -> str:
 def disturbances(counts: pd.DataFrame) -> str:
     """From `views.disturbances`."""
     samples, moved, slept = counts[["samples", "moved", "slept"]].sum()
-    return f"of {count(samples, 'sample')}, {moved:,} changed core and {slept:,} spanned a sleep."
+    return (
+        f"of {count(samples, 'batch', 'batches')}, {amount(moved)} changed core and "
+        f"{amount(slept)} spanned a sleep."
+    )
 
 
 @_per_device("No case was measured.")
@@ -68,12 +72,12 @@ def conditions(summary: pd.DataFrame) -> str:
         return "all batches count, as the work waits or the runs have no calibration loop."
     slower = (known["time_all_ns"] / known["time_ns"]).median() - 1
     marks = known.loc[known["marks"] != "", "marks"].str.split(", ").explode().value_counts()
-    tally = ", ".join(f"{number:,} {mark}" for mark, number in marks.items())
+    tally = joined([f"“{mark}” is on {number:,}" for mark, number in marks.items()])
     return (
         f"in the median case, {known['undisturbed'].median():.0%} of batches were undisturbed, and "
-        f"the time from all batches, at the clocks that they had, differs by {slower:+.1%}. "
-        f"Of {count(len(known), 'case')}, "
-        + (f"these are marked: {tally}." if tally else "none is marked.")
+        f"the time from all batches, at the clocks that they had, is {abs(slower):.1%} "
+        f"{'shorter' if slower < 0 else 'longer'}. "
+        f"Of {count(len(known), 'case')}, " + (f"the mark {tally}." if tally else "none is marked.")
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from scipy.special import bdtrc
 
 from cipherstats.core import labels, occasions
 from cipherstats.core.keys import ORDINARY, TASK, as_text
@@ -10,7 +11,8 @@ from cipherstats.core.labels import count
 from cipherstats.core.names import prominence, written
 from cipherstats.core.thresholds import Thresholds
 from cipherstats.present import views
-from cipherstats.present.wording import doing, in_turn, joined, library, sentences
+from cipherstats.present.wording import doing, in_turn, joined, library, sentences, under
+from cipherstats.stats.intervals import ALPHA
 
 _MOST_LIBRARIES = _MOST_PAIRS = 3
 
@@ -87,10 +89,10 @@ def conditions(campaigns: pd.DataFrame) -> list[str]:
     """From the tidy table `campaigns`: which condition results are of, if any is stated."""
     lead, *others = [*as_text(campaigns)["condition"].unique()] or [ORDINARY]
     if not others:
-        return [f"Results were measured {_under(lead)}."] * (lead != ORDINARY)
+        return [f"Results were measured {under(lead)}."] * (lead != ORDINARY)
     return [
-        f"Results were measured {_under(lead)}, unless their variant names another condition. "
-        f"Further campaigns ran {joined([*map(_under, others)])}."
+        f"Results were measured {under(lead)}, unless their variant names another condition. "
+        f"Further campaigns ran {joined([*map(under, others)])}."
     ]
 
 
@@ -99,10 +101,12 @@ def campaigns(table: pd.DataFrame) -> list[str]:
 
     def sentence(rows: pd.DataFrame) -> str:
         groups = as_text(rows).groupby("condition", sort=False)["campaign"].unique()
-        said = [f"{joined([*names])} {_under(str(name))}" for name, names in groups.items()]
+        said = [
+            f"{joined([*map('“{}”'.format, own)])} {under(str(at))}" for at, own in groups.items()
+        ]
         systems = len(rows[["system", "fingerprint"]].drop_duplicates())
         changed = f" It had {systems} different systems." * (systems > 1)
-        return f"it took part in {'; and in '.join(said)}.{changed}"
+        return f"it took part in {', and in '.join(said)}.{changed}"
 
     return sentences(table, sentence, "cipherclock measured none of these results.")
 
@@ -115,7 +119,7 @@ def _of_algorithms(rows: pd.DataFrame) -> str:
 
 def _change(rows: pd.DataFrame, factor: str, thresholds: Thresholds) -> str:
     row, own = next(_leading(rows, 1))
-    a, b = (_under(row[side]) if factor == "condition" else f"in “{row[side]}”" for side in "ab")
+    a, b = (under(row[side]) if factor == "condition" else f"in “{row[side]}”" for side in "ab")
     verdicts = rows["verdict"].value_counts()
     outcomes = {
         "slower": "slower",
@@ -131,11 +135,11 @@ def _change(rows: pd.DataFrame, factor: str, thresholds: Thresholds) -> str:
     whole = f"Of {count(len(rows), 'case')}, {joined(tally)}."
     if len(tally) == 1:
         whole = f"All {len(rows):,} cases are {outcomes[verdicts.index[0]]}." * (len(rows) > 1)
+    differing = sum(verdicts.get(name, 0) for name in ("slower", "faster"))
+    # The chance of at least so many where nothing changed, if the tests were independent.
+    if differing and bdtrc(differing - 1, len(rows), ALPHA) > ALPHA and len(rows) > 1:
+        whole += " So few may differ by chance alone."
     return f"{_sentence(own, _less(row, factor), f'{a} as {b}')} {whole}".strip()
-
-
-def _under(condition: str) -> str:
-    return "with no stated condition" if condition == ORDINARY else f"under “{condition}”"
 
 
 def _less(row: labels.Row, factor: str) -> labels.Row:
@@ -166,9 +170,9 @@ def _leading(rows: pd.DataFrame, most: int) -> Iterator[tuple[labels.Row, pd.Dat
 
 def _sentence(rows: pd.DataFrame, task: labels.Row, contrast: str) -> str:
     """Of one comparison, with a row for each library. `contrast` follows `times as long`."""
-    # The most precise are named.
+    # The most precise are named, and so is a rest of one.
     widths = (rows["ratio_high"] / rows["ratio_low"]).rank(method="first", na_option="bottom")
-    is_named = widths <= _MOST_LIBRARIES
+    is_named = widths <= _MOST_LIBRARIES + (len(rows) == _MOST_LIBRARIES + 1)
     records, rest = rows[is_named].to_dict("records"), rows.loc[~is_named, "ratio"]
     first, *others = records
     text = (
@@ -180,9 +184,7 @@ def _sentence(rows: pd.DataFrame, task: labels.Row, contrast: str) -> str:
         text += f"; the ratio is {joined(further)}"
     if len(rest):
         span = " to ".join(dict.fromkeys(map(labels.number, (rest.min(), rest.max()))))
-        text += (
-            f". In {count(len(rest), 'other library', 'other libraries')} its estimate is {span}"
-        )
+        text += f". In {len(rest)} other libraries its estimate is {span}"
     unsure = [library(row) for row in records if row["verdict"] == "undecided"]
     where = f" in {joined(unsure)}" * (len(unsure) < len(rows))
     return f"{text}." + f" The data cannot tell whether the two differ{where}." * bool(unsure)

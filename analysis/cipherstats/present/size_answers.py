@@ -82,12 +82,11 @@ def crossings(pairs: pd.DataFrame) -> list[str]:
         a, b = ({"library": row[f"library_{s}"], "route": row[f"route_{s}"]} for s in "ab")
         a_leads = row["faster_above"] in (a["library"], f"{a['library']} ({a['route']})")
         above, below = map(library, (a, b) if a_leads else (b, a))
-        start = f"for {work(row)}, {below} is faster than {above}"
         if row["outcome"] == "crosses":
             size = labels.quantity(row, "crossover_bytes")
-            return f"{start} below {size}, and slower above."
+            return f"for {work(row)}, {above} overtakes {below} once a message reaches {size}."
         low, high = (labels.size(row[f"crossover_bytes_{end}"]) for end in ("low", "high"))
-        return f"{start} at {low}, and slower at {high}."
+        return f"for {work(row)}, {below} is faster than {above} at {low}, and slower at {high}."
 
     def sentence(rows: pd.DataFrame) -> str:
         changing = rows[rows["outcome"].isin(["crosses", "reverses"])]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
-from cipherstats.core import labels
-from cipherstats.core.keys import ENDS, by_device
+from cipherstats.core import labels, occasions
+from cipherstats.core.keys import ENDS, ORDINARY, by_device
 from cipherstats.core.labels import number
 from cipherstats.core.names import written
 
@@ -33,8 +33,22 @@ _NOUNS = {
 
 def series_name(row: labels.Row) -> str:
     """Such as `openssl aes-128-gcm encrypt at 16 KiB`; the notebook says which experiment."""
-    own = str(row.get("variant", "")).rpartition(", ")[0]
-    return f"{labels.implementation(row)} {labels.case({**row, 'variant': own})}"
+    return f"{labels.implementation(row)} {labels.case(_without_arm(row))}"
+
+
+def case(row: labels.Row) -> str:
+    """Such as `AES-128-GCM encryption at 16 KiB in OpenSSL`."""
+    size = f" at {labels.size(row['size_bytes'])}" if row["size_bytes"] else ""
+    return f"{work(row)}{size} in {library(row)}"
+
+
+def tried(row: labels.Row) -> str:
+    """An experiment's `case`; the notebook says which experiment."""
+    return case(_without_arm(row))
+
+
+def _without_arm(row: labels.Row) -> labels.Row:
+    return {**row, "variant": str(row.get("variant", "")).rpartition(", ")[0]}
 
 
 def doing(row: labels.Row) -> str:
@@ -48,12 +62,28 @@ def doing(row: labels.Row) -> str:
 
 def work(row: labels.Row) -> str:
     """A task as a noun, such as `AES-128-GCM encryption (hardware off)`."""
-    noun = _NOUNS.get(row["operation"], row["operation"])
-    return f"{written(row['algorithm'])} {noun}".strip() + _settings(row)
+    return f"{written(row['algorithm'])} {noun(row['operation'])}".strip() + _settings(row)
+
+
+def noun(operation: str) -> str:
+    """Empty where an algorithm's name says it all, as a hash's does."""
+    return _NOUNS.get(operation, operation)
+
+
+def under(condition: str) -> str:
+    return "with no stated condition" if condition == ORDINARY else f"under “{condition}”"
+
+
+def amount(number: int) -> str:
+    return f"{number:,}" if number else "none"
 
 
 def _settings(row: labels.Row) -> str:
-    settings = labels.task({**row, "algorithm": "", "operation": ""}).removeprefix(", ")
+    condition, variant = occasions.split(row["variant"], "condition")
+    settings = labels.task({**row, "algorithm": "", "operation": "", "variant": variant})
+    if condition:
+        settings += f", {under(condition.partition(': ')[2])}"
+    settings = settings.removeprefix(", ")
     return f" ({settings})" * bool(settings)
 
 

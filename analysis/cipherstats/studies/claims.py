@@ -12,6 +12,7 @@ import pandas as pd
 from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, NO_PHONES
 from cipherstats.core.thresholds import Thresholds
+from cipherstats.present.wording import amount
 
 SUPPORTS, CONTRADICTS, UNDECIDED = "supports", "contradicts", "cannot decide"
 CAPTION = "The study's claims. A verdict holds for its device and kind only."
@@ -95,14 +96,16 @@ def answer(claims: pd.DataFrame) -> list[str]:
     for kind in sorted(judged["kind"].unique(), key=lambda kind: (kind == "published", kind)):
         own = judged[judged["kind"] == kind]
         counts = own["verdict"].value_counts().to_dict()
+        supports, contradicts, undecided = (
+            amount(counts.get(each, 0)) for each in (SUPPORTS, CONTRADICTS, UNDECIDED)
+        )
         text = (
             f"On {labels.count(own['device'].nunique(), 'device')} ({kind}), of "
             f"{labels.count(len(own), 'verdict')}, the evidence supports the claim in "
-            f"{counts.get(SUPPORTS, 0)}, contradicts it in {counts.get(CONTRADICTS, 0)} and cannot "
-            f"decide in {counts.get(UNDECIDED, 0)}."
+            f"{supports}, contradicts it in {contradicts} and cannot decide in {undecided}."
         )
         if fallen := list(own.loc[own["verdict"] == CONTRADICTS, "claim"].unique()):
-            text += f" Contradicted on at least one device: {'; '.join(fallen)}."
+            text += f" These are contradicted on at least one device: {'; '.join(fallen)}."
         if kind == "published" and SUPPORTS in counts:
             text += " Support from a study's own figures shows only that it agrees with itself."
         sentences.append(text + " This says nothing about phones." * (kind in NO_PHONES))

@@ -7,14 +7,16 @@ import pandas as pd
 from cipherstats.comparisons.factors import factor_ratios
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, as_text
-from cipherstats.core.names import with_traits
+from cipherstats.core.names import with_traits, written
 from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.present.wording import sentences
+from cipherstats.present.wording import in_turn, joined, noun, sentences
 
 CAPTION = "Ratio is the time at level a over that at level b, and the verdict describes a."
 _EFFECT = ["factor", "primitive", "operation", "a", "b"]
 _VERDICTS = ["slower", "faster", "equivalent", "undecided"]
 _MOST_NAMED = 3
+_LEVELS = {"key size": "a key of {} bits", "iterations": "a count of {} iterations"}
+_HARDWARE = {"off": "software", "auto": "code that may use the AES instructions"}
 
 
 def of(
@@ -57,22 +59,33 @@ def answer(found: pd.DataFrame, suite: str, by: Sequence[str] = ("factor",)) -> 
 
     def step(row: labels.Row) -> str:
         span = " to ".join(dict.fromkeys(labels.number(row[end]) for end in ("least", "most")))
-        tally = ", ".join(f"{row[each]} {each}" for each in _VERDICTS if row[each])
+        tally = joined([f"{each} in {row[each]}" for each in _VERDICTS if row[each]])
+        tally += f" of {labels.count(row['pairs'], 'pair')}"
         if not row["tested"]:
             tally = f"{labels.count(row['pairs'], 'pair')} of single values, untested"
-        what = row["primitive"] + f" {row['operation']}" * (row["factor"] != "direction")
-        what = row["operation"] if row["factor"] == "cipher" else what
-        return f"in {what}, {row['a']} takes {span} times as long as {row['b']} ({tally})"
+        name = written(row["primitive"]) * (row["factor"] != "cipher")
+        what = f"{name} {noun(row['operation']) * (row['factor'] != 'direction')}".strip()
+        a, b = (_level(row["factor"], row[side]) for side in "ab")
+        return f"for {what}, {a} takes {span} times as long as {b} ({tally})."
 
     def sentence(rows: pd.DataFrame) -> str:
         widest = rows.sort_values("median", key=lambda ratio: -ratio.combine(1 / ratio, max))
-        text = "; ".join(map(step, widest.head(_MOST_NAMED).to_dict("records")))
+        text = in_turn(map(step, widest.head(_MOST_NAMED).to_dict("records")))
         if len(rows) > _MOST_NAMED:
-            text += f"; the table has {labels.count(len(rows) - _MOST_NAMED, 'other step')}"
-        return f"{rows['factor'].iloc[0]}: {text}."
+            text += f" The table has {labels.count(len(rows) - _MOST_NAMED, 'other step')}."
+        return text
 
     steps = gathered(found)
     groups = steps.groupby([steps["kind"] == "published", *by])
     return [text for _, rows in groups for text in sentences(rows, sentence, "")] or [
         f"No two cases here differ in just one of these factors; the suite {suite} has some."
     ]
+
+
+def _level(factor: str, level: str) -> str:
+    if level == "none":
+        return f"no {factor}"
+    if factor in ("mode", "padding", "digest"):
+        return level.upper()
+    said = {"cipher": written(level), "direction": noun(level), "hardware": _HARDWARE.get(level)}
+    return said.get(factor) or _LEVELS.get(factor, f"the {factor} “{{}}”").format(level)

@@ -9,10 +9,10 @@ from scipy import special
 from cipherstats.comparisons.factors import FACTORS, factor_ratios
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, KEY, ORDINARY, as_text, by_device
-from cipherstats.core.names import with_traits
+from cipherstats.core.names import with_traits, written
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.present import views
-from cipherstats.present.wording import sentences
+from cipherstats.present.wording import library, sentences
 from cipherstats.stats.intervals import ALPHA
 from cipherstats.studies import shared
 from cipherstats.studies.claims import Claim, Ranking, Verdict, judge, of_verdicts
@@ -169,9 +169,9 @@ def key_time_bars(table: pd.DataFrame) -> pd.DataFrame:
 def key_time_answer(table: pd.DataFrame) -> list[str]:
     table = table.assign(tail=table["most_ns"] / table["median_ns"])
     return [
-        f"{title}: the slowest of {labels.count(row['keys'], 'key')} of {row['algorithm']} in "
-        f"{row['library']} took {labels.number(row['tail'])} times the median of "
-        f"{labels.quantity(row, 'median_ns')}."
+        f"{title}: the slowest of {labels.count(row['keys'], 'key')} of "
+        f"{written(row['algorithm'])} in {library(row)} took {labels.number(row['tail'])} times "
+        f"the median of {labels.quantity(row, 'median_ns')}."
         for title, rows in by_device(table)
         for row in rows.nlargest(1, "tail").to_dict("records")
     ] or [shared.lacking("ometov2021")]

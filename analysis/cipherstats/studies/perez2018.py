@@ -11,7 +11,7 @@ from cipherstats.core.keys import CASE, DEVICE, ENDS, KEY, TASK, as_text, first_
 from cipherstats.core.names import with_traits, written
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.experiments import preheat, time_of_day
-from cipherstats.present.wording import absent, sentences, with_unit
+from cipherstats.present.wording import absent, amount, library, noun, sentences, with_unit
 from cipherstats.studies import shared
 from cipherstats.studies.claims import Claim, Hearing, Ranking, Verdict, judge
 from cipherstats.timing import groups
@@ -189,7 +189,10 @@ def crossing_shares(experiments: pd.DataFrame, *, thresholds: Thresholds = USUAL
     low, high = table["crossing_percent_low"], table["crossing_percent_high"]
     holds = (low >= -_CLAIMED_PERCENT) & (high <= _CLAIMED_PERCENT)
     verdicts = {"refuted": low > _CLAIMED_PERCENT, "holds": holds}
-    return table.assign(claim=first_true(verdicts, "undecided"))
+    # A part cannot exceed its whole, though a symmetric interval can.
+    return table.assign(
+        crossing_percent_high=high.clip(upper=100), claim=first_true(verdicts, "undecided")
+    )
 
 
 def shares_answer(shares: pd.DataFrame) -> list[str]:
@@ -201,7 +204,7 @@ def shares_answer(shares: pd.DataFrame) -> list[str]:
             f"{with_unit(least, 'crossing_percent', '%')} "
             f"for {labels.size(least['size_bytes'])} of {written(least['algorithm'])}. Of "
             f"{labels.count(len(rows), 'case')}, the claim is refuted in "
-            f"{claims.get('refuted', 0)} and holds in {claims.get('holds', 0)}."
+            f"{amount(claims.get('refuted', 0))} and holds in {amount(claims.get('holds', 0))}."
         )
 
     return sentences(shares, sentence, absent("JNI calls", "jni"))
@@ -233,8 +236,8 @@ def setup_answer(setups: pd.DataFrame) -> list[str]:
     def sentence(rows: pd.DataFrame) -> str:
         shown = rows[rows["setup_ns_low"] > 0].sort_values("setup_ns").to_dict("records")
         ends = [
-            f"{labels.quantity(row, 'setup_ns')} for {row['library']} "
-            f"{row['algorithm']} {row['operation']}"
+            f"{labels.quantity(row, 'setup_ns')} for {written(row['algorithm'])} "
+            f"{noun(row['operation'])} in {library(row)}"
             for row in shown[:1] + shown[1:][-1:]
         ]
         text = (

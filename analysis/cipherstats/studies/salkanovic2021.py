@@ -5,9 +5,9 @@ import pandas as pd
 from cipherstats import Results
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, ENDS, as_text, by_device
-from cipherstats.core.names import BLOCK_MODES, with_traits
+from cipherstats.core.names import BLOCK_MODES, with_traits, written
 from cipherstats.core.thresholds import USUAL, Thresholds
-from cipherstats.present.wording import sentences
+from cipherstats.present.wording import joined, sentences
 from cipherstats.studies import shared
 from cipherstats.studies.claims import Claim, Ranking, bounded, judge, printed_noise
 
@@ -116,7 +116,7 @@ def padding_gaps(summary: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
 def padding_answer(gaps: pd.DataFrame) -> list[str]:
     return [
         f"{title}: ISO 10126 takes up to {labels.number(rows['ratio'].max())} times as long as "
-        f"PKCS5, in {rows.nlargest(1, 'ratio')['algorithm'].item()}; the table has "
+        f"PKCS5, in {written(rows.nlargest(1, 'ratio')['algorithm'].item())}. The table has "
         f"{labels.count(len(rows), 'such gap')}."
         + (" Gaps are not tested, and may be noise." if rows["kind"].iloc[0] != "published" else "")
         for title, rows in by_device(gaps)
@@ -127,7 +127,8 @@ def winner_answer(table: pd.DataFrame) -> list[str]:
     def sentence(rows: pd.DataFrame) -> str:
         parts = []
         for row in rows.to_dict("records"):
-            outcome = f"ties with {row['tied_with']}" if row["tied_with"] else "leads"
+            tied = joined(row["tied_with"].split(", "))
+            outcome = f"ties with {tied}" if tied else "leads"
             parts.append(f"at {labels.size(row['size_bytes'])}, {row['cipher']} {outcome}")
         lacking = ", ".join(sorted({*", ".join(rows["lacking"]).split(", ")} - {""}))
         return "; ".join(parts) + "." + f" There is no figure for {lacking}." * bool(lacking)

@@ -6,6 +6,8 @@ import pandas as pd
 
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, DEVICE, ENDS, as_text, by_device
+from cipherstats.core.names import written
+from cipherstats.present.wording import case, joined, library
 
 # As the studies describe them.
 _PHONES = {
@@ -82,10 +84,10 @@ def extremes(table: pd.DataFrame, value: str, unit: str, if_empty: str) -> list[
         size_bytes = rows["size_bytes"].max()
         ranked = rows[rows["size_bytes"] == size_bytes].sort_values(value, kind="stable")
         ends = [
-            f"{labels.quantity(row, value)}{unit} for {row['name']}"
+            f"{labels.quantity(row, value)}{unit} for {written(row['name'])}"
             for row in ranked.iloc[sorted({0, len(ranked) - 1})].to_dict("records")
         ]
-        span = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
+        span = f"it goes from {ends[0]} to {ends[1]}" if len(ends) > 1 else f"it is {ends[0]}"
         sentences.append(f"{title}: {f'at {labels.size(size_bytes)}, ' * bool(size_bytes)}{span}.")
     return sentences or [if_empty]
 
@@ -101,11 +103,13 @@ def _worst_mark(marks: pd.Series) -> str:
 def _range_of(rows: pd.DataFrame) -> str:
     not_excluded = rows[rows["audit"] != "excluded"].sort_values("time_ns").to_dict("records")
     algorithms = labels.count(rows["algorithm"].nunique(), "algorithm")
-    text = f"{algorithms} in {', '.join(sorted(set(rows['library'])))}"
+    names = [library({"library": name}) for name in sorted(set(rows["library"]))]
+    text = f"it has {algorithms} in {joined(names)}."
     ends = dict.fromkeys(
-        f"{labels.quantity(row, 'time_ns')} for {labels.implementation(row)} {labels.case(row)}"
+        f"{labels.quantity(row, 'time_ns')} for {case(row)}"
         for row in [*not_excluded[:1], *not_excluded[-1:]]
     )
-    text += f", {'from ' if len(ends) > 1 else 'at '}{' to '.join(ends)}." if ends else "."
+    if ends:
+        text += f" {'Times go from' if len(ends) > 1 else 'The time is'} {' to '.join(ends)}."
     excluded = len(rows) - len(not_excluded)
     return text + f" The audit excludes {excluded:,} of {len(rows):,} cases." * bool(excluded)

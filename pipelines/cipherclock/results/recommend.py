@@ -14,7 +14,7 @@ from cipherclock.raw.schema import Route
 from cipherclock.results import needs, passwords
 from cipherstats.comparisons import choice, crossing
 from cipherstats.comparisons.choice import CHOICE
-from cipherstats.core import labels
+from cipherstats.core import labels, occasions
 from cipherstats.core.keys import DEVICE, ENDS, KEY, ORDINARY
 from cipherstats.core.thresholds import USUAL
 from cipherstats.experiments import app_costs, energy
@@ -51,6 +51,10 @@ def safe(rows: pd.DataFrame) -> pd.DataFrame:
     tasks = zip(rows["algorithm"], rows["operation"], strict=True)
     rows = rows.assign(purpose=[PURPOSE_OF.get(task, "") for task in tasks])
     rows = rows[rows["purpose"] != ""]
+    # Another condition or campaign speaks only where the leading one has nothing.
+    is_leading = ~occasions.are_apart(rows["variant"])
+    has_leading = is_leading.groupby([rows["device"], rows["purpose"]]).transform("any")
+    rows = rows[is_leading | ~has_leading]
     # Instructions that were switched off for an experiment are on in an app.
     same = [name for name in KEY if name != "hardware"]
     is_auto = rows["hardware"] == "auto"
@@ -67,9 +71,11 @@ def from_java(launches: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
     `crossing_ns` is what was added to native code, and is missing where that was not measured.
     """
     # By name, an app's own route comes first.
-    usual = crossing.usual(costs).sort_values("route").drop_duplicates([*DEVICE, "core"])
-    place = pd.MultiIndex.from_frame(launches[[*DEVICE, "core"]])
-    crosses = is_native(launches) & place.isin(pd.MultiIndex.from_frame(usual[[*DEVICE, "core"]]))
+    by = [*DEVICE, "core", "occasion"]
+    usual = crossing.usual(costs).sort_values("route").drop_duplicates(by)
+    place = launches.assign(occasion=occasions.only(launches["variant"]))[by]
+    is_known = pd.MultiIndex.from_frame(place).isin(pd.MultiIndex.from_frame(usual[by]))
+    crosses = is_native(launches) & is_known
     rest = launches[~crosses]
     parts = [
         crossing.added(launches[crosses], usual.assign(route=str(Route.NATIVE))),

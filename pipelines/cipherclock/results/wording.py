@@ -61,7 +61,8 @@ def _opening(row: labels.Row) -> str:
     else:
         text += f"the platform takes {_default(row)}, and adds no code to an app."
     if row["library"] == "platform":
-        return f"{text} Nothing else was shown to be faster."
+        others = "shown to be faster" if row["candidates"] > 1 else "compared with it"
+        return f"{text} Nothing else was {others}."
     text += f" {'One of the fastest' if row['ties'] else 'The fastest'} is {needs.name(row)} "
     text += f"({_library(row)}), at {labels.quantity(row, 'time_ns')}"
     text += " before the JNI crossing" * math.isnan(row["crossing_ns"])
