@@ -47,6 +47,34 @@ def test_the_skeleton_is_measured_beside_a_built_in_library(study, options, buil
     assert "own library, content " in cases.loc["acme", "build"]
 
 
+def test_flags_and_exclusions_reach_their_files_and_their_abi_alone(study):
+    folder = acme.in_c(study.folder, "acme", "return 32;", "return digest_bytes();").parent
+    (folder / "deep").mkdir()
+    (folder / "deep/size.h").write_text("int digest_bytes(void);\n")
+    (folder / "adapter.c").write_text(
+        "#include <size.h>\n#if defined BYTES || defined FOREIGN || !defined HERE\n#error\n#endif\n"
+        + (folder / "adapter.c").read_text()
+    )
+    (folder / "deep/size_fast.c").write_text("int digest_bytes(void) { return BYTES; }\n")
+    for name in ("size_windows.c", "size_other.c"):
+        (folder / name).write_text("#error\n")
+    here, other = host_abi(), "armeabi-v7a"
+    of_files = "'*': [-O3, -Ideep], '*_fast.c': [-DBYTES=32, -fno-inline]"
+    flags = f"{{{of_files}, {here}: -DHERE, {other}: -DFOREIGN}}"
+    excluded = f"{{'*': '*_windows.c', {here}: size_other.c, {other}: adapter.c}}"
+    acme.suite(study.folder, {"acme": f"sources: libs/acme, cflags: {flags}, exclude: {excluded}"})
+    study.run()
+    assert outcomes(study, "status") == {"acme": "measured"}
+    build = outcomes(study, "build")["acme"]
+    assert "-O2 -O3 (some files: -fno-inline) (and other flags)" in build
+    assert "BYTES" not in build
+
+    suite = study.folder / "suite.yaml"
+    suite.write_text(suite.read_text().replace("BYTES=32", "BYTES=31"))
+    study.run()
+    assert outcomes(study, "status") == {"acme": "failed"}
+
+
 def test_an_edit_is_measured_again_though_dvc_does_not_build_again(study):
     adapter = acme.in_c(study.folder, "acme")
     acme.suite(study.folder, {"acme": "sources: libs/acme"}, more="libraries: [ACME, openssl]")

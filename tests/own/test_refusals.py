@@ -28,6 +28,9 @@ def refusal(folder, entry, name="acme"):
     [
         ("", "cannot be built from nothing"),
         ("sources: libs/gone", 'there is no folder "libs/gone"'),
+        ("sources: ., cflags: -march=native", "is no flag for any device"),
+        ("sources: ., exclude: {arm: a.c}", 'unknown ABI "arm"'),
+        ("sources: ., cflags: {arm: -O3}", '"arm" in cflags or exclude is no ABI, and matches no'),
         ("source: .", 'Did you mean "sources"?'),
         ("form: openssl", 'Did you mean "from"?'),
         ("jar: suite.yaml", "Give sources; or sources and archives; or jar and provider"),

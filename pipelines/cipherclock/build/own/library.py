@@ -4,23 +4,25 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from cipherclock import catalogue
 from cipherclock.build import sources
 from cipherclock.build.own import aar
 from cipherclock.common import files
-from cipherclock.common.abi import require_abi
+from cipherclock.common.abi import abi_of, require_abi
 from cipherclock.common.errors import InputError
 from cipherclock.common.yaml_file import Settings, Several
 
-UNIT_SUFFIXES = (".c", ".S", ".cc", ".cpp", ".cxx")
+_UNIT_SUFFIXES = (".c", ".S", ".cc", ".cpp", ".cxx")
 # Several times OpenSSL's whole tree.
 _MOST_FILES, _MOST_BYTES = 30_000, 1 << 30
+_ALL = "*"
 _JAVA_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 # The settings that go together. The first of each says which kind an entry is.
 _NATIVE_VERSIONS = (("crate", "sha256"), ("folder",), ("archive",), ("archive", "sha256"))
@@ -90,8 +92,32 @@ _Sha256 = Annotated[
 ]
 
 
+def _flag(text: str) -> str:
+    if not text.startswith("-") or text.endswith("=native"):
+        raise ValueError(
+            f'"{text:.80}" is no flag for any device. Write one word each, like -mavx2.'
+        )
+    return text
+
+
+def _for_all(value: object) -> object:
+    return value if isinstance(value, dict) else {_ALL: value}
+
+
+def _abi_or_all(text: str) -> str:
+    return text if text == _ALL else require_abi(text)
+
+
+_Flags = dict[str, Several[Annotated[str, AfterValidator(_flag)]]]
+_Patterns = dict[Annotated[str, AfterValidator(_abi_or_all)], Several[str]]
+
+
 class OwnLibrary(Settings):
     sources: _Folder | None = None
+    cflags: Annotated[_Flags, BeforeValidator(_for_all)] = {}
+    """For each ABI or pattern of files."""
+    exclude: Annotated[_Patterns, BeforeValidator(_for_all)] = {}
+    """For each ABI."""
     archives: dict[Annotated[str, AfterValidator(require_abi)], Several[_File]] = {}
     jar: Several[_File] = []
     provider: _Class = ""
@@ -111,6 +137,7 @@ class OwnLibrary(Settings):
         given = {name for name, value in self if value} - {"base"}
         # Maven's artifact comes without those that it depends on, which are given as files.
         further = {"jar"} if self.maven and not self.base else set()
+        further |= {"cflags", "exclude"} if self.sources else set()
         if given - further not in map(set, kinds):
             choices = "; or ".join(" and ".join(kind) for kind in kinds)
             subject = f"another version of {self.base}" if self.base else "a library"
@@ -118,6 +145,17 @@ class OwnLibrary(Settings):
                 f"{subject} cannot be built from {' and '.join(sorted(given)) or 'nothing'}. "
                 f"Give {choices}{'' if self.base else '; or from'}."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _has_no_idle_pattern(self) -> Self:
+        of_flags = (each for each in self.cflags if each != _ALL and not abi_of(each))
+        for pattern in (*of_flags, *(each for own in self.exclude.values() for each in own)):
+            if not any(_matches(name, pattern) for name in self.tree):
+                raise ValueError(
+                    f'"{pattern:.80}" in cflags or exclude is no ABI, and matches no file. '
+                    'Write a name or a pattern, like "*_avx2.c".'
+                )
         return self
 
     @property
@@ -147,16 +185,32 @@ class OwnLibrary(Settings):
         folder = self.sources or self.folder
         return dict(sorted(_files_in(folder))) if folder else {}
 
+    def units(self, abi: str) -> dict[str, list[str]]:
+        """The files that are compiled, each with the flags that the suite adds for it."""
+        left_out = [*self.exclude.get(_ALL, []), *self.exclude.get(abi, [])]
+        return {
+            name: [
+                flag
+                for key, flags in self.cflags.items()
+                if abi_of(key) == abi or _matches(name, key)
+                for flag in flags
+            ]
+            for name in self.tree
+            if name.endswith(_UNIT_SUFFIXES) and not any(_matches(name, each) for each in left_out)
+        }
+
     @cached_property
     def content_sha256(self) -> str:
         """Of all that it is built from, wherever that lies."""
         archives = (path for _, paths in sorted(self.archives.items()) for path in paths)
         loose = filter(None, (*archives, *self.jar, self.adapter, self.archive))
-        parts = [
+        parts: list[object] = [
             [self.base, self.provider, self.sha256, sorted(self.archives)],
             [(name, files.sha256(path)) for name, path in self.tree.items()],
             [files.sha256(path) for path in loose],
         ]
+        if self.cflags or self.exclude:
+            parts.append([self.cflags, self.exclude])
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
     @property
@@ -165,6 +219,11 @@ class OwnLibrary(Settings):
         kind = f"another {self.base}" if self.base else "own library"
         origin = f"{kind} {self.crate or self.maven}".strip()
         return f"{origin}, content {self.content_sha256[:16]}"
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """By its path within the folder, or by its name alone."""
+    return any(fnmatchcase(each, pattern) for each in (name, name.rpartition("/")[2]))
 
 
 def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -9,12 +9,13 @@ from cipherclock import catalogue
 from cipherclock.build import native, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.own import origins
-from cipherclock.build.own.library import UNIT_SUFFIXES, OwnLibrary
-from cipherclock.build.toolchain import Toolchain
+from cipherclock.build.own.library import OwnLibrary
+from cipherclock.build.toolchain import INSIST_ON_O3, Toolchain
 from cipherclock.common.errors import InputError
 
 # Warnings are their author's business, and would crowd out the error.
 _FLAGS = ("-O2", "-D_GNU_SOURCE", "-w", "-ferror-limit=3", "-MMD")
+_PLAIN_FLAG = re.compile(r"-(?:[Omf]|std=)[\w+=.,-]*")
 _COPY = "own-sources"
 
 
@@ -23,14 +24,29 @@ def harness(name: str, library: OwnLibrary, toolchain: Toolchain) -> tuple[Path,
     if library.base:
         built = _other_version(name, library, toolchain)
         return built, native.description(library.base, toolchain)
-    linked = [*_objects(library, toolchain), *library.archives.get(toolchain.abi, ())]
+    units = library.units(toolchain.abi)
+    linked = [*_objects(library, units, toolchain), *library.archives.get(toolchain.abi, ())]
     # Archives may come from C++, and Rust's need the unwinder that comes with it.
-    is_cpp = bool(library.archives) or any(map(_is_cpp, _units(library)))
+    is_cpp = bool(library.archives) or any(map(_is_cpp, units))
     try:
         built = native.executable(name, toolchain, native.harness_sources(), None, linked, is_cpp)
     except tools.Failed as failure:
         raise failure.blaming(library.sources, f"it does not link for {toolchain.abi}") from None
-    return built, native.described(toolchain, ["-O2"])
+    return built, native.described(toolchain, _recorded(units, library))
+
+
+def _recorded(units: dict[str, list[str]], library: OwnLibrary) -> list[str]:
+    """Runs are published, so of a macro or a path they say only that there was one."""
+    stated = dict.fromkeys(flag for flags in units.values() for flag in flags)
+    plain = [flag for flag in stated if _PLAIN_FLAG.fullmatch(flag)]
+    everywhere = [flag for flag in plain if all(flag in flags for flags in units.values())]
+    some = " ".join(flag for flag in plain if flag not in everywhere)
+    remarks = {
+        f"(some files: {some})": some,
+        "(and other flags)": len(plain) < len(stated),
+        "(with archives from another build)": library.archives,
+    }
+    return ["-O2", *everywhere, *(text for text, applies in remarks.items() if applies)]
 
 
 def _other_version(name: str, library: OwnLibrary, toolchain: Toolchain) -> Path:
@@ -49,8 +65,8 @@ def _other_version(name: str, library: OwnLibrary, toolchain: Toolchain) -> Path
         raise InputError(place, f"{cause}, as it has no {lacking}", remedy) from None
 
 
-def _units(library: OwnLibrary) -> list[str]:
-    return [name for name in library.tree if name.endswith(UNIT_SUFFIXES)]
+def _within_the_copy(flag: str) -> str:
+    return re.sub(r"^-I(?=[^/])", f"-I{_COPY}/", flag)
 
 
 def _is_cpp(unit: str) -> bool:
@@ -68,8 +84,8 @@ def _require_all_within(scratch: Path, dependencies: Path, unit: Path) -> None:
             raise InputError(unit, cause, remedy)
 
 
-def _objects(library: OwnLibrary, toolchain: Toolchain) -> list[Path]:
-    units, headers = _units(library), native.public_headers()
+def _objects(library: OwnLibrary, units: dict[str, list[str]], toolchain: Toolchain) -> list[Path]:
+    headers = native.public_headers()
     if not units:
         remedy = "`cipherclock skeleton NAME` writes an adapter to start from."
         raise InputError(library.sources, "it holds no C or C++ file", remedy)
@@ -85,7 +101,8 @@ def _objects(library: OwnLibrary, toolchain: Toolchain) -> list[Path]:
             compiler = "payload-c++" if _is_cpp(unit) else "payload-cc"
             product = out / f"{unit}.o"
             product.parent.mkdir(parents=True, exist_ok=True)
-            command = [compiler, *_FLAGS, *searched, "-c", f"{_COPY}/{unit}"]
+            own = [*map(_within_the_copy, units[unit]), *INSIST_ON_O3 * ("-O3" in units[unit])]
+            command = [compiler, *_FLAGS, *own, *searched, "-c", f"{_COPY}/{unit}"]
             read = scratch / _COPY / f"{unit}.d"
             tools.run([*command, "-MF", read, "-o", product], scratch, env)
             _require_all_within(scratch, read, library.tree[unit])
