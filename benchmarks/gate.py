@@ -69,7 +69,7 @@ def rows(trials: int) -> Iterator[Row]:
 def _write_suite(folder: Path) -> None:
     libraries = {"before": _Candidate(""), **_CANDIDATES}
     for name, planted in libraries.items():
-        adapter, _ = skeleton.write(name, False, folder)
+        adapter, _ = skeleton.write(name, "c", folder)
         text = adapter.read_text().replace(_INCLUDE, _INCLUDE + _CLOCK)
         adapter.write_text(text.replace(_CALL, _PLANTED.format(**planted._asdict()) + _CALL))
     own = {name: {"sources": f"libs/{name}"} for name in libraries}

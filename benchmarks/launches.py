@@ -10,10 +10,11 @@ from contextlib import contextmanager
 import msgspec
 
 from cipherclock.build import payload
+from cipherclock.build.programs import start_command
 from cipherclock.common import sizes
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import CipherclockError
-from cipherclock.device.job import launch_line, steps
+from cipherclock.device.job import launch_line
 from cipherclock.plan import plan
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.suite import Suite
@@ -55,7 +56,7 @@ def planned(
 def command(series: Planned) -> list[str]:
     library, route = series.series.library, series.series.route
     program = _PROGRAMS.program(host_abi(), library, route)
-    return steps.command(route, [str(each.path) for each in program.files], series.jvm_options)
+    return start_command(route, [str(each.path) for each in program.files], series.jvm_options)
 
 
 def launch(series: Planned, program: Sequence[str] = (), seed: str = "") -> dict[int, Case]:

@@ -26,7 +26,7 @@ _LONG_BATCHES = {"rounds": 6, "protocol": {"native": {"samples": 3, "batch_ms": 
 def rows(trials: int) -> Iterator[Row]:
     with commands.scratch() as folder:
         for name, planted in {"bare": "", "chain": _CHAIN}.items():
-            adapter, _ = skeleton.write(name, False, folder)
+            adapter, _ = skeleton.write(name, "c", folder)
             adapter.write_text(adapter.read_text().replace(_CALL, planted + _CALL))
         own = {name: {"sources": f"libs/{name}"} for name in ("bare", "chain")}
         suite = {"own_libraries": own, "libraries": list(own), "rounds": 15}

@@ -8,7 +8,7 @@ import needs
 from cipherclock import catalogue
 from cipherclock.build import java
 from cipherclock.build.cache import cached
-from cipherclock.build.programs import Builder
+from cipherclock.build.programs import Builder, start_command
 from cipherclock.common.abi import host_abi
 from cipherclock.device.job import launch_line, steps
 from cipherclock.plan import plan
@@ -53,7 +53,7 @@ def command(library, abi=None):
     before = emulator(abi) if abi else []
     route = "jvm" if catalogue.LIBRARIES[library].is_java else "native"
     files, _ = Builder().build(abi or host_abi(), library, route)
-    return [*before, *steps.command(route, [str(path) for path in files.values()])]
+    return [*before, *start_command(route, [str(path) for path in files.values()])]
 
 
 def measure(words, plans, cwd=None):

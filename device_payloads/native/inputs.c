@@ -7,7 +7,7 @@
 #include "files.h"
 #include "keys.h"
 
-enum { NONCE_ROOM_BYTES = 32, MAX_BUFFER_BYTES = (64 << 20) + (64 << 10) };
+enum { MAX_BUFFER_BYTES = (64 << 20) + (64 << 10) };
 // A stream's tags add less than this share to a message.
 enum { BYTES_PER_ADDED_BYTE = 128 };
 // Beyond the indices of the ring, the challenge and the host's vector.
@@ -121,14 +121,14 @@ long run_apart(const task *job, const char *operation, const message *input, uin
   return written;
 }
 
-bool inputs_invert(message *input, const task *job) {
+static bool invert_for_slot(message *input, const task *job, int slot) {
   const char *inverse = is(job->operation, "decrypt")       ? "encrypt"
                         : is(job->operation, "verify")      ? "sign"
                         : is(job->operation, "decapsulate") ? "encapsulate"
                                                             : NULL;
   if (!inverse) return true;
   uint8_t *result = allocate(input->size + input->size / BYTES_PER_ADDED_BYTE + APART_ROOM_BYTES);
-  keys_use_host(CHALLENGE_SLOT);
+  keys_use_host(slot);
   long written = run_apart(job, inverse, input, result);
   if (is(inverse, "encapsulate")) written -= (long)job->secret_bytes;
   if (written < 0) {
@@ -143,6 +143,10 @@ bool inputs_invert(message *input, const task *job) {
     *input = (message){input->nonce, result, (size_t)written};
   }
   return written >= 0;
+}
+
+bool inputs_invert(message *input, const task *job) {
+  return invert_for_slot(input, job, CHALLENGE_SLOT);
 }
 
 bool inputs_unseen(message *input, const task *job, section case_words, int number) {
@@ -177,6 +181,9 @@ static const char *make_input(message *input, const task *job, section case_word
   if (is(origin, "inverse")) return encrypt_input(input, job, case_words, index);
   char name[16];
   snprintf(name, sizeof name, "input%d", index);
+  // A file of known answers has only one input for each key.
+  if (line_checks("vectors") && !*line_text(case_words, name))
+    return invert_for_slot(input, job, index) ? NULL : "the inverse operation made no input";
   bytes given = line_bytes(case_words, name);
   message text = *input;
   if (is(origin, "signed")) {

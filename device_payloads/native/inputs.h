@@ -9,6 +9,7 @@ enum { CHALLENGE = 2, CHALLENGE_SLOT = 1 };
 enum { SPARE_INPUTS = 16 };
 // More than any signature or encapsulation adds to a message.
 enum { APART_ROOM_BYTES = 32 << 10 };
+enum { NONCE_ROOM_BYTES = 32 };
 
 typedef struct {
   // Calls alternate between these, so that no call can reuse the answer of the one before.

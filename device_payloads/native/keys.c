@@ -65,6 +65,13 @@ bool keys_use_generated(const instance *generator) {
   return generator->share_key && generator->share_key(generator->state);
 }
 
+void keys_use_given(bytes secret_key, bytes point) {
+  clear(&generated);
+  current = &generated;
+  set_key_part(point.size ? "private" : "secret", secret_key.data, secret_key.size);
+  set_key_part("point", point.data, point.size);
+}
+
 void keys_use_host(int slot) { current = rekeys && slot == 0 ? &other : &host; }
 
 bool keys_have_full_size(void) {

@@ -5,6 +5,8 @@
 
 // Makes the generator's latest key the current one. Returns whether it could.
 bool keys_use_generated(const instance *generator);
+// Makes a secret key, or a pair of plain bytes, the current one.
+void keys_use_given(bytes secret_key, bytes point);
 // Makes the host's key for that slot of the ring the current one. Where the check `rekey` is asked
 // for, slot 0 has a key of its own.
 void keys_use_host(int slot);

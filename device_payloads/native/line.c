@@ -16,7 +16,7 @@ static const char HEADER_WORDS[] =
     "limit_ns arm inputs check trial associated key.secret key.private key.public "
     "key.certificate key.traditional key.seed key.point key.p key.g key.x "
     "other.secret other.private other.public other.certificate other.traditional other.seed "
-    "other.point other.p other.g other.x ";
+    "other.point other.p other.g other.x vectors vectors_operation ";
 static const char CASE_WORDS[] =
     "case primer seed file output_min_bytes output_bytes checked_bytes output_digest input0 "
     "input1 input2 input_bytes input_checked_bytes input_digest vector vector_bytes "
@@ -27,7 +27,8 @@ static const char STARTER_WORDS[] = "skip seat compilation ";
 static const char CHECKS[] =
     "digest forgery inverse known-answer padding round-trip trial "
     "fresh nonce random rekey scrambled varied "
-    "invalid per-message rejection software unpooled unseen finished ";
+    "invalid per-message rejection software unpooled unseen finished "
+    "reference vectors agrees-with whole ";
 
 // The header, and then the cases. Together they hold every word, in order.
 static section *sections;

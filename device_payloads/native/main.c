@@ -1,5 +1,6 @@
 // Runs the launch described on standard input and prints one JSON line per case.
 // With the argument `list`, it says for each line of input whether the library supports it.
+// With `answer`, it prints for each line what the library makes of a given input.
 #include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@
 #include "probes.h"
 #include "report.h"
 #include "timing.h"
+#include "vectors.h"
 
 static task read_task(void) {
   section header = line_header();
@@ -142,17 +144,19 @@ static void run_case(const task *job, section case_words) {
   inputs_release(&work);
 }
 
-static void list_support(const task *job) {
+static void list_support(const task *job, bool answers) {
   scope within;
   instance tried = set_up(&within, job);
   // A setup that fails is not unsupported: measuring it will report the failure.
   open_line(0, tried.unsupported ? "unsupported" : "supported", tried.unsupported);
+  if (answers) vectors_print_answer(job);
   close_line();
   scope_close(&within);
 }
 
 int main(int argc, char **argv) {
-  bool listing = argc > 1 && is(argv[1], "list");
+  const bool answers = argc > 1 && is(argv[1], "answer");
+  const bool listing = answers || (argc > 1 && is(argv[1], "list"));
   timing_pin();
   if (!listing) {
     counter_follow(sched_getcpu());
@@ -165,7 +169,7 @@ int main(int argc, char **argv) {
     line_parse(line);
     keys_forget();
     task job = read_task();
-    if (listing) list_support(&job);
+    if (listing) list_support(&job, answers);
     for (size_t at = line_skip(); !listing && at < line_case_count(); at++) {
       run_case(&job, line_case(at));
     }

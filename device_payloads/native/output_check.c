@@ -8,6 +8,7 @@
 #include "keys.h"
 #include "shortcuts.h"
 #include "variety.h"
+#include "vectors.h"
 
 enum { X25519_BYTES = 32, X25519_BASE_POINT = 9 };
 
@@ -15,6 +16,10 @@ enum { X25519_BYTES = 32, X25519_BASE_POINT = 9 };
 enum { DISTINCT_BYTES = 8 };
 // The part of a message that is sought in its ciphertext: near the end, but before any last block.
 enum { SOUGHT_BYTES = 16, SOUGHT_FROM_END_BYTES = 64, SEARCHED_BYTES = 2048 };
+
+// How many bytes of a message are changed, one at a time, to show that all of it is read.
+// Fewer are signed, which can take a second each.
+enum { ALTERED_PLACES = 32, SIGNED_PLACES = 4 };
 
 static char passed[256];
 
@@ -89,6 +94,8 @@ static const char *check_known_answer(const task *job, section case_words) {
 }
 
 const char *output_check_before(const task *job, section case_words) {
+  const char *fault = line_checks("vectors") ? note("vectors", vectors_check(job)) : NULL;
+  if (fault) return fault;
   keys_use_host(CHALLENGE_SLOT);
   if (*line_text(case_words, "vector")) {
     message text = fixed_message(case_words, "vector_bytes", "vector_seed");
@@ -236,6 +243,31 @@ static const char *check_forgeries(const timed_case *own) {
   return note("forgery", refused ? NULL : "a forged message was accepted");
 }
 
+// Of the tag if there is one, since a ciphertext would change even where its tag does not.
+static uint64_t of_answer(const timed_case *own) {
+  const size_t written = (size_t)own->work->written, tag_bytes = own->within->job.tag_bytes;
+  const size_t size_bytes = tag_bytes && tag_bytes < written ? tag_bytes : written;
+  return fingerprint(own->work->output + written - size_bytes, size_bytes);
+}
+
+// The places start at the last byte, and step by the golden ratio, so that they fit no block size.
+static const char *check_whole(const timed_case *own, uint64_t answer) {
+  const uint64_t size_bytes = line_number(own->case_words, "case");
+  if (!size_bytes) return note("whole", NULL);
+  const task *job = &own->within->job;
+  const bool signs = is(job->operation, "sign");
+  for (uint32_t at = 0; at < (signs ? SIGNED_PLACES : ALTERED_PLACES); at++) {
+    const uint64_t place = size_bytes - 1 - ((uint32_t)(at * 0x9e3779b9u) * size_bytes >> 32);
+    if (call_altered(own, own->work->ring[CHALLENGE_SLOT].data + place) == REFUSED) continue;
+    if (line_checks("forgery")) return "a forged message was accepted";
+    const bytes result = {own->work->output, (size_t)own->work->written};
+    if (scope_collect(own->within) ||
+        (signs ? undoes(job, &own->work->challenge, result) : of_answer(own) == answer))
+      return "the output does not depend on all of the message";
+  }
+  return note("whole", NULL);
+}
+
 // Under an instance of its own, since a library need not be usable after an error.
 static const char *check_invalid(const timed_case *own) {
   workload *work = own->work;
@@ -303,8 +335,10 @@ static const char *check_challenge(timed_case *own) {
   if (!fault) fault = check_digest(own->work, own->case_words);
   if (!fault && (line_checks("inverse") || line_checks("scrambled") || own->within->round_trip))
     fault = check_way_back(own->work, own->within, own->case_words);
+  const uint64_t answer = !fault && line_checks("whole") ? of_answer(own) : 0;
   bytes changing = {0};
   if (!fault && line_checks("per-message")) fault = check_per_message(own, &changing);
+  if (!fault && line_checks("whole")) fault = check_whole(own, answer);
   if (!fault && line_checks("forgery")) fault = check_forgeries(own);
   if (!fault && line_checks("invalid")) fault = check_invalid(own);
   if (!fault && line_checks("rejection")) fault = check_rejection(own);
@@ -314,7 +348,7 @@ static const char *check_challenge(timed_case *own) {
   return fault;
 }
 
-const char *output_check_after(workload *work, scope *within, section case_words,
+static const char *check_timed(workload *work, scope *within, section case_words,
                                const instance *timed, const batches *samples) {
   timed_case own = {timed, work, within, case_words, INFINITY, INFINITY};
   for (const batch *each = samples->items; each < samples->items + samples->count; each++) {
@@ -332,8 +366,17 @@ const char *output_check_after(workload *work, scope *within, section case_words
     fault = note("unpooled", within->new_key ? variety_of_keys(&own) : NULL);
   if (!fault && line_checks("software"))
     fault = note("software", instructions_without_aes(timed, work));
-  const bool is_answered = has_passed("digest") || has_passed("inverse") || has_passed("forgery");
+  const bool is_answered = has_passed("digest") || has_passed("inverse") || has_passed("forgery") ||
+                           (has_passed("vectors") && has_passed("whole"));
   return fault || is_answered ? fault : "nothing checked the output for the challenge";
+}
+
+const char *output_check_after(workload *work, scope *within, section case_words,
+                               const instance *timed, const batches *samples) {
+  const char *fault = check_timed(work, within, case_words, timed, samples);
+  if (line_checks("reference")) note("reference", fault);
+  if (line_checks("agrees-with")) note("agrees-with", fault);
+  return fault;
 }
 
 const char *output_check_of_answer(const workload *work, const task *job, section case_words,

@@ -10,8 +10,9 @@ import subprocess
 import pytest
 
 from cipherclock.build.payload import Payload
+from cipherclock.build.programs import start_command
 from cipherclock.common.abi import host_abi
-from cipherclock.device.job import launch_line, steps
+from cipherclock.device.job import launch_line
 from launches import planned
 from study import ROOT
 
@@ -72,7 +73,7 @@ def damaged_steps(seed):
 
 def run_line(library, route, line):
     files = Payload().program(host_abi(), library, route).files
-    command = steps.command(route, [str(each.path) for each in files])
+    command = start_command(route, [str(each.path) for each in files])
     return subprocess.run(command, input=f"{line}\n".encode(), capture_output=True, timeout=LIMIT_S)
 
 

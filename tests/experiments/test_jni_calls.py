@@ -9,8 +9,8 @@ from elftools.elf.elffile import ELFFile
 import needs
 from cipherclock.build import android, java, jni
 from cipherclock.build.payload import Payload
+from cipherclock.build.programs import start_command
 from cipherclock.common.abi import ABIS, host_abi
-from cipherclock.device.job import steps
 from cipherclock.plan import plan, suite_file
 from launches import launch
 
@@ -33,7 +33,7 @@ def calls(tmp_path_factory):
 
 
 def measured(library, *plans):
-    return launch(steps.command("jvm", [str(java.harness("jni")), str(library)]), *plans)
+    return launch(start_command("jvm", [str(java.harness("jni")), str(library)]), *plans)
 
 
 def test_every_call_and_its_baseline_pass_the_check_from_no_bytes_to_a_mebibyte(calls):

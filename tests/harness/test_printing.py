@@ -22,7 +22,7 @@ def test_libraries_that_print_with_no_newline_are_measured(tmp_path):
     study = Study(tmp_path / "study")
     opening = "static long hash_once(void *state, const message *input, uint8_t *output) {"
     acme.in_c(study.folder, "acme", opening, IN_C)
-    adapter, _ = skeleton.write("corp", True, study.folder)
+    adapter, _ = skeleton.write("corp", "java", study.folder)
     text, call = adapter.read_text(), "digest.update("
     assert call in text
     adapter.write_text(text.replace(call, IN_JAVA + call))

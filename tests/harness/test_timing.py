@@ -23,7 +23,7 @@ def measured(tmp_path, before_each_call):
     study = Study(tmp_path / "study")
     adapter = acme.in_c(study.folder, "acme", acme.CALL, before_each_call["c"] + acme.CALL)
     adapter.write_text("#include <unistd.h>\n" + adapter.read_text())
-    adapter, _ = skeleton.write("corp", True, study.folder)
+    adapter, _ = skeleton.write("corp", "java", study.folder)
     text = adapter.read_text().replace(
         "digest.update(", before_each_call["java"] + "digest.update("
     )

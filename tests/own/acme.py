@@ -35,7 +35,7 @@ public final class Corp extends Provider {
 
 def in_c(folder, name, old="", new=""):
     """The skeleton, with one edit."""
-    adapter, _ = skeleton.write(name, False, folder)
+    adapter, _ = skeleton.write(name, "c", folder)
     assert old in adapter.read_text()
     adapter.write_text(adapter.read_text().replace(old, new))
     return adapter

@@ -46,8 +46,45 @@ def test_a_slower_candidate_is_stopped(study):
     assert measures["time-ratio"] == pytest.approx({key: case[n] for key, n in bounds.items()})
 
 
+def test_it_holds_the_first_call_the_slowest_calls_memory_and_code(study):
+    costly = f"""static const volatile uint8_t table[1 << 20] = {{1}};
+  static volatile uint8_t room[8 << 20];
+  static size_t calls;
+  for (size_t at = 0; !calls && at < sizeof room; at += 64) room[at] = table[at % sizeof table];
+  for (volatile int n = 0; calls % 20 == 19 && n < 100; n++) {acme.CALL}
+  calls++;
+  {acme.CALL}"""
+    acme.in_c(study.folder, "before")
+    acme.in_c(study.folder, "after", acme.CALL, costly)
+    suite = acme.suite(
+        study.folder, {name: f"sources: libs/{name}" for name in ("before", "after")}
+    )
+    names = ("first-call", "single-calls", "memory", "code-size")
+    groups = "".join(f"\n  - {{algorithms: sha-256, sizes: 64, experiment: {n}}}" for n in names)
+    suite.write_text(re.sub("cases: .*", f"cases:{groups}", suite.read_text()))
+    command = (*CIPHERCLOCK, "gate", "--suite=suite.yaml", "--budget-s=1")
+    printed = study.run(
+        *command, "--within=50%", "--out=up", "--baseline=before", "--candidate=after", status=1
+    )
+    cases = {
+        each["measure"]: each
+        for each in json.loads((study.folder / "up/gate.json").read_text())["cases"]
+    }
+    assert {name: each["verdict"] for name, each in cases.items()} == {
+        **dict.fromkeys(["first call", "99th percentile"], "slower"),
+        **dict.fromkeys(["memory", "code size"], "larger"),
+    }
+    assert cases["code size"]["baseline_bytes"] < 10_000
+    assert cases["code size"]["candidate_bytes"] == pytest.approx(1 << 20, rel=0.02)
+    assert "99th percentile" in printed
+    measures = json.loads((study.folder / "up/bencher.json").read_text()).values()
+    assert sorted(map(min, measures)) == ["bytes", "bytes", "latency", "latency"]
+    study.run(*command, "--within=50%", "--out=down", "--baseline=after", "--candidate=before")
+
+
 def test_the_manual_s_recipe_takes_a_fresh_baseline_in_a_workspace_that_is_kept(study):
     manual = (ROOT / "docs/gate.md").read_text()
+    manual = manual[manual.index("## In CI") :]
     [suite], [recipe] = (
         re.findall(rf"```{kind}\n(.*?)```", manual, re.S) for kind in ("yaml", "sh")
     )

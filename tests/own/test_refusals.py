@@ -92,7 +92,7 @@ def test_the_compiler_speaks_of_the_users_own_file(tmp_path, old, new, said):
     ],
 )
 def test_so_does_javac(tmp_path, old, new, said):
-    adapter, _ = skeleton.write("acme", True, tmp_path)
+    adapter, _ = skeleton.write("acme", "java", tmp_path)
     adapter.write_text(adapter.read_text().replace(old, new), "utf-8-sig", newline="\r\n")
     assert said in refusal(tmp_path, "adapter: libs/acme/OwnAdapter.java")
 

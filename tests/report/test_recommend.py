@@ -11,7 +11,7 @@ from cipherclock.catalogue import purposes
 from cipherclock.cli.results import recommend as command
 from cipherclock.common.errors import InputError
 from cipherclock.common.resources import PUBLISHED
-from cipherclock.results import recommend, wording
+from cipherclock.results import needs, recommend, wording
 from cipherstats import Results
 from cipherstats.experiments import energy, simulated
 from stats.simulation import join, simulate
@@ -233,6 +233,23 @@ def test_constraints_narrow_the_choices(tmp_path, options, expected):
     samples = choices(*((*each, {"sign": 20 * 2**at}) for at, each in enumerate(fastest_first)))
     [row] = json.loads(ask(tmp_path, samples, "--json", *options))
     assert (row["library"], row["algorithm"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("library", "build", "licence", "is_permissive"),
+    [
+        ("acme", "own library, licence GPL-2.0-only OR MIT", "GPL-2.0-only OR MIT", True),
+        ("acme", "own library, licence Proprietary", "Proprietary", False),
+        ("acme", "own library", "licence unknown", False),
+        ("old", "another openssl openssl-src@300.5.4+3.5.4", "Apache-2.0", True),
+    ],
+)
+def test_an_own_library_has_the_licence_that_its_runs_state(library, build, licence, is_permissive):
+    cases = pd.DataFrame({"library": [library], "build": f"zig cc -O2; {build}, content 00"})
+    rows = simulate(1, library=library)
+    safe = recommend.safe(Results.of(rows).not_excluded, needs.licences(cases))
+    assert set(safe["licence"]) == {licence}
+    assert needs.Needs(licences=("permissive",)).met_by(safe).empty != is_permissive
 
 
 def test_every_safe_algorithm_has_a_strength():

@@ -3,6 +3,7 @@
 Many short launches meet what makes a rare launch slow, and a few long ones meet a rare slow call.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +16,20 @@ from cipherstats.stats.intervals import ALPHA
 from cipherstats.timing import conditions, uncertainty
 
 COMPARISON = [*TASK, "size_bytes"]
-PASSED, SLOWER, UNDECIDED = "passed", "slower", "undecided"
+PASSED, SLOWER, LARGER, UNDECIDED = "passed", "slower", "larger", "undecided"
 NEW, UNSUPPORTED = "new", "unsupported"
 """Only the candidate can do the case, or neither can. These do not count."""
 RATIO = ["ratio", "ratio_low", "ratio_high"]
 TIMES = ["baseline_ns", "candidate_ns"]
+BYTES = ["baseline_bytes", "candidate_bytes"]
+MEAN_TIME = "mean time"
+HELD = {
+    "first-call": ("first call", "first_ns"),
+    "single-calls": ("99th percentile", "p99_ns"),
+    "memory": ("memory", "memory_bytes"),
+    "code-size": ("code size", "code_bytes"),
+}
+"""The experiments that it can judge too: the name of the measure, and its column of `app_costs`."""
 COUNTS = ["rounds", "long_rounds", "rarest_launch", "rarest_call"]
 SHORT, LONG = "short", "long"
 # Below this share of the margin that must stay, endless rounds would narrow it by only a tenth.
@@ -28,6 +38,8 @@ _SETTLED = 0.5
 _CHANCE_OF_MISSING = ALPHA / 4
 _LONG_LABEL = r"(?:^|, )long launch at \d+ B$"
 _WORST_FIRST = {"failed": 0, "excluded": 1, "unsupported": 2, "measured": 3}
+# Memory is taken in pages, so less than one cannot be told from none.
+_PAGE_BYTES = 4096
 _SIDES = ("baseline", "candidate")
 
 
@@ -51,24 +63,35 @@ def long_label(size_bytes: int) -> str:
 
 
 def judge(
-    samples: pd.DataFrame, cases: pd.DataFrame, excluded: pd.DataFrame, terms: Terms, first: Rounds
+    samples: pd.DataFrame,
+    cases: pd.DataFrame,
+    excluded: pd.DataFrame,
+    terms: Terms,
+    first: Rounds,
+    costs: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Judge each case that the baseline or the candidate was asked to do.
 
-    Takes the tables `samples` and `cases`, and the audit's findings that exclude a case.
+    Takes the tables `samples` and `cases`, the audit's findings that exclude a case, and any
+    `app_costs`. Those have another `measure` than the mean time, and some have BYTES for TIMES.
     Returns one row for each: COMPARISON, verdict, reason, each side's version and program_sha256,
     baseline_ns, candidate_ns, their ratio with `_low` and `_high`, rounds, long_rounds,
     rarest_launch and rarest_call (a slow one in so many would have been met), and `needs`: the kind
-    of rounds that would narrow the interval most, or none. No case passes without long launches.
+    of rounds that would narrow the interval most, or none. No mean passes without long launches.
     """
     faults = excluded.assign(status="excluded", reason=excluded["message"])
     outcomes = _by_case(pd.concat([as_text(cases), as_text(faults)], ignore_index=True))
     before, after = (_outcomes(outcomes, library) for library in terms[:2])
     table = before.merge(after, how="outer", on=COMPARISON, suffixes=("_baseline", "_candidate"))
-    if (rounds := _rounds(samples, terms)).empty:
-        table = table.assign(**dict.fromkeys([*TIMES, *RATIO, *COUNTS], np.nan), needs="")
-    else:
-        table = table.join(_ratios(rounds, first), on=COMPARISON)
+    rounds = _rounds(samples, terms)
+    found = [_ratios(rounds, first).assign(measure=MEAN_TIME)] if len(rounds) else []
+    found += _ratios_of_costs(costs, terms, first) if costs is not None else []
+    if found:
+        table = table.join(pd.concat(found), on=COMPARISON)
+    columns = dict.fromkeys([*table, *TIMES, *BYTES, *RATIO, *COUNTS, "needs", "measure"])
+    table = table.reindex(columns=list(columns))
+    table["measure"] = table["measure"].astype("str").fillna("")
+    has_met_all = (table["long_rounds"] > 1) | (table["measure"] != MEAN_TIME)
     baseline, candidate = table["status_baseline"], table["status_candidate"]
     verdicts = {
         "failed": candidate == "failed",
@@ -78,7 +101,8 @@ def judge(
         "lost its support": (baseline == "measured") & (candidate != "measured"),
         NEW: (baseline != "measured") & (candidate == "measured"),
         UNSUPPORTED: baseline != "measured",
-        PASSED: (table["ratio_high"] <= 1 + terms.within) & (table["long_rounds"] > 1),
+        PASSED: (table["ratio_high"] <= 1 + terms.within) & has_met_all,
+        LARGER: (table["ratio_low"] > 1 + terms.within) & table["baseline_bytes"].notna(),
         SLOWER: table["ratio_low"] > 1 + terms.within,
     }
     verdict = np.select(list(verdicts.values()), list(verdicts), UNDECIDED)
@@ -188,6 +212,25 @@ def _ratios(rounds: pd.DataFrame, first: Rounds) -> pd.DataFrame:
             "needs": narrowable.idxmax(axis=1).mask(is_settled, ""),
         }
     )
+
+
+def _ratios_of_costs(costs: pd.DataFrame, terms: Terms, first: Rounds) -> Iterator[pd.DataFrame]:
+    """For each experiment, the ratio of the two sides' means over their launches."""
+    for experiment, (measure, column) in HELD.items():
+        own = as_text(costs[costs["experiment"] == experiment]).set_index([*COMPARISON, "launch"])
+        values = own[column].clip(lower=_PAGE_BYTES if experiment == "memory" else 1)
+        sides = {side: values[own["library"] == getattr(terms, side)] for side in _SIDES}
+        if (rounds := pd.concat(sides, axis=1, join="inner").dropna().reset_index()).empty:
+            continue
+        logs = _log_ratio(rounds, "candidate", "baseline", first.short)
+        ends = [logs["value"], logs["value"] - logs["below"], logs["value"] + logs["above"]]
+        means = rounds.groupby(COMPARISON)[list(_SIDES)].mean()
+        yield means.set_axis(TIMES if column.endswith("_ns") else BYTES, axis=1).assign(
+            **{name: np.exp(end) for name, end in zip(RATIO, ends, strict=True)},
+            rounds=logs["rounds"],
+            needs=np.where((logs["above"] > 0) & (logs["rounds"] < first.most), SHORT, ""),
+            measure=measure,
+        )
 
 
 def _log_ratio(rounds: pd.DataFrame, above: str, below: str, first_rounds: int) -> pd.DataFrame:

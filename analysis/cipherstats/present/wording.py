@@ -16,6 +16,7 @@ _DOINGS = {
     **{name: f"to {name} {{}}" for name in ("encrypt", "decrypt", "hash", "sign", "verify")},
     "round-trip": "to encrypt and decrypt {}",
     "mac": "to authenticate {}",
+    "run": "to run on {}",
     "agree": "to agree on a key",
     "keygen": "to generate a key",
     "derive-key": "to derive a key",

@@ -12,7 +12,7 @@ public final class Android {
       System.exit(2);
     });
     liftHeapLimit();
-    Main.serve(System.in, System.out, false);
+    Main.serve(System.in, System.out, "");
     // The runtime's own threads would keep the process alive.
     System.exit(0);
   }

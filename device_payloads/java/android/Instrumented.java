@@ -44,7 +44,7 @@ public final class Instrumented extends Instrumentation {
       if (!pin(arguments.getString("cpus")))
         result.putString("warning", "the pin was refused");
       PrintStream out = new PrintStream(new BufferedOutputStream(new ToShell(), PIECE_BYTES));
-      Main.serve(new ByteArrayInputStream(line()), out, false);
+      Main.serve(new ByteArrayInputStream(line()), out, "");
     } catch (Throwable failure) {
       result.putString("error", Reasons.of(failure));
     } finally {

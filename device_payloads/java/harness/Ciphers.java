@@ -46,7 +46,8 @@ class Ciphers implements Adapter.Piecewise, Adapter.Hesitant {
     if (header.count("segment_bytes") > 0)
       throw new Adapter.Unsupported("JCA has no such stream");
     Cipher cipher = named(library, names(header));
-    final int tagBits = header.text("mode").startsWith("gcm") ? 8 * header.count("tag_bytes") : 0;
+    boolean isGcm = header.text("mode").startsWith("gcm") || header.text("jca").contains("/GCM/");
+    final int tagBits = isGcm ? 8 * header.count("tag_bytes") : 0;
     // Desktop Java's bare ChaCha20 alone wants a counter beside the nonce.
     final java.lang.reflect.Constructor<?> withCounter =
         header.is("algorithm", "chacha20") && library.chosen == null && !Probes.ON_ANDROID
@@ -64,6 +65,8 @@ class Ciphers implements Adapter.Piecewise, Adapter.Hesitant {
   }
 
   private static String[] names(Section header) {
+    if (header.is("primitive", "own"))
+      return new String[] {header.text("jca")};
     String primitive = Keys.algorithm(header);
     switch (header.text("algorithm")) {
       case "chacha20":

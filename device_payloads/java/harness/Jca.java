@@ -31,6 +31,8 @@ class Jca implements Adapter {
 
   @Override
   public Instance setup(Section header, String operation) throws Exception {
+    if (header.is("primitive", "own") && header.is("jca", ""))
+      throw new Unsupported("the suite gives it no name in JCA");
     try {
       return operation.equals("keygen") ? keys.generator(header) : instance(header, operation);
     } catch (GeneralSecurityException fault) {
@@ -106,7 +108,8 @@ class Jca implements Adapter {
   }
 
   private MessageDigest digest(Section header) throws GeneralSecurityException {
-    String name = header.text("digest").toUpperCase(Locale.ROOT);
+    String name =
+        header.text(header.is("primitive", "own") ? "jca" : "digest").toUpperCase(Locale.ROOT);
     return chosen == null ? MessageDigest.getInstance(name)
                           : MessageDigest.getInstance(name, chosen);
   }

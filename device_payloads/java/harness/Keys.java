@@ -28,6 +28,8 @@ class Keys {
     switch (header.text("primitive")) {
       case "":
         return "Hmac" + Jca.shortDigest(header);
+      case "own":
+        return header.text("jca").split("/")[0];
       case "3des":
         return "DESede";
       case "blowfish":

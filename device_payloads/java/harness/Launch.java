@@ -55,10 +55,11 @@ final class Launch {
   }
 
   /** A setup that fails is not unsupported: measuring it will report the failure. */
-  void listSupport() {
+  void listSupport(boolean answers) throws Exception {
     Throwable fault = setUp();
     boolean lacking = fault instanceof Adapter.Unsupported;
-    out.println(opening(0, lacking ? "unsupported" : "supported", lacking ? fault : null) + "}");
+    out.print(opening(0, lacking ? "unsupported" : "supported", lacking ? fault : null));
+    out.println(answers && fault == null ? new Vectors(adapter, header).answerAsJson() + "}" : "}");
   }
 
   void run() throws ReflectiveOperationException, IOException {

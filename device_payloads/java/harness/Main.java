@@ -7,14 +7,15 @@ import java.io.PrintStream;
 
 /**
  * Runs the launch described on standard input. With the argument `list`, it says for each line of
- * input whether the library supports it.
+ * input whether the library supports it. With `answer`, it adds what the library makes of a given
+ * input.
  */
 public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) throws Exception {
     try {
-      serve(System.in, System.out, arguments.length > 0 && arguments[0].equals("list"));
+      serve(System.in, System.out, arguments.length > 0 ? arguments[0] : "");
     } catch (IllegalArgumentException malformed) {
       System.err.println(malformed.getMessage());
       System.exit(2);
@@ -23,14 +24,14 @@ public final class Main {
     System.exit(0);
   }
 
-  static void serve(InputStream in, PrintStream out, boolean listing) throws Exception {
+  static void serve(InputStream in, PrintStream out, String mode) throws Exception {
     // What a library prints must not join the harness's own lines.
     System.setOut(System.err);
     BufferedReader reader = new BufferedReader(new InputStreamReader(in, "US-ASCII"));
     for (String line; (line = reader.readLine()) != null;) {
       Launch launch = new Launch(Section.parse(line), reader, out);
-      if (listing) {
-        launch.listSupport();
+      if (mode.equals("list") || mode.equals("answer")) {
+        launch.listSupport(mode.equals("answer"));
       } else {
         launch.run();
       }

@@ -21,6 +21,12 @@ final class OutputCheck {
   /** In a shorter message, the cost of a call hides that of its bytes. */
   private static final int BULK_BYTES = 4096;
 
+  /** How many bytes of a message are changed, one at a time, to show that all of it is read. */
+  private static final int ALTERED_PLACES = 32;
+
+  /** Fewer are signed, which can take a second each. */
+  private static final int SIGNED_PLACES = 4;
+
   private final List<String> passed = new ArrayList<>();
   private final Adapter adapter;
   private final Section header;
@@ -39,6 +45,10 @@ final class OutputCheck {
 
   /** The host's fixed messages. They come first, as two matching faults would cancel out later. */
   void before() throws Exception {
+    if (header.checks("vectors")) {
+      new Vectors(adapter, header).check();
+      passed.add("vectors");
+    }
     if (!caseWords.is("vector", "")
         && !undoes(
             header, fixedMessage("vector_bytes", "vector_seed"), caseWords.bytes("vector"))) {
@@ -59,6 +69,14 @@ final class OutputCheck {
 
   /** Call this once the samples are taken. */
   void after(Timing timing, Scope scope) throws Exception {
+    checkTimed(timing, scope);
+    for (String source : new String[] {"reference", "agrees-with"}) {
+      if (header.checks(source))
+        passed.add(source);
+    }
+  }
+
+  private void checkTimed(Timing timing, Scope scope) throws Exception {
     Variety variety = new Variety(timing, scope);
     Shortcuts shortcuts = new Shortcuts(adapter, header, timing, scope);
     if (header.is("operation", "keygen")) {
@@ -77,7 +95,8 @@ final class OutputCheck {
       shortcuts.byAesInstructions(caseWords.count("case"));
       passed.add("software");
     }
-    require(passed.contains("digest") || passed.contains("inverse") || passed.contains("forgery"),
+    require(passed.contains("digest") || passed.contains("inverse") || passed.contains("forgery")
+            || passed.contains("vectors") && passed.contains("whole"),
         "nothing checked the output for the challenge");
   }
 
@@ -103,6 +122,7 @@ final class OutputCheck {
     checkDigest(work);
     if (header.checks("inverse") || header.checks("scrambled") || header.is("round_trip", "1"))
       checkWayBack(work, scope);
+    byte[] answer = header.checks("whole") ? Arrays.copyOf(work.output, work.written) : null;
     boolean setsUp = !header.is("scope", "message");
     // The bytes besides its input that each call reads.
     byte[] changing = setsUp ? header.original("key.secret") : new byte[0];
@@ -113,6 +133,8 @@ final class OutputCheck {
         shortcuts.bySettingUp();
       passed.add("per-message");
     }
+    if (answer != null)
+      checkWhole(timing, scope, answer);
     if (header.checks("forgery"))
       checkForgeries(timing, scope);
     if (header.checks("invalid"))
@@ -244,6 +266,26 @@ final class OutputCheck {
     for (int at : new int[] {0, posed.length - (header.is("inputs", "signed") ? 3 : 1)})
       require(callAltered(timing, scope, posed, at) == null, "a forged message was accepted");
     passed.add("forgery");
+  }
+
+  /** The places start at the last byte, and step by the golden ratio, so that they fit no block. */
+  private void checkWhole(Timing timing, Scope scope, byte[] answer) throws Exception {
+    byte[] posed = timing.work.ring[Workload.CHALLENGE_SLOT].data;
+    long sizeBytes = caseWords.count("case");
+    // A ciphertext would change even where its tag does not.
+    int comparedBytes = header.is("tag_bytes", "0") ? answer.length : header.count("tag_bytes");
+    boolean signs = header.is("operation", "sign");
+    for (int at = 0; sizeBytes > 0 && at < (signs ? SIGNED_PLACES : ALTERED_PLACES); at++) {
+      long place = sizeBytes - 1 - ((at * 0x9e3779b9L & 0xffffffffL) * sizeBytes >> 32);
+      byte[] result = callAltered(timing, scope, posed, (int) place);
+      if (result == null)
+        continue;
+      require(!header.checks("forgery"), "a forged message was accepted");
+      require(signs ? !undoes(header, timing.work.challenge, result)
+                    : !Arrays.equals(tail(result, comparedBytes), tail(answer, comparedBytes)),
+          "the output does not depend on all of the message");
+    }
+    passed.add("whole");
   }
 
   /** Under an instance of its own, since a provider need not be usable after an error. */

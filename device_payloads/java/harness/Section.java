@@ -19,7 +19,7 @@ final class Section {
       + "limit_ns arm inputs check trial associated key.secret key.private key.public "
       + "key.certificate key.traditional key.seed key.point key.p key.g key.x "
       + "other.secret other.private other.public other.certificate other.traditional other.seed "
-      + "other.point other.p other.g other.x ");
+      + "other.point other.p other.g other.x vectors vectors_operation ");
   private static final List<String> CASE_WORDS = names(
       "case primer seed file output_min_bytes output_bytes checked_bytes output_digest input0 "
       + "input1 input2 input_bytes input_checked_bytes input_digest vector vector_bytes "
@@ -32,7 +32,8 @@ final class Section {
   private static final List<String> CHECKS =
       names("digest forgery inverse known-answer padding round-trip trial "
           + "fresh nonce random rekey scrambled varied "
-          + "invalid per-message rejection software unpooled unseen finished ");
+          + "invalid per-message rejection software unpooled unseen finished "
+          + "reference vectors agrees-with whole ");
 
   /** A SecretKey or KeyPair that takes the place of the host's key, or null. */
   final Object generatedKey;
@@ -59,8 +60,13 @@ final class Section {
 
   /** The header with so many zeros as its associated data. */
   Section withAssociated(int sizeBytes) {
+    return with("associated", new byte[sizeBytes]);
+  }
+
+  /** The header with other bytes under that name. */
+  Section with(String name, byte[] value) {
     Section other = new Section(generatedKey, words, new ConcurrentHashMap<>(decoded));
-    other.decoded.put("associated", new byte[sizeBytes]);
+    other.decoded.put(name, value);
     return other;
   }
 

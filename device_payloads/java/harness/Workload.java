@@ -146,6 +146,14 @@ final class Workload {
     Message plain = plaintext(index);
     if (header.is("inputs", "generated"))
       return plain;
+    // A file of known answers has only one input for each key.
+    if (header.checks("vectors") && !header.is("inputs", "inverse")
+        && caseWords.is("input" + index, "")) {
+      Message made = inverted(adapter, header.forSlot(index), plain);
+      if (made == null)
+        throw new Fault("the inverse operation made no input");
+      return made;
+    }
     if (header.is("inputs", "given"))
       return new Message(plain.nonce, caseWords.bytes("input" + index));
     if (header.is("inputs", "signed"))
@@ -196,10 +204,16 @@ final class Workload {
    */
   static byte[] runApart(Adapter adapter, Section header, String operation, Message input)
       throws Exception {
+    return runApart(adapter, header, operation, input, 0);
+  }
+
+  /** The same, with room for so much more output. */
+  static byte[] runApart(Adapter adapter, Section header, String operation, Message input,
+      int moreBytes) throws Exception {
     if (operation.equals("encapsulate"))
       input = new Message(input.nonce, Keys.point(header));
     int slackBytes = APART_SLACK_BYTES + input.data.length / BYTES_PER_ADDED_BYTE;
-    byte[] result = spoil(new byte[input.data.length + slackBytes]);
+    byte[] result = spoil(new byte[input.data.length + slackBytes + moreBytes]);
     int written = into(adapter.setup(header, operation), input, result);
     return written < 0 ? null : Arrays.copyOf(result, written);
   }

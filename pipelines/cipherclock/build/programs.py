@@ -91,5 +91,17 @@ class Builder:
         return native.harness(library, chosen), native.description(library, chosen)
 
 
+def start_command(route: Route, paths: list[str], jvm_options: tuple[str, ...] = ()) -> list[str]:
+    """The command that starts, over this route, a program whose files are at `paths`."""
+    if route == Route.NATIVE:
+        return paths
+    if route == Route.JVM:
+        native = [f"-Dcipherclock.jni={path}" for path in paths if path.endswith(".so")]
+        jars = ":".join(path for path in paths if not path.endswith(".so"))
+        return ["java", "-XX:-UsePerfData", *jvm_options, *native, "-cp", jars, "cipherclock.Main"]
+    script, *files = paths
+    return ["sh", script, route, *files]
+
+
 def _numbered(folder: str, library: str, jars: Sequence[Path]) -> dict[str, Path]:
     return {f"{folder}/{library}-{number or 'harness'}.jar": jar for number, jar in enumerate(jars)}

@@ -7,6 +7,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,8 @@ _DIGEST_INFO_BYTES, _PKCS1_PADDING_BYTES = 19, 11
 # Of two names that are about as like a misspelt one, the safe algorithm is suggested.
 _MOST_SUGGESTED, _MOST_WEIGHED, _WEIGHT_OF_ADVICE = 4, 20, 0.04
 _DSA_ORDER_BYTES = 32
+OWN = "own"
+"""The `primitive` of each algorithm that a suite declares."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Algorithm:
     """Argon2's usual costs."""
     segment_bytes: int = 0
     """Of a stream: how much is sealed at a time."""
+    output_bytes: int = 0
+    """Of a hash or MAC that a suite declares."""
     secret_bytes: int = 0
     """What a KEM, HKDF or Argon2 yields."""
     public_key_bytes: int = 0
@@ -65,6 +70,11 @@ class Algorithm:
     def possible_operations(self) -> list[str]:
         usual = self.operations
         return [*usual, "round-trip"] if "decrypt" in usual else usual
+
+    @property
+    def user_of_its_keys(self) -> "Algorithm":
+        """The algorithm that tries out a key which this one generated."""
+        return self if self.tried_with == self.name else ALGORITHMS[self.tried_with]
 
     @property
     def has_message(self) -> bool:
@@ -174,8 +184,14 @@ class Spellings:
     """Finds a name whatever its case, spaces and hyphens."""
 
     def __init__(
-        self, noun: str, aliases: Mapping[str, tuple[str, ...]], advised: Collection[str] = ()
+        self,
+        noun: str,
+        aliases: Mapping[str, tuple[str, ...]],
+        advised: Collection[str] = (),
+        section: str = "",
     ) -> None:
+        """`section` is the part of a suite that can add a name."""
+        self._otherwise = f" A suite can add one under {section}." if section else ""
         self._noun = noun
         self._plural = re.sub("y$", "ie", noun) + "s"
         self._advised = advised
@@ -198,7 +214,7 @@ class Spellings:
             hint = f"Choose from {', '.join(known)}."
         else:
             hint = f"`cipherclock list {self._plural}` lists them all."
-        raise ValueError(f'unknown {self._noun} "{text:.80}". {hint}')
+        raise ValueError(f'unknown {self._noun} "{text:.80}". {hint}{self._otherwise}')
 
     def _near(self, word: str) -> list[str]:
         """Part of a name is most like its shortest ending, which is seldom the one meant: md5."""
@@ -226,18 +242,23 @@ _OPERATION_ALIASES = {
     "hash": ("digest",),
     "keygen": ("key-generation",),
 }
-algorithms = Spellings(
-    "algorithm",
-    {name: each.aliases for name, each in ALGORITHMS.items()},
-    {name for name, each in ALGORITHMS.items() if each.safe},
-)
+
+
+@cache
+def algorithms_with(*own: str) -> Spellings:
+    aliases = {name: each.aliases for name, each in ALGORITHMS.items()} | dict.fromkeys(own, ())
+    safe = {name for name, each in ALGORITHMS.items() if each.safe}
+    return Spellings("algorithm", aliases, safe, "own_algorithms")
+
+
+algorithms = algorithms_with()
 libraries = Spellings("library", {name: each.aliases for name, each in LIBRARIES.items()})
 operations = Spellings(
     "operation",
     {
         name: _OPERATION_ALIASES.get(name, ())
-        for each in ALGORITHMS.values()
-        for name in each.possible_operations
+        for names in (*_CATALOGUE["families"].values(), ["keygen", "round-trip"])
+        for name in names
     },
 )
 

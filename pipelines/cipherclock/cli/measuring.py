@@ -68,10 +68,13 @@ def devices(
 def skeleton(
     name: Annotated[str, typer.Argument(help="What to call your library.")],
     java: Annotated[bool, typer.Option("--java", help="In Java, instead of C.")] = False,
+    rust: Annotated[bool, typer.Option("--rust", help="As a Rust crate.")] = False,
 ) -> None:
     """Write a working adapter in libs/NAME, and the suite NAME.yaml that measures it."""
     [name] = options.parsed("NAME", own_libraries.new_name, [name.lower()])
-    adapter, suite = skeletons.write(name, java, Path())
+    if java and rust:
+        raise InputError("--rust", "it does not go with --java", "Leave one of them out.")
+    adapter, suite = skeletons.write(name, "java" if java else "rust" if rust else "c", Path())
     say(f"Wrote {adapter} and {suite}. Try `cipherclock run --suite {suite}`, then edit both.")
 
 

@@ -105,7 +105,7 @@ def narrowed(
     chosen = suite.narrow(
         whole,
         libraries_of(whole, "--library", libraries),
-        _algorithms(algorithms),
+        _algorithms(algorithms, *whole.own_algorithms),
         parsed("--operation", catalogue.operations.require, operations),
         parsed("--size", sizes.parse_message, sizes_text),
     )
@@ -122,8 +122,8 @@ def libraries_of(whole: Suite, option: str, texts: list[str] | None) -> list[str
     return parsed(option, lambda text: own_libraries.require(text, whole.own_libraries), texts)
 
 
-def _algorithms(texts: list[str] | None) -> list[str]:
-    return parsed("--algorithm", catalogue.algorithms.require, texts)
+def _algorithms(texts: list[str] | None, *own: str) -> list[str]:
+    return parsed("--algorithm", catalogue.algorithms_with(*own).require, texts)
 
 
 def payload(compiler: Compiler, prebuilt: Path | None) -> Payload:

@@ -41,7 +41,7 @@ def _refuse_what_it_would_ignore(suite: Suite, terms: Terms) -> None:
     has_java = any(suite.known_libraries[name].is_java for name in terms[:2])
     for group in suite.groups():
         place = f"the suite's group with {', '.join(group.algorithms):.80}"
-        if group.experiment:
+        if group.experiment and group.experiment not in gate.HELD:
             cause = f"the gate cannot judge the experiment {group.experiment}"
             remedy = "Remove the group, or leave it out with --algorithm or --operation."
             raise InputError(place, cause, remedy)

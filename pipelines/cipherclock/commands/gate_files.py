@@ -14,8 +14,8 @@ from cipherclock.measure.gate import ACCEPTED
 from cipherstats.comparisons import gate
 from cipherstats.core import labels
 
-_NUMBERS = [*gate.RATIO, *gate.TIMES, *gate.COUNTS, "set_aside"]
-_COLUMNS = [*gate.COMPARISON, *_NUMBERS, "verdict", "reason"]
+_NUMBERS = [*gate.RATIO, *gate.TIMES, *gate.BYTES, *gate.COUNTS, "set_aside"]
+_COLUMNS = [*gate.COMPARISON, "measure", *_NUMBERS, "verdict", "reason"]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#!]")
 
 
@@ -87,20 +87,19 @@ def _markdown(verdict: Verdict) -> str:
     remark = " Both sides have the same content, so no change was tested." * verdict.are_identical
     lines = [
         f"**{'Passed' if verdict.passed else 'Not passed'}:** {candidate} against {baseline} on "
-        f"{_text(labels.device(records[0]))}, allowing {100 * verdict.terms.within:g}% more time. "
+        f"{_text(labels.device(records[0]))}, allowing {100 * verdict.terms.within:g}% more. "
         f"Cases: {verdict.counts}{neither}.{remark}\n",
         "| Case | Before | After | Change | Interval | Rounds | Slow paths covered | Verdict |",
         "|---|--:|--:|--:|--:|--:|---|---|",
     ]
     for row in records:
         change, low, high = (_percent(row[name]) for name in gate.RATIO)
-        rounds = rarest = ""
-        if change:
+        rounds, rarest = str(row["rounds"]) if change else "", ""
+        if row["measure"] == gate.MEAN_TIME:
             rounds = f"{row['rounds']} short, {row['long_rounds']} long"
             rarest = f"1 call in {row['rarest_call']:,}; 1 launch in {row['rarest_launch']}"
-        times = (labels.quantity(row, name) for name in gate.TIMES)
-        numbers = (*times, change, low and f"{low} to {high}", rounds, rarest)
-        lines.append(f"| {' | '.join((_text(labels.case(row)), *numbers, _text(_outcome(row))))} |")
+        numbers = (*_amounts(row), change, low and f"{low} to {high}", rounds, rarest)
+        lines.append(f"| {' | '.join((_text(_name(row)), *numbers, _text(_outcome(row))))} |")
     return "\n".join(lines)
 
 
@@ -117,9 +116,9 @@ def _junit(verdict: Verdict) -> str:
             fact = {"name": f"{role}.{field}", "value": labels.printable(value)}
             ElementTree.SubElement(properties, "property", fact)
     for row in verdict.rows.to_dict("records"):
-        test = ElementTree.SubElement(suite, "testcase", name=labels.case(row), classname=name)
+        test = ElementTree.SubElement(suite, "testcase", name=_name(row), classname=name)
         change, low, high = (_percent(row[each]) for each in gate.RATIO)
-        before, after = (labels.quantity(row, each) for each in gate.TIMES)
+        before, after = _amounts(row)
         times = f". From {before} to {after}: {change}" * bool(change)
         said = labels.printable(_outcome(row) + times + f" ({low} to {high})" * bool(low))
         if row["verdict"] not in ACCEPTED:
@@ -132,18 +131,36 @@ def _junit(verdict: Verdict) -> str:
 
 def _bencher(verdict: Verdict) -> str:
     """The Bencher Metric Format. Names leave the library out, so that a history spans branches."""
-    timed = verdict.rows[verdict.rows["verdict"].isin([gate.PASSED, gate.SLOWER, gate.UNDECIDED])]
+    judged = [gate.PASSED, gate.SLOWER, gate.LARGER, gate.UNDECIDED]
+    timed = verdict.rows[verdict.rows["verdict"].isin(judged)]
     ends = dict(zip(("value", "lower_value", "upper_value"), gate.RATIO, strict=True))
     benchmarks = {
-        labels.case(row): {
-            "latency": {"value": row["candidate_ns"]},
-            "time-ratio": {
+        _name(row): {
+            "bytes" if _is_size(row) else "latency": {"value": row[_columns(row)[1]]},
+            "size-ratio" if _is_size(row) else "time-ratio": {
                 key: row[name] for key, name in ends.items() if math.isfinite(row[name])
             },
         }
         for row in timed.dropna(subset="ratio").to_dict("records")
     }
     return json.dumps(benchmarks, indent=1)
+
+
+def _name(row: labels.Row) -> str:
+    """An experiment's variant ends with its name, which for one does not say what is held."""
+    return labels.case(row).replace("single calls", "99th percentile")
+
+
+def _is_size(row: labels.Row) -> bool:
+    return not math.isnan(row["baseline_bytes"])
+
+
+def _columns(row: labels.Row) -> list[str]:
+    return gate.BYTES if _is_size(row) else gate.TIMES
+
+
+def _amounts(row: labels.Row) -> list[str]:
+    return [labels.quantity(row, name) for name in _columns(row)]
 
 
 def _outcome(row: labels.Row) -> str:

@@ -14,7 +14,7 @@ from cipherclock.common.console import say, show_table
 from cipherclock.common.errors import InputError
 from cipherclock.results import passwords, recommend, wording
 from cipherclock.results.failures import Failures
-from cipherclock.results.needs import Needs
+from cipherclock.results.needs import Needs, licences
 from cipherclock.results.wording import Advice
 from cipherclock.tidy import inputs, tidy
 from cipherstats import Results, audit, launch_medians
@@ -57,6 +57,7 @@ class _Results(NamedTuple):
     costs: pd.DataFrame
     failures: Failures
     jni: pd.DataFrame
+    licences: dict[str, str]
 
 
 def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bool) -> None:
@@ -84,7 +85,8 @@ def answer(paths: list[Path], mapping: Path | None, asked: Question, as_json: bo
 
 
 def _by_time(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:
-    safe = recommend.safe(audit.trusted(_on_device(found.launches, asked.device), found.findings))
+    launches = audit.trusted(_on_device(found.launches, asked.device), found.findings)
+    safe = recommend.safe(launches, found.licences)
     if safe.empty:
         cause = "they hold no safe algorithm whose timing passes the audit"
         remedy = "Measure some, as with `cipherclock run --algorithm aes-256-gcm`."
@@ -121,7 +123,7 @@ def _with_costs_chosen(launches: pd.DataFrame, asked: Question) -> pd.DataFrame:
 
 
 def _by_energy(found: _Results, asked: Question) -> tuple[pd.DataFrame, list[Advice]]:
-    estimates = recommend.safe(energy.estimates(found.windows))
+    estimates = recommend.safe(energy.estimates(found.windows), found.licences)
     if not (estimates["outcome"] == "resolved").any():
         cause = "the results resolve the energy of no safe algorithm"
         raise InputError("--by-energy", cause, "Run the suite energy on a phone.")
@@ -190,6 +192,7 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
             costs,
             failures,
             results.jni,
+            licences(loaded.cases),
         )
     try:
         tables = parquet.Folder(tidy.FOLDER)
@@ -207,6 +210,7 @@ def _load(paths: list[Path], mapping: Path | None, with_published: bool) -> _Res
             tables.read("app_costs"),
             Failures(tables.read("cases", Failures.COLUMNS)),
             results.jni,
+            licences(tables.read("cases", ["library", "build"])),
         )
     except (FileNotFoundError, ValueError):
         remedy = "Run `dvc repro` in a study folder, or name results: cipherclock recommend PATH."

@@ -1,10 +1,13 @@
 """A working adapter and its suite, from which to measure a library of one's own."""
 
 from pathlib import Path
+from typing import Literal
 
 from cipherclock.common import files, outputs, resources
 
+Language = Literal["c", "java", "rust"]
 _SKELETONS = resources.PAYLOAD_SOURCES / "skeletons"
+_ADAPTERS = {"c": "adapter.c", "java": "OwnAdapter.java", "rust": "src/lib.rs"}
 _SUITE = """own_libraries:
   {name}: {{{entry}}}
 libraries: [{name}, {built_in}]
@@ -12,15 +15,30 @@ cases:
   - algorithms: sha-256
     sizes: [64, 1KiB, 16KiB]
 """
+# Its name differs from that of a crate which it is named after, and depends on.
+_MANIFEST = """[package]
+name = "{name}-adapter"
+version = "0.1.0"
+edition = "2021"
+
+[dependencies]
+sha2 = "0.10"
+"""
 
 
-def write(name: str, in_java: bool, folder: Path) -> tuple[Path, Path]:
+def write(name: str, language: Language, folder: Path) -> tuple[Path, Path]:
     """The paths of the adapter and of the suite."""
-    source = _SKELETONS / ("OwnAdapter.java" if in_java else "adapter.c")
-    adapter, suite = Path("libs", name, source.name), folder / f"{name}.yaml"
-    outputs.require_absent([folder / adapter, suite])
-    entry = f"adapter: {adapter}" if in_java else f"sources: {adapter.parent}"
-    built_in = "platform" if in_java else "openssl"
-    files.write_atomically(folder / adapter, source.read_bytes())
-    files.write_atomically(suite, _SUITE.format(name=name, entry=entry, built_in=built_in).encode())
-    return folder / adapter, suite
+    own = Path("libs", name)
+    adapter, suite = own / _ADAPTERS[language], Path(f"{name}.yaml")
+    entry = {"c": f"sources: {own}", "java": f"adapter: {adapter}", "rust": f"cargo: {own}"}
+    built_in = "platform" if language == "java" else "openssl"
+    texts = {
+        adapter: (_SKELETONS / adapter.name).read_text("utf-8"),
+        suite: _SUITE.format(name=name, entry=entry[language], built_in=built_in),
+    }
+    if language == "rust":
+        texts[own / "Cargo.toml"] = _MANIFEST.format(name=name)
+    outputs.require_absent([folder / path for path in texts])
+    for path, text in texts.items():
+        files.write_atomically(folder / path, text.encode())
+    return folder / adapter, folder / suite

@@ -5,7 +5,7 @@ It walks PyYAML's nodes. ruamel.yaml's loader with line numbers reads the serial
 
 import difflib
 import typing
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -38,6 +38,23 @@ Several = Annotated[
     pydantic.BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
 ]
 """A list, or one value written without brackets."""
+
+
+def _existing(noun: str, exists: Callable[[Path], bool]) -> pydantic.AfterValidator:
+    def check(path: Path, info: pydantic.ValidationInfo) -> Path:
+        folder: Path = (info.context or {}).get("folder", Path())
+        if not exists(path := folder / path.expanduser()):
+            raise ValueError(
+                f'there is no {noun} "{path}". Give its path from the suite\'s folder.'
+            )
+        return path
+
+    return pydantic.AfterValidator(check)
+
+
+NamedFile = Annotated[Path, _existing("file", Path.is_file)]
+NamedFolder = Annotated[Path, _existing("folder", Path.is_dir)]
+"""Their paths start at the `folder` that `Document.to` is given."""
 
 
 class Settings(pydantic.BaseModel):

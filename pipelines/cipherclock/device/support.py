@@ -7,6 +7,7 @@ import subprocess
 from collections import defaultdict
 
 from cipherclock.build.payload import Payload
+from cipherclock.build.programs import start_command
 from cipherclock.common.abi import host_abi
 from cipherclock.common.errors import CipherclockError
 from cipherclock.device.job import launch_line, steps
@@ -27,7 +28,7 @@ def on_host(plan: list[Planned], programs: Payload) -> list[Planned]:
     for (library, route, _), group in groups.items():
         program = programs.program(host_abi(), library, route, group[0].own)
         paths = [str(each.path) for each in program.files]
-        reasons |= zip(group, _ask(library, steps.command(route, paths), group), strict=True)
+        reasons |= zip(group, _ask(library, start_command(route, paths), group), strict=True)
     return [
         dataclasses.replace(each, unsupported=reasons.get(each, each.unsupported)) for each in plan
     ]

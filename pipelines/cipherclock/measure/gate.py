@@ -74,14 +74,15 @@ def until_decided(campaign: Campaign, terms: gate.Terms, target: Target) -> pd.D
         loaded = tidy.load([log.path])
         found = audit.findings(loaded.samples)
         excluded = found[found["effect"] == EXCLUDED]
-        table = gate.judge(loaded.samples, loaded.cases, excluded, terms, first)
+        costs = loaded.experiments["app_costs"]
+        table = gate.judge(loaded.samples, loaded.cases, excluded, terms, first, costs)
         if not table["verdict"].isin([*ACCEPTED, gate.UNDECIDED]).all():
             return table
         needs = table.set_index(_CASE)["needs"]
         need_short, need_long = (
             set(needs.index[needs == each]) for each in (gate.SHORT, gate.LONG)
         )
-        if not long:
+        if need_long and not long:
             paces = _paces(loaded.samples, terms.baseline, need_long)
             long = dict(_long_launches(short, paces, share_s))
             due = dict.fromkeys(long, range(1, _LONG_ROUNDS + 1))

@@ -131,7 +131,8 @@ def failed_checks(results: Sequence[Result], keys: Collection[Key]) -> list[Resu
     """These cases' failed output checks in rounds, protocols or seeds that are no longer asked."""
 
     def code(key: Key) -> Hashable:
-        return key.series, key.program_sha256, key.setting.system_id, key.size_bytes
+        answers = protocol.answers_in(key.protocol_id)
+        return key.series, key.program_sha256, key.setting.system_id, key.size_bytes, answers
 
     asked = set(map(code, keys))
     failed = (each for each in results if each.failed_output_check)

@@ -61,8 +61,9 @@ def _merged(groups: list[Group], suite: Suite, device: Device | None) -> list[Pl
     # Groups may overlap; a series is still launched once per round.
     wanted: dict[Series, tuple[set[int], Timing, Variant]] = {}
     brief, known = set(), suite.known_libraries
+    algorithms = suite.known_algorithms
     for group in groups:
-        for series, variant in _series(group, known, device):
+        for series, variant in _series(group, known, algorithms, device):
             timing = _timing(series, variant, group)
             if series in wanted:
                 series = _apart(series, timing, wanted[series][1])
@@ -77,18 +78,30 @@ def _merged(groups: list[Group], suite: Suite, device: Device | None) -> list[Pl
                     f"two groups give {series.algorithm} different folders or files under one name",
                     "List the files in one group, and give each folder its own name.",
                 )
-            sizes_wanted.update(_sizes_bytes(series, variant, group))
+            sizes_wanted.update(_sizes_bytes(series, variant, group, algorithms[series.algorithm]))
     plan = []
     for series, (sizes_wanted, timing, variant) in wanted.items():
         by_reason: dict[str, list[int]] = {}
-        algorithm = catalogue.ALGORITHMS[series.algorithm]
+        algorithm, declared = algorithms[series.algorithm], suite.declared.get(series.algorithm)
         reason = _device_obstacle(series, known[series.library], device)
+        if declared:
+            own = suite.own_libraries.get(series.library)
+            reason = declared.obstacle(series.library, own, variant) or reason
         reason = reason or _series_obstacle(series, variant, algorithm)
         for size_bytes in sorted(sizes_wanted):
             found = reason or _size_obstacle(algorithm, size_bytes)
+            found = found or (declared.size_obstacle(size_bytes) if declared else "")
             by_reason.setdefault(found, []).append(size_bytes)
         plan += [
-            Planned(series, tuple(each), timing, why, variant, is_brief=series in brief)
+            Planned(
+                series,
+                tuple(each),
+                timing,
+                why,
+                variant,
+                is_brief=series in brief,
+                declared=declared,
+            )
             for why, each in by_reason.items()
         ]
     return plan
@@ -106,13 +119,16 @@ def _apart(series: Series, timing: Timing, first: Timing) -> Series:
 
 
 def _series(
-    group: Group, known: Mapping[str, catalogue.Library], device: Device | None
+    group: Group,
+    known: Mapping[str, catalogue.Library],
+    algorithms: Mapping[str, Algorithm],
+    device: Device | None,
 ) -> Iterator[tuple[Series, Variant]]:
     each_cluster = [cluster.core for cluster in device.clusters] if device else ["each"]
     cores = [name for core in group.cores for name in (each_cluster if core == "each" else [core])]
     libraries = group.libraries or known
     for library, name, scope in itertools.product(libraries, group.algorithms, group.scopes):
-        algorithm = catalogue.ALGORITHMS[name]
+        algorithm = algorithms[name]
         if not (operations := group.operations_of(algorithm)):
             continue
         for core, operation, route, hardware, variant in itertools.product(
@@ -152,8 +168,7 @@ def _timing(series: Series, variant: Variant, group: Group) -> Timing:
     return timing.model_copy(update=usual | stated | {"calls": 1})
 
 
-def _sizes_bytes(series: Series, variant: Variant, group: Group) -> list[int]:
-    algorithm = catalogue.ALGORITHMS[series.algorithm]
+def _sizes_bytes(series: Series, variant: Variant, group: Group, algorithm: Algorithm) -> list[int]:
     if not algorithm.has_message or series.operation == "keygen":
         return [0]
     if variant.files:
@@ -202,10 +217,9 @@ def _size_obstacle(algorithm: Algorithm, size_bytes: int) -> str:
     if algorithm.max_bytes is not None and size_bytes > algorithm.max_bytes:
         return f"{algorithm.name} takes at most {sizes.show(algorithm.max_bytes)}"
     if algorithm.padding == "none" and size_bytes % algorithm.block_bytes:
-        return (
-            f"{algorithm.name} takes only multiples of {algorithm.block_bytes} bytes; "
-            f"{algorithm.name}-pkcs5 takes any size"
-        )
+        padded = f"{algorithm.name}-pkcs5"
+        other = f"; {padded} takes any size" * (padded in catalogue.ALGORITHMS)
+        return f"{algorithm.name} takes only multiples of {algorithm.block_bytes} bytes{other}"
     return ""
 
 

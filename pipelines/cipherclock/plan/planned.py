@@ -11,6 +11,7 @@ from cipherclock.build.own.library import OwnLibrary
 from cipherclock.catalogue import Algorithm
 from cipherclock.catalogue.variant import Variant
 from cipherclock.common.yaml_file import Settings
+from cipherclock.plan.own_algorithms import OwnAlgorithm
 from cipherclock.plan.timing import Timing
 from cipherclock.raw.schema import Route, Series
 
@@ -120,9 +121,13 @@ class Planned:
     """Whether its launches are so short that it gets more of them."""
     own: OwnLibrary | None = field(default=None, compare=False)
     """What its library is built from, unless that is built in."""
+    declared: OwnAlgorithm | None = None
+    """Its algorithm, unless that is in the catalogue."""
 
     @property
     def algorithm(self) -> Algorithm:
+        if self.declared and not self.work:
+            return self.declared.traits
         named, costs = self.work or catalogue.ALGORITHMS[self.series.algorithm], self.variant.argon2
         return replace(named, **costs._asdict()) if costs else named
 

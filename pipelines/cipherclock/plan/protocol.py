@@ -41,4 +41,17 @@ def id_of(planned: Planned) -> str:
     }
     if planned.jvm_options:
         fields["jvm_options"] = planned.jvm_options
-    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
+    if planned.own and planned.own.licence:
+        # Advice takes it from the runs.
+        fields["licence"] = planned.own.licence
+    own = _digest(json.dumps(fields, sort_keys=True))
+    return f"{own}-{_digest(planned.declared.definition)}" if planned.declared else own
+
+
+def answers_in(protocol_id: str) -> str:
+    """What of it stands for the answers of a suite's own algorithm, which may have been wrong."""
+    return protocol_id.partition("-")[2]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

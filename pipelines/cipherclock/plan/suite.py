@@ -6,17 +6,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from cipherclock import catalogue
 from cipherclock.catalogue.argon2 import Costs
 from cipherclock.common import sizes
 from cipherclock.common.errors import InputError
 from cipherclock.common.yaml_file import Settings, Several
+from cipherclock.plan import own_algorithms as declarations
 from cipherclock.plan.experiments import Experiments
 from cipherclock.plan.own_libraries import LibraryName, Section
 from cipherclock.plan.timing import Timings
@@ -65,14 +66,14 @@ def _core(text: str) -> str:
     return text.lower()
 
 
-def _matching_algorithms(value: object) -> list[object]:
+def _matching_algorithms(value: object, info: ValidationInfo) -> list[object]:
     """Expands `all`, and patterns such as `aes-*-gcm`."""
     names: list[object] = []
     for each in value if isinstance(value, list) else [value]:
         pattern = "*" if each == "all" else str(each).lower()
         if "*" not in pattern:
             names.append(each)
-        elif found := _matches(pattern):
+        elif found := _matches(pattern, tuple(_own(info))):
             names += found
         else:
             raise ValueError(
@@ -83,12 +84,23 @@ def _matching_algorithms(value: object) -> list[object]:
     return names
 
 
+def _own(info: ValidationInfo) -> Mapping[str, catalogue.Algorithm]:
+    """The algorithms that the suite which is being read declares."""
+    own: Mapping[str, catalogue.Algorithm] = (info.context or {}).get("own_algorithms", {})
+    return own
+
+
+def _algorithm(text: str, info: ValidationInfo) -> str:
+    return catalogue.algorithms_with(*_own(info)).require(text)
+
+
 @cache
-def _matches(pattern: str) -> list[str]:
-    return fnmatch.filter(catalogue.ALGORITHMS, pattern) if len(pattern) <= _LONGEST_PATTERN else []
+def _matches(pattern: str, own: tuple[str, ...]) -> list[str]:
+    names = [*catalogue.ALGORITHMS, *own]
+    return fnmatch.filter(names, pattern) if len(pattern) <= _LONGEST_PATTERN else []
 
 
-def _few_enough(groups: object) -> object:
+def _few_enough(groups: object, info: ValidationInfo) -> object:
     """Each algorithm of a group is a case at least, and checking them all would take long."""
     if not isinstance(groups, list):
         return groups
@@ -99,7 +111,7 @@ def _few_enough(groups: object) -> object:
     for group in groups:
         # The group's own check reports a bad pattern, with its line.
         try:
-            count += len(_matching_algorithms(group["algorithms"]))
+            count += len(_matching_algorithms(group["algorithms"], info))
         except (ValueError, TypeError, KeyError):
             break
         _refuse_more_than_max_cases(count)
@@ -132,7 +144,7 @@ def _lower(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
-Algorithm = Annotated[str, AfterValidator(catalogue.algorithms.require)]
+Algorithm = Annotated[str, AfterValidator(_algorithm)]
 Operation = Annotated[str, AfterValidator(catalogue.operations.require)]
 Size = Annotated[int, BeforeValidator(lambda value: sizes.parse_message(str(value)))]
 Core = Annotated[str, AfterValidator(_core)]
@@ -205,16 +217,19 @@ class Group(Choices):
         min_length=1
     )
 
-    @property
-    def offered(self) -> set[str]:
-        chosen = (catalogue.ALGORITHMS[name] for name in self.algorithms)
+    def offered(self, known: Mapping[str, catalogue.Algorithm]) -> set[str]:
+        chosen = (known[name] for name in self.algorithms)
         return {operation for each in chosen for operation in each.possible_operations}
 
     def operations_of(self, algorithm: catalogue.Algorithm) -> list[str]:
         named = [each for each in algorithm.possible_operations if each in self.operations]
         return named if self.operations else algorithm.operations
 
-    def count_cases(self, known: Mapping[str, catalogue.Library] = catalogue.LIBRARIES) -> int:
+    def count_cases(
+        self,
+        known: Mapping[str, catalogue.Library] = catalogue.LIBRARIES,
+        algorithms: Mapping[str, catalogue.Algorithm] = catalogue.ALGORITHMS,
+    ) -> int:
         """By multiplying, since listing them could take all memory. Some may prove unsupported."""
         libraries = [known[name] for name in self.libraries or known]
         programs = sum(len(self.android_routes) if each.is_java else 1 for each in libraries)
@@ -223,7 +238,7 @@ class Group(Choices):
         on_files = in_files * len(self.storage) * len(self.buffers)
         count = 0
         for name, times in Counter(self.algorithms).items():
-            algorithm = catalogue.ALGORITHMS[name]
+            algorithm = algorithms[name]
             usual = len(USUAL_SIZES_BYTES) if algorithm.is_bulk else 1
             sizes = (len(self.sizes) or usual) if algorithm.has_message else 1
             messages = (len(self.scopes) - in_files) * sizes
@@ -236,8 +251,8 @@ class Group(Choices):
         return count * programs * cores * settings
 
     @model_validator(mode="after")
-    def _has_cases(self) -> Self:
-        offered = self.offered
+    def _has_cases(self, info: ValidationInfo) -> Self:
+        offered = self.offered({**catalogue.ALGORITHMS, **_own(info)})
         if self.operations and not offered & set(self.operations):
             raise ValueError(
                 f"{', '.join(self.algorithms):.200} cannot {' or '.join(self.operations):.200}. "
@@ -259,12 +274,25 @@ class Suite(Choices):
     cool_down: CoolDown = CoolDown()
     fixed_performance: bool = False
     own_libraries: Section = {}
+    own_algorithms: declarations.Section = {}
     cases: Annotated[Several[Group], BeforeValidator(_few_enough)] = Field(default=[], min_length=1)
 
     @property
     def known_libraries(self) -> dict[str, catalogue.Library]:
         own = {name: each.traits for name, each in self.own_libraries.items()}
         return catalogue.LIBRARIES | own
+
+    @property
+    def known_algorithms(self) -> dict[str, catalogue.Algorithm]:
+        return catalogue.ALGORITHMS | declarations.traits(self.own_algorithms)
+
+    @cached_property
+    def declared(self) -> dict[str, declarations.OwnAlgorithm]:
+        """Its own algorithms, with their sources of answers."""
+        return {
+            name: declarations.resolve(name, each, self.own_libraries)
+            for name, each in self.own_algorithms.items()
+        }
 
     def with_rounds(self, stated: int | None) -> "Suite":
         """Rounds that are stated from outside the suite are exact."""
@@ -281,19 +309,16 @@ class Suite(Choices):
 
     def count_cases(self) -> int:
         """Refuses a suite that has too many to plan. A case that two groups have counts twice."""
-        count, known = 0, self.known_libraries
+        count, known = 0, (self.known_libraries, self.known_algorithms)
         for group in self.groups():
-            if (count := count + group.count_cases(known)) > MAX_CASES:
+            if (count := count + group.count_cases(*known)) > MAX_CASES:
                 cause = f"it has {count:,} cases or more, and the limit is {MAX_CASES:,}"
                 raise InputError("the suite", cause, _SMALLER)
         return count
 
     def between(self, *libraries: str) -> "Suite":
-        """Its ordinary cases for just these libraries."""
-        cases = [
-            group if group.experiment else group.model_copy(update={"libraries": list(libraries)})
-            for group in self.groups()
-        ]
+        """Its cases for just these libraries."""
+        cases = [each.model_copy(update={"libraries": list(libraries)}) for each in self.groups()]
         return self.model_copy(update={"cases": cases, "precision": None})
 
     def groups(self) -> list[Group]:
@@ -322,7 +347,7 @@ def narrow(
             "algorithms": _common(group.algorithms, algorithms),
         }
         if operations:
-            left = group.model_copy(update=update).offered
+            left = group.model_copy(update=update).offered(suite.known_algorithms)
             update["operations"] = _common(group.operations or sorted(left), operations)
         if all(update.values()):
             kept.append(

@@ -1,7 +1,7 @@
 """Finds and reads a suite's file, and those that it extends."""
 
 import difflib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from cipherclock import catalogue
 from cipherclock.common import files, resources
 from cipherclock.common.errors import InputError
 from cipherclock.common.yaml_file import Document, Settings
+from cipherclock.plan import own_algorithms as declarations
 from cipherclock.plan.own_libraries import Section
 from cipherclock.plan.suite import Choices, Group, Suite
 from cipherclock.raw.schema import Scope
@@ -33,6 +34,7 @@ class _Head(Settings):
 
     extends: str = ""
     own_libraries: Section = {}
+    own_algorithms: declarations.Section = {}
 
 
 def locate(name: str) -> Path:
@@ -63,12 +65,15 @@ def _load(path: Path, children: tuple[Path, ...]) -> Suite:
     parent = _parent(head, path)
     inherited = _load(parent, (*children, path.resolve())) if parent else Suite()
     libraries = inherited.own_libraries | head.own_libraries
-    suite = _anchor_files(document.to(Suite, folder=path.parent, own_libraries=libraries), path)
+    algorithms = inherited.own_algorithms | head.own_algorithms
+    names = {"own_libraries": libraries, "own_algorithms": declarations.traits(algorithms)}
+    suite = _anchor_files(document.to(Suite, folder=path.parent, **names), path)
     if suite.cases:
         suite = suite.model_copy(update={"cases": [_anchor_files(g, path) for g in suite.cases]})
     own = {name: getattr(suite, name) for name in suite.model_fields_set}
-    merged = {"own_libraries": libraries, "protocol": suite.protocol.over(inherited.protocol)}
-    suite = inherited.model_copy(update=own | merged)
+    merged = {"own_libraries": libraries, "own_algorithms": algorithms}
+    protocol = suite.protocol.over(inherited.protocol)
+    suite = inherited.model_copy(update={**own, **merged, "protocol": protocol})
     if not suite.cases:
         raise InputError(f"{path}:1", '"cases" is missing', "Add it.")
     if "budget_s" in suite.model_fields_set and not suite.precision:
@@ -77,9 +82,11 @@ def _load(path: Path, children: tuple[Path, ...]) -> Suite:
         )
     for group in suite.groups():
         _refuse_idle_settings(group, path)
-    for group in suite.cases:
-        _refuse_foreign_settings(group.model_fields_set, group.algorithms, path)
-    _refuse_foreign_settings(own, [name for each in suite.cases for name in each.algorithms], path)
+    known = suite.known_algorithms
+    chosen = [{name: known[name] for name in group.algorithms} for group in suite.cases]
+    for group, of_group in zip(suite.cases, chosen, strict=True):
+        _refuse_foreign_settings(group.model_fields_set, of_group, path)
+    _refuse_foreign_settings(own, {name: known[name] for each in chosen for name in each}, path)
     return suite
 
 
@@ -124,9 +131,11 @@ def _refuse_idle_settings(group: Group, path: Path) -> None:
         )
 
 
-def _refuse_foreign_settings(stated: Collection[str], names: list[str], path: Path) -> None:
+def _refuse_foreign_settings(
+    stated: Collection[str], names: Mapping[str, catalogue.Algorithm], path: Path
+) -> None:
     for setting, (owners, has_it) in _OF_SOME_ALGORITHMS.items():
-        if setting in stated and not any(has_it(catalogue.ALGORITHMS[name]) for name in names):
+        if setting in stated and not any(map(has_it, names.values())):
             cause = f'"{setting}" is a setting of {owners}, and not of {", ".join(names):.200}'
             remedy = "Write `argon2: {passes: 3}`." if "argon2id" in names else "Remove it."
             raise InputError(path, cause, remedy)

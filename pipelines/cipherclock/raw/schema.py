@@ -135,6 +135,8 @@ class Launch(Record):
     cpuset: str = ""
     added: bool = False
     """Whether its round was added to reach the suite's `precision`."""
+    definition: str = ""
+    """Of an algorithm that the suite declares: its lengths, and the source of its answers."""
     code_bytes: Count | None = None
     code_basis: str = ""
     """Of the experiment `code-size`: what its algorithm adds to an app, and how that was found."""

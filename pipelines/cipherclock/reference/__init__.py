@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from cipherclock.catalogue import ALGORITHMS, Algorithm
+from cipherclock.catalogue import Algorithm
 from cipherclock.catalogue.variant import Variant
-from cipherclock.reference import data, hashes, keys, public_key, symmetric
-from cipherclock.reference.data import OutputCheck, Request
+from cipherclock.reference import data, hashes, keys, own, public_key, symmetric
+from cipherclock.reference.data import Answers, OutputCheck, Request
 
-_KEYLESS = ("crossing", "hash")
+_KEYLESS = ("crossing", "hash", "workload")
 _TRIAL_BYTES = 32
 _PLAIN = Variant()
 # So that a call with no message still has an answer that only the challenge gives.
@@ -27,6 +27,7 @@ def output_check(
     *,
     sets_up: bool = False,
     picks_nonce: bool = False,
+    answers: Answers | None = None,
 ) -> OutputCheck:
     """The inputs of one case, and what its output must be.
 
@@ -35,12 +36,22 @@ def output_check(
     rekeys = sets_up and not variant.new_key and algorithm.family not in _KEYLESS
     # Its key is each call's input, so one that was parsed in the set-up must be the wrong one.
     rekeys |= operation == "encapsulate"
-    request = Request(algorithm, operation, size_bytes, seed, variant, rekeys, picks_nonce)
-    if operation == "keygen":
-        return _check_keygen(request)
+    request = Request(algorithm, operation, size_bytes, seed, variant, rekeys, picks_nonce, answers)
+    found = _check_keygen(request) if operation == "keygen" else _check_use(request, sets_up)
+    sources, words = own.source_words(request)
+    checks = filter(None, [*str(found.launch["check"]).split("+"), *sources])
+    return OutputCheck({**found.launch, **words, "check": "+".join(checks)}, found.case)
+
+
+def _check_family(request: Request) -> OutputCheck:
+    return (_OWN_FAMILIES if request.answers else _FAMILIES)[request.algorithm.family](request)
+
+
+def _check_use(request: Request, sets_up: bool) -> OutputCheck:
+    algorithm, operation, variant = request.algorithm, request.operation, request.variant
     # A round trip's ciphertext is checked too, or doing nothing twice would pass.
     there = replace(request, operation=operation.replace("round-trip", "encrypt"))
-    found = _FAMILIES[algorithm.family](there)
+    found = _check_family(there)
     checks = str(found.launch["check"]).split("+")
     # RC4 has no nonce, so its key is for one message, as associated data is.
     is_rc4 = (algorithm.family, algorithm.primitive) == ("cipher", "rc4")
@@ -48,7 +59,7 @@ def output_check(
     wanted = {
         "round-trip": operation == "round-trip",
         "fresh": operation != "verify" and algorithm.family != "crossing",
-        "rekey": rekeys,
+        "rekey": request.rekeys,
         "varied": variant.new_key and _has_plain_key(algorithm),
         "per-message": not sets_up and (is_rc4 or variant.associated_bytes > 0),
         # Generating a key takes a time that varies by chance.
@@ -56,7 +67,8 @@ def output_check(
         "unpooled": variant.new_key or "nonce" in checks or "random" in checks,
     }
     checks += (name for name in wanted if wanted[name])
-    other = keys.other_parts(algorithm, found.launch) if rekeys else {}
+    lacks_other = request.rekeys and "other.private" not in found.launch
+    other = keys.other_parts(algorithm, found.launch) if lacks_other else {}
     return OutputCheck({**found.launch, **other, "check": "+".join(checks)}, found.case)
 
 
@@ -68,11 +80,10 @@ def _has_plain_key(algorithm: Algorithm) -> bool:
 
 def _check_keygen(request: Request) -> OutputCheck:
     """A generated key must work in an operation whose inverse has passed the host's vector."""
-    algorithm = ALGORITHMS[request.algorithm.tried_with]
+    algorithm = request.algorithm.user_of_its_keys
     trial = algorithm.operations[0]
-    variant, picks_nonce = Variant(new_key=True), request.picks_nonce
-    tried = Request(algorithm, trial, _TRIAL_BYTES, request.seed, variant, picks_nonce=picks_nonce)
-    host = _FAMILIES[algorithm.family](tried)
+    tried = replace(request, algorithm=algorithm, operation=trial, size_bytes=_TRIAL_BYTES)
+    host = _check_family(replace(tried, variant=Variant(new_key=True), rekeys=False))
     check = f"trial{'+varied' * _has_plain_key(algorithm)}+finished+unpooled"
     return OutputCheck(
         {**host.launch, "trial": trial, "inputs": "generated", "check": check},
@@ -101,4 +112,10 @@ _FAMILIES = {
     "password-cipher": symmetric.check,
     "public-encryption": public_key.check_encryption,
     "signature": public_key.check_signature,
+}
+_OWN_FAMILIES = {
+    **dict.fromkeys(["aead", "cipher"], symmetric.check),
+    **dict.fromkeys(["hash", "mac", "workload"], own.check_digest),
+    "kem": own.check_kem,
+    "signature": own.check_signature,
 }

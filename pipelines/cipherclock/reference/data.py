@@ -3,11 +3,13 @@
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from cipherclock.catalogue import Algorithm
 from cipherclock.catalogue.variant import Variant
+from cipherclock.reference.vectors import Vector
 
 CHALLENGE = 2
 """Inputs 0 and 1 fill the timed loop, and this one follows it."""
@@ -17,6 +19,20 @@ _STAMP_BYTES = 8
 _LETTERS = bytes(ord("a") + value % 26 for value in range(256))
 
 Words = Mapping[str, str | int | bytes]
+
+
+class Oracle(Protocol):
+    """Answers any input of an algorithm that a suite declares. See docs/own-code.md."""
+
+    check: ClassVar[str]
+
+    @property
+    def place(self) -> str: ...
+    def __call__(self, *arguments: bytes) -> list[bytes]: ...
+    def __hash__(self) -> int: ...
+
+
+Answers = Oracle | tuple[Vector, ...]
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,8 @@ class Request:
     """Input 0 has a key of its own, so that no set-up has the key of the one before."""
     picks_nonce: bool = False
     """The library's AEAD takes no nonce from its caller."""
+    answers: Answers | None = None
+    """For an algorithm that a suite declares."""
 
     @property
     def iterations(self) -> int:

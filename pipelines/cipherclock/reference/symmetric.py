@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from cipherclock.catalogue import Algorithm, known_answers
-from cipherclock.reference import ciphers, data
+from cipherclock.reference import ciphers, data, own
 from cipherclock.reference.data import OutputCheck, Request, Words
+from cipherclock.reference.vectors import Vector
 
 # Three segments of a stream, the last of them a part of one.
 _VECTOR_BYTES = 9001
@@ -22,6 +23,7 @@ def check(request: Request) -> OutputCheck:
         sealed_bytes += block_bytes - request.size_bytes % block_bytes
     checks, samples = _samples(request)
     is_foreseen = not known_answers.are_needed(algorithm) and not request.variant.new_key
+    is_foreseen &= not isinstance(request.answers, tuple)
     foreseen = _encrypt(request, request.nonce(), plaintext) if is_foreseen else b""
     if algorithm.padding == "iso10126":
         # Its last block is random.
@@ -91,6 +93,9 @@ def _associated(request: Request) -> bytes:
 
 def _encrypt(request: Request, nonce: bytes, plaintext: bytes) -> bytes:
     algorithm, key = request.algorithm, _secret(request.algorithm)
+    if request.answers and not isinstance(request.answers, tuple):
+        asked = Vector(0, key, b"", nonce, _associated(request), plaintext)
+        return own.ask(request.answers, algorithm, asked).output
     if algorithm.derivation:
         key, nonce = ciphers.derive(algorithm, key, nonce, request.iterations)
     return ciphers.encrypt(algorithm, key, nonce, plaintext, _associated(request))

@@ -1,6 +1,6 @@
 """What a user demands of a choice, and which of several equally fast ones is least trouble."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,24 @@ _LICENCES = {
     each.licence for name, each in catalogue.LIBRARIES.items() if name not in _OF_THE_SYSTEM
 }
 _PERMISSIVE = {each for each in _LICENCES if "GPL" not in each}
-LICENCES = catalogue.Spellings("licence", dict.fromkeys(sorted({*_LICENCES, "permissive"}), ()))
+_PERMISSIVE |= {
+    "0BSD",
+    "BSD-2-Clause",
+    "BSD-3-Clause",
+    "CC0-1.0",
+    "ISC",
+    "MIT-0",
+    "Unlicense",
+    "Zlib",
+}
+LICENCES = catalogue.Spellings(
+    "licence", dict.fromkeys(sorted({*_LICENCES, *_PERMISSIVE, "permissive"}), ())
+)
+_UNKNOWN = "licence unknown"
+# As `OwnLibrary.description` ends a case's `build`.
+_OWN_BUILD = (
+    r"; (?:own library|another (?P<base>[\w-]+))[^,;]*(?:, licence (?P<stated>[^,;]+))?, content"
+)
 # Few launches tie with anything, so a choice that looks much slower is not preferred.
 _MOST_GIVEN_UP = 1.1
 
@@ -30,7 +47,7 @@ class Needs:
     no_native_code: bool = False
 
     def met_by(self, rows: pd.DataFrame) -> pd.DataFrame:
-        choices = rows[CHOICE].drop_duplicates()
+        choices = rows[[*CHOICE, "licence"]].drop_duplicates()
         return rows.merge(choices.loc[[self._allow(row) for row in choices.to_dict("records")]])
 
     def _allow(self, row: labels.Row) -> bool:
@@ -45,13 +62,37 @@ class Needs:
         # Off Android, Conscrypt's jar brings a native library.
         is_pure_java = library and library.is_java and not library.part_of_android
         allowed = {*self.licences, *(_PERMISSIVE if "permissive" in self.licences else ())}
-        is_licensed = not self.licences or licence(row) in allowed
+        is_licensed = not self.licences or _is_under(row, allowed)
         return is_licensed and bool(is_pure_java or not self.no_native_code)
 
 
-def licence(row: labels.Row) -> str:
-    library = catalogue.LIBRARIES.get(row["library"])
-    return library.licence if library else "licence unknown"
+def licences(cases: pd.DataFrame) -> dict[str, str]:
+    """By library: the catalogue's, and what runs say of a user's own."""
+    known = {name: each.licence for name, each in catalogue.LIBRARIES.items()}
+    builds = cases.reindex(columns=["library", "build"]).drop_duplicates().astype("str")
+    said = builds["build"].str.extract(_OWN_BUILD).dropna(how="all")
+    own = said["stated"].fillna(said["base"].map(known)).fillna(_UNKNOWN)
+    agreed = own.groupby(builds["library"]).agg(
+        lambda each: each.iloc[0] if each.nunique() == 1 else _UNKNOWN
+    )
+    return known | {str(name): each for name, each in agreed.items()}
+
+
+def licensed(rows: pd.DataFrame, known: Mapping[str, str]) -> pd.DataFrame:
+    """The rows, each with its library's `licence`."""
+    return rows.assign(licence=[known.get(name, _UNKNOWN) for name in rows["library"]])
+
+
+def with_licences_of(choices: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    named = rows.drop_duplicates("library")
+    return licensed(choices, dict(zip(named["library"], named["licence"], strict=True)))
+
+
+def _is_under(row: labels.Row, allowed: Collection[str]) -> bool:
+    """In SPDX's words, `A OR B` leaves the choice to its user."""
+    return any(
+        LICENCES.find(each) in allowed for each in (row["licence"], *row["licence"].split(" OR "))
+    )
 
 
 def is_built_in(row: labels.Row) -> bool:
@@ -61,7 +102,7 @@ def is_built_in(row: labels.Row) -> bool:
 
 
 def is_permissive(row: labels.Row) -> bool:
-    return is_built_in(row) or licence(row) in _PERMISSIVE
+    return is_built_in(row) or _is_under(row, _PERMISSIVE)
 
 
 def name(row: labels.Row) -> str:
@@ -76,12 +117,12 @@ def choose(tied: pd.DataFrame, cost: str) -> dict[Hashable, Any]:
     """The row to advise, with the reason in `why` and the other rows in `ties`."""
     rows = tied.sort_values(cost, kind="stable").to_dict("records")
     near = [row for row in rows if row[cost] <= _MOST_GIVEN_UP * rows[0][cost]]
-    chosen = min(near, key=lambda row: (not is_built_in(row), licence(row) not in _PERMISSIVE))
+    chosen = min(near, key=lambda row: (not is_built_in(row), not is_permissive(row)))
     why = "it has the best estimate"
     if is_built_in(chosen):
         why = "it needs no added library"
     elif chosen is not rows[0]:
         why = "its licence is permissive"
     ties = "; ".join(name(row) for row in rows if row is not chosen)
-    about = {"licence": licence(chosen), "guidance": shortfall(chosen["algorithm"]).reason}
-    return chosen | {"ties": ties, "why": why * bool(ties), **about}
+    guidance = shortfall(chosen["algorithm"]).reason
+    return chosen | {"ties": ties, "why": why * bool(ties), "guidance": guidance}

@@ -1,7 +1,7 @@
 """The fastest choice with a safe algorithm, for a device, a purpose and a message size."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,17 +40,18 @@ _BY_ENERGY = [
     *[*DEVICE, "purpose", "size_bytes", *CHOICE, "scope", "core", "variant", *_JOULES],
     *["method", "ties", "why", "licence", "candidates", "unresolved", "guidance"],
 ]
+_LICENCES = needs.licences(pd.DataFrame())
 _SETTING = ["scope", "core", "variant"]
 _SIZED = {"encrypt", "decrypt", "hash", "mac"}
 
 
-def safe(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose algorithm the catalogue calls safe, each with its `purpose`."""
+def safe(rows: pd.DataFrame, licences: Mapping[str, str] = _LICENCES) -> pd.DataFrame:
+    """The rows whose algorithm the catalogue calls safe, each with its `purpose` and `licence`."""
     rows = rows[rows["algorithm"].isin({name for name, _ in PURPOSE_OF})]
     rows = rows.astype(dict.fromkeys(KEY, "str"))
     tasks = zip(rows["algorithm"], rows["operation"], strict=True)
     rows = rows.assign(purpose=[PURPOSE_OF.get(task, "") for task in tasks])
-    rows = rows[rows["purpose"] != ""]
+    rows = needs.licensed(rows[rows["purpose"] != ""], licences)
     # Another condition or campaign speaks only where the leading one has nothing.
     is_leading = ~occasions.are_apart(rows["variant"])
     has_leading = is_leading.groupby([rows["device"], rows["purpose"]]).transform("any")
@@ -137,6 +138,7 @@ def _answers(measured: pd.DataFrame, guided: bool) -> Iterator[dict[Any, Any]]:
     ranked = choice.rank(
         choice.together(in_every_direction(comparison)) if purposes[1:] else comparison
     )
+    ranked = needs.with_licences_of(ranked, comparison)
     chosen = needs.choose(ranked[ranked["tied"] | (ranked.index == 0)], "time_ns")
     best_first = ranked.to_dict("records")
     complete = {*map(needs.name, best_first)}
@@ -245,6 +247,7 @@ def for_all(
             if len(by_device) < 2 or shared.empty:
                 continue
             worst = shared.sort_values("ratio", kind="stable").drop_duplicates(CHOICE, keep="last")
+            worst = needs.with_licences_of(worst, comparison)
             tied = worst[worst["ratio"] <= USUAL.equivalent_ratio * worst["ratio"].min()]
             row = needs.choose(tied, "ratio")
             by_name = {needs.name(each): each for each in worst.to_dict("records")}

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from cipherclock.build import payload
-from cipherclock.results import passwords, recommend, tables
+from cipherclock.results import needs, passwords, recommend, tables
 from cipherclock.results.failures import Failures
 from cipherstats import Results
 from cipherstats.experiments import energy
@@ -17,11 +17,13 @@ def write(study: Path) -> None:
     _analyse(study)
     tidy = parquet.Folder(study / parquet.FOLDER)
     failures = Failures(tidy.read("cases", Failures.COLUMNS))
+    licences = needs.licences(tidy.read("cases", ["library", "build"]))
     results = Results.load(study)
-    safe = failures.removed_from(recommend.safe(results.not_excluded))
+    safe = failures.removed_from(recommend.safe(results.not_excluded, licences))
     safe = passwords.at_strongest_costs(recommend.from_java(safe, results.jni))
     each = recommend.table(safe, tidy.read("devices"), study / payload.FOLDER)
-    joules = failures.removed_from(recommend.safe(energy.estimates(tidy.read("energy_windows"))))
+    estimates = energy.estimates(tidy.read("energy_windows"))
+    joules = failures.removed_from(recommend.safe(estimates, licences))
     advice = tables.Advised(
         recommend.with_code(failures.noted_in(each), tidy.read("app_costs")),
         recommend.for_all(safe),

@@ -9,15 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from cipherclock import catalogue
 from cipherclock.build import sources
-from cipherclock.build.own import aar
+from cipherclock.build.own import aar, crate
 from cipherclock.common import files
 from cipherclock.common.abi import abi_of, require_abi
 from cipherclock.common.errors import InputError
-from cipherclock.common.yaml_file import Settings, Several
+from cipherclock.common.yaml_file import NamedFile, NamedFolder, Settings, Several
 
 _UNIT_SUFFIXES = (".c", ".S", ".cc", ".cpp", ".cxx")
 # Several times OpenSSL's whole tree.
@@ -28,33 +28,22 @@ _JAVA_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _NATIVE_VERSIONS = (("crate", "sha256"), ("folder",), ("archive",), ("archive", "sha256"))
 _JAVA_VERSIONS = (("maven", "sha256"), ("jar",))
 _KINDS = (
-    *(("sources",), ("sources", "archives")),
+    *(("sources",), ("sources", "archives"), ("cargo",)),
     *(("jar", "provider"), ("jar", "adapter"), ("adapter",)),
     *(("maven", "sha256", "provider"), ("maven", "sha256", "adapter")),
 )
-
-
-def _anchored(path: Path, info: ValidationInfo) -> Path:
-    folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
-
-
-def _file(path: Path) -> Path:
-    if not path.is_file():
-        raise ValueError(f'there is no file "{path}". Give its path from the suite\'s folder.')
-    return path
-
-
-def _folder(path: Path) -> Path:
-    if not path.is_dir():
-        raise ValueError(f'there is no folder "{path}". Give its path from the suite\'s folder.')
-    return path
 
 
 def _adapter(path: Path) -> Path:
     if not re.fullmatch(r"[A-Z][A-Za-z0-9]*Adapter\.java", path.name):
         raise ValueError(f'"{path.name}" cannot be an adapter. Name it like CorpAdapter.java.')
     return path
+
+
+def _has_manifest(folder: Path) -> Path:
+    if not (folder / crate.MANIFEST).is_file():
+        raise ValueError(f'"{folder}" has no {crate.MANIFEST}. Name the folder of a crate.')
+    return folder
 
 
 def _shaped(pattern: str, noun: str, example: str) -> AfterValidator:
@@ -73,8 +62,6 @@ def _built_in(text: str) -> str:
     return name
 
 
-_File = Annotated[Path, AfterValidator(_anchored), AfterValidator(_file)]
-_Folder = Annotated[Path, AfterValidator(_anchored), AfterValidator(_folder)]
 _Class = Annotated[
     str, _shaped(rf"{_JAVA_NAME}(\.{_JAVA_NAME})+", "a class's full name", "one like com.acme.Jca")
 ]
@@ -86,6 +73,9 @@ _Maven = Annotated[
         "a Maven artifact",
         "GROUP:NAME:VERSION, and then :aar for an aar",
     ),
+]
+_Licence = Annotated[
+    str, _shaped(r"[A-Za-z0-9][\w .+()-]{0,79}", "a licence's name", "one like MIT OR Apache-2.0")
 ]
 _Sha256 = Annotated[
     str, AfterValidator(str.lower), _shaped("[0-9a-f]{64}", "a SHA-256", "its 64 hex digits")
@@ -113,31 +103,35 @@ _Patterns = dict[Annotated[str, AfterValidator(_abi_or_all)], Several[str]]
 
 
 class OwnLibrary(Settings):
-    sources: _Folder | None = None
+    sources: NamedFolder | None = None
     cflags: Annotated[_Flags, BeforeValidator(_for_all)] = {}
     """For each ABI or pattern of files."""
     exclude: Annotated[_Patterns, BeforeValidator(_for_all)] = {}
     """For each ABI."""
-    archives: dict[Annotated[str, AfterValidator(require_abi)], Several[_File]] = {}
-    jar: Several[_File] = []
+    archives: dict[Annotated[str, AfterValidator(require_abi)], Several[NamedFile]] = {}
+    cargo: Annotated[NamedFolder, AfterValidator(_has_manifest)] | None = None
+    rustflags: Several[str] = []
+    jar: Several[NamedFile] = []
     provider: _Class = ""
-    adapter: Annotated[_File, AfterValidator(_adapter)] | None = None
+    adapter: Annotated[NamedFile, AfterValidator(_adapter)] | None = None
     base: Annotated[str, AfterValidator(_built_in)] = Field(default="", alias="from")
     crate: _Crate = ""
     maven: _Maven = ""
-    folder: _Folder | None = None
-    archive: _File | None = None
+    folder: NamedFolder | None = None
+    archive: NamedFile | None = None
     sha256: _Sha256 = ""
+    licence: _Licence = ""
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
         kinds: tuple[tuple[str, ...], ...] = _KINDS
         if self.base:
             kinds = _JAVA_VERSIONS if self.is_java else _NATIVE_VERSIONS
-        given = {name for name, value in self if value} - {"base"}
+        given = {name for name, value in self if value} - {"base", "licence"}
         # Maven's artifact comes without those that it depends on, which are given as files.
         further = {"jar"} if self.maven and not self.base else set()
         further |= {"cflags", "exclude"} if self.sources else set()
+        further |= {"rustflags"} if self.cargo else set()
         if given - further not in map(set, kinds):
             choices = "; or ".join(" and ".join(kind) for kind in kinds)
             subject = f"another version of {self.base}" if self.base else "a library"
@@ -160,7 +154,11 @@ class OwnLibrary(Settings):
 
     @property
     def is_java(self) -> bool:
-        return catalogue.LIBRARIES[self.base].is_java if self.base else not self.sources
+        return (
+            catalogue.LIBRARIES[self.base].is_java
+            if self.base
+            else not (self.sources or self.cargo)
+        )
 
     @property
     def traits(self) -> catalogue.Library:
@@ -182,6 +180,8 @@ class OwnLibrary(Settings):
     @cached_property
     def tree(self) -> dict[str, Path]:
         """The files of its folder, by their paths within it."""
+        if self.cargo:
+            return _files_of_crate(self.cargo)
         folder = self.sources or self.folder
         return dict(sorted(_files_in(folder))) if folder else {}
 
@@ -209,8 +209,7 @@ class OwnLibrary(Settings):
             [(name, files.sha256(path)) for name, path in self.tree.items()],
             [files.sha256(path) for path in loose],
         ]
-        if self.cflags or self.exclude:
-            parts.append([self.cflags, self.exclude])
+        parts += filter(None, [self.cflags, self.exclude, self.rustflags])
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
     @property
@@ -218,7 +217,18 @@ class OwnLibrary(Settings):
         """As runs record it, so with no path."""
         kind = f"another {self.base}" if self.base else "own library"
         origin = f"{kind} {self.crate or self.maven}".strip()
-        return f"{origin}, content {self.content_sha256[:16]}"
+        licence = f", licence {self.licence}" * bool(self.licence)
+        return f"{origin}{licence}, content {self.content_sha256[:16]}"
+
+
+def _files_of_crate(folder: Path) -> dict[str, Path]:
+    root = crate.workspace(folder)
+    shared = {name: root / name for name in (crate.MANIFEST, crate.LOCK) if (root / name).is_file()}
+    return shared | {
+        f"{number}/{name}": path
+        for number, each in enumerate(crate.folders(folder))
+        for name, path in sorted(_files_in(each))
+    }
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -229,7 +239,9 @@ def _matches(name: str, pattern: str) -> bool:
 def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
     count = size_bytes = 0
     for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [each for each in folders if not each.startswith(".")]
+        # Cargo and other tools mark the folders of their products so.
+        kept = (each for each in folders if not Path(parent, each, "CACHEDIR.TAG").exists())
+        folders[:] = [each for each in kept if not each.startswith(".")]
         paths = (Path(parent, each) for each in names if not each.startswith("."))
         for path in filter(Path.is_file, paths):
             count, size_bytes = count + 1, size_bytes + path.stat().st_size

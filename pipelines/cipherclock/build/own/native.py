@@ -8,7 +8,7 @@ from pathlib import Path
 from cipherclock import catalogue
 from cipherclock.build import native, tools
 from cipherclock.build.cache import cached
-from cipherclock.build.own import origins
+from cipherclock.build.own import cargo, origins
 from cipherclock.build.own.library import OwnLibrary
 from cipherclock.build.toolchain import INSIST_ON_O3, Toolchain
 from cipherclock.common.errors import InputError
@@ -24,15 +24,24 @@ def harness(name: str, library: OwnLibrary, toolchain: Toolchain) -> tuple[Path,
     if library.base:
         built = _other_version(name, library, toolchain)
         return built, native.description(library.base, toolchain)
-    units = library.units(toolchain.abi)
-    linked = [*_objects(library, units, toolchain), *library.archives.get(toolchain.abi, ())]
+    if library.cargo:
+        archive, compiler = cargo.archive(name, library, toolchain)
+        linked, description = (
+            [archive],
+            f"{compiler}; harness by {native.described(toolchain, ['-O2'])}",
+        )
+    else:
+        units = library.units(toolchain.abi)
+        linked = [*_objects(library, units, toolchain), *library.archives.get(toolchain.abi, ())]
+        description = native.described(toolchain, _recorded(units, library))
     # Archives may come from C++, and Rust's need the unwinder that comes with it.
-    is_cpp = bool(library.archives) or any(map(_is_cpp, units))
+    is_cpp = bool(library.cargo or library.archives) or any(map(_is_cpp, units))
     try:
         built = native.executable(name, toolchain, native.harness_sources(), None, linked, is_cpp)
     except tools.Failed as failure:
-        raise failure.blaming(library.sources, f"it does not link for {toolchain.abi}") from None
-    return built, native.described(toolchain, _recorded(units, library))
+        cause = f"it does not link for {toolchain.abi}"
+        raise failure.blaming(library.sources or library.cargo, cause) from None
+    return built, description
 
 
 def _recorded(units: dict[str, list[str]], library: OwnLibrary) -> list[str]:

@@ -3,10 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 
-from cipherclock import catalogue, reference
+from cipherclock import reference
 from cipherclock.build.payload import LINE_VERSION
+from cipherclock.device.job.peer import PeerOnHost
+from cipherclock.plan.own_algorithms import OwnAlgorithm, Peer
 from cipherclock.plan.planned import Planned
-from cipherclock.reference.data import OutputCheck, Words
+from cipherclock.reference import vectors
+from cipherclock.reference.data import Answers, OutputCheck, Words
+from cipherclock.reference.vectors import Vector
 
 # A JIT counts calls, so Java warms up on this small size too. It is never reported.
 _PRIMER_BYTES = 256
@@ -34,7 +38,18 @@ _KEY_PARTS = (
 )
 _KEY_WORDS = [f"{key}.{part}" for key in ("key", "other") for part in _KEY_PARTS]
 _BLANK_HEADER = dict.fromkeys(
-    ("arm", "probe", "probe_count", "probe_ns", "associated", "trial", *_KEY_WORDS), ""
+    (
+        "arm",
+        "probe",
+        "probe_count",
+        "probe_ns",
+        "associated",
+        "trial",
+        *_KEY_WORDS,
+        "vectors",
+        "vectors_operation",
+    ),
+    "",
 )
 _BLANK_CASE = dict.fromkeys(
     (
@@ -51,6 +66,9 @@ def line(planned: Planned, sizes_bytes: Sequence[int], seed: str) -> str:
     """The line for one launch. `seed` decides the messages, so each round has its own challenge."""
     series, algorithm, variant = planned.series, planned.algorithm, planned.variant
     sections: list[Words] = []
+    if planned.declared:
+        # A user's reference may take a minute for one answer, so all rounds share theirs.
+        seed = ""
     cases = [(size_bytes, False) for size_bytes in sizes_bytes]
     if planned.is_java and algorithm.is_bulk and max(sizes_bytes) > _PRIMER_BYTES:
         cases.append((_PRIMER_BYTES, True))
@@ -80,7 +98,23 @@ def _output_check(planned: Planned, size_bytes: int, seed: int) -> OutputCheck:
         planned.variant,
         sets_up=planned.series.scope != "message",
         picks_nonce=planned.library.picks_nonces,
+        answers=_answers(planned.declared) if planned.declared and not planned.work else None,
     )
+
+
+def _answers(declared: OwnAlgorithm) -> Answers:
+    source = declared.source
+    return PeerOnHost(source, declared, _request) if isinstance(source, Peer) else source
+
+
+def _request(planned: Planned, vector: Vector) -> str:
+    """For a payload's `answer` mode."""
+    key = {
+        "key.private" if vector.point else "key.secret": vector.secret,
+        "key.point": vector.point,
+    }
+    check = OutputCheck.of({**key, "vectors": vectors.packed([vector])}, "given", "vectors")
+    return _join(_header(planned, check), [])
 
 
 def _header(planned: Planned, check: OutputCheck) -> Words:
@@ -93,7 +127,7 @@ def _work(planned: Planned) -> Words:
     series, algorithm, variant = planned.series, planned.algorithm, planned.variant
     # An adapter generates a key for the algorithm that will try it out.
     if series.operation == "keygen":
-        algorithm = catalogue.ALGORITHMS[algorithm.tried_with]
+        algorithm = algorithm.user_of_its_keys
     return {
         "library": planned.own.adapter_name if planned.own else series.library,
         **{name: getattr(series, name) for name in ("route", "scope", "hardware")},

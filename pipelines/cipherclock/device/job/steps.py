@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import sys
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,8 +12,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from cipherclock.build import footprint, sources, tools
+from cipherclock.build import footprint, native, sources, tools
 from cipherclock.build.payload import Payload, Program
+from cipherclock.build.programs import start_command
 from cipherclock.common.console import warn
 from cipherclock.common.files import File
 from cipherclock.device.job import surroundings
@@ -196,6 +198,7 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
         program_sha256=program.sha256,
         build=program.build,
         **({"added": True} if step.added else {}),
+        **({"definition": planned.declared.definition} if planned.declared else {}),
         **_part_in_experiment(planned),
         **(step.code._asdict() if step.code else {}),
     )
@@ -214,7 +217,7 @@ def _fields(step: Step, seed: int) -> Iterator[str]:
     yield launch_line.line(planned, step.sizes_bytes, f"{seed} {step.round}")
     yield from environment(planned)
     paths = [each.on_device for each in program.files]
-    yield from command(planned.series.route, paths, planned.jvm_options)
+    yield from start_command(planned.series.route, paths, planned.jvm_options)
 
 
 def _part_in_experiment(planned: Planned) -> dict[str, object]:
@@ -226,18 +229,6 @@ def _part_in_experiment(planned: Planned) -> dict[str, object]:
 
 def _members(**members: object) -> str:
     return msgspec.json.encode(members).decode()[1:-1]
-
-
-def command(route: Route, paths: list[str], jvm_options: tuple[str, ...] = ()) -> list[str]:
-    """The command that starts, over this route, a program whose files are at `paths`."""
-    if route == Route.NATIVE:
-        return paths
-    if route == Route.JVM:
-        native = [f"-Dcipherclock.jni={path}" for path in paths if path.endswith(".so")]
-        jars = ":".join(path for path in paths if not path.endswith(".so"))
-        return ["java", "-XX:-UsePerfData", *jvm_options, *native, "-cp", jars, "cipherclock.Main"]
-    script, *files = paths
-    return ["sh", script, route, *files]
 
 
 @cache
@@ -258,7 +249,19 @@ def traced_code(planned: Planned, payload: Payload, abi: str) -> Code:
         # Whoever has the programs from a wheel may lack the tools that tracing needs.
         _warn_untraced(library, missing.place)
     program = payload.program(abi, library, planned.series.route, planned.own)
-    return Code(sum(each.path.stat().st_size for each in program.files), "whole payload")
+    sizes_bytes = {each.name: each.path.stat().st_size for each in program.files}
+    whole_bytes = sum(sizes_bytes.values())
+    if planned.own and builder and not planned.is_java:
+        bare = native.executable(
+            "none", builder.toolchain_of(abi), native.own_sources("none"), None
+        )
+        return Code(max(whole_bytes - bare.stat().st_size, 0), "whole library")
+    shipped = [
+        size for name, size in sizes_bytes.items() if re.search(r"-(\d+.jar|natives.tar)$", name)
+    ]
+    if planned.own and shipped:
+        return Code(sum(shipped), "whole library")
+    return Code(whole_bytes, "whole payload")
 
 
 @cache
