@@ -32,7 +32,7 @@ class Style(NamedTuple):
 
     @property
     def is_narrow(self) -> bool:
-        return self.name == "column"
+        return self.width_inches < 4
 
     def spelt(self, text: str) -> str:
         """A paper has AES-128-GCM where a screen has the name that one types."""

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from cipherclock import params
-from cipherclock.common import files
+from cipherclock.common import files, text
 from cipherclock.common.console import say
 
 
@@ -86,7 +86,8 @@ def write_report() -> None:
     from cipherclock.report.pages.data import Citation
 
     chosen, dataset = params.load(), Path("results/dataset/dataset.zip")
-    citation = Citation(chosen.dataset.title, chosen.dataset.doi, files.sha256(dataset))
+    sha256, bibtex = files.sha256(dataset), text.read(dataset.with_name("citation.bib"))
+    citation = Citation(chosen.dataset.title, chosen.dataset.doi, sha256, bibtex)
     say(f"The report is {report.write(Path.cwd(), chosen.report.sections, citation)}")
 
 

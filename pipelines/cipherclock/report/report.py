@@ -48,7 +48,7 @@ def write(study: Path, sections: Sequence[str] = (), citation: Citation | None =
     shutil.copytree(_HERE / "static", folder / "static", copy_function=shutil.copyfile)
     title = citation.title or f"cipherclock campaign {first.campaigns}".strip()
     shared = {"chapters": read, "report_title": title, "has_phone": first.has_phone}
-    shared["safe"] = wording.SAFE
+    shared |= {"safe": wording.SAFE, "citation": citation}
 
     def render(page: str, template: str, **values: object) -> None:
         body = _TEMPLATES.get_template(f"{template}.html.jinja").render(shared | values)
@@ -73,7 +73,7 @@ def write(study: Path, sections: Sequence[str] = (), citation: Citation | None =
     render("advice.html", "advice", advice=[each.as_written() for each in advice])
     render("explorer.html", "explorer")
     render("files.html", "files", methods=_methods(campaign), tables=files, index=index)
-    render("index.html", "index", front=first, citation=citation)
+    render("index.html", "index", front=first)
     return folder / "index.html"
 
 

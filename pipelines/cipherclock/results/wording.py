@@ -17,7 +17,8 @@ from cipherstats.present.wording import with_unit
 SAFE = "“Safe” is said of the algorithm, and of no library's code."
 
 _TIES_NAMED = 5
-_USUAL_BYTES = 16384
+# Most of what an app encrypts or hashes is a short message.
+_USUAL_BYTES = 1024
 _ROUGH_FACTOR = 4
 Words = dict[str, str]
 
@@ -55,22 +56,38 @@ def by_time(table: pd.DataFrame) -> Iterator[Advice]:
 
 
 def _opening(row: labels.Row) -> str:
-    text = f"To {_job(row)}, "
-    if not row["default_algorithm"]:
-        text += "no provider of the platform was compared."
-    else:
-        text += f"the platform takes {_default(row)}, and adds no code to an app."
+    """The choice, what it gains over the platform, and then the times."""
+    time = labels.quantity(row, "time_ns")
+    time += " before the JNI crossing" * math.isnan(row["crossing_ns"])
+    text = _use(row)
     if row["library"] == "platform":
-        others = "shown to be faster" if row["candidates"] > 1 else "compared with it"
-        return f"{text} Nothing else was {others}."
-    text += f" {'One of the fastest' if row['ties'] else 'The fastest'} is {needs.name(row)} "
-    text += f"({_library(row)}), at {labels.quantity(row, 'time_ns')}"
-    text += " before the JNI crossing" * math.isnan(row["crossing_ns"])
-    text += f", which saves {_saving(row)}." if row["default_algorithm"] else "."
+        text += f" It is the default, takes {time}, and adds no code to an app."
+        text += " Nothing else was compared with it." * (row["candidates"] == 1)
+    elif not row["default_algorithm"]:
+        text += f" It takes {time}. No provider of the platform was compared."
+    else:
+        text += f" {_gain(row)} It takes {time}. The default takes {_default(row)}, and adds no "
+        text += "code to an app."
+    if row["ties"]:
+        text += f" The choice ties with {_ties(row)}, and was taken as {row['why']}."
     if row["permissive"] not in ("", needs.name(row)):
         time = labels.quantity(row, "permissive_ns")
         text += f" The best permissive choice is {row['permissive']}, at {time}."
     return text
+
+
+def _use(row: labels.Row, where: str = "") -> str:
+    caveat = f"; but {row['guidance']}" * bool(row["guidance"])
+    return f"To {_job(row)}{where}, use {needs.name(row)} ({_library(row)}){caveat}."
+
+
+def _gain(row: labels.Row) -> str:
+    if not row["margin_low"] > 1:
+        return f"Over the platform's default it saves {_saving(row)}."
+    factor = labels.quantity(row, "margin")
+    if _is_rough(row):
+        factor = f"at least {labels.number(row['margin_low'])}"
+    return f"It is {factor} times as fast as the platform's default, and saves {_saving(row)}."
 
 
 def for_all(table: pd.DataFrame) -> Iterator[Advice]:
@@ -96,7 +113,13 @@ def for_all(table: pd.DataFrame) -> Iterator[Advice]:
             ),
         }
 
-    return _each(table, ["kind"], lambda row: f"For all devices of the kind {row['kind']}", words)
+    for kind, own in table.groupby("kind"):
+        jobs = [words(row) for row in own.to_dict("records")]
+        first = usual(own).iloc[0].to_dict()
+        opening = _use(first, f" on all {first['devices']} devices")
+        opening += f" Its worst loss is {words(first)['worst loss']}."
+        advice = _advice(f"For all devices of the kind {kind}", own, jobs)
+        yield advice._replace(opening=labels.printable(opening))
 
 
 def by_energy(table: pd.DataFrame) -> Iterator[Advice]:
@@ -112,7 +135,9 @@ def by_energy(table: pd.DataFrame) -> Iterator[Advice]:
             "evidence": evidence,
         }
 
-    return _each(table, DEVICE, lambda row: f"By energy, on {labels.device(row)}", words)
+    for _, own in table.groupby(DEVICE):
+        rows = own.to_dict("records")
+        yield _advice(f"By energy, on {labels.device(rows[0])}", own, [*map(words, rows)])
 
 
 def of_job(rows: Sequence[labels.Row]) -> Words:
@@ -137,17 +162,6 @@ def of_job(rows: Sequence[labels.Row]) -> Words:
         "best permissive": _permissive(first, f"{first['permissive']}: {time('permissive_ns')}"),
         "evidence": first["evidence"],
     }
-
-
-def _each(
-    table: pd.DataFrame,
-    by: list[str],
-    title: Callable[[labels.Row], str],
-    words: Callable[[labels.Row], Words],
-) -> Iterator[Advice]:
-    for _, own in table.groupby(by):
-        rows = own.to_dict("records")
-        yield _advice(title(rows[0]), own, [words(row) for row in rows])
 
 
 def _advice(title: str, rows: pd.DataFrame, jobs: list[Words]) -> Advice:
@@ -176,10 +190,15 @@ def _job(row: labels.Row) -> str:
 
 def _choice(row: labels.Row) -> str:
     text = needs.name(row)
-    if ties := row["ties"] and row["ties"].split("; "):
-        more = f" and {len(ties) - _TIES_NAMED} more" if len(ties) > _TIES_NAMED else ""
-        text += f", taken as {row['why']} from a tie with {', '.join(ties[:_TIES_NAMED])}{more}"
+    if row["ties"]:
+        text += f", taken as {row['why']} from a tie with {_ties(row)}"
     return text + f"; but {row['guidance']}" * bool(row["guidance"])
+
+
+def _ties(row: labels.Row) -> str:
+    ties = row["ties"].split("; ")
+    more = f" and {len(ties) - _TIES_NAMED} more" if len(ties) > _TIES_NAMED else ""
+    return ", ".join(ties[:_TIES_NAMED]) + more
 
 
 def _default(row: labels.Row) -> str:

@@ -31,3 +31,4 @@ class Citation(NamedTuple):
     doi: str = ""
     sha256: str = ""
     """Of the dataset's zip."""
+    bibtex: str = ""

@@ -4,9 +4,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import pandas as pd
 
+from cipherclock.catalogue.purposes import PURPOSE_OF
 from cipherclock.common.files import write_atomically
 from cipherclock.report.pages.data import Campaign
 from cipherclock.results import wording
@@ -19,26 +21,49 @@ from cipherstats.core.names import prominence, written
 from cipherstats.experiments import jni, soak
 from cipherstats.page import saving
 from cipherstats.present import answers, contrasts
-from cipherstats.present.styles import SCREEN
+from cipherstats.present.styles import COLUMN, SCREEN, Style
 
 _MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
 _TOLERATED_SHARE_DISTURBED = 0.1
 # Those that most people ask about come first.
 _JOBS = ("encrypt", "hash", "sign", "agree", "encapsulate", "mac")
+# A phone shows it at its own size, with one panel under the other.
+_NARROW = COLUMN._replace(
+    name=SCREEN.name,
+    width_inches=3.7,
+    panel_columns=1,
+    panel_inches=1.7,
+    label_characters=22,
+    legend_characters_per_inch=SCREEN.legend_characters_per_inch,
+    most_size_ticks=SCREEN.most_size_ticks,
+    size_tick_characters=SCREEN.size_tick_characters,
+)
+
+
+class Picture(NamedTuple):
+    caption: str
+    svg: str
 
 
 class Figure(NamedTuple):
     heading: str
-    caption: str
-    svg: str
     chapter: str
+    pictures: dict[str, Picture]
+    """For a `wide` and for a `narrow` screen."""
+
+
+class Answer(NamedTuple):
+    openings: list[str]
+    advice: wording.Advice
+    explored: str
+    """The explorer's address for the libraries behind the last opening."""
 
 
 class Front(NamedTuple):
     campaigns: str
     facts: dict[str, str]
     has_phone: bool
-    advice: wording.Advice | None
+    answer: Answer | None
     figures: list[Figure]
 
 
@@ -66,7 +91,7 @@ def page(campaign: Campaign, folder: Path) -> Front:
     figures = list(itertools.islice(_figures(campaign, lead, folder), _MOST_FIGURES))
     names = _some(sorted(map(str, cases["campaign"].unique())), _MOST_DEVICES)
     has_phone = lead["kind"] == "phone" and not lead["device"].endswith(labels.IMPORTED)
-    return Front(names, facts, has_phone, _advice(campaign, lead), figures)
+    return Front(names, facts, has_phone, _answer(campaign, lead), figures)
 
 
 def _some(names: Sequence[str], most: int) -> str:
@@ -117,17 +142,31 @@ def _precision(summary: pd.DataFrame, comparison: pd.DataFrame) -> str:
     return text
 
 
-def _advice(campaign: Campaign, lead: labels.Row) -> wording.Advice | None:
-    """One choice for all devices of the leading kind, if there is one; else for its first."""
+def _answer(campaign: Campaign, lead: labels.Row) -> Answer | None:
+    """One choice for all devices of the leading kind, if there is one; and that for its first."""
     common, each = campaign.advice.recommendations_for_all, campaign.advice.recommendations
-    common, each = common[common["kind"] == lead["kind"]], each[each["device"] == lead["device"]]
-    alone = next(wording.by_time(wording.usual(each)), None)
-    if (advice := next(wording.for_all(wording.usual(common)), alone)) is None:
+    common = wording.usual(common[common["kind"] == lead["kind"]])
+    each = wording.usual(each[each["device"] == lead["device"]])
+    for_all, alone = list(wording.for_all(common)), list(wording.by_time(each))
+    if not (found := [*for_all, *alone]):
         return None
-    jobs = [{name: job[name] for name in job if name != "evidence"} for job in advice.jobs]
+    jobs = [{name: job[name] for name in job if name != "evidence"} for job in found[0].jobs]
     order = {name: at for at, name in enumerate(_JOBS)}
     jobs.sort(key=lambda job: order.get(job["job"].split()[0], len(order)))
-    return advice._replace(jobs=jobs[: len(_JOBS)]).as_written()
+    openings = [one.as_written().opening for one in for_all]
+    openings += [f"{one.title}: {one.as_written().opening}" for one in alone]
+    explored = "".join(map(_address, each.head(1).to_dict("records")))
+    return Answer(openings, found[0]._replace(jobs=jobs[: len(_JOBS)]).as_written(), explored)
+
+
+def _address(row: labels.Row) -> str:
+    chosen = {"device": labels.device(row), "algorithm": row["algorithm"]}
+    for (algorithm, operation), purpose in PURPOSE_OF.items():
+        if (algorithm, purpose) == (row["algorithm"], row["purpose"]):
+            chosen["operation"] = operation
+    if row["size_bytes"]:
+        chosen["size"] = labels.size(row["size_bytes"])
+    return urlencode({**chosen, "sort": "time_ns"})
 
 
 def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Figure]:
@@ -152,8 +191,18 @@ def _figures(campaign: Campaign, lead: labels.Row, folder: Path) -> Iterator[Fig
         ("Keys and signatures", "throughput", keys),
     ]
     for number, (heading, chapter, charts) in enumerate(wanted, 1):
-        for name, caption, figure in itertools.islice(charts, 1):
-            write_atomically(
-                folder / (svg := f"first/{number}-{name}.svg"), saving.as_svg(figure, SCREEN)
-            )
-            yield Figure(heading, caption, svg, chapter)
+        pictures = {
+            screen: _saved(chart, style, folder, f"first/{number}-{screen}.svg")
+            for screen, style in {"wide": SCREEN, "narrow": _NARROW}.items()
+            for chart in itertools.islice(charts.in_style(style), 1)
+        }
+        if pictures:
+            yield Figure(heading, chapter, pictures)
+
+
+def _saved(chart: plots.Chart, style: Style, folder: Path, svg: str) -> Picture:
+    # A device's long name must not push its kind out of the picture.
+    for title in chart.figure.texts:
+        title.set_wrap(True)
+    write_atomically(folder / svg, saving.as_svg(chart.figure, style))
+    return Picture(chart.caption, svg)

@@ -8,7 +8,7 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-/** The rows of a file that packed.py wrote, as objects. */
+/** The rows of a file that `pack` in data.py wrote, as objects. */
 async function load(path) {
   const script = element("script", { src: path });
   await new Promise((resolve, reject) => {

@@ -1,10 +1,7 @@
 // The explorer: filters, and the table, plot and download of what they select.
 "use strict";
 
-// Each filter's name in the page's address, and the field that it reads.
-const FILTERS = { device: "place", library: "library", algorithm: "algorithm", operation: "operation", size: "size" };
 const USUAL = { scope: "message", hardware: "auto", core: "fastest", variant: "default" };
-const NO_MESSAGE = "no message";
 const byId = (id) => document.getElementById(id);
 
 function withNames(row) {
@@ -12,42 +9,34 @@ function withNames(row) {
   row.setting = unusual.map((name) => (name === "variant" ? row[name] : `${name} ${row[name]}`)).join(", ");
   row.place = `${row.device} (${row.kind})`;
   row.implementation = row.route && row.route !== "native" ? `${row.library} (${row.route})` : row.library;
-  row.size = size(row.size_bytes) || NO_MESSAGE;
-  row.series = [row.place, row.implementation, row.algorithm, row.operation, row.setting].join("\n");
+  row.size = size(row.size_bytes) || "no message";
+  row.trial = row.experiment || "none";
+  row.task = [row.place, row.algorithm, row.operation, row.setting].join("\n");
+  row.series = `${row.implementation}\n${row.task}`;
   return row;
 }
 
-function filterMenu(name, rows, onChange) {
+/** A filter's values in order, each with another way to write it. */
+function choicesOf(name, rows, written) {
   const field = FILTERS[name];
   const firsts = [...new Map(rows.map((row) => [row[field], row])).values()];
   firsts.sort((a, b) => (name === "size" ? a.size_bytes - b.size_bytes : NATURAL.compare(a[field], b[field])));
-  const choices = firsts.map((row) =>
-    element("label", {}, element("input", { type: "checkbox", name, value: row[field] }), ` ${row[field]}`));
-  const menu = element("details", { id: `filter-${name}`, onchange: onChange },
-    element("summary"), element("div", { className: "choices" }, ...choices));
-  document.addEventListener("click", (event) => (menu.open &&= menu.contains(event.target)));
-  return menu;
+  const other = (row) => ({ device: row.device, size: `${row.size_bytes}` })[name] ?? written.get(row[field]) ?? row[field];
+  return new Map(firsts.map((row) => [row[field], other(row)]));
 }
 
-/** Shows each filter's state on its menu and in the address, and returns the rows that pass. */
-function selection(rows) {
-  const address = new URLSearchParams();
-  for (const [name, field] of Object.entries(FILTERS)) {
-    const menu = byId(`filter-${name}`);
-    const chosen = [...menu.querySelectorAll(":checked")].map((box) => box.value);
-    chosen.forEach((value) => address.append(name, value));
-    menu.classList.toggle("chosen", chosen.length > 0);
-    menu.firstChild.textContent = `${name}: ${chosen.join(", ") || "all"}`;
-    if (chosen.length) rows = rows.filter((row) => chosen.includes(row[field]));
-  }
-  history.replaceState(null, "", `#${address}`);
-  return rows;
+function filterMenu(name, values, go) {
+  const boxes = values.map((value) => element("input", { type: "checkbox", name, value }));
+  const onchange = () => go({ [name]: boxes.filter((box) => box.checked).map((box) => box.value), page: 1 });
+  return element("details", { id: `filter-${name}`, className: "menu", onchange }, element("summary"),
+    element("div", { className: "choices" }, ...boxes.map((box) => element("label", {}, box, ` ${box.value}`))));
 }
 
-function tick(address) {
-  for (const box of byId("filters").querySelectorAll("input")) {
-    box.checked = address.getAll(box.name).includes(box.value);
-  }
+function showFilter(name, chosen) {
+  const menu = byId(`filter-${name}`);
+  menu.querySelectorAll("input").forEach((box) => (box.checked = chosen.includes(box.value)));
+  menu.classList.toggle("chosen", chosen.length > 0);
+  menu.firstChild.textContent = `${name}: ${chosen.join(", ") || "all"}`;
 }
 
 function download(rows, columns) {
@@ -62,47 +51,77 @@ function download(rows, columns) {
   element("a", { href: URL.createObjectURL(file), download: "selection.csv" }).click();
 }
 
-function tableColumns(rows) {
-  const time = (row) => element("button", { type: "button", onclick: () => trace(row) }, quantity(row, "time_ns"));
+function tableColumns(rows, go) {
+  const time = (row) =>
+    element("button", { type: "button", onclick: () => go({ case: row.id }) }, quantity(row, "time_ns") || "no time");
   return [
-    { name: "place", heading: "device" },
-    { name: "implementation", heading: "library" },
-    ...["algorithm", "operation", "setting"].map((name) => ({ name, heading: name })),
-    { name: "size_bytes", heading: "size", isNumber: true },
-    { name: "time_ns", heading: "time", isNumber: true, cell: time },
-    { name: "rate_mb_per_s", heading: "MB/s", isNumber: true },
-    { name: "cycles", heading: "cycles", isNumber: true },
-    { name: "cycles_per_byte", heading: "cycles per byte", isNumber: true },
-    { name: "clock_mhz", heading: "at MHz", isNumber: true },
-    { name: "cycles_source", heading: "cycles from" },
-    ...["marks", "audit"].map((name) => ({ name, heading: name })),
-  ].filter(({ name }) => rows.some((row) => row[name]));
+    ["place", "device", "name"], ["implementation", "library", "name lead"],
+    ["algorithm", "algorithm", "name"], ["operation", "operation", "name"], ["setting", "setting", "name"],
+    ["size_bytes", "size", "name number"], ["time_ns", "time", "name number lead", time], ["note", "note", "name note"],
+    ["rate_mb_per_s", "MB/s", "number"], ["cycles", "cycles", "number"], ["cycles_per_byte", "cycles per byte", "number"],
+    ["clock_mhz", "at MHz", "number"], ["cycles_source", "cycles from"], ["marks", "marks"], ["audit", "audit"],
+  ].map(([name, heading, className = "", cell]) => ({ name, heading, className, cell }))
+    .filter(({ name, cell }) => cell || rows.some((row) => row[name]));
 }
 
-function explore(cases) {
+function explore([cases, looks, names]) {
   const saved = Object.keys(cases[0] ?? {}).filter((name) => name !== "id" && name !== "part");
-  let rows = cases.map(withNames);
-  const table = new PagedTable(byId("cases"), tableColumns(rows), () => {
-    rows = table.ordered(rows);
-    update();
-  });
-  function update() {
-    table.show(selection(rows));
-    byId("plotted").textContent = plot(byId("plot"), table.rows, byId("quantity").value);
-  }
-  function follow(address) {
-    tick(new URLSearchParams(address));
-    update();
+  cases.forEach(withNames);
+  const written = new Map(names.map((each) => [each.name, each.written]));
+  const choices = Object.fromEntries(Object.keys(FILTERS).map((name) => [name, choicesOf(name, cases, written)]));
+  const columns = tableColumns(cases, go);
+  const allowed = {
+    search: () => true,
+    sort: (given) => columns.some(({ name }) => name === given.replace(/^-/, "")),
+    page: (given) => /^\d+$/.test(given),
+    plot: (given) => Object.hasOwn(TITLES, given),
+    case: (given) => /^\d+$/.test(given) && given in cases,
+  };
+  const plot = new Plot(byId("plot"), looks, (id) => go({ case: id }));
+  byId("cases").querySelector("tr").append(
+    ...columns.map(({ heading, className }) => element("th", { className }, heading)));
+  const table = new PagedTable(byId("cases").querySelector("table"), columns, cases, { onChange: go });
+  let shown = null;
+
+  function go(changes) {
+    changeAddress(changes);
+    follow();
   }
 
-  byId("filters").append(...Object.keys(FILTERS).map((name) => filterMenu(name, rows, update)));
-  byId("quantity").onchange = update;
-  byId("clear").onclick = () => follow("");
+  /** Draws only what changed, so that the reader keeps their place and the focus. */
+  function follow() {
+    const state = readAddress(choices, allowed), filters = Object.keys(FILTERS);
+    const changed = (...parts) => parts.some((name) => JSON.stringify(state[name]) !== JSON.stringify(shown?.[name]));
+    byId("complaints").replaceChildren(...state.complaints.map((words) => element("p", { className: "notice" }, words)));
+    if (changed(...filters, "search", "sort", "page")) {
+      filters.forEach((name) => showFilter(name, state[name]));
+      const set = filters.filter((name) => state[name].length);
+      table.show(state, (row) => set.every((name) => state[name].includes(row[FILTERS[name]])));
+    }
+    if (changed(...filters, "search", "sort", "plot")) {
+      byId("quantity").value = state.plot;
+      byId("plotted").textContent = plot.show(table.rows, state.plot);
+    }
+    if (changed("case")) state.case ? trace(cases[state.case]) : byId("trace").close();
+    shown = state;
+  }
+
+  byId("filters").append(...Object.keys(FILTERS).map((name) => filterMenu(name, [...choices[name].keys()], go)), table.search);
+  byId("quantity").onchange = ({ target }) => go({ plot: target.value });
+  byId("clear").onclick = () => {
+    const names = [...addressed().keys()].filter((name) => name !== "sort" && name !== "plot");
+    go(Object.fromEntries(names.map((name) => [name, []])));
+  };
   byId("download").onclick = () => download(table.rows, saved);
-  // The link to the menu of pages changes the address too.
-  window.onhashchange = () => location.hash === "#pages" || follow(location.hash.slice(1));
-  follow(location.hash.slice(1));
-  byId("plot").on("plotly_click", ({ points: [point] }) => trace(cases[point.customdata]));
+  byId("trace").onclose = ({ target }) => {
+    if (target.open || !shown.case) return;
+    // Closing it undoes the step that opened it, or Back would open it again.
+    if (cameBy("case")) history.back();
+    else go({ case: "" });
+  };
+  window.onpopstate = follow;
+  follow();
 }
 
-load("explorer/cases.js").then(explore, (error) => showError(byId("cases"), error));
+Promise.all(["cases", "looks", "names"].map((name) => load(`explorer/${name}.js`)))
+  .then(explore, (error) => showError(byId("cases"), error));

@@ -4,88 +4,115 @@
 const TITLES = { time_ns: "time", rate_mb_per_s: "MB/s", cycles: "cycles", cycles_per_byte: "cycles per byte" };
 const MOST_SERIES = 12, MOST_DOTS = 30;
 const MARGIN = { t: 10, r: 10, b: 45, l: 70 };
-// Okabe and Ito's, as in the figures.
-const COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"];
 const NAMING = ["implementation", "algorithm", "operation", "setting", "place"];
+// Plotly's names for matplotlib's markers.
+const SYMBOLS = {
+  o: "circle", p: "pentagon", s: "square", "^": "triangle-up", X: "hourglass", D: "diamond", P: "cross", v: "triangle-down",
+  "*": "star", H: "hexagon2", 8: "octagon", "<": "triangle-left", ">": "triangle-right", h: "hexagon", d: "diamond-tall",
+};
+const DASHES = ["solid", "dot", "dash", "dashdot"], FILLS = ["", "-open", "-open-dot"];
+const NARROW_PIXELS = 700;
 
 /** Plotly reads tags and entities in its text. */
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-/** Returns a sentence that says what is drawn. */
-function plot(place, rows, column) {
-  const known = rows.filter((row) => row[column] !== null);
-  const sized = known.filter((row) => row.size_bytes > 0);
-  const isAgainstSize = known[0]?.size_bytes > 0 && sized.some((row) => row.size_bytes !== sized[0].size_bytes);
-  const series = new Map(), most = isAgainstSize ? MOST_SERIES : MOST_DOTS;
-  for (const row of isAgainstSize ? sized : known) {
-    const key = isAgainstSize ? row.series : row.id;
-    if (series.size < most && !series.has(key)) series.set(key, []);
-    series.get(key)?.push(row);
+class Plot {
+  /** `looks` are each library's colour and marker in the chapters. `onClick` gets a case's id. */
+  constructor(place, looks, onClick) {
+    Object.assign(this, { place, onClick, looks: new Map(looks.map((look) => [look.name, look])) });
   }
-  const groups = [...series.values()];
-  const drawn = groups.flat();
-  const naming = isAgainstSize ? NAMING : [...NAMING, "size"];
-  const differing = naming.filter((name) => drawn.some((row) => row[name] !== drawn[0][name]));
-  const nameOf = (row, names) => names.map((name) => row[name]).filter(Boolean).join(", ");
-  const label = (row) => plain(nameOf(row, differing) || row.implementation);
 
-  const values = valueAxis(drawn, column);
-  const [traces, layout] = (isAgainstSize ? againstSize : dots)(groups, column, label, values, place.clientWidth);
-  const shared = { margin: MARGIN, font: { size: 12 }, hovermode: "closest" };
-  place.style.height = `${layout.height}px`;
-  Plotly.react(place, traces, { ...shared, ...layout }, { displayModeBar: false, responsive: true });
+  /** Returns a sentence that says what is drawn. */
+  show(rows, column) {
+    const known = rows.filter((row) => row[column] !== null);
+    // Lines have no order, so the table's does not choose them.
+    const usual = known.toSorted((a, b) => a.id - b.id), sized = usual.filter((row) => row.size_bytes > 0);
+    const isAgainstSize = usual[0]?.size_bytes > 0 && sized.some((row) => row.size_bytes !== sized[0].size_bytes);
+    const series = new Map(), most = isAgainstSize ? MOST_SERIES : MOST_DOTS;
+    for (const row of isAgainstSize ? sized : known) {
+      const key = isAgainstSize ? row.series : row.id;
+      if (series.size < most && !series.has(key)) series.set(key, []);
+      series.get(key)?.push(row);
+    }
+    const groups = [...series.values()];
+    const drawn = groups.flat();
+    this.place.hidden = !drawn.length;
+    if (!drawn.length) return rows.length ? "Nothing in the selection has this quantity." : "";
 
-  if (!drawn.length) return "Nothing in the selection has this quantity.";
-  const same = nameOf(drawn[0], naming.filter((name) => !differing.includes(name)));
-  const left = drawn.length < rows.length
-    ? `The plot has ${WHOLE.format(drawn.length)} of the ${WHOLE.format(rows.length)} selected cases; filter or sort to see others.`
-    : "";
-  return `${same && `All of these: ${same}. `}Bars are 95% intervals. A cross is a case that the audit excludes. ${left}`;
-}
+    const naming = isAgainstSize ? NAMING : [...NAMING, "size"];
+    const differing = naming.filter((name) => drawn.some((row) => row[name] !== drawn[0][name]));
+    const nameOf = (row, names) => names.map((name) => row[name]).filter(Boolean).join(", ");
+    const label = (row) => plain(nameOf(row, differing) || row.implementation);
+    const values = valueAxis(drawn, column, this.isNarrow && !isAgainstSize ? 1 : 2);
+    const [traces, layout] = this[isAgainstSize ? "againstSize" : "dots"](groups, column, label, values);
+    // On a phone a finger must scroll the page.
+    const shared = { margin: MARGIN, font: { size: 12 }, hovermode: "closest", dragmode: this.isNarrow ? false : "zoom" };
+    const isFirst = !this.place.data;
+    this.place.style.height = `${layout.height}px`;
+    Plotly.react(this.place, traces, { ...shared, ...layout }, { displayModeBar: false, responsive: true });
+    if (isFirst) this.place.on("plotly_click", ({ points: [point] }) => this.onClick(point.customdata));
 
-function againstSize(groups, column, label, values, widthPixels) {
-  const traces = groups.map((group, at) => {
-    const rows = group.toSorted((a, b) => a.size_bytes - b.size_bytes);
-    return {
-      ...points(rows, column, label, at), mode: "lines+markers", name: label(rows[0]),
-      x: rows.map((row) => row.size_bytes), y: rows.map((row) => row[column]), error_y: bars(rows, column),
-      line: { width: 1.5, dash: at < COLOURS.length ? "solid" : "dot" },
+    const same = nameOf(drawn[0], naming.filter((name) => !differing.includes(name)));
+    return [
+      same && `All of these: ${same}.`,
+      "Bars are 95% intervals.",
+      drawn.some((row) => row.audit === "excluded") && "An × is a case that the audit excludes.",
+      drawn.length < rows.length
+        && `The plot has ${WHOLE.format(drawn.length)} of the ${WHOLE.format(rows.length)} selected cases; filter to see others.`,
+    ].filter(Boolean).join(" ");
+  }
+
+  get isNarrow() {
+    return this.place.clientWidth < NARROW_PIXELS;
+  }
+
+  /** The colour says which library, and the line and the marker's fill which task. */
+  againstSize(groups, column, label, values) {
+    const tasks = [...new Set(groups.map(([row]) => row.task))];
+    const traces = groups.map((group) => {
+      const rows = group.toSorted((a, b) => a.size_bytes - b.size_bytes), at = tasks.indexOf(rows[0].task);
+      const color = this.looks.get(rows[0].implementation).colour;
+      return {
+        ...this.points(rows, column, label, FILLS[at % FILLS.length]), mode: "lines+markers", name: label(rows[0]),
+        x: rows.map((row) => row.size_bytes), y: rows.map((row) => row[column]), error_y: { ...bars(rows, column), color },
+        line: { color, width: 1.5, dash: DASHES[at % DASHES.length] },
+      };
+    });
+    const all = [...new Set(traces.flatMap((trace) => trace.x))].sort((a, b) => a - b);
+    const sizes = thinned(all, this.place.clientWidth / 90), legendPixels = this.isNarrow ? 15 + 20 * groups.length : 0;
+    return [traces, {
+      xaxis: { type: "log", title: { text: "message size" }, tickvals: sizes, ticktext: sizes.map(size) },
+      yaxis: values, showlegend: true, height: 360 + legendPixels, margin: { ...MARGIN, b: MARGIN.b + legendPixels },
+      legend: this.isNarrow ? { orientation: "h", xref: "container", x: 0, yref: "container", y: 0, yanchor: "bottom" } : {},
+    }];
+  }
+
+  dots(groups, column, label, values) {
+    const rows = groups.flat();
+    const places = rows.map((_, at) => at);
+    const trace = {
+      ...this.points(rows, column, label), mode: "markers",
+      x: rows.map((row) => row[column]), y: places, error_x: { ...bars(rows, column), color: "#4d5761" },
     };
-  });
-  const sizes = thinned([...new Set(traces.flatMap((trace) => trace.x))].sort((a, b) => a - b), widthPixels / 90);
-  const isNarrow = widthPixels < 700, legendPixels = isNarrow ? 15 + 20 * groups.length : 0;
-  return [traces, {
-    xaxis: { type: "log", title: { text: "message size" }, tickvals: sizes, ticktext: sizes.map(size) },
-    yaxis: values, showlegend: true, height: 360 + legendPixels, margin: { ...MARGIN, b: MARGIN.b + legendPixels },
-    legend: isNarrow ? { orientation: "h", yref: "container", y: 0, yanchor: "bottom" } : {},
-  }];
-}
+    const names = rows.map((row) => (this.isNarrow ? label(row).replaceAll(", ", ",<br>") : label(row)));
+    const lines = Math.max(1, ...names.map((name) => name.split("<br>").length));
+    return [[trace], {
+      xaxis: values, showlegend: false, height: 90 + (6 + 15 * lines) * rows.length,
+      yaxis: { tickvals: places, ticktext: names, range: [rows.length - 0.5, -0.5], automargin: true, zeroline: false },
+    }];
+  }
 
-function dots(groups, column, label, values, widthPixels) {
-  const rows = groups.flat();
-  const places = rows.map((_, at) => at);
-  const trace = {
-    ...points(rows, column, label, 0), mode: "markers",
-    x: rows.map((row) => row[column]), y: places, error_x: bars(rows, column),
-  };
-  const isNarrow = widthPixels < 700;
-  const names = rows.map((row) => (isNarrow ? label(row).replaceAll(", ", ",<br>") : label(row)));
-  const lines = Math.max(1, ...names.map((name) => name.split("<br>").length));
-  return [[trace], {
-    xaxis: values, showlegend: false, height: 90 + (6 + 15 * lines) * rows.length,
-    yaxis: { tickvals: places, ticktext: names, range: [rows.length - 0.5, -0.5], automargin: true, zeroline: false },
-  }];
-}
-
-function points(rows, column, label, colour) {
-  return {
-    type: "scatter", customdata: rows.map((row) => row.id), hoverinfo: "text",
-    hovertext: rows.map((row) => `${label(row)}<br>${row.size} ${quantity(row, column)}`),
-    marker: {
-      color: COLOURS[colour % COLOURS.length], size: 7,
-      symbol: rows.map((row) => (row.audit === "excluded" ? "x" : "circle")),
-    },
-  };
+  points(rows, column, label, fill = "") {
+    const looks = rows.map((row) => this.looks.get(row.implementation));
+    return {
+      type: "scatter", customdata: rows.map((row) => row.id), hoverinfo: "text",
+      hovertext: rows.map((row) => `${label(row)}<br>${row.size} ${quantity(row, column)}`),
+      marker: {
+        color: looks.map((look) => look.colour), size: 8, line: { width: fill ? 1.5 : 0 },
+        symbol: rows.map((row, at) => (row.audit === "excluded" ? "x" : SYMBOLS[looks[at].marker] + fill)),
+      },
+    };
+  }
 }
 
 function bars(rows, column) {
@@ -94,14 +121,14 @@ function bars(rows, column) {
 }
 
 /** Never so tight that noise looks like an effect, nor stretched by one vast interval. */
-function valueAxis(rows, column) {
+function valueAxis(rows, column, mostFineDecades) {
   const logs = rows.map((row) => Math.log10(row[column]));
   const [least, most] = rows.length ? [Math.min(...logs), Math.max(...logs)] : [0, 1];
   const margin = Math.max(0.15, (Math.log10(3) - (most - least)) / 2);
   const range = [least - margin, most + margin];
   const ticks = [];
   for (let power = Math.floor(range[0]); power <= range[1]; power++) {
-    ticks.push(...(most - least > 2 ? [1] : [1, 2, 5]).map((step) => step * 10 ** power));
+    ticks.push(...(most - least > mostFineDecades ? [1] : [1, 2, 5]).map((step) => step * 10 ** power));
   }
   const isTime = column === "time_ns";
   const text = (value) => {

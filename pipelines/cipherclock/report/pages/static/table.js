@@ -1,62 +1,99 @@
-// A table of any length, which sorts, and shows a page at a time.
+// A table of any length, which can be searched and sorted, and shows a page at a time.
 "use strict";
 
-const ROWS_PER_PAGE = 100;
+const ROWS_PER_PAGE = 25, MOST_PRINTED_ROWS = 300;
 const NATURAL = new Intl.Collator("en", { numeric: true });
 
+/** Gives each cell its heading, which a narrow screen shows beside it. */
+function labelCells(line, headings) {
+  [...line.cells].forEach((cell, at) => (cell.dataset.heading = headings[at]));
+  return line;
+}
+
+/** A row of data as a table's line. A column may have `className` and its own `cell(row)`. */
+function dataLine(row, columns) {
+  return element("tr", {}, ...columns.map(({ name, className = "", cell }) => {
+    const content = cell?.(row) ?? quantity(row, name);
+    return element("td", { className: content.length > 32 && !className ? "long" : className }, content);
+  }));
+}
+
 class PagedTable {
-  /** Each column has a `name` and a `heading`, and may have `isNumber` and its own `cell(row)`. */
-  constructor(place, columns, onSort = () => {}) {
-    Object.assign(this, { columns, onSort, rows: [], start: 0, sorted: null });
-    this.headings = columns.map((column, at) => {
-      const button = element("button", { type: "button", onclick: () => this.sort(at) }, column.heading);
-      return element("th", { className: column.isNumber ? "number" : "" }, button);
+  /**
+   * Takes over a table that has a heading for each of `columns`, which name fields of `rows`.
+   * A view has `search`, `page`, and `sort`: a column's name, after a minus for the greatest first.
+   * The reader's changes to it go to `onChange`, which shows the next view.
+   */
+  constructor(table, columns, rows, {
+    line = (row) => dataLine(row, columns),
+    text = (row) => columns.map(({ name }) => quantity(row, name)).join("\n"),
+    onChange = (changes) => this.show({ ...this.view, ...changes }),
+  } = {}) {
+    Object.assign(this, { table, columns, all: rows, line, text, onChange, texts: new Map() });
+    this.headings = [...table.tHead.rows[0].cells];
+    this.headings.forEach((heading, at) => {
+      const onclick = () => this.sort(columns[at].name);
+      if (heading.textContent) heading.append(element("button", { type: "button", onclick }, ...heading.childNodes));
     });
-    this.body = element("tbody");
+    this.search = element("input", {
+      type: "search", placeholder: "Search: gcm 1 KiB", ariaLabel: "Search the table",
+      oninput: () => onChange({ search: this.search.value, page: 1 }),
+    });
     this.status = element("span", { className: "status", role: "status" });
     [this.back, this.next] = [["Previous", -1], ["Next", 1]].map(([words, pages]) =>
       element("button", { type: "button", onclick: () => this.turn(pages) }, words));
-    this.controls = element("div", { className: "controls" }, this.back, this.next, this.status);
-    const table = element("table", {}, element("thead", {}, element("tr", {}, ...this.headings)), this.body);
-    place.replaceChildren(this.controls, element("div", { className: "rows", tabIndex: 0 }, table));
+    this.top = element("div", { className: "controls" }, this.search, this.status);
+    this.pager = element("div", { className: "controls pager" }, this.back, this.next);
+    this.box = table.closest(".rows");
+    this.box.before(this.top);
+    this.box.after(this.pager);
+    addEventListener("beforeprint", () => this.draw(0, MOST_PRINTED_ROWS));
+    addEventListener("afterprint", () => this.draw());
   }
 
-  /** Sorts all the rows that might be shown, so that a filter need not sort again. */
-  ordered(rows) {
-    if (!this.sorted) return rows;
-    const { name, sign } = this.sorted;
-    const isMissing = (value) => value === null || value === "";
-    return rows.toSorted(({ [name]: a }, { [name]: b }) => {
-      if (isMissing(a) || isMissing(b)) return isMissing(a) - isMissing(b);
-      return sign * (a === b ? 0 : typeof a === "string" ? NATURAL.compare(a, b) : a - b);
+  /** Shows the rows that pass `keep` and the view's search. They are then in `rows`. */
+  show({ search = "", sort = "", page = 1 } = {}, keep = () => true) {
+    // All are sorted, so that a filter need not sort again.
+    if (sort !== this.view?.sort) this.sorted = sort ? this.all.toSorted(byColumn(sort)) : this.all;
+    const matches = matcher(search);
+    const textOf = (row) => this.texts.get(row) ?? this.texts.set(row, this.text(row)).get(row);
+    this.rows = this.sorted.filter((row) => keep(row) && (!search || matches(textOf(row))));
+    this.pages = Math.ceil(this.rows.length / ROWS_PER_PAGE);
+    this.view = { search, sort, page: Math.max(1, Math.min(page, this.pages)) };
+    if (this.search.value !== search) this.search.value = search;
+    this.columns.forEach(({ name }, at) => {
+      this.headings[at].ariaSort = sort === name ? "ascending" : sort === `-${name}` ? "descending" : null;
     });
+    this.pager.hidden = this.pages < 2;
+    this.back.disabled = this.view.page === 1;
+    this.next.disabled = this.view.page >= this.pages;
+    this.draw();
   }
 
-  sort(at) {
-    const { name } = this.columns[at];
-    this.sorted = { name, sign: this.sorted?.name === name ? -this.sorted.sign : 1 };
-    this.headings.forEach((heading) => heading.removeAttribute("aria-sort"));
-    this.headings[at].setAttribute("aria-sort", this.sorted.sign > 0 ? "ascending" : "descending");
-    this.onSort();
-  }
-
-  show(rows) {
-    Object.assign(this, { rows, start: 0 });
-    this.turn(0);
-  }
-
-  turn(pages) {
-    this.start += pages * ROWS_PER_PAGE;
-    const shown = this.rows.slice(this.start, this.start + ROWS_PER_PAGE);
-    this.body.replaceChildren(...shown.map((row) =>
-      element("tr", {}, ...this.columns.map((column) => {
-        const content = column.cell?.(row) ?? quantity(row, column.name);
-        const className = column.isNumber ? "number" : content.length > 32 ? "long" : "";
-        return element("td", { className }, content);
-      }))));
-    const [first, last, all] = [this.start + 1, this.start + shown.length, this.rows.length].map(WHOLE.format);
+  draw(start = (this.view.page - 1) * ROWS_PER_PAGE, count = ROWS_PER_PAGE) {
+    const shown = this.rows.slice(start, start + count);
+    const headings = this.headings.map((heading) => heading.textContent);
+    this.table.tBodies[0].replaceChildren(...shown.map((row) => labelCells(this.line(row), headings)));
+    const [first, last, all] = [start + 1, start + shown.length, this.rows.length].map(WHOLE.format);
     this.status.textContent = shown.length ? `Rows ${first} to ${last} of ${all}` : "No row matches.";
-    this.back.disabled = this.start === 0;
-    this.next.disabled = this.start + shown.length >= this.rows.length;
   }
+
+  sort(name) {
+    this.onChange({ sort: this.view.sort === name ? `-${name}` : name, page: 1 });
+  }
+
+  /** The buttons are at the table's end, and reading goes on at its start. */
+  turn(pages) {
+    this.onChange({ page: this.view.page + pages });
+    this.box.focus({ preventScroll: true });
+    this.top.scrollIntoView({ block: "nearest" });
+  }
+}
+
+/** Numbers come before text, and empty cells are last in either direction. */
+function byColumn(sort) {
+  const [name, sign] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
+  const rank = (value) => ((value ?? "") === "" ? 2 : typeof value === "string" ? 1 : 0);
+  return ({ [name]: a }, { [name]: b }) =>
+    rank(a) - rank(b) || (a === b || rank(a) === 2 ? 0 : sign * (rank(a) ? NATURAL.compare(a, b) : a - b));
 }
