@@ -3,6 +3,7 @@
 import shutil
 
 from selenium import webdriver
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -29,7 +30,8 @@ class Browser:
         self.driver.quit()
 
     def resize(self, width, height):
-        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        """A narrow screen is a phone's, whose scroll bars take no room."""
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
 
     def open(self, page, address=""):
@@ -49,6 +51,37 @@ class Browser:
     def texts(self, selector):
         script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)"
         return self.driver.execute_script(script, selector)
+
+    def shown(self, selector):
+        """Those that this width displays."""
+        script = "return [...document.querySelectorAll(arguments[0])]"
+        return self.driver.execute_script(f"{script}.filter((e) => e.checkVisibility())", selector)
+
+    def is_in_sight(self, element):
+        """Whether both of its ends are on the screen, with nothing over them."""
+        script = """
+            const [element] = arguments;
+            const { left, right, top, bottom } = element.getBoundingClientRect();
+            return [[left + 2, top + 2], [right - 2, bottom - 2]].every(
+                (corner) => element.contains(document.elementFromPoint(...corner)));
+        """
+        return self.driver.execute_script(script, element)
+
+    def scroll_to(self, element):
+        """Up or down, but never sideways."""
+        script = "scrollBy(0, arguments[0].getBoundingClientRect().top - innerHeight / 2)"
+        self.driver.execute_script(script, element)
+
+    def click(self, element):
+        self.scroll_to(element)
+        element.click()
+
+    def press(self, *keys):
+        ActionChains(self.driver, duration=0).send_keys(*keys).perform()
+
+    @property
+    def focused(self):
+        return self.driver.switch_to.active_element
 
     def complaints(self):
         """What the console got since the last call."""

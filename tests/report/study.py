@@ -7,10 +7,13 @@ import pandas as pd
 
 from cipherclock.common.resources import PUBLISHED
 from cipherclock.report import notebooks, report
+from cipherclock.report.pages.data import Campaign
 from cipherclock.results import stage
+from cipherclock.results.tables import Advised
 from cipherclock.tidy import published, runs
 from cipherclock.tidy.stage import algorithms
-from cipherstats import KEY
+from cipherstats import KEY, Results
+from cipherstats.io.parquet import Folder
 from stats.simulation import join, simulate
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
@@ -65,6 +68,12 @@ def make_study(folder, samples):
 def text_of(first_page):
     """All pages of a report."""
     return "".join(path.read_text("utf-8") for path in sorted(first_page.parent.glob("*.html")))
+
+
+def analysed(study):
+    """Runs the stage `results`, and returns what the report's pages are made from."""
+    stage.write(study)
+    return Campaign(Folder(study / "data/tidy"), Results.load(study), Advised.load(study))
 
 
 def executed(study, *names):

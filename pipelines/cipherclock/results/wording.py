@@ -82,12 +82,14 @@ def _use(row: labels.Row, where: str = "") -> str:
 
 
 def _gain(row: labels.Row) -> str:
-    if not row["margin_low"] > 1:
+    if row["margin"] < 1 or row["margin_low"] <= 1:
         return f"Over the platform's default it saves {_saving(row)}."
-    factor = labels.quantity(row, "margin")
-    if _is_rough(row):
-        factor = f"at least {labels.number(row['margin_low'])}"
-    return f"It is {factor} times as fast as the platform's default, and saves {_saving(row)}."
+    factor = f"It is {labels.quantity(row, 'margin')}"
+    if math.isnan(row["margin_low"]):
+        factor = f"By one launch, which gives no interval, it is {labels.number(row['margin'])}"
+    elif _is_rough(row):
+        factor = f"It is at least {labels.number(row['margin_low'])}"
+    return f"{factor} times as fast as the platform's default, and saves {_saving(row)}."
 
 
 def for_all(table: pd.DataFrame) -> Iterator[Advice]:

@@ -74,7 +74,7 @@ def _notes(campaign: Campaign, overheads: pd.DataFrame) -> Iterator[pd.DataFrame
     costs = campaign.tidy.read("app_costs")
     missing = tried[tried["status"] != "measured"].drop_duplicates([*CASE, "status"])
     yield noted(missing, lambda row: f"{row['status']}: {row['reason']}")
-    yield stated(overheads, "the crossing adds", "overhead_ns")
+    yield noted(overheads, _crossing)
     yield noted(campaign.results.heat, _soak)
     yield noted(energy.estimates(campaign.tidy.read("energy_windows")), _energy)
     yield stated(app_costs.first_calls(costs), "the first call takes", "first_ns")
@@ -89,6 +89,12 @@ def _notes(campaign: Campaign, overheads: pd.DataFrame) -> Iterator[pd.DataFrame
         groups.of(costs, "code-size").drop_duplicates(CASE),
         lambda row: f"added code {labels.quantity(row, 'code_bytes')} ({row['code_basis']})",
     )
+
+
+def _crossing(row: labels.Row) -> str:
+    if row["overhead_ns_low"] <= 0:
+        return f"noise hides the crossing: {labels.quantity(row, 'overhead_ns')}"
+    return f"the crossing adds {labels.quantity(row, 'overhead_ns')}"
 
 
 def _soak(row: labels.Row) -> str:

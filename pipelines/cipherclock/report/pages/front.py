@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 import pandas as pd
+from matplotlib.text import Text
 
 from cipherclock.catalogue.purposes import PURPOSE_OF
 from cipherclock.common.files import write_atomically
@@ -27,6 +28,7 @@ _MOST_DEVICES, _MOST_NAMES, _MOST_FIGURES, _PANELS = 3, 8, 4, 3
 _TOLERATED_SHARE_DISTURBED = 0.1
 # Those that most people ask about come first.
 _JOBS = ("encrypt", "hash", "sign", "agree", "encapsulate", "mac")
+_LEAST_POINTS = 8
 # A phone shows it at its own size, with one panel under the other.
 _NARROW = COLUMN._replace(
     name=SCREEN.name,
@@ -204,5 +206,7 @@ def _saved(chart: plots.Chart, style: Style, folder: Path, svg: str) -> Picture:
     # A device's long name must not push its kind out of the picture.
     for title in chart.figure.texts:
         title.set_wrap(True)
+    for text in chart.figure.findobj(Text) if style.is_narrow else ():
+        text.set_fontsize(max(float(text.get_fontsize()), _LEAST_POINTS))
     write_atomically(folder / svg, saving.as_svg(chart.figure, style))
     return Picture(chart.caption, svg)

@@ -109,8 +109,8 @@ function explore([cases, looks, names]) {
   byId("filters").append(...Object.keys(FILTERS).map((name) => filterMenu(name, [...choices[name].keys()], go)), table.search);
   byId("quantity").onchange = ({ target }) => go({ plot: target.value });
   byId("clear").onclick = () => {
-    const names = [...addressed().keys()].filter((name) => name !== "sort" && name !== "plot");
-    go(Object.fromEntries(names.map((name) => [name, []])));
+    const cleared = Object.fromEntries([...addressed().keys()].map((name) => [name, []]));
+    go({ ...cleared, sort: shown.sort, plot: shown.plot });
   };
   byId("download").onclick = () => download(table.rows, saved);
   byId("trace").onclose = ({ target }) => {

@@ -7,7 +7,7 @@ const AMOUNT = /(?<![\w.-])([-−]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?![\w.-]) ?
 
 function closeMenus({ type, key, target }) {
   for (const menu of document.querySelectorAll(".menu[open]")) {
-    const isInside = menu.contains(target);
+    const isInside = target instanceof Node && menu.contains(target);
     if (type === "keydown" ? key !== "Escape" : isInside) continue;
     menu.open = false;
     if (isInside) menu.querySelector("summary").focus();
@@ -17,7 +17,8 @@ function closeMenus({ type, key, target }) {
 /** What a cell is sorted by. In some tables a row states its unit once. */
 function cellValue(text, isNumber, rowUnit) {
   const found = AMOUNT.exec(text);
-  if (!found || (found.index > 0 && !isNumber)) return text;
+  const inBytes = (_, count, unit) => count * SCALES.get(unit);
+  if (!found || (found.index > 0 && !isNumber)) return text.replace(/\b(\d+) ([KMG]iB|[kM]?B)\b/g, inBytes);
   return Number(found[1].replaceAll(",", "").replace("−", "-")) * (SCALES.get(found[2] || rowUnit) ?? 1);
 }
 
@@ -59,7 +60,7 @@ function enliven(table) {
   else if (lines.length > MOST_PLAIN_ROWS) pageWritten(table, headings);
 }
 
-for (const type of ["click", "focusin", "keydown"]) document.addEventListener(type, closeMenus);
+for (const type of ["click", "focusin", "keydown", "pagehide"]) addEventListener(type, closeMenus);
 // No link, since that would replace the explorer's state in the address.
-document.getElementById("skip").onclick = () => document.querySelector("main").focus();
+document.getElementById("skip").onclick = () => Object.assign(document.querySelector("h1"), { tabIndex: -1 }).focus();
 document.querySelectorAll("main table:not(#cases table)").forEach(enliven);

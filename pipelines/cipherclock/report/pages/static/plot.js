@@ -47,10 +47,10 @@ class Plot {
     const [traces, layout] = this[isAgainstSize ? "againstSize" : "dots"](groups, column, label, values);
     // On a phone a finger must scroll the page.
     const shared = { margin: MARGIN, font: { size: 12 }, hovermode: "closest", dragmode: this.isNarrow ? false : "zoom" };
-    const isFirst = !this.place.data;
     this.place.style.height = `${layout.height}px`;
-    Plotly.react(this.place, traces, { ...shared, ...layout }, { displayModeBar: false, responsive: true });
-    if (isFirst) this.place.on("plotly_click", ({ points: [point] }) => this.onClick(point.customdata));
+    // Plotly.react would keep room for the last legend, and fail where the next plot is lower than that.
+    Plotly.newPlot(this.place, traces, { ...shared, ...layout }, { displayModeBar: false, responsive: true });
+    this.place.on("plotly_click", ({ points: [point] }) => this.onClick(point.customdata));
 
     const same = nameOf(drawn[0], naming.filter((name) => !differing.includes(name)));
     return [
@@ -66,6 +66,11 @@ class Plot {
     return this.place.clientWidth < NARROW_PIXELS;
   }
 
+  wrapped(text, narrowCharacters) {
+    const line = new RegExp(`\\S.{0,${narrowCharacters - 1}}(?!\\S)|\\S+`, "g");
+    return this.isNarrow ? text.match(line).join("<br>") : text;
+  }
+
   /** The colour says which library, and the line and the marker's fill which task. */
   againstSize(groups, column, label, values) {
     const tasks = [...new Set(groups.map(([row]) => row.task))];
@@ -73,13 +78,14 @@ class Plot {
       const rows = group.toSorted((a, b) => a.size_bytes - b.size_bytes), at = tasks.indexOf(rows[0].task);
       const color = this.looks.get(rows[0].implementation).colour;
       return {
-        ...this.points(rows, column, label, FILLS[at % FILLS.length]), mode: "lines+markers", name: label(rows[0]),
+        ...this.points(rows, column, label, FILLS[at % FILLS.length]), mode: "lines+markers", name: this.wrapped(label(rows[0]), 42),
         x: rows.map((row) => row.size_bytes), y: rows.map((row) => row[column]), error_y: { ...bars(rows, column), color },
         line: { color, width: 1.5, dash: DASHES[at % DASHES.length] },
       };
     });
     const all = [...new Set(traces.flatMap((trace) => trace.x))].sort((a, b) => a - b);
-    const sizes = thinned(all, this.place.clientWidth / 90), legendPixels = this.isNarrow ? 15 + 20 * groups.length : 0;
+    const sizes = thinned(all, this.place.clientWidth / 90), lines = traces.flatMap(({ name }) => name.split("<br>"));
+    const legendPixels = this.isNarrow ? 15 + 20 * lines.length : 0;
     return [traces, {
       xaxis: { type: "log", title: { text: "message size" }, tickvals: sizes, ticktext: sizes.map(size) },
       yaxis: values, showlegend: true, height: 360 + legendPixels, margin: { ...MARGIN, b: MARGIN.b + legendPixels },
@@ -94,7 +100,7 @@ class Plot {
       ...this.points(rows, column, label), mode: "markers",
       x: rows.map((row) => row[column]), y: places, error_x: { ...bars(rows, column), color: "#4d5761" },
     };
-    const names = rows.map((row) => (this.isNarrow ? label(row).replaceAll(", ", ",<br>") : label(row)));
+    const names = rows.map((row) => this.wrapped(label(row), 22));
     const lines = Math.max(1, ...names.map((name) => name.split("<br>").length));
     return [[trace], {
       xaxis: values, showlegend: false, height: 90 + (6 + 15 * lines) * rows.length,

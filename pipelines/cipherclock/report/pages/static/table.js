@@ -14,7 +14,8 @@ function labelCells(line, headings) {
 function dataLine(row, columns) {
   return element("tr", {}, ...columns.map(({ name, className = "", cell }) => {
     const content = cell?.(row) ?? quantity(row, name);
-    return element("td", { className: content.length > 32 && !className ? "long" : className }, content);
+    const isLong = content.length > 32 && !className.includes("number");
+    return element("td", { className: isLong ? `${className} long` : className }, content);
   }));
 }
 
