@@ -47,6 +47,14 @@ stages:
       - pipelines/cipherclock
     outs:
       - data/results
+      - results/plots/template.json
+    metrics:
+      - results/metrics.json
+    plots:
+      - results/plots/times.json:
+          template: results/plots/template.json
+          x: size_bytes
+          y: time_ns
 
   # The built-in notebooks and each notebooks/*.py. Outputs persist, as it runs only what changed.
   notebooks:
@@ -67,13 +75,16 @@ stages:
           persist: true
       - results/tables:
           persist: true
+      - results/paper/numbers.tex
 
   dataset:
     cmd: cipherclock stage dataset
     deps:
+      - build/payload
       - data/raw
       - data/tidy
       - data/results
+      - notebooks
       - analysis/cipherstats
       - pipelines/cipherclock
     params:

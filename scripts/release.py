@@ -103,7 +103,8 @@ def _payload_wheel(
 def _copy_source(libraries: Sequence[str], folder: Path) -> None:
     """What the GPL calls the Corresponding Source: the library's, and ours that builds it."""
     copied = {f"{name}.tar.gz": sources.pinned(name).fetch() for name in libraries}
-    copied |= {name: ROOT / name for name in ("LICENSE", "README.md", "pyproject.toml")}
+    beside = ("LICENSE", "README.md", "pyproject.toml", "pipelines/build_hook.py")
+    copied |= {name: ROOT / name for name in beside}
     # The build code imports from the rest of the package.
     code = (ROOT / "pipelines/cipherclock").rglob("*")
     copied |= {

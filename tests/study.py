@@ -55,6 +55,16 @@ class Study:
         self.params["campaign"].update(campaign)
         (self.folder / "params.yaml").write_text(json.dumps(self.params, indent=1))
 
+    @classmethod
+    def from_init(cls, folder, *options):
+        """As `cipherclock init` makes it, with the small suite beside it."""
+        subprocess.run([*CIPHERCLOCK, "init", folder, *options], check=True, capture_output=True)
+        kept = {path: path.read_bytes() for path in folder.glob("*.yaml")}
+        made = cls(folder)
+        for path, content in kept.items():
+            path.write_bytes(content)
+        return made
+
     def use_faulty_payload(self):
         prebuilt, abi = self.folder.with_name("prebuilt"), host_abi()
         programs = Payload()

@@ -1,9 +1,9 @@
 """params.yaml: the choices that select a study's work."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, StringConstraints, model_validator
 
 from cipherclock.build.payload import PayloadParams
 from cipherclock.common import yaml_file
@@ -44,8 +44,12 @@ def _not_our_own(path: str) -> str:
     return path
 
 
-def _kept_suite(section: CampaignParams) -> CampaignParams:
+def _kept_campaign(section: CampaignParams) -> CampaignParams:
     _not_written(section.suite)
+    if dataset := section.from_dataset:
+        _not_written(dataset)
+        if not Path(dataset).expanduser().is_file():
+            raise ValueError(f'there is no file "{dataset}". Name a dataset\'s zip in `from`.')
     return section
 
 
@@ -61,13 +65,23 @@ def _exists(path: str) -> str:
 
 
 class Params(Settings):
-    campaign: Annotated[CampaignParams, AfterValidator(_kept_suite)]
+    campaign: Annotated[CampaignParams, AfterValidator(_kept_campaign)]
     payload: Annotated[PayloadParams, AfterValidator(_kept_payload)] = PayloadParams()
     dataset: About = About()
     report: ReportParams = ReportParams()
     labels: dict[str, _Label] = {}
     mapping: Annotated[str, AfterValidator(lambda path: path and _exists(_not_our_own(path)))] = ""
     imports: Several[Annotated[str, AfterValidator(_not_our_own), AfterValidator(_exists)]] = []
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (dataset := self.campaign.from_dataset) and (self.campaign.targets or self.imports):
+            raise ValueError(
+                f'campaign.from takes all runs from "{dataset}", so there can be no targets or '
+                "imports. To add to it, empty campaign.from, list the zip under imports, and "
+                "change campaign.name."
+            )
+        return self
 
 
 def require_study() -> None:

@@ -1,7 +1,7 @@
 import pytest
 
 from cipherclock.dataset.about import About
-from dataset.fixtures import ABOUT, FORMAT_1, GOOGLE_BENCHMARK, pack
+from dataset.fixtures import ABOUT, FORMAT_1, GOOGLE_BENCHMARK, HELD, pack
 
 
 @pytest.fixture(scope="session")
@@ -11,4 +11,4 @@ def made(tmp_path_factory):
         "host.jsonl": (FORMAT_1 / "host.jsonl").read_text(),
         "imports/board.json": GOOGLE_BENCHMARK,
     }
-    return pack(tmp_path_factory.mktemp("made"), raw, About.model_validate(ABOUT))
+    return pack(tmp_path_factory.mktemp("made"), raw, About.model_validate(ABOUT), held=HELD)

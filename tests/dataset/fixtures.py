@@ -3,7 +3,8 @@ from pathlib import Path
 
 from cipherclock.common import files
 from cipherclock.dataset import contents
-from cipherclock.dataset.about import About
+from cipherclock.dataset.about import About, Origin
+from cipherclock.dataset.study import Held
 from cipherclock.measure import imports
 from cipherclock.raw import listing
 from cipherclock.raw.store import Store
@@ -16,7 +17,12 @@ ABOUT = {
     "authors": ["Family, Given", {"name": "Tests and Trials Lab", "orcid": "0000-0000-0000-000X"}],
     "licence": "cc by 4.0",
     "doi": "https://doi.org/10.0000/test",
+    "description": "What 100% of <it> costs.",
+    "keywords": ["AES, hashes", "R&D"],
+    "paper": "doi:10.0000/pa_per",
+    "code": "https://example.org/~lab/a--b%20c#d",
 }
+HELD = Held({"params.yaml": b"campaign: {name: stored}\n"}, Origin(uses_published=True))
 GOOGLE_BENCHMARK = json.dumps(
     {
         "context": {
@@ -37,7 +43,7 @@ GOOGLE_BENCHMARK = json.dumps(
 )
 
 
-def pack(study, raw, about=None, labels=None):
+def pack(study, raw, about=None, labels=None, held=None):
     """Runs the stages up to dataset on raw runs and on files named imports/*. Returns the zip."""
     folder = study / listing.FOLDER
     theirs = [name for name in raw if name.startswith("imports/")]
@@ -50,4 +56,4 @@ def pack(study, raw, about=None, labels=None):
     tidy.write(study)
     tidy.write_labels(study / "data/tidy", labels or {})
     results.write(study)
-    return contents.write(study, about or About())
+    return contents.write(study, about or About(), held)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +17,8 @@ from cipherclock.common.errors import CipherclockError
 from cipherclock.dataset import contents
 from cipherclock.dataset.about import About
 from cipherclock.raw import listing
-from dataset.fixtures import ABOUT
+from dataset.fixtures import ABOUT, HELD
+from study import ROOT
 
 
 def entries(path):
@@ -39,11 +41,41 @@ def test_frictionless_accepts_the_zip(made):
     assert sum(task["type"] == "table" for task in report["tasks"]) > 10
 
 
-def test_cffconvert_accepts_the_citation(made):
-    done = in_own_environment(
-        "cffconvert==2.0.0", "--validate", "-i", made.with_name("CITATION.cff")
+def test_cffconvert_accepts_the_citation_and_the_projects_own(made):
+    for path in (made.with_name("CITATION.cff"), ROOT / "CITATION.cff"):
+        done = in_own_environment("cffconvert==2.0.0", "--validate", "-i", path)
+        assert (done.returncode, "are valid" in done.stdout) == (0, True), done.stderr
+    assert yaml.safe_load(path.read_text())["version"] == metadata.version("cipherclock")
+
+
+def test_each_citation_has_the_description_the_keywords_and_the_links(made):
+    files = {name: content.decode() for name, content in entries(made).items() if "/" not in name}
+    for name in ("CITATION.cff", "zenodo.json", "datapackage.json", "METHODS.md"):
+        wanted = ["What 100% of", "10.0000/pa_per", ABOUT["code"], "It measured no phone"]
+        assert all(each in " ".join(files[name].split()) for each in wanted), name
+    for name in ("CITATION.cff", "zenodo.json", "datapackage.json"):
+        assert yaml.safe_load(files[name])["keywords"] == ["AES", "hashes", "R&D"]
+
+
+@pytest.mark.parametrize("link", ["https://me:secret@example.org/x", "/home/me/code", "a paper"])
+def test_a_link_must_be_public(link):
+    with pytest.raises(ValueError, match="not a public link"):
+        About(code=link)
+
+
+def test_bibtex_s_plain_style_prints_the_doi_and_the_links(made, tmp_path):
+    needs.installed("pdflatex", "pdftotext")
+    shutil.copy(made.with_name("citation.bib"), tmp_path)
+    body = r"\nocite{*}\bibliographystyle{plain}\bibliography{citation}"
+    (tmp_path / "a.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
     )
-    assert (done.returncode, "are valid" in done.stdout) == (0, True), done.stderr
+    latex = ["pdflatex", "-halt-on-error", "a"]
+    for command in (latex, ["bibtex", "a"], latex, ["pdftotext", "a.pdf"]):
+        subprocess.run(command, cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
+    printed = "".join((tmp_path / "a.txt").read_text().split())
+    for link in ("https://doi.org/10.0000/test", "Paper:https://doi.org/10.0000/pa", "a--b%20c#d"):
+        assert link in printed
 
 
 def test_every_column_has_a_description_and_every_number_a_unit(made):
@@ -122,7 +154,8 @@ def test_a_raw_run_that_an_earlier_release_exported_with_free_text_is_refused(ma
 
 def test_the_same_runs_give_the_same_zip_in_another_folder(made, tmp_path):
     shutil.copytree(made.parents[2] / "data", tmp_path / "data", copy_function=shutil.copyfile)
-    assert contents.write(tmp_path, About.model_validate(ABOUT)).read_bytes() == made.read_bytes()
+    again = contents.write(tmp_path, About.model_validate(ABOUT), HELD)
+    assert again.read_bytes() == made.read_bytes()
 
 
 @pytest.mark.slow

@@ -1,9 +1,11 @@
 """The package in a clean environment, away from the checkout."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -20,16 +22,15 @@ def test_init_and_repro_end_with_the_report_and_a_dataset(tmp_path, source):
         needs.missing("run the tests with ./check, which installs uv")
     project, environment = tmp_path / "project", tmp_path / "environment"
     checkout.copy_into(project)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", *identity, "commit", "--quiet", "-m", "test"], cwd=project, check=True)
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=project, text=True).strip()
     if source == "wheel":
         subprocess.run(
             ["uv", "build", "--quiet", "--wheel", "--out-dir", tmp_path, project], check=True
         )
         [requirement] = tmp_path.glob("*.whl")
     else:
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        subprocess.run(
-            ["git", *identity, "commit", "--quiet", "-m", "test"], cwd=project, check=True
-        )
         requirement = f"git+file://{project}"
     subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, environment], check=True)
     install = ["uv", "pip", "install", "--quiet", "--python", environment]
@@ -50,4 +51,6 @@ def test_init_and_repro_end_with_the_report_and_a_dataset(tmp_path, source):
     outside.run("dvc", "repro")
     assert "MD5" in text_of(outside.folder / "results/report/index.html")
     outside.run("cipherclock", "verify", "results/dataset/dataset.zip")
+    described = zipfile.ZipFile(outside.folder / "results/dataset/dataset.zip").read("dataset.json")
+    assert json.loads(described)["software_commit"] == commit
     assert "Running stage 'tidy'" not in outside.run("dvc", "repro")

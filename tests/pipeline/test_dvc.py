@@ -34,7 +34,7 @@ def test_repro_ends_with_a_report_and_editing_the_analysis_measures_nothing(stud
     with (study.folder / "notebooks/overview.py").open("a") as notebook:
         notebook.write("\n# %% [markdown]\n# A remark of the user's.\n")
     printed = study.run("dvc", "repro")
-    assert stages_run(printed) == ["measure", "notebooks", "report"]
+    assert stages_run(printed) == ["measure", "notebooks", "dataset", "report"]
     assert re.findall(r"Running the notebook (\w+)", printed) == ["overview"]
     assert "A remark of the user" in text_of(study.folder / "results/report/index.html")
 

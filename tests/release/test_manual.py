@@ -18,6 +18,7 @@ import pytest
 import typer
 import yaml
 from benchmarks import __main__ as benchmarks
+from dvc.cli import parse_args
 from markdown_it import MarkdownIt
 
 from cipherclock import cli
@@ -125,6 +126,8 @@ def test_every_command_is_one_that_exists(page):
         program, *words = command.split()
         if program == "cipherclock":
             parse(" ".join(words))
+        elif program == "dvc" and words[0] in ("exp", "metrics", "plots"):
+            assert parse_args(words).func, command
         elif program == "dvc":
             assert {each for each in words[1:] if each[0] != "-"} <= set(stages), command
         elif words[:2] == ["-m", "benchmarks"]:

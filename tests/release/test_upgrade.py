@@ -4,13 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 import yaml
 
 from cipherclock.commands import init, upgrade
-from cipherclock.common import files, resources
+from cipherclock.common import files, resources, software
 from cipherclock.common.errors import InputError
 from release.fixtures import VERSIONS, unpack
 from study import CIPHERCLOCK, ROOT, Study
@@ -80,13 +81,31 @@ def aside():
 def test_a_new_study_is_thin_and_up_to_date(tmp_path, upgraded):
     init.create(tmp_path)
     assert {name for name in contents(tmp_path) if name[0] != "."} == {
-        *("params.yaml", "study.id", "dvc.yaml")
+        *("params.yaml", "study.id", "dvc.yaml", "requirements.txt")
     }
     assert (tmp_path / "notebooks").is_dir()
     assert "nothing to do" in upgraded(tmp_path)
     for name, stage in load(tmp_path / "dvc.yaml")["stages"].items():
         versions = {"build/payload", "build/payload/version.txt"}
         assert stage["always_changed"] if name == "build" else versions & set(stage["deps"])
+
+
+def test_a_study_pins_its_packages_and_upgrade_pins_them_anew(tmp_path, upgraded, capsys):
+    init.create(tmp_path)
+    path, pin = tmp_path / "requirements.txt", f"pandas=={metadata.version('pandas')}\n"
+    assert pin in path.read_text() and software.has_only_pins(path.read_text())
+    assert not {"pytest", "cipherclock"} & dict(software.pins_in(path.read_text())).keys()
+    software.warn_of_other_versions(tmp_path)
+    assert not capsys.readouterr().err
+
+    path.write_text(path.read_text().replace(pin, "pandas==1.0\n") + "mine>=2\n")
+    software.warn_of_other_versions(tmp_path)
+    assert "in place of 1.0" in capsys.readouterr().err
+    assert "now pins" in upgraded(tmp_path)
+    assert pin in path.read_text() and path.read_text().endswith("\nmine>=2\n")
+
+    path.write_text("pandas==1.0\n")
+    assert "nothing to do" in upgraded(tmp_path) and path.read_text() == "pandas==1.0\n"
 
 
 @pytest.mark.parametrize("version", VERSIONS)

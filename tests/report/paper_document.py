@@ -24,6 +24,7 @@ def compile_all(results, out):
         )
     parts = [part + r"\clearpage" * (at % 12 == 11) for at, part in enumerate(parts)]
     tables = sorted(results.resolve().glob("tables/**/*.tex"))
+    tables = [path for path in tables if not path.name.endswith(".tabular.tex")]
     parts += [
         r"\clearpage" * (at % 4 == 0) + rf"\input{{{path}}}" for at, path in enumerate(tables)
     ]

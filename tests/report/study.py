@@ -44,7 +44,7 @@ def make_study(folder, samples):
         measured.assign(status="measured", reason=""),
         missing.assign(library="wolfcrypt", status="failed", reason="wrong output"),
         missing.assign(library="keystore", status="unsupported", reason="no Android here"),
-    ).assign(check="digest", provider="", library_version="1.0", runtime="")
+    ).assign(check="digest", provider="", library_version="1.0", runtime="", build="")
     cases = cases.assign(
         campaign="model", experiment="", unix_time_s=1_800_000_000, file="", line=0
     )

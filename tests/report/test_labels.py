@@ -26,7 +26,7 @@ def test_the_report_shows_a_label_and_the_result_tables_keep_the_name(study):
     page = text_of(reported(study, "throughput"))
     assert "Old &lt;b&gt;battery" in page and "twin-1" not in page and LABEL not in page
     assert "For all devices of the kind simulated" in page
-    assert list(study.glob("results/figures/throughput/devices-2-devices-*.svg"))
+    assert (study / "results/figures/throughput/devices-simulated.svg").exists()
     tables = study / "results/tables"
     assert set(pd.read_csv(tables / "summary.csv")["device"]) == {"twin-1", "twin-2"}
     assert set(pd.read_csv(tables / "fleet.csv")["devices"]) == {2}

@@ -16,7 +16,6 @@ from cipherstats.timing.summary import launch_medians
 from cipherstats.timing.uncertainty import log_ratios
 
 _OCCASION = ["condition", "campaign"]
-_MOST_NAMED = 12
 
 
 def ratio(
@@ -58,15 +57,7 @@ def ratio(
 
 
 def _launches(samples: pd.DataFrame, wanted: Patterns, side: str) -> pd.DataFrame:
-    for column, own in wanted.items():
-        had, samples = samples[column], selection.selected(samples, {column: own})
-        if samples.empty:
-            there = sorted(map(str, had.dropna().unique()), key=labels.natural)
-            more = ", and more" * (len(there) > _MOST_NAMED)
-            raise ValueError(
-                f"selection {side} keeps no case, as none has the {column} {' or '.join(own)}. "
-                f"Choose from: {', '.join(there[:_MOST_NAMED])}{more}."
-            )
+    samples = selection.required(samples, wanted, f"selection {side}")
     launches = as_text(launch_medians(samples))
     return launches.fillna(dict.fromkeys(set(_OCCASION) & set(launches), ""))
 

@@ -113,7 +113,8 @@ def quantity(row: Row, column: str) -> str:
     if column.endswith("_ns"):
         scale, unit = _unit(value, _TIME_UNITS)
     elif column.endswith("_bytes"):
-        if isinstance(value, int):
+        # One missing value makes a whole column of counts fractional.
+        if isinstance(value, int) or (value % 1 == 0 and math.isnan(low)):
             return size(value)
         scale, unit = _unit(value, _SIZE_UNITS)
     text = f"{number(value / scale)} {unit}".strip()

@@ -25,7 +25,8 @@ def load_dataset(path: str | PathLike[str]) -> dict[str, pd.DataFrame]:
     try:
         with zipfile.ZipFile(path) as archive:
             for name in archive.namelist():
-                if found := _TABLE.search(name):
+                # Its authors' own files may have any name, and `verify` derives none of them.
+                if (found := _TABLE.search(name)) and "study/notebooks/" not in name:
                     read = pd.read_parquet if found[1] else read_csv
                     tables[found[1] or found[2]] = with_default_variant(
                         read(BytesIO(archive.read(name)))

@@ -1,6 +1,7 @@
 """A notebook's view of its study folder: tidy tables in, figures and tables out."""
 
 import inspect
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,20 +16,22 @@ from matplotlib.axes import Axes
 
 from cipherstats.core.keys import CASE
 from cipherstats.core.occasions import are_apart
-from cipherstats.core.selection import Selection, patterns, selected
+from cipherstats.core.selection import Selection, patterns, required, selected
 from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.io.csv_file import save_csv
 from cipherstats.io.parquet import FOLDER, Folder
 from cipherstats.page import saving
-from cipherstats.plots import Chart, Charts, grid
+from cipherstats.plots import Chart, Charts, chosen, grid
 from cipherstats.plots.theme import house_style
-from cipherstats.present import markup, styles, tables
+from cipherstats.present import macros, markup, styles, tables
 from cipherstats.results import Results
 
 __all__ = ["Page"]
 
 # The pipeline sets these: the notebook that it runs, and where figures are kept between campaigns.
 NOTEBOOK_VARIABLE, FIGURES_VARIABLE = "CIPHERSTATS_NOTEBOOK", "CIPHERSTATS_FIGURES"
+NUMBERS = "numbers.json"
+"""Among a notebook's tables: the text of each of its macros."""
 _OF_NO_CAMPAIGN = ("published", "simulated")
 _MOST_SHOWN_ROWS = 300
 
@@ -100,6 +103,34 @@ class Page:
             content = {"image/svg+xml": picture.svg.decode(), "text/plain": words}
             _show(content, role="figure", name=svg.stem, family=name, caption=words)
             _show(_paragraphs([words], "em"), role="caption")
+
+    def plot(self, name: str, *series: Selection, y: str = "time_ns", caption: str = "") -> None:
+        """Draw the cases that any of these selections keeps, as the one figure NAME.svg and .pdf.
+
+        `y` is `time_ns`, `rate_mb_per_s`, `cycles` or `cycles_per_byte`. Each device has a panel.
+        """
+        summary = self.results.summary
+        kept = (
+            required(summary, patterns(each, CASE), f"selection {number}")
+            for number, each in enumerate(series or [{}], 1)
+        )
+        rows = pd.concat(kept).drop_duplicates(CASE, ignore_index=True)
+        if rows.empty:
+            raise ValueError("this page has no ordinary case to draw. Widen its selection.")
+        self.figures(name, next(chosen(rows, y, caption).in_style(self.style)))
+
+    def number(self, name: str, value: object, column: str = "") -> str:
+        """Keep a value as the macro `\\name` of results/paper/numbers.tex, and return its text.
+
+        It is a number or a text; or a table's row and a `column`, which gives it its unit, and
+        its interval as the macro `\\nameInterval`.
+        """
+        texts = macros.of(name, value, column)
+        path = self._folder("tables") / NUMBERS
+        kept = json.loads(path.read_bytes()) if path.exists() else {}
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(kept | texts, indent=1) + "\n", encoding="utf-8")
+        return next(iter(texts.values()))
 
     @contextmanager
     def drawing(self, title: str, height_inches: float = 3.2) -> Iterator[Axes]:

@@ -84,7 +84,12 @@ def save_charts(charts: Charts, stem: Path, style: Style = SCREEN) -> list[Path]
 
 
 def save_latex(table: pd.DataFrame, path: Path, caption: str, style: Style = SCREEN) -> None:
-    """Its label is `tab:FOLDER-NAME`, or `tab:NAME` straight under `tables`."""
+    """Write a float, and beside it the bare table as NAME.tabular.tex.
+
+    The float's label is `tab:FOLDER-NAME`, or `tab:NAME` straight under `tables`.
+    """
     label = f"{path.parent.name}-{path.stem}".removeprefix("tables-")
-    text = latex.floats(tables.readable(table, caption, _MOST_LATEX_ROWS), label, style)
-    path.write_text(text, encoding="utf-8", newline="\n")
+    shown = tables.readable(table, caption, _MOST_LATEX_ROWS)
+    texts = {".tex": latex.floats(shown, label, style), ".tabular.tex": latex.tabular(shown, style)}
+    for suffix, text in texts.items():
+        path.with_suffix(suffix).write_text(text, encoding="utf-8", newline="\n")

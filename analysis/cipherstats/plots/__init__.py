@@ -1,12 +1,14 @@
 """Figures. Each function takes result tables, and returns `Charts` for `Page.figures`.
 
 There is at least one chart for each device, and none if there is nothing to show.
-`limit` bounds the panels or rows drawn over all devices; a caption says what was left out.
+`limit` bounds a device's panels or rows, and many devices share it. A caption says what was
+left out.
 """
 
 from cipherstats.plots.anything import ratios, series
 from cipherstats.plots.bars import bars, heat_map
 from cipherstats.plots.charts import Chart, Charts
+from cipherstats.plots.chosen import chosen
 from cipherstats.plots.devices import fleet, rate_boxes, side_by_side
 from cipherstats.plots.dots import costs, exchanges, time_per_operation
 from cipherstats.plots.matrix import support, winners
@@ -16,6 +18,7 @@ __all__ = [
     "Chart",
     "Charts",
     "bars",
+    "chosen",
     "costs",
     "exchanges",
     "fleet",

@@ -20,7 +20,7 @@ _SERIES = [*(name for name in CASE if name != "kind"), "campaign", "condition"]
 _AXES = {"ratio": "ratio of times", "time_ns": "time"}
 # A row of dots is far smaller than a panel.
 _ROWS_PER_PANEL = 3
-_FEWEST_DEVICES, _FEWEST_PANELS = 3, 3
+_FEWEST_PANELS = 3
 
 
 @plot
@@ -84,7 +84,8 @@ def _without(rows: pd.DataFrame, by: str) -> pd.DataFrame:
         return rows.assign(variant=occasions.without(rows["variant"], *said))
     if by == "device":
         of_kind = rows.groupby("kind")["device"]
-        return rows.assign(device=of_kind.transform(lambda own: sheets.devices_title(set(own))))
+        titles = of_kind.transform(lambda own: sheets.devices_title(set(own)))
+        return sheets.of_a_kind(rows.assign(device=titles))
     if by == "route":
         return rows.assign(whose=rows["library"])
     return rows.assign(**{by: 0 if by == "size_bytes" else ""})
@@ -143,9 +144,9 @@ def _drawn(
     def at_its_size(row: labels.Row) -> str:
         return title(row) + f" at {labels.size(row['size_bytes'])}" * bool(row["size_bytes"])
 
-    devices, most = sorted(rows["device"].unique()), max(_FEWEST_DEVICES, limit // _FEWEST_PANELS)
-    if len(devices) > most:
-        rows = rows[rows["device"].isin(devices[:most])]
+    devices = [own for _, own in sheets.measured_first(rows)]
+    if len(devices) > (most := max(style.devices_in_full, limit // _FEWEST_PANELS)):
+        rows = pd.concat(devices[:most])
         caption += f" Only the first {most} of {len(devices):,} devices are drawn."
     by = [*TASK, *also]
     has_sizes = (rows["size_bytes"] > 0) & rows.duplicated([*KEY, *also], keep=False)
@@ -157,5 +158,7 @@ def _drawn(
     if has_sizes.all():
         return
     single, by, limit = rows[~has_sizes], [*by, "size_bytes"], _ROWS_PER_PANEL * limit
-    for chart in dots(style, single, by, at_its_size, {column: axis}, caption, limit, palette):
-        yield chart._replace(name=f"one-size-{chart.name}" if has_sizes.any() else chart.name)
+    has_panels = single["device"].isin(sized["device"])
+    for prefix, own in (("one-size-", single[has_panels]), ("", single[~has_panels])):
+        for chart in dots(style, own, by, at_its_size, {column: axis}, caption, limit, palette):
+            yield chart._replace(name=prefix + chart.name)

@@ -13,11 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from cipherstats.core import labels
-from cipherstats.core.keys import by_device, own_first
+from cipherstats.core.keys import own_first
 from cipherstats.plots import grid, sheets, theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.dots import dots
-from cipherstats.present.styles import Style
+from cipherstats.present.styles import MOST_DEVICES, Style
 
 _MOST_PANELS = 4
 _MOST_GROUPS = 8
@@ -93,12 +93,10 @@ def heat_map(style: Style, table: pd.DataFrame, caption: str) -> Iterator[Chart]
     A kind with one device gets dots, since colours would have nothing to compare.
     """
     is_lone = table.groupby("kind", observed=True)["device"].transform("nunique") == 1
-    lone = table[is_lone & table.duplicated("kind", keep=False)]
+    lone = sheets.of_a_kind(table[is_lone & table.duplicated("kind", keep=False)])
     words = f"{caption} {theme.BARS}"
     yield from dots(style, lone, ["row"], itemgetter("row"), {"time_ns": "time"}, words, _MOST_ROWS)
-    for sheet in _sheets(
-        style, table[~is_lone], {"row": _MOST_ROWS, "column": sheets.MOST_DEVICES}, True
-    ):
+    for sheet in _sheets(style, table[~is_lone], {"row": _MOST_ROWS, "column": MOST_DEVICES}, True):
         rows = sheet.groups[0]
         note = " A cross marks a value that the audit excludes." * bool(
             (rows["audit"] == "excluded").any()
@@ -144,14 +142,14 @@ def _cell(row: labels.Row, columns: int) -> str:
 def _sheets(
     style: Style, table: pd.DataFrame, limits: dict[str, int], across_devices: bool
 ) -> Iterator[sheets.Sheet]:
-    parts = list(_by_kind(table) if across_devices else by_device(table))
+    parts = list(_by_kind(table)) if across_devices else sheets.measured_first(table)
     taken: set[str] = set()
-    for title, rows in parts[: sheets.MOST_DEVICES]:
+    for title, rows in parts[:MOST_DEVICES]:
         kept = rows.drop_duplicates(list(limits))
         for column, most in limits.items():
             kept = kept[kept[column].isin(kept[column].unique()[:most])]
         note = ""
-        if len(kept) < len(rows) or len(parts) > sheets.MOST_DEVICES:
+        if len(kept) < len(rows) or len(parts) > MOST_DEVICES:
             note = " Not every value is drawn; the table has all."
         if len(kept) < 2:
             continue
@@ -161,9 +159,10 @@ def _sheets(
         most_rows = style.rows_per_figure * 1.6 / max(1, per_row / 4)
         figures = math.ceil((row.max() + 1) / most_rows)
         for _, own in kept.groupby(row * figures // (row.max() + 1)):
-            yield sheets.Sheet(style, sheets.unused_name(title, taken), title, note, [own])
+            name = sheets.unused_name(sheets.name_of(own), taken)
+            yield sheets.Sheet(style, name, title, note, [own])
 
 
 def _by_kind(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for kind, rows in own_first(table).groupby("kind", observed=True, sort=False):
-        yield f"{sheets.devices_title(rows['device'].unique())} ({kind})", rows
+        yield f"{sheets.devices_title(rows['device'].unique())} ({kind})", sheets.of_a_kind(rows)

@@ -13,7 +13,7 @@ from cipherstats.core.keys import TASK, as_text
 from cipherstats.plots import grid, sheets, theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.panels import panels
-from cipherstats.present.styles import Style
+from cipherstats.present.styles import MOST_DEVICES, Style
 
 _MOST_LEVEL_NAMES = 4
 _MOST_NAME_INCHES = 0.9
@@ -21,12 +21,12 @@ _MOST_NAME_INCHES = 0.9
 
 def together(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows of lone devices; and those of several of a kind, as one, each under its `place`."""
-    rows = as_text(table)
+    rows = sheets.of_a_kind(as_text(table))
     by_kind = rows.groupby("kind")["device"]
     devices = by_kind.transform("nunique")
-    several = rows[(devices > 1) & (by_kind.rank(method="dense") <= sheets.MOST_DEVICES)]
-    drawn = devices.clip(upper=sheets.MOST_DEVICES).astype("str")
-    name = drawn.where(devices <= sheets.MOST_DEVICES, drawn + " of " + devices.astype("str"))
+    several = rows[(devices > 1) & (by_kind.rank(method="dense") <= MOST_DEVICES)]
+    drawn = devices.clip(upper=MOST_DEVICES).astype("str")
+    name = drawn.where(devices <= MOST_DEVICES, drawn + " of " + devices.astype("str"))
     are_imported = (
         rows["device"].str.endswith(labels.IMPORTED).groupby(rows["kind"]).transform("all")
     )

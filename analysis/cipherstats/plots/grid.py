@@ -50,6 +50,11 @@ def set_title(style: Style, figure: Figure, text: str) -> None:
         )
 
 
+def device_title(device: str, kind: str) -> str:
+    """For a panel of a figure that may have several kinds of device."""
+    return f"{device} ({_KIND_WORDS.get(kind, kind)})"
+
+
 def abreast(style: Style, items: Sequence[Item], most_in_a_column: int = 1) -> list[Sequence[Item]]:
     """What would stand side by side, in as many figures as it takes."""
     step = most_in_a_column if style.is_narrow else len(items)

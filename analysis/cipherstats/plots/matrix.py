@@ -67,7 +67,7 @@ def winners(
             note = whole.note + " Not every size is drawn; the table has all." * (not is_all)
             drawn = [sizes[at] for at in sheets.greatest(np.ones(len(sizes)), _MOST_SIZES)]
             for start in range(0, len(groups), step):
-                name = sheets.unused_name(whole.title, taken)
+                name = sheets.unused_name(sheets.name_of(groups[0]), taken)
                 sheet = sheets.Sheet(style, name, whole.title, note, groups[start : start + step])
                 yield from _winners(sheet, drawn, caption, thresholds)
 

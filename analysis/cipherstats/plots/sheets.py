@@ -1,7 +1,11 @@
-"""Dividing a campaign of any size into a bounded number of readable figures."""
+"""Dividing a campaign of any size into a bounded number of readable figures.
+
+A paper includes figures by name, so a name must not depend on which other devices there are.
+"""
 
 import math
 import re
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,12 +17,13 @@ from cipherstats.core import labels
 from cipherstats.core.keys import DEVICE, IMPLEMENTATION, by_device, group_ids
 from cipherstats.plots import grid
 from cipherstats.plots.charts import Chart
-from cipherstats.present.styles import Style
+from cipherstats.present.styles import MOST_DEVICES, Style
 
-MOST_DEVICES = 20
 MOST_LIBRARIES = 12
 _FEWEST_GROUPS = 3
 _MOST_ALONE = 9
+_MOST_NAME_CHARS = 50
+_OF_A_KIND = "of_a_kind"
 
 
 class Sheet(NamedTuple):
@@ -46,13 +51,14 @@ def divide(
     per_figure: int,
     columns: int = 0,
 ) -> Iterator[Sheet]:
-    """Share `limit` groups among the devices, with those in use today first."""
+    """Up to `limit` groups of each device, those in use today first. Many devices share them."""
     devices = len(table[DEVICE].drop_duplicates())
     shown = min(devices, MOST_DEVICES)
-    share = max(_FEWEST_GROUPS, limit // max(shown, 1) // _FEWEST_GROUPS * _FEWEST_GROUPS)
+    sharing = 1 if shown <= style.devices_in_full else shown
+    share = max(_FEWEST_GROUPS, limit // sharing // _FEWEST_GROUPS * _FEWEST_GROUPS)
     columns = columns or style.panel_columns
     names: set[str] = set()
-    for _, (title, rows) in zip(range(shown), by_device(table), strict=False):
+    for title, rows in measured_first(table)[:shown]:
         note = ""
         if devices > shown:
             note += f" Only the first {shown} of {devices:,} devices are drawn."
@@ -73,7 +79,36 @@ def divide(
         figures = math.ceil(len(groups) / per_figure)
         each = math.ceil(len(groups) / figures / columns) * columns
         for start in range(0, len(groups), each):
-            yield Sheet(style, unused_name(title, names), title, note, groups[start : start + each])
+            name = unused_name(name_of(rows), names)
+            yield Sheet(style, name, title, note, groups[start : start + each])
+
+
+def measured_first(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """As from `by_device`. Where not all are drawn, an import displaces no measured device."""
+
+    def is_foreign(title: str) -> bool:
+        return title.endswith(("(imported)", "(published)")) or f"{labels.IMPORTED} (" in title
+
+    return sorted(by_device(table), key=lambda each: is_foreign(each[0]))
+
+
+def of_a_kind(rows: pd.DataFrame) -> pd.DataFrame:
+    """Marks the rows of figures that take in every device of a kind, be that one or several."""
+    return rows.assign(**{_OF_A_KIND: True})
+
+
+def name_of(rows: pd.DataFrame) -> str:
+    """The end of a figure's file name: its device and kind, or for all of a kind only that kind."""
+    device, kind = map(str, rows[DEVICE].iloc[0])
+    if _OF_A_KIND in rows:
+        return kind
+    if device.endswith(labels.IMPORTED):
+        # It gets this kind once a device of its stated one is measured.
+        device, kind = device.removesuffix(labels.IMPORTED), "imported"
+    words = re.sub(r"[^a-z0-9]+", "-", device.lower()).strip("-")
+    if len(words) > _MOST_NAME_CHARS or not device.isascii():
+        words = f"{words[:_MOST_NAME_CHARS]}-{zlib.crc32(ascii(device).encode()):08x}"
+    return f"{words}-{kind}".strip("-")
 
 
 def devices_title(names: Collection[str]) -> str:
@@ -94,8 +129,8 @@ def greatest(counts: np.ndarray, most: int) -> list[int]:
     return sorted([*sure.tolist(), *tied[spread].tolist()])
 
 
-def unused_name(title: str, names: set[str]) -> str:
-    stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:60] or "device"
+def unused_name(stem: str, names: set[str]) -> str:
+    """The stem for a first figure, and with a number for each that continues it."""
     name, number = stem, 1
     while name in names:
         number += 1

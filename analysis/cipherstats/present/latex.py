@@ -1,4 +1,4 @@
-"""Tables as LaTeX floats that fit a paper of two columns, in type of 7 points.
+"""Tables as LaTeX: bare, or as floats that fit a paper of two columns, in type of 7 points.
 
 LaTeX neither wraps a table nor breaks a float, so widths and heights are estimated here. A table
 that is too long or too wide becomes several.
@@ -68,6 +68,24 @@ def floats(table: Readable, label: str, style: Style = SCREEN) -> str:
             *[r"\bottomrule", r"\end{tabular}", rf"\end{{{environment}}}"],
             *[r"\clearpage"] * (number % _FLOATS_AT_ONCE == 0),
         ]
+    return "\n".join(lines) + "\n"
+
+
+def tabular(table: Readable, style: Style = SCREEN) -> str:
+    """For a float of the author's own, in its type. The caption, with the device, is a comment."""
+    table = _as_written(table) if style.is_paper else table
+    aligned = "".join("r" if is_numeric else "l" for is_numeric in table.numeric)
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(markup.latex, cells)) + r" \\"
+
+    lines = [
+        f"% {table.caption}",
+        r"% Needs \usepackage{booktabs}",
+        rf"\begin{{tabular}}{{{aligned or 'l'}}}",
+        *[r"\toprule", line(table.headings), r"\midrule", *map(line, table.rows), r"\bottomrule"],
+        r"\end{tabular}%",
+    ]
     return "\n".join(lines) + "\n"
 
 

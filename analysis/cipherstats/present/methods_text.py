@@ -5,9 +5,11 @@ import pandas as pd
 from cipherstats.core import labels
 from cipherstats.core.keys import NO_PHONES, ORDINARY, as_text
 from cipherstats.core.names import written
-from cipherstats.present import answers
+from cipherstats.present import answers, builds
 from cipherstats.present.wording import joined
 
+COLUMNS = ["device", "library", "library_version", "build", "status"]
+"""Those of `cases` that it reads."""
 _MOST_NAMED = 6
 
 
@@ -15,8 +17,7 @@ def paragraph(
     devices: pd.DataFrame, cases: pd.DataFrame, summary: pd.DataFrame, version: str
 ) -> str:
     """Of the cases that cipherclock itself measured; empty if there are none."""
-    measured = cases[cases["status"] == "measured"]
-    measured = as_text(measured.drop_duplicates(["device", "library", "library_version"]))
+    measured = as_text(cases.loc[cases["status"] == "measured", COLUMNS].drop_duplicates())
     own = summary[summary["device"].isin(measured["device"])]
     if own.empty:
         return ""
@@ -26,6 +27,7 @@ def paragraph(
     sentences = [
         f"We measured {labels.count(len(own), 'case')} with cipherclock {version} on {places}.",
         f"The libraries were {_libraries(measured)}.",
+        *builds.sentences(measured),
         f"A case is one library doing one operation at one size, and ran in {launches} fresh "
         "processes, in random order.",
         "Each process timed batches of calls after a warm-up, and then had the timed code answer a "

@@ -6,6 +6,7 @@ from cipherstats.core import labels, names
 
 FILE = "style.txt"
 """Among the tidy tables, where the notebooks find it."""
+MOST_DEVICES = 20
 
 
 class Style(NamedTuple):
@@ -25,6 +26,8 @@ class Style(NamedTuple):
     most_size_ticks: int = 5
     size_tick_characters: int = 26
     """So many labels fit under a panel only if together they are this short."""
+    devices_in_full: int = 4
+    """Up to so many devices, each gets the figures that it would get alone."""
 
     @property
     def is_paper(self) -> bool:
@@ -56,6 +59,7 @@ PAGE = Style(
     panel_inches=1.75,
     rows_per_figure=18,
     legend_characters_per_inch=19,
+    devices_in_full=MOST_DEVICES,
 )
 COLUMN = Style(
     "column",
@@ -70,5 +74,6 @@ COLUMN = Style(
     most_ticks=4,
     most_size_ticks=3,
     size_tick_characters=15,
+    devices_in_full=MOST_DEVICES,
 )
 STYLES = {each.name: each for each in (SCREEN, COLUMN, PAGE)}

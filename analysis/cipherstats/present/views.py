@@ -13,11 +13,13 @@ from cipherstats.core.purposes import purpose
 from cipherstats.timing.conditions import QUARTILES
 
 BY_LIBRARY = (
-    "Time per operation in the row's unit, and its margin of error at 95%. A dagger "
-    "marks a value that the audit excludes."
+    "Time per operation in the row's unit, with its margin of error at 95%, or the ends of a wide "
+    "interval. A dagger marks a value that the audit excludes."
 )
 _STATUSES = ["measured", "unsupported", "failed"]
 _USUAL_BYTES = 16384
+# An interval is even on a log scale. At +10% its other side is −9%, and beyond that ± misleads.
+_WIDEST_MARGIN = 0.1
 _WARM_UP_SERIES = 6
 _MOST_TRACE_POINTS = 1000
 
@@ -163,11 +165,14 @@ def by_library(summary: pd.DataFrame, size_bytes: int = 1024) -> pd.DataFrame:
 
 
 def _with_margin(row: labels.Row, scale: float) -> str:
-    margin = row["time_ns_high"] / row["time_ns"] - 1
-    mark = "†" * (row.get("audit") == "excluded")
-    return f"{labels.number(row['time_ns'] / scale)}{mark}" + f" ±{margin:.0%}" * bool(
-        np.isfinite(margin)
-    )
+    value, low, high = (row[f"time_ns{end}"] / scale for end in ENDS)
+    text = labels.number(value) + "†" * (row.get("audit") == "excluded")
+    margin = max(high - value, value - low) / value
+    if not np.isfinite(margin):
+        return text
+    if margin > _WIDEST_MARGIN:
+        return f"{text} ({labels.number(low)} to {labels.number(high)})"
+    return f"{text} ±{max(margin, 0.001):.{int(margin < 0.01)}%}"
 
 
 def headline(summary: pd.DataFrame, tasks: int = 1) -> pd.DataFrame:

@@ -25,6 +25,8 @@ from cipherclock.targets.base import Target
 
 FOLDER = Path("build/payload")
 VERSION_FILE = FOLDER / "version.txt"
+SIZES = "sizes.json"
+"""Stands for the programs in a study that regenerates a dataset, and so builds none."""
 LINE_VERSION = 3
 """Of the launch line that device_payloads reads. See docs/launch-line.md."""
 _WITH_ZIG = Builder()
@@ -179,11 +181,13 @@ def _checked(folder: Path, entry: _Entry, remedy: str) -> Program:
 def program_bytes(folder: Path) -> dict[str, int]:
     """Each program's size, harness included. Without a readable payload, no size is known."""
     try:
+        if (folder / SIZES).exists():
+            return msgspec.json.decode((folder / SIZES).read_bytes(), type=dict[str, int])
         return {
             key: sum((folder / name).stat().st_size for name in entry.sha256)
             for key, entry in _read_manifest(folder).items()
         }
-    except (InputError, OSError):
+    except (InputError, OSError, msgspec.DecodeError):
         return {}
 
 

@@ -29,7 +29,10 @@ app = typer.Typer(help="The commands in dvc.yaml.", cls=_Stages)
 @app.command("params")
 def check_params() -> None:
     """Check params.yaml and its suite."""
-    params.load().campaign.load_suite()
+    campaign = params.load().campaign
+    # A dataset's suite may name sources that it does not hold.
+    if not campaign.from_dataset:
+        campaign.load_suite()
 
 
 @app.command()
@@ -64,7 +67,7 @@ def write_tidy() -> None:
 
 @app.command("results")
 def write_results() -> None:
-    """Analyse data/tidy, into data/results and results/tables."""
+    """Analyse data/tidy, into data/results, results/tables and DVC's metrics and plots."""
     from cipherclock.results import stage
 
     stage.write(Path())
@@ -72,11 +75,16 @@ def write_results() -> None:
 
 @app.command("notebooks")
 def run_notebooks() -> None:
-    """Run the built-in notebooks and the study's own."""
-    from cipherclock.report import notebooks
+    """Run the built-in notebooks and the study's own, and gather their numbers for a paper."""
+    from cipherclock.dataset import contents, package
+    from cipherclock.report import notebooks, settings
+    from cipherclock.results import numbers
 
     with files.unchanged(params.FILE):
-        notebooks.run(Path(), params.load().report.sections)
+        chosen = params.load()
+        notebooks.run(Path(), chosen.report.sections)
+        key = package.slug(contents.title(Path(), chosen.dataset))
+        numbers.write(Path(), settings.scripts(Path(), chosen.report.sections), key)
 
 
 @app.command("report")
@@ -94,6 +102,12 @@ def write_report() -> None:
 @app.command("dataset")
 def write_dataset() -> None:
     """Pack the campaign into results/dataset."""
-    from cipherclock.dataset import contents
+    from cipherclock.dataset import contents, study
 
-    say(f"The dataset is {contents.write(Path(), params.load().dataset)}")
+    with files.unchanged(params.FILE, *Path("notebooks").glob("*.py")):
+        chosen = params.load()
+        held = study.held(Path(), chosen.model_dump(mode="json", by_alias=True))
+        said = f"The dataset is {contents.write(Path(), chosen.dataset, held)}"
+    if own := [name for name in held.files if name.startswith("notebooks/")]:
+        said += f". It publishes your {', '.join(own)}"
+    say(said)

@@ -1,6 +1,7 @@
 """The commands that make, upgrade and open a study, and list names."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,17 +11,42 @@ import typer
 from cipherclock import catalogue, params
 from cipherclock.build import sources
 from cipherclock.common import resources
-from cipherclock.common.console import say, show_table
+from cipherclock.common.console import say, show_table, warn
+from cipherclock.common.errors import InputError
 from cipherclock.plan import suite_file
 from cipherclock.raw import facts, study_id
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="New or empty.")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="New or empty.")],
+    dataset: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", metavar="DATASET.zip", help="Regenerate this dataset's figures and tables."
+        ),
+    ] = None,
+    paper: Annotated[
+        bool, typer.Option("--paper", help="Add an example paper, which `dvc repro` builds.")
+    ] = False,
+) -> None:
     """Make a study folder in which `dvc repro` works."""
-    from cipherclock.commands.init import create
+    if dataset and paper:
+        cause = "it would change the style and the notebooks that --from regenerates"
+        raise InputError("--paper", cause, "Give only one of the two.")
+    if dataset:
+        from cipherclock.commands import init_from
+
+        init_from.create(folder, dataset)
+        return
+    from cipherclock.commands.init import add_paper, create
 
     create(folder)
-    say(f"Made {folder}. Go there, look at params.yaml, and run `dvc repro`.")
+    if paper:
+        add_paper(folder)
+        if not (shutil.which("pdflatex") and shutil.which("bibtex")):
+            warn("the paper needs pdflatex and bibtex. On Debian: texlive-latex-recommended.")
+    built = " It builds paper/paper.tex into results/paper/paper.pdf." * paper
+    say(f"Made {folder}. Go there, look at params.yaml, and run `dvc repro`.{built}")
 
 
 def upgrade(

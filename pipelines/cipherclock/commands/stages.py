@@ -3,6 +3,8 @@
 Both follow the plan, which is why the first lies here and not below the plan in `build`.
 """
 
+import hashlib
+import json
 import shutil
 from contextlib import closing, suppress
 from importlib import metadata
@@ -11,7 +13,7 @@ from pathlib import Path
 from cipherclock import params, targets
 from cipherclock.build import payload
 from cipherclock.build.payload import PayloadParams
-from cipherclock.common import files
+from cipherclock.common import files, software
 from cipherclock.common.abi import host_abi
 from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError
@@ -28,7 +30,21 @@ from cipherclock.targets.base import NotAttached
 
 def build() -> None:
     chosen = params.load()
-    wanted, made_by = chosen.campaign, chosen.payload
+    software.warn_of_other_versions(Path())
+    if chosen.campaign.from_dataset:
+        _take_sizes(Path(chosen.campaign.from_dataset).expanduser())
+    else:
+        _build_programs(chosen.campaign, chosen.payload)
+    # A study's other stages depend on this file, and so run again with other software.
+    packages = hashlib.sha256(ascii(software.installed()).encode()).hexdigest()[:12]
+    lines = [metadata.version("cipherclock"), f"commit {software.commit()}", f"packages {packages}"]
+    payload.VERSION_FILE.write_text("\n".join([*lines, ""]), encoding="utf-8")
+    # The stage `notebooks` depends on it, and DVC warns of an empty folder.
+    if not any(OWN_NOTEBOOKS.glob("*")):
+        files.write_atomically(OWN_NOTEBOOKS / ".gitkeep", b"")
+
+
+def _build_programs(wanted: CampaignParams, made_by: PayloadParams) -> None:
     suite, programs = wanted.load_suite(), made_by.programs()
     for device in [] if programs.is_built_on_devices else _expected_devices(wanted, made_by):
         programs.runner(device.abi)
@@ -36,10 +52,26 @@ def build() -> None:
             steps.program_of(planned, programs, device.abi)
     shutil.rmtree(payload.FOLDER, ignore_errors=True)
     programs.write(payload.FOLDER)
-    payload.VERSION_FILE.write_text(metadata.version("cipherclock") + "\n", encoding="utf-8")
-    # The stage `notebooks` depends on it, and DVC warns of an empty folder.
-    if not any(OWN_NOTEBOOKS.glob("*")):
-        files.write_atomically(OWN_NOTEBOOKS / ".gitkeep", b"")
+
+
+def _take_sizes(dataset: Path) -> None:
+    # Imported late, as pandas is slow to load.
+    from cipherclock.dataset import source
+
+    description = source.description(dataset)
+    source.warn_of_other_software(dataset, description)
+    shutil.rmtree(payload.FOLDER, ignore_errors=True)
+    sizes = json.dumps(description.program_bytes)
+    files.write_atomically(payload.FOLDER / payload.SIZES, sizes.encode())
+
+
+def _take_runs(dataset: Path) -> None:
+    from cipherclock.dataset import source
+
+    source.restore_raw(dataset, listing.FOLDER, study_id.store_of(Path.cwd()))
+    if not members.FILE.exists():
+        files.write_atomically(members.FILE, b"{}\n")
+    say(f"The runs are those of {dataset}, as campaign.from says. Nothing is measured.")
 
 
 def _expected_devices(wanted: CampaignParams, made_by: PayloadParams) -> list[Device]:
@@ -65,6 +97,9 @@ def _attached_abis(names: list[str]) -> list[str]:
 def measure_missing() -> None:
     chosen = params.load()
     wanted = chosen.campaign
+    if wanted.from_dataset:
+        _take_runs(Path(wanted.from_dataset).expanduser())
+        return
     campaign = Campaign(
         name=wanted.name,
         suite=wanted.load_suite(),

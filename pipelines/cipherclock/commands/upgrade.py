@@ -5,9 +5,7 @@ Every stage imports this module, so what only an upgrade needs is imported where
 """
 
 import hashlib
-import io
 import itertools
-import json
 import os
 import pkgutil
 import posixpath
@@ -21,7 +19,7 @@ from typing import Any
 
 from cipherclock.commands import init
 from cipherclock.commands.init import Stages
-from cipherclock.common import files, resources, text
+from cipherclock.common import files, resources, software, text, yaml_edit
 from cipherclock.common.console import say
 from cipherclock.common.errors import InputError
 
@@ -57,8 +55,18 @@ def bring_up_to_date(study: Path) -> None:
         raise InputError(study.absolute(), cause, remedy)
     elif _is_outdated(path):
         _Upgrade(study).apply()
+    elif pins := _new_pins(study):
+        files.write_atomically(study / software.FILE, pins.encode())
+        say(f"{study / software.FILE} now pins the installed packages. Run `dvc repro`.")
     else:
         say(f"{path} is up to date. There is nothing to do.")
+
+
+def _new_pins(study: Path) -> str:
+    """Empty if the study's are those installed, or are in a file of the user's making."""
+    path = study / software.FILE
+    anew = software.pinned_anew(path) or ""
+    return "" if path.exists() and anew == text.read(path) else anew
 
 
 def _is_checkout(folder: Path) -> bool:
@@ -120,9 +128,12 @@ class _Upgrade:
                 self.notes += _advice_on(script)
         self._ignore(".gitignore", list(init.IGNORED_BY_GIT))
         self._ignore(".dvcignore", text.read(resources.ROOT / ".dvcignore").splitlines())
+        if pins := _new_pins(study):
+            self.texts[software.FILE] = pins
+            self.notes.append(f"{software.FILE} pins the installed packages. Commit it.")
         self._prune_lock()
         self._replace_stages(pipeline["stages"])
-        self.texts["dvc.yaml"] = _dump(pipeline)
+        self.texts["dvc.yaml"] = yaml_edit.dump(pipeline)
 
     def apply(self) -> None:
         name = f"before-{self.new['build']['meta']['cipherclock']}"
@@ -233,7 +244,7 @@ class _Upgrade:
             for name in _for_each(_command(stage)[1].strip(), stage)
         ]
         ran = [name for name in dict.fromkeys(listed) if name in (*built_in, *own)]
-        settings = _load(self.study / "params.yaml")
+        settings = yaml_edit.load(self.study / "params.yaml")
         report = settings.get("report") or {} if isinstance(settings, dict) else None
         if not ran or any("${" in name for name in listed) or not isinstance(report, dict):
             self.notes.append(
@@ -247,9 +258,9 @@ class _Upgrade:
             )
         # The validation had a stage of its own, and so came after the user's notebooks.
         elif ran != [*built_in[:-1], *own, built_in[-1]]:
-            report["sections"] = _yaml().load(json.dumps(ran))
+            report["sections"] = yaml_edit.inline(ran)
             settings["report"] = report
-            self.texts["params.yaml"] = _dump(settings)
+            self.texts["params.yaml"] = yaml_edit.dump(settings)
             left_out = [name for name in (*built_in, *own) if name not in ran]
             why = f"leave out {_some(left_out)}" if left_out else "keep the order of the chapters"
             self.notes.append(
@@ -266,13 +277,13 @@ class _Upgrade:
 
     def _prune_lock(self) -> None:
         """DVC never forgets a stage. The other entries stay, as `dvc pull` needs them."""
-        lock = _load(path) if (path := self.study / "dvc.lock").exists() else None
+        lock = yaml_edit.load(path) if (path := self.study / "dvc.lock").exists() else None
         if isinstance(lock, dict) and isinstance(stages := lock.get("stages"), dict):
             gone = self.ours.keys() - self.new.keys()
             lock["stages"] = {
                 name: stages[name] for name in stages if name.split("@")[0] not in gone
             }
-            self.texts["dvc.lock"] = _dump(lock)
+            self.texts["dvc.lock"] = yaml_edit.dump(lock)
 
     def _replace_stages(self, stages: Any) -> None:
         """Today's stages, then the user's.
@@ -282,7 +293,7 @@ class _Upgrade:
         """
         for name, following in itertools.pairwise(stages):
             if name in self.ours and following in self.own:
-                above = _LAST_COMMENTS.search(_dump({name: stages[name]}))
+                above = _LAST_COMMENTS.search(yaml_edit.dump({name: stages[name]}))
                 comments = re.findall(r"# ?(.*)", above[0]) if above else []
                 stages.yaml_set_comment_before_after_key(following, "\n".join(comments) or None, 2)
         for name in self.ours:
@@ -296,7 +307,7 @@ class _Upgrade:
 
 def _read(path: Path) -> Any:
     """A dvc.yaml whose stages have the right form."""
-    pipeline = _load(path)
+    pipeline = yaml_edit.load(path)
     stages = pipeline.setdefault("stages", {}) if isinstance(pipeline, dict) else None
     remedy = "`dvc status` says what is wrong with it. Correct that, and run this again."
     if not isinstance(stages, dict):
@@ -378,35 +389,6 @@ def _is_within(path: str, *folders: str) -> bool:
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
-
-
-# YAML, with the library that DVC reads it with
-
-
-def _yaml() -> Any:
-    from ruamel.yaml import YAML
-
-    made = YAML()
-    made.indent(mapping=2, sequence=4, offset=2)
-    made.preserve_quotes, made.width = True, 1000
-    return made
-
-
-def _load(path: Path) -> Any:
-    from ruamel.yaml.error import YAMLError
-
-    try:
-        return _yaml().load(text.read(path).replace("\r\n", "\n"))
-    except (YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = f"not valid YAML: {str(getattr(error, 'problem', error))[:100]}"
-        remedy = "Check the indentation (spaces, not tabs), colons, brackets and quotes."
-        raise InputError(f"{path}:{mark.line + 1}" if mark else path, cause, remedy) from None
-
-
-def _dump(values: Any) -> str:
-    _yaml().dump(values, stream := io.StringIO())
-    return stream.getvalue()
 
 
 # Notebooks

@@ -70,13 +70,14 @@ class Document:
             raise InputError(f"{path}:1", "there are no settings", "Write lines of `name: value`.")
         self._root = root
         plain = _Plain(path)
-        self._values = plain.convert(self._root, 0)
+        self.values: dict[str, Any] = plain.convert(self._root, 0)
+        """Every scalar in them is text."""
         self.dates = plain.dates
         """The place and text of each value that other programs take for a date."""
 
     def to(self, model: type[_Model], **context: object) -> _Model:
         try:
-            return model.model_validate(self._values, context=context)
+            return model.model_validate(self.values, context=context)
         except pydantic.ValidationError as error:
             # A misspelt name is also a missing one; the spelling is the more useful message.
             first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")

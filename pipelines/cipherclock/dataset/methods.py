@@ -13,7 +13,8 @@ from cipherclock.raw.schema import Launch, Status
 from cipherclock.tidy import dates
 from cipherstats.core import labels
 from cipherstats.core.keys import CASE, ORDINARY
-from cipherstats.present import views
+from cipherstats.core.names import written
+from cipherstats.present import builds, views
 from cipherstats.timing import conditions
 
 _TEMPLATE = Path(__file__).with_name("METHODS.md.jinja")
@@ -80,6 +81,11 @@ def render(description: Description, campaign: Campaign) -> str:
         "has_runs": not cases.empty,
         "has_imports": campaign.devices["imported"].any(),
         "builds": built.drop_duplicates().sort_values(list(built.columns)),
+        "how_built": written(" ".join(builds.sentences(measured))),
+        "uses_published": description.uses_published,
+        "study": description.study,
+        "code": description.code,
+        "notebooks_left_out": description.notebooks_left_out,
         "protocols": _protocols(campaign.raw),
         "counts": _counts(cases, campaign.summary),
         "checks": measured.drop_duplicates(CASE).groupby("check").size().reset_index(name="cases"),

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import yaml
 
 from cipherclock.common import files
-from cipherclock.dataset.about import About, Author
+from cipherclock.dataset.about import STUDY, About, Author
 from cipherclock.raw import archive
 from cipherclock.raw.sensors import SENSORS
 from cipherstats.present import markup
@@ -39,9 +39,20 @@ class Person(NamedTuple):
 @dataclass(frozen=True)
 class Citation:
     about: About
-    abstract: str
+    extent: str
+    """Sentences that say what it holds."""
     date: str
     """Of the last measurement; empty if there is none."""
+    software_version: str
+
+    @property
+    def abstract(self) -> str:
+        """The authors' words never stand in for ours, which say what kind of device it was."""
+        return f"{self.about.description} {self.extent}".strip()
+
+    @property
+    def keywords(self) -> list[str]:
+        return self.about.keywords or _KEYWORDS
 
     @property
     def authors(self) -> list[Author]:
@@ -51,27 +62,47 @@ class Citation:
         about = self.about
         fields = {
             "cff-version": "1.2.0",
-            "message": "If you use this dataset, please cite it.",
+            "message": "If you use this dataset, please cite it"
+            + (f" and its paper, {about.paper}" if about.paper else "."),
             "type": "dataset",
             "title": about.title,
             "authors": [_cff_author(author) for author in self.authors],
             "abstract": self.abstract,
-            "keywords": _KEYWORDS,
+            "keywords": self.keywords,
             "license": about.licence,
             "version": about.version,
             "doi": about.doi,
             "date-released": self.date,
+            "url": about.paper,
+            "repository-code": about.code,
+            "references": [
+                {
+                    "type": "software",
+                    "title": "cipherclock",
+                    "version": self.software_version,
+                    "authors": [{"name": "The cipherclock contributors"}],
+                }
+            ],
         }
         return yaml.safe_dump(_filled(fields), sort_keys=False, allow_unicode=True)
 
     def bibtex(self) -> str:
         about = self.about
+        links = {"Paper": about.paper, "Code": about.code}
+        note = [
+            f"Dataset, version {markup.latex(about.version)}",
+            *(f"{name}: {_bibtex_link(link)}" for name, link in _filled(links).items()),
+        ]
         fields = {
             "author": " and ".join(map(_bibtex_name, self.authors)),
             "title": f"{{{markup.latex(about.title)}}}",
             "year": self.date[:4],
-            "note": f"Dataset, version {markup.latex(about.version)}",
+            # BibTeX's own styles print neither `doi` nor `url`.
+            "howpublished": about.doi and _bibtex_link(f"https://doi.org/{about.doi}"),
+            "note": ". ".join(note),
             "doi": about.doi,
+            "abstract": markup.latex(self.abstract),
+            "keywords": markup.latex(", ".join(self.keywords)),
         }
         body = "".join(f"  {name} = {{{value}}},\n" for name, value in _filled(fields).items())
         comment = "" if body.isascii() else f"% {markup.ENGINES}\n"
@@ -84,11 +115,23 @@ class Citation:
             "title": about.title,
             "creators": [_filled(author.model_dump()) for author in self.authors],
             "description": html.escape(self.abstract),
-            "keywords": _KEYWORDS,
+            "keywords": self.keywords,
             "access_right": "open",
             "license": about.licence.lower(),
             "version": about.version,
             "doi": about.doi,
+            "related_identifiers": [
+                {
+                    "identifier": link.removeprefix("https://doi.org/"),
+                    "relation": relation,
+                    "resource_type": kind,
+                }
+                for link, relation, kind in (
+                    (about.paper, "isSupplementTo", "publication-article"),
+                    (about.code, "isSupplementedBy", "software"),
+                )
+                if link
+            ],
         }
         return encode(_filled(fields))
 
@@ -116,6 +159,12 @@ def _bibtex_name(author: Author) -> str:
     )
 
 
+def _bibtex_link(link: str) -> str:
+    """As text that a line may end in, since `\\url` needs a package."""
+    parts = re.split(r"(?<=\w/)", link)
+    return r"\allowbreak{}".join(map(markup.latex, filter(None, parts))).replace("--", "-{}-")
+
+
 def _cff_author(author: Author) -> dict[str, Any]:
     fields = {"name": author.name}
     if person := _person(author):
@@ -140,14 +189,19 @@ def write(folder: Path, citation: Citation) -> str:
         "name": slug(about.title),
         "title": about.title,
         "description": citation.abstract,
+        "keywords": citation.keywords,
         "version": about.version,
+        **({"homepage": about.paper} if about.paper else {}),
+        **({"sources": [{"title": "Code", "path": about.code}]} if about.code else {}),
         **({"id": f"https://doi.org/{about.doi}"} if about.doi else {}),
         "licenses": [{"name": about.licence}],
         "contributors": [
             {"title": author.name, "roles": ["creator"]} for author in citation.authors
         ],
         "resources": [
-            _resource(folder, name) for name in archive.names_in(folder) if name.endswith(".csv")
+            _resource(folder, name)
+            for name in archive.names_in(folder)
+            if name.endswith(".csv") and not name.startswith(f"{STUDY}/")
         ],
     }
     return encode(package)

@@ -5,17 +5,15 @@ import shutil
 import tempfile
 import textwrap
 from collections.abc import Iterator
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pydantic
 
-from cipherclock.common import files, text
+from cipherclock.common import files
 from cipherclock.common.errors import CipherclockError, InputError
-from cipherclock.dataset import cells, contents, earlier, package
-from cipherclock.dataset.about import FORMAT, Description
+from cipherclock.dataset import about, cells, contents, earlier, package
+from cipherclock.dataset.about import Description
 from cipherclock.raw import archive, lines, listing
 from cipherclock.results import tables
 from cipherclock.tidy import imported, inputs, published, tidy
@@ -31,7 +29,7 @@ def verify(path: Path) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         stated, litter = archive.extract(path, Path(scratch, "stated"))
         derived = Path(scratch, "derived")
-        description = _description(path, stated)
+        description = about.read(path, stated, earlier.RELEASES)
         made_by = description.software_version
         release = earlier.RELEASES.get(made_by)
         try:
@@ -51,6 +49,8 @@ def verify(path: Path) -> str:
             remedy = f"Do not rely on it:{_listed(differences)}"
             raise CipherclockError(path, cause, remedy)
         said = f"{path}: {_partly_checked(stated, made_by) if release else _fully_checked(stated)}"
+    if description.code:
+        said += f"\nIt holds code, which was neither run nor checked:{_listed(description.code)}"
     if litter:
         said += f"\nThese files of macOS are no part of it:{_listed(litter)}"
     return said
@@ -100,34 +100,6 @@ def _listed(items: list[str]) -> str:
     return "".join(f"\n  {labels.printable(each)}" for each in (*items[:_MOST_SHOWN], *more))
 
 
-def _description(path: Path, folder: Path) -> Description:
-    try:
-        if (folder / contents.DESCRIPTION).stat().st_size > text.MIB:
-            raise ValueError
-        fields = json.loads((folder / contents.DESCRIPTION).read_bytes())
-        if fields["format"] > FORMAT:
-            cause = f"its format is {fields['format']}, and this version reads up to {FORMAT}"
-            raise InputError(path, cause, "Upgrade cipherclock.")
-        # Before the rest, to which a later version may have added.
-        _require_known(path, fields["software_version"])
-        return Description.model_validate(fields | {"format": FORMAT})
-    except (OSError, ValueError, KeyError, TypeError, RecursionError, pydantic.ValidationError):
-        raise CipherclockError(
-            f"{path}: {contents.DESCRIPTION}", "missing or damaged", "Download the dataset again."
-        ) from None
-
-
-def _require_known(path: Path, made_by: str) -> None:
-    known = [*earlier.RELEASES, metadata.version("cipherclock")]
-    if made_by not in known:
-        raise InputError(
-            path,
-            f"it says that cipherclock {made_by!r:.40} made it, and this version can check only "
-            f"datasets of {', '.join(known)}",
-            "Upgrade cipherclock. If there is no such version, do not rely on the dataset.",
-        )
-
-
 def _derive(stated: Path, derived: Path, description: Description) -> None:
     """Run the stages from tidy to dataset again, on a copy of the raw files."""
     raw = stated / listing.FOLDER
@@ -141,7 +113,12 @@ def _derive(stated: Path, derived: Path, description: Description) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
     listing.read(raw).write(derived / listing.FOLDER)
-    tidy.write(derived, published.read())
+    for name, sha256 in description.study.items():
+        path = stated / about.STUDY / name
+        if not path.is_file() or files.sha256(path) != sha256:
+            raise InputError(path, f"missing, or not the file that {about.NAME} lists", "")
+        files.write_atomically(derived / about.STUDY / name, path.read_bytes())
+    tidy.write(derived, published.read() if description.uses_published else None)
     tables.write(Results.of_tidy(derived / tidy.FOLDER), derived / tables.PUBLISHED)
     contents.complete(derived, description)
 

@@ -75,6 +75,7 @@ class CampaignParams(Settings):
     seed: int = Field(default=0, ge=0, lt=2**63)
     patience_s: float = Field(default=30, ge=0, le=1e7)
     retired: Several[str] = []
+    from_dataset: str = Field(default="", alias="from")
 
     def others(self) -> list[str]:
         """`with` may name this campaign too, so that one list serves for all."""

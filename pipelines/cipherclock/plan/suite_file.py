@@ -100,11 +100,16 @@ def request(name: str) -> str:
 
 
 def _parent(suite: _Head, path: Path) -> Path | None:
-    if not suite.extends:
+    return extended(suite.extends, path)
+
+
+def extended(extends: str, path: Path) -> Path | None:
+    """The suite that the one at `path` extends."""
+    if not extends:
         return None
-    beside = path.parent / suite.extends
+    beside = path.parent / extends
     try:
-        return locate(str(beside) if beside.is_file() else suite.extends)
+        return locate(str(beside) if beside.is_file() else extends)
     except ValueError as error:
         raise InputError(path, *str(error).split(". ", 1)) from None
 

@@ -7,7 +7,6 @@ import io
 import json
 import multiprocessing
 import os
-import re
 import shutil
 import signal
 import sys
@@ -56,7 +55,7 @@ def run(study: Path, sections: Sequence[str] = ()) -> None:
         inputs = _inputs(study, scripts, code)
         due = [name for name in scripts if not _is_current(study, name, inputs[name])]
         # Then the stage was forced, or a setting changed. A user's notebook may read anything.
-        due = due or [name for name in scripts if not _is_built_in(scripts[name])]
+        due = due or [name for name in scripts if not settings.is_built_in(scripts[name])]
         # A record is begun before its notebook runs, so that even a killed run's files are known.
         earlier = {path.stem for path in study.glob("results/notebooks/[!.]*.ipynb")}
         earlier |= {path.stem[1:] for path in study.glob("results/notebooks/.[!.]*.sha256")}
@@ -80,10 +79,6 @@ def run(study: Path, sections: Sequence[str] = ()) -> None:
     save_csv(chapters.index(list(scripts), study / "results"), study / chapters.INDEX)
 
 
-def _is_built_in(script: Path) -> bool:
-    return script.resolve() == settings.BUILT_IN.get(script.stem)
-
-
 def _inputs(study: Path, scripts: Mapping[str, Path], code: str) -> dict[str, str]:
     """A hash of all that each notebook is made from."""
     tidy = study / parquet.FOLDER
@@ -91,16 +86,12 @@ def _inputs(study: Path, scripts: Mapping[str, Path], code: str) -> dict[str, st
     style = _digest(tidy.glob(styles.FILE))
     digests = {}
     for name, path in scripts.items():
-        is_fixed = name in _OF_NO_CAMPAIGN and _is_built_in(path)
-        digests[name] = _digest(_with_imported(path), code, style if is_fixed else data)
+        is_fixed = name in _OF_NO_CAMPAIGN and settings.is_built_in(path)
+        read = [] if settings.is_built_in(path) else settings.shared_files(study)
+        digests[name] = _digest(
+            [*settings.with_imported(path), *read], code, style if is_fixed else data
+        )
     return digests
-
-
-def _with_imported(script: Path) -> list[Path]:
-    """The script, and those beside it that it may import."""
-    lines = re.findall(r"(?m)^\W*(?:from|import|run)\b.*", text.read(script))
-    words = {script.stem, *re.findall(r"\w+", " ".join(lines))}
-    return [path for path in script.parent.glob("*.py") if path.stem in words]
 
 
 def _outputs(study: Path, name: str) -> tuple[Path, Path, Path]:

@@ -78,7 +78,7 @@ def write(study: Path, sections: Sequence[str] = (), citation: Citation | None =
 
 
 def _methods(campaign: Campaign) -> str:
-    cases = campaign.tidy.read("cases", ["device", "library", "library_version", "status"])
+    cases = campaign.tidy.read("cases", methods_text.COLUMNS)
     version = metadata.version("cipherclock")
     return methods_text.paragraph(
         campaign.tidy.read("devices"), cases, campaign.results.summary, version

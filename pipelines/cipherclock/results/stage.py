@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from cipherclock.build import payload
-from cipherclock.results import needs, passwords, recommend, tables
+from cipherclock.results import metrics, needs, passwords, recommend, tables
 from cipherclock.results.failures import Failures
 from cipherstats import Results
 from cipherstats.experiments import energy
@@ -38,3 +38,4 @@ def _analyse(study: Path) -> None:
     results = Results.of_tidy(study / parquet.FOLDER)
     results.save(study)
     tables.write(results, study / tables.STORED)
+    metrics.write(study, results)

@@ -56,8 +56,8 @@ def load_results(paths: Sequence[Path], mapping: Path | None) -> runs.Tables:
     return loaded
 
 
-def write(study: Path, printed: pd.DataFrame) -> None:
-    """Write the tables of data/raw into data/tidy, with `printed` as the table `published`."""
+def write(study: Path, printed: pd.DataFrame | None) -> None:
+    """Write the tables of data/raw into data/tidy, with any `printed` as the table `published`."""
     folder = study / listing.FOLDER
     loaded = load(inputs.expand(inputs.listed_in(folder)))
     # After reading, which can name the damaged line. This catches damage that still parses.
@@ -72,7 +72,7 @@ def write(study: Path, printed: pd.DataFrame) -> None:
         "cases": loaded.cases,
         "samples": loaded.samples,
         "warmup": loaded.warmup,
-        "published": printed,
+        **({} if printed is None else {"published": printed}),
         **loaded.experiments,
     }
     for name, table in named.items():
