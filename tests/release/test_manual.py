@@ -31,7 +31,7 @@ PAGES = {
     path.name: MarkdownIt().enable("table").parse(path.read_text(encoding="utf-8"))
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
 }
-NOT_PROGRAMS = {"csv", "java", "json", "text", "toml", "yaml"}
+NOT_PROGRAMS = {"csv", "java", "json", "rust", "text", "toml", "yaml"}
 OTHERS_TOOLS = {".", "cd", "echo", "git", "mkdir", "pip", "rm", "set", "sh", "tar", "uv"}
 ONLY_PARSED = {
     r"\b(FILE|NAME|PATH|SELECTION|BEFORE|DATASET)\b|\[|\|": "it is a synopsis",

@@ -358,7 +358,7 @@ def _at_sizes(rows: pd.DataFrame, sizes_bytes: Sequence[int]) -> Iterator[pd.Dat
     if not is_sized(rows):
         yield plainest(at_least_size(rows))
         return
-    purpose_of = rows[["operation", "purpose"]].drop_duplicates()
+    from_safe = rows[["library", "operation", "purpose", "licence"]].drop_duplicates()
     for size_bytes in sizes_bytes or sorted(set(plainest(rows)["size_bytes"])):
         if len(comparison := choice.at_size(rows, size_bytes)):
-            yield plainest(comparison.merge(purpose_of))
+            yield plainest(comparison.merge(from_safe))
