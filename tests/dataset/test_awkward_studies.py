@@ -90,11 +90,11 @@ def test_a_resumed_campaign_is_told_from_a_wrong_clock(further_s, last):
     ],
 )
 def test_bibtex_gets_each_name_as_one_name(name, written):
-    assert f"author = {{{written}}},\n" in Citation(About(authors=[name]), "", "").bibtex()
+    assert f"author = {{{written}}},\n" in Citation(About(authors=[name]), "", "", "").bibtex()
 
 
 def test_bibtex_keeps_from_pdflatex_what_would_stop_it():
-    written = Citation(About(title="a ≥ 暗号 🔒"), "", "").bibtex()
+    written = Citation(About(title="a ≥ 暗号 🔒"), "", "", "").bibtex()
     assert written.startswith("% For LuaLaTeX or XeLaTeX")
     assert r"a \ensuremath{\geq} {\ifdefined\Umathchar 暗号\else[U+6697][U+53F7]\fi}" in written
     assert re.sub(r"\\Umathchar .*?\\else", "", written).isascii()

@@ -71,10 +71,10 @@ def test_bibtex_s_plain_style_prints_the_doi_and_the_links(made, tmp_path):
         rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
     )
     latex = ["pdflatex", "-halt-on-error", "a"]
-    for command in (latex, ["bibtex", "a"], latex, ["pdftotext", "a.pdf"]):
+    for command in (latex, ["bibtex", "a"], latex, ["pdftotext", "-layout", "a.pdf"]):
         subprocess.run(command, cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
     printed = "".join((tmp_path / "a.txt").read_text().split())
-    for link in ("https://doi.org/10.0000/test", "Paper:https://doi.org/10.0000/pa", "a--b%20c#d"):
+    for link in ("https://doi.org/10.0000/test", "10.0000/pa_per", "example.org/~lab/a--b%20c#d"):
         assert link in printed
 
 

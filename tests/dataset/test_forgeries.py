@@ -101,7 +101,7 @@ def in_notes_for_pandas(old, new):
         (replace("data/tidy/published.csv", ",7.2,", ",7.20,"), "table is 7.20, but"),
         (replace("dataset.json", "CC-BY-4.0", "MIT"), r"CITATION.cff:\d+: not what"),
         (replace("CITATION.cff", "CC-BY-4.0", "MIT"), r"CITATION.cff:\d+: not what"),
-        (replace("dataset.json", '"format": 2', '"format": 0'), "dataset.json:2: not what"),
+        (replace("dataset.json", '"format": 2', '"format": 0'), r"dataset.json:\d+: not what"),
         (replace("data/raw/campaign.json", "{", '{"note": "x",'), "campaign.json:2: not what"),
         (
             in_frame(SAMPLES, lambda table: table.astype({"time_ns": "str"})),

@@ -23,7 +23,7 @@ NEED_NO_RULE = {
     "Run": "run campaign condition version",
     "Facts": "id abi kernel_cpu_type battery cpuinfo",
     "Series": "library algorithm operation hardware core variant",
-    "Launch": "run protocol timing program_sha256 build experiment arm code_basis",
+    "Launch": "run protocol timing program_sha256 build experiment arm code_basis definition",
     "Unsupported": "run protocol reason",
     "Case": "run check counter",
     "Exit": "run",

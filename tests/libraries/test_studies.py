@@ -108,7 +108,7 @@ def test_planning_loads_neither_numpy_nor_the_reference_code():
         "import sys; from cipherclock import cli; cli._application(); "
         "from cipherclock.plan import plan, suite_file;"
         "plan.for_device(suite_file.load('quick'), None);"
-        "sys.exit(bool({'numpy', 'Crypto', 'cipherclock.reference'} & set(sys.modules)))"
+        "sys.exit(bool({'numpy', 'Crypto', 'cipherclock.reference.challenge'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

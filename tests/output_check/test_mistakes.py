@@ -7,10 +7,10 @@ import pytest
 
 import faulty
 from art import runtime
-from cipherclock import reference
 from cipherclock.build import java
 from cipherclock.catalogue import ALGORITHMS, known_answers
 from cipherclock.common import resources
+from cipherclock.device.job import launch_line
 from cipherclock.reference import ciphers, data
 from payloads import ONCE, QUICK_JAVA, measure, select, unsigned
 
@@ -163,7 +163,7 @@ def test_a_short_known_answer_does_not_vouch_for_a_long_message(outcome, monkeyp
     name, seed, size_bytes = "aes-192-ctr", known_answers.SEED, known_answers.MESSAGE_BYTES
     inputs = data.secret(24, name), data.nonce(16, seed), data.message(size_bytes, seed)
     digest = data.digest(ciphers.encrypt(ALGORITHMS[name], *inputs))
-    monkeypatch.setattr(reference, "output_check", reference.output_check.__wrapped__)
+    monkeypatch.setattr(launch_line, "output_check", launch_line.output_check.__wrapped__)
     monkeypatch.setattr(known_answers, "are_needed", lambda _: True)
     monkeypatch.setattr(known_answers, "digest", lambda *_: digest)
     case = name, operation, {"sizes": [20001]}

@@ -162,7 +162,11 @@ def _bibtex_name(author: Author) -> str:
 def _bibtex_link(link: str) -> str:
     """As text that a line may end in, since `\\url` needs a package."""
     parts = re.split(r"(?<=\w/)", link)
-    return r"\allowbreak{}".join(map(markup.latex, filter(None, parts))).replace("--", "-{}-")
+    text = r"\allowbreak{}".join(map(markup.latex, filter(None, parts))).replace("--", "-{}-")
+    # LaTeX's default font has no such letters, so a link that was copied from the PDF would break.
+    for sign in "_~":
+        text = text.replace(markup.latex(sign), rf"\texttt{{\char{ord(sign)}}}")
+    return text
 
 
 def _cff_author(author: Author) -> dict[str, Any]:

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 
-from cipherclock import reference
 from cipherclock.build.payload import LINE_VERSION
 from cipherclock.device.job.peer import PeerOnHost
 from cipherclock.plan.own_algorithms import OwnAlgorithm, Peer
 from cipherclock.plan.planned import Planned
 from cipherclock.reference import vectors
+from cipherclock.reference.challenge import output_check
 from cipherclock.reference.data import Answers, OutputCheck, Words
 from cipherclock.reference.vectors import Vector
 
@@ -90,7 +90,7 @@ def question(planned: Planned) -> str:
 
 
 def _output_check(planned: Planned, size_bytes: int, seed: int) -> OutputCheck:
-    return reference.output_check(
+    return output_check(
         planned.algorithm,
         planned.series.operation,
         size_bytes,
