@@ -89,4 +89,6 @@ def test_one_call_loads_a_dataset_whose_samples_give_its_summary(made, is_releas
     assert {"samples", "cases", "devices", "summary", "comparison"} <= set(tables)
     again = summarize(tables["samples"])
     assert len(again) == len(tables["summary"].drop_duplicates(CASE)) > 0
-    assert sorted(again["time_ns"]) == pytest.approx(sorted(tables["summary"]["time_ns"]))
+    # A released dataset keeps its own times, which were medians.
+    stored = pytest.approx(sorted(tables["summary"]["time_ns"]))
+    assert (sorted(again["time_ns"]) == stored) != is_released

@@ -46,7 +46,7 @@ CHANGES = [
         "devices.parquet",
         "devices.parquet: row 1, kind is phone, but the raw runs give host",
     ),
-    (replace("METHODS.md", "no phone", "a phone"), "METHODS.md", "METHODS.md:3: not what"),
+    (replace("METHODS.md", "no phone", "a phone"), "METHODS.md", "METHODS.md:5: not what"),
     (
         replace("datapackage.json", '"unit": "ns"', '"unit": "s"'),
         "datapackage.json",

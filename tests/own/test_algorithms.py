@@ -301,5 +301,5 @@ def test_a_mended_reference_measures_again_and_the_dataset_needs_no_code(study):
     [dataset] = study.folder.rglob("*.zip")
     assert zipfile.is_zipfile(dataset)
     study.run(*CIPHERCLOCK, "verify", str(dataset))
-    study.run(*CIPHERCLOCK, "analyze", str(dataset))
+    study.run(*CIPHERCLOCK, "analyze", str(dataset), "--out", "again")
     assert not (study.folder / "ran").exists()

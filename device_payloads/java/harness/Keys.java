@@ -29,7 +29,8 @@ class Keys {
       case "":
         return "Hmac" + Jca.shortDigest(header);
       case "own":
-        return header.text("jca").split("/")[0];
+        // A slash starts a cipher's mode, but is part of a name such as HmacSHA512/224.
+        return header.is("family", "mac") ? header.text("jca") : header.text("jca").split("/")[0];
       case "3des":
         return "DESede";
       case "blowfish":
