@@ -191,10 +191,12 @@ def gate(
     [share] = options.parsed("--within", lambda text: suites.share(text, "limit"), [within])
     [target] = options.parsed("--target", targets.check, [target])
     chosen = options.narrowed(whole.between(baseline, candidate), [], algorithm, operation, size)
-    from cipherclock.commands.gate import decide
+    from cipherclock.commands.gate import decide, refuse_what_it_would_ignore
     from cipherstats.comparisons.gate import Terms
 
     terms = Terms(baseline, candidate, share)
+    refuse_what_it_would_ignore(chosen, terms)
+    options.require_a_possible_case(chosen)
     if budget_s is not None:
         chosen = chosen.model_copy(update={"budget_s": budget_s})
     decide(chosen, terms, options.payload(compiler, prebuilt), target, out, as_json)

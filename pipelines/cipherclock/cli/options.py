@@ -82,7 +82,9 @@ def choose(
 ) -> Suite:
     """With a suite, the other options narrow it."""
     whole = named(name, algorithms, is_narrowed=bool(libraries or algorithms or operations))
-    return narrowed(whole, libraries, algorithms, operations, sizes_text).with_rounds(rounds)
+    part = narrowed(whole, libraries, algorithms, operations, sizes_text)
+    require_a_possible_case(part)
+    return part.with_rounds(rounds)
 
 
 def named(name: str | None, algorithms: list[str] | None, is_narrowed: bool) -> Suite:
@@ -102,20 +104,22 @@ def narrowed(
     operations: list[str] | None,
     sizes_text: list[str] | None,
 ) -> Suite:
-    chosen = suite.narrow(
+    return suite.narrow(
         whole,
         libraries_of(whole, "--library", libraries),
         _algorithms(algorithms, *whole.own_algorithms),
         parsed("--operation", catalogue.operations.require, operations),
         parsed("--size", sizes.parse_message, sizes_text),
     )
-    planned = plan.for_device(chosen, None)
+
+
+def require_a_possible_case(part: Suite) -> None:
+    planned = plan.for_device(part, None)
     if all(each.unsupported for each in planned):
         reasons = "; ".join(list(dict.fromkeys(each.unsupported for each in planned))[:3])
         raise InputError(
             "the selection", f"no case is possible: {reasons}", "Choose another size or algorithm."
         )
-    return chosen
 
 
 def libraries_of(whole: Suite, option: str, texts: list[str] | None) -> list[str]:

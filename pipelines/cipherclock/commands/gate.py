@@ -21,7 +21,6 @@ from cipherstats.comparisons.gate import Terms
 def decide(
     suite: Suite, terms: Terms, programs: Payload, target: str, out: Path | None, as_json: bool
 ) -> None:
-    _refuse_what_it_would_ignore(suite, terms)
     if out:
         outputs.folder(out, "gate").require_free(*FILES)
     # Never resumed: rounds from two sittings are not what the intervals assume.
@@ -37,7 +36,7 @@ def decide(
     _give(Verdict.of(table, terms, suite.own_libraries), out, as_json)
 
 
-def _refuse_what_it_would_ignore(suite: Suite, terms: Terms) -> None:
+def refuse_what_it_would_ignore(suite: Suite, terms: Terms) -> None:
     has_java = any(suite.known_libraries[name].is_java for name in terms[:2])
     for group in suite.groups():
         place = f"the suite's group with {', '.join(group.algorithms):.80}"
