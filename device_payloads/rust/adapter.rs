@@ -56,6 +56,29 @@ extern "C" {
     fn unsupported(reason: *const c_char) -> Instance;
 }
 
+/// The standard library for glibc calls these by names that end in 64, which musl does not have.
+#[cfg(target_env = "gnu")]
+mod large_files {
+    macro_rules! forward {
+        ($jump:literal) => {
+            std::arch::global_asm!(
+                ".irp name, fstat, fstatat, ftruncate, lseek, lstat, mmap, open, openat, pread, \
+                 pwrite, readdir, sendfile, stat",
+                r".pushsection .text.\name\()64",
+                ".balign 4",
+                r".weak \name\()64",
+                concat!(r"\name\()64: ", $jump, r" \name"),
+                ".popsection",
+                ".endr",
+            );
+        };
+    }
+    #[cfg(target_arch = "x86_64")]
+    forward!("jmp");
+    #[cfg(target_arch = "aarch64")]
+    forward!("b");
+}
+
 struct State {
     call: Call,
     nonce_bytes: usize,

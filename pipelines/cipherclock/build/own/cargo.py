@@ -1,6 +1,7 @@
 """A user's Rust crate as a static archive that holds its adapter."""
 
 import json
+import re
 import shutil
 import tomllib
 from pathlib import Path
@@ -76,10 +77,10 @@ def archive(name: str, library: OwnLibrary, toolchain: Toolchain) -> tuple[Path,
 
 
 def _target(toolchain: Toolchain, folder: Path) -> str:
-    """Most machines have only the standard library for glibc, which links with musl too."""
+    """Most machines have only the standard library for glibc, whose 64-bit types are musl's too."""
     is_static = "-static" in toolchain.link_flags
     best = (_MUSL_TARGETS if is_static else _ANDROID_TARGETS)[toolchain.abi]
-    for target in (best, best.replace("musl", "gnu")):
+    for target in (best, re.sub("musl$", "gnu", best)):
         printed = tools.run(["rustc", "--print", "target-libdir", "--target", target], folder)
         if Path(printed.strip().rpartition("\n")[2]).is_dir():
             return target
