@@ -7,9 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import (
-    analysis,
     arm64,
-    campaigns,
     empty,
     gate,
     interleaving,
@@ -18,7 +16,6 @@ from benchmarks import (
     mean,
     precision,
     report,
-    spread,
     waiting,
     warmth,
 )
@@ -32,15 +29,10 @@ _PARTS: dict[str, Callable[[int], Iterator[Row]]] = {
     "jmh": jmh.rows,
     "warmth": warmth.rows,
     "empty": empty.rows,
-    "spread": spread.rows,
     "interleaving": interleaving.rows,
     "precision": precision.rows,
     "mean": mean.rows,
     "gate": gate.rows,
-    "stage": campaigns.stage_rows,
-    "adb": campaigns.adb_rows,
-    "analyze": analysis.rows,
-    "repro": campaigns.repro_rows,
     "explorer": report.explorer_rows,
 }
 _AGAINST_A_VERSION = {

@@ -37,22 +37,20 @@ def _build(tree: Path, out: Path) -> None:
     shutil.copy(tree / "apps/openssl", out / "whole-messages")
 
 
-def comparison(
-    algorithm: str, size_bytes: int, whole_messages: bool = False, seconds: int | None = None
-) -> Comparison:
-    """For a cipher or a hash. A run is short unless `seconds` is given."""
+def comparison(algorithm: str, size_bytes: int, whole_messages: bool = False) -> Comparison:
+    """For a cipher or a hash."""
     is_cipher = not algorithm.startswith("sha-")
     return Comparison(
         algorithm,
         "encrypt" if is_cipher else "hash",
         size_bytes,
-        _speed(whole_messages, seconds or 1, "-bytes", str(size_bytes), "-evp", algorithm),
+        _speed(whole_messages, "-bytes", str(size_bytes), "-evp", algorithm),
         r"\+R:(\d+):[^:]+:([\d.]+)\n",
         _time_ns,
         "speed, whole messages" if whole_messages else "speed",
         None if is_cipher and not whole_messages else _LEAST_RATIO,
         counted=_counted(is_cipher, whole_messages),
-        haste=1 if seconds else _HASTE,
+        haste=_HASTE,
     )
 
 
@@ -77,7 +75,7 @@ def comparisons() -> list[Comparison]:
                 algorithm,
                 operation,
                 size_bytes,
-                _speed(False, 1, name),
+                _speed(False, name),
                 rf"\+{line}:(\d+):\d+:([\d.]+)\n",
                 _time_ns,
                 "speed",
@@ -96,10 +94,10 @@ def _counted(is_cipher: bool, whole_messages: bool) -> tuple[str, str] | None:
     return ("whole_message_loop", "EVP_EncryptUpdate") if whole_messages else None
 
 
-def _speed(whole_messages: bool, seconds: int, *case: str) -> list[str | Path]:
+def _speed(whole_messages: bool, *case: str) -> list[str | Path]:
     folder = built("openssl", _build, _WHOLE_MESSAGE)
     program = folder / ("whole-messages" if whole_messages else "shipped")
-    return [program, "speed", "-elapsed", "-mr", "-seconds", str(seconds), *case]
+    return [program, "speed", "-elapsed", "-mr", "-seconds", "1", *case]
 
 
 def _time_ns(calls: float, elapsed_s: float) -> float:
