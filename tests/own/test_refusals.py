@@ -33,7 +33,7 @@ def refusal(folder, entry, name="acme"):
         ("sources: ., cflags: {arm: -O3}", '"arm" in cflags or exclude is no ABI, and matches no'),
         ("source: .", 'Did you mean "sources"?'),
         ("form: openssl", 'Did you mean "from"?'),
-        ("jar: suite.yaml", "Give sources; or sources and archives; or jar and provider"),
+        ("jar: suite.yaml", "Give sources; or sources and archives; or cargo; or jar and provider"),
         ("jar: suite.yaml, provider: 'a.B(); //'", "is not a class's full name"),
         ("adapter: suite.yaml", "Name it like CorpAdapter.java"),
         ("sources: ., archives: {arm: suite.yaml}", '"arm"'),

@@ -64,7 +64,7 @@ def test_every_question_gets_an_answer(finished):
     )
     assert all('class="answer"' in section for section in sections)
     assert "This campaign measured no phone" in page
-    assert "openssl overtakes mbedtls" in page
+    assert "OpenSSL overtakes Mbed TLS" in page
 
 
 def test_the_report_opens_with_what_to_use(finished):
@@ -87,7 +87,7 @@ def test_the_report_needs_nothing_outside_its_folder_but_the_dataset(finished):
         if link.startswith("#"):
             assert f'id="{link[1:]}"' in page
         else:
-            target = (folder / unquote(link)).resolve()
+            target = (folder / unquote(link.partition("#")[0])).resolve()
             assert target.is_file() and target.is_relative_to(folder.resolve())
 
 
@@ -214,7 +214,7 @@ def test_only_what_changed_runs_again_and_nothing_earlier_stays(study, capsys):
     assert ran(study, capsys, *names) == set(names)
     (study / "notebooks/one.py").write_text(SAVES.format("second"))
     assert ran(study, capsys, *names) == {"one"}
-    assert {path.stem for path in study.glob("results/tables/one/*")} == {"second"}
+    assert {path.name.partition(".")[0] for path in study.glob("results/tables/one/*")} == {"second"}
     (study / "results/tables/energy/sensors.csv").unlink()
     (study / "results/tables/summary.csv").unlink()
     assert ran(study, capsys, *names) == {"energy"}

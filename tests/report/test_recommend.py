@@ -116,7 +116,7 @@ def test_the_thesis_impossible_agreement_is_not_recommended():
         (["--purpose", "hash"], "no safe algorithm was measured for it. Choose from encrypt"),
         (
             ["--licence", "beerware"],
-            "Apache-2.0, BSL-1.0, GPL-3.0, ISC, MIT, permissive",
+            "Choose from .*Apache-2.0, .*GPL-3.0, .*MIT, .*permissive",
         ),
         (["--strength", "256", "--licence", "MIT"], "rule out all that was measured for this: aes"),
         (["--by-energy"], "Run the suite energy"),

@@ -170,7 +170,7 @@ def is_rested_load(result: Result) -> bool:
     launch = result.launch
     if not isinstance(launch, Launch) or launch.experiment:
         return False
-    breaks = any(launch.timing.get(name) for name in ("turns", "pause_ms", "calls"))
+    breaks = any(launch.timing.get(name) for name in ("pause_ms", "calls"))
     rests = bool(launch.timing.get("rest_ms") and launch.timing.get("batch_ms"))
     return rests and not breaks and result.run.traits.rested_load_is_soak
 
