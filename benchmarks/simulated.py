@@ -15,21 +15,22 @@ _ALGORITHMS = [
 ]
 _SIZES_BYTES = (16, 256, 1024, 16384, 131072, 1048576)
 _LAUNCHES = 5
+_DEVICES = 17
 
 
-def write(path: Path, series_count: int, count: int, devices: int = 17) -> None:
+def write(path: Path, series_count: int, count: int) -> None:
     """`count` samples in all, of so many series on each device."""
     rng = np.random.default_rng(0)
     every = list(itertools.product(_ALGORITHMS, ("encrypt", "decrypt"), _LIBRARIES))
     series = every[:series_count]
     launches = list(itertools.product(series, _SIZES_BYTES, range(1, _LAUNCHES + 1)))
-    launch_of = np.arange(-(-count // devices)) * len(launches) // -(-count // devices)
+    launch_of = np.arange(-(-count // _DEVICES)) * len(launches) // -(-count // _DEVICES)
     names = ("algorithm", "operation", "library", "size_bytes", "launch")
     table = pa.Table.from_pylist(
         [dict(zip(names, (*each, *rest), strict=True)) for each, *rest in launches]
     ).take(launch_of)
     with path.open("wb") as file:
-        for device in range(devices):
+        for device in range(_DEVICES):
             per_byte_ns = np.repeat(
                 rng.lognormal(0, 0.5, len(series)), len(launches) // len(series)
             )
