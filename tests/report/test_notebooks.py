@@ -214,7 +214,8 @@ def test_only_what_changed_runs_again_and_nothing_earlier_stays(study, capsys):
     assert ran(study, capsys, *names) == set(names)
     (study / "notebooks/one.py").write_text(SAVES.format("second"))
     assert ran(study, capsys, *names) == {"one"}
-    assert {path.name.partition(".")[0] for path in study.glob("results/tables/one/*")} == {"second"}
+    saved = study.glob("results/tables/one/*")
+    assert {path.name.partition(".")[0] for path in saved} == {"second"}
     (study / "results/tables/energy/sensors.csv").unlink()
     (study / "results/tables/summary.csv").unlink()
     assert ran(study, capsys, *names) == {"energy"}
