@@ -16,7 +16,7 @@ from cipherclock.tidy import runs
 from study import CASES, CIPHERCLOCK, Study
 
 slow = pytest.mark.slow
-IDS = ["a24d12da985ab222", "2cd8cee910fc8478"]
+IDS = ["6170ee1b4a243800", "46a90607c24cb2ec"]
 BOTH = """\
 rounds: 1
 protocol:
