@@ -123,11 +123,14 @@ def finish(process, status=0):
 
 
 def of_java_threads(read):
-    """What `read` makes of the folder in /proc of each thread of the host's running JVMs."""
+    """What `read` makes of the folder in /proc of each thread of the host's Java payloads."""
     found, root = [], Path(Host().open())
     for folder in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if (folder / "cwd").resolve() == root and (folder / "comm").read_text() == "java\n":
+            is_java = (folder / "comm").read_text() == "java\n"
+            # The runner also starts one to ask for its version.
+            is_payload = is_java and b"cipherclock.Main" in (folder / "cmdline").read_bytes()
+            if is_payload and (folder / "cwd").resolve() == root:
                 found += [read(thread) for thread in folder.glob("task/*")]
     return found
 

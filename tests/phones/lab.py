@@ -119,7 +119,8 @@ class Lab:
     def spawn(self, command, **options):
         with (self.folder / "log").open("ab") as log:
             process = subprocess.Popen(
-                [*self.inside, *map(str, command)],
+                # Under nohup, no shell on a phone could trap a hang-up.
+                ["env", "--default-signal", *self.inside, *map(str, command)],
                 stdout=log,
                 stderr=log,
                 start_new_session=True,

@@ -102,7 +102,13 @@ def plan(
     unsupported = [each for each in planned if each.unsupported]
     cases = [(each, size_bytes) for each in supported for size_bytes in each.sizes_bytes]
     if as_json:
-        rows = [{**msgspec.structs.asdict(each.series), "size_bytes": size} for each, size in cases]
+        from cipherstats.core.keys import ORDINARY
+
+        rows = [
+            msgspec.structs.asdict(each.series)
+            | {"variant": each.series.variant or ORDINARY, "size_bytes": size_bytes}
+            for each, size_bytes in cases
+        ]
         print(json.dumps(rows, indent=1))
     else:
         headings = ["library", "algorithm", "operation", "sizes", "options"]
