@@ -102,7 +102,8 @@ def test_dvc_compares_experiments_by_their_own_results(tmp_path):
         return study.start("dvc", *command).communicate()[0]
 
     (study.folder / "shown.csv").write_text(output("exp", "show", "--csv"))
-    shown = pd.read_csv(study.folder / "shown.csv").set_index("Experiment")
+    # DVC marks the first commit, which has no results, with "!".
+    shown = pd.read_csv(study.folder / "shown.csv", na_values="!").set_index("Experiment")
     for name, (row, cases) in measured.items():
         key = f"{row['device']} (host).openssl sha-256 hash at 1 KiB"
         assert shown.loc[name, f"{key}.time_ns"] == pytest.approx(row["time_ns"], rel=1e-4)
