@@ -76,6 +76,10 @@ static void interrupt_in(long delay_us) {
   setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = delay_us}, NULL);
 }
 
+#if defined(__x86_64__)
+// QEMU 7 enters a signal's handler with a misaligned stack.
+__attribute__((force_align_arg_pointer))
+#endif
 static void look(int signal_number, siginfo_t *about, void *context) {
   (void)signal_number, (void)about;
   const uint8_t *code = (const uint8_t *)NEXT_INSTRUCTION(((ucontext_t *)context)->uc_mcontext);

@@ -6,6 +6,13 @@
 
 enum { MAX_DER_BYTES = 512 };
 
+// A system's older package leaves it to the caller to check that a peer's point is on the curve.
+#if LIBWOLFSSL_VERSION_HEX >= 0x05009002 || defined(WOLFSSL_VALIDATE_ECC_IMPORT)
+enum { IMPORT_CHECKS_THE_POINT = true };
+#else
+enum { IMPORT_CHECKS_THE_POINT = false };
+#endif
+
 typedef struct {
   ecc_key own, peer;
   enum wc_HashType digest;
@@ -24,6 +31,7 @@ static long agree_once(void *opaque, const message *input, uint8_t *output) {
   word32 written = OUTPUT_SLACK_BYTES;
   int error =
       wc_ecc_import_x963_ex(input->data, (word32)input->size, &self->peer, self->own.dp->id) ||
+      (!IMPORT_CHECKS_THE_POINT && wc_ecc_check_key(&self->peer)) ||
       wc_ecc_shared_secret(&self->own, &self->peer, output, &written);
   return error ? REFUSED : (long)written;
 }
