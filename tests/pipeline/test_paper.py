@@ -115,7 +115,10 @@ def test_dvc_compares_experiments_by_their_own_results(tmp_path):
     assert difference["results/metrics.json"]["precision.cases"]["diff"] == -3
     [plot] = json.loads(output("plots", "diff", "--json", "one", "two"))["data"].values()
     points = pd.DataFrame(plot[0]["content"]["data"]["values"])
-    assert points.groupby("rev").size().to_dict() == {"one": 6, "two": 3}
+    assert set(points["series"]) == {"openssl sha-256 hash"}
+    plotted = points.query("size_bytes == 1024").set_index("rev")["time_ns"].to_dict()
+    times_ns = {name: row["time_ns"] for name, (row, _) in measured.items()}
+    assert plotted == pytest.approx(times_ns, rel=1e-4)
 
 
 def test_params_yaml_has_every_setting_as_dvc_can_set_only_those():
