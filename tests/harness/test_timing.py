@@ -19,24 +19,30 @@ SLOW_FIRST = {
 WAITING = {"c": "usleep(2000);", "java": "Thread.sleep(2);"}
 
 
+def in_java(study, before_each_call):
+    adapter, _ = skeleton.write("corp", "java", study.folder)
+    text = adapter.read_text().replace("digest.update(", before_each_call + "digest.update(")
+    adapter.write_text(text.rstrip().removesuffix("}") + "static int calls; }")
+    return f"adapter: {adapter.relative_to(study.folder)}"
+
+
+def run(study, suite):
+    study.run(*CIPHERCLOCK, "run", f"--suite={suite}", "--out=out")
+    [raw] = study.folder.glob("out/raw/*/*.jsonl")
+    return [result.case for result in Joiner().add(lines.read(raw))]
+
+
 def measured(tmp_path, before_each_call):
     study = Study(tmp_path / "study")
     adapter = acme.in_c(study.folder, "acme", acme.CALL, before_each_call["c"] + acme.CALL)
     adapter.write_text("#include <unistd.h>\n" + adapter.read_text())
-    adapter, _ = skeleton.write("corp", "java", study.folder)
-    text = adapter.read_text().replace(
-        "digest.update(", before_each_call["java"] + "digest.update("
-    )
-    adapter.write_text(text.rstrip().removesuffix("}") + "static int calls; }")
-    own = {"acme": "sources: libs/acme", "corp": f"adapter: {adapter.relative_to(study.folder)}"}
+    own = {"acme": "sources: libs/acme", "corp": in_java(study, before_each_call["java"])}
     suite = acme.suite(study.folder, own, "algorithms: sha-256, sizes: 77")
     settings = suite.read_text().replace("warmup_ms: 0", "warmup_ms: 1")
     suite.write_text(
         settings.replace("batch_ms: 0.2", "batch_ms: 10").replace("batch_ms: 1,", "batch_ms: 10,")
     )
-    study.run(*CIPHERCLOCK, "run", f"--suite={suite}", "--out=out")
-    [raw] = study.folder.glob("out/raw/*/*.jsonl")
-    cases = [result.case for result in Joiner().add(lines.read(raw))]
+    cases = run(study, suite)
     assert len(cases) == 4
     return cases, pd.read_csv(study.folder / "out/tables/summary.csv")
 
@@ -54,3 +60,15 @@ def test_work_that_waits_keeps_its_wall_time_and_has_no_cycles(tmp_path):
     assert (summary["time_ns"] >= 2e6).all()
     assert summary["cycles"].isna().all()
     assert not summary["marks"].astype("str").str.contains("disturbed").any()
+
+
+def test_a_size_that_is_still_slow_after_javas_warm_up_gets_more(tmp_path):
+    study = Study(tmp_path / "study")
+    # These sleeps alone outlast the warm-up.
+    slow = "if (input.data.length == 777 && ++calls <= 100) Thread.sleep(20);"
+    suite = acme.suite(
+        study.folder, {"corp": in_java(study, slow)}, "algorithms: sha-256, sizes: 777"
+    )
+    suite.write_text(suite.read_text().replace("warmup_ms: 0", "warmup_ms: 1500"))
+    cases = run(study, suite)
+    assert cases and all(batch.calls > 1 for case in cases for batch in case.samples)

@@ -15,6 +15,9 @@ final class Launch {
   /** A case holds its message several times over, and an app's heap is at most about 512 MiB. */
   private static final int LARGE_BYTES = 1 << 20;
 
+  /** A size may be slow by its nature, so the wait for the JIT ends, well within a deadline. */
+  private static final long EXTRA_WARMUPS = 4, MOST_EXTRA_NS = 20000000000L;
+
   private static final class Case {
     Section caseWords;
     Scope scope;
@@ -24,6 +27,18 @@ final class Launch {
     Throwable fault;
     String detail = "";
     Costs costs;
+
+    boolean isWarming() {
+      return fault == null && timing != null;
+    }
+
+    int sizeBytes() {
+      return caseWords.count("case");
+    }
+
+    double byteNs() {
+      return timing.steadyNs() / sizeBytes();
+    }
 
     void release() {
       if (scope != null)
@@ -73,7 +88,7 @@ final class Launch {
     for (Case each : cases) {
       each.fault = setupFault;
       // One large size joins the warm-up, so that the JIT sees its path. The rest wait their turn.
-      boolean isLarge = each.caseWords.count("case") > LARGE_BYTES;
+      boolean isLarge = each.sizeBytes() > LARGE_BYTES;
       if (!(isLarge && holdsLarge))
         prepare(each, probes);
       holdsLarge |= isLarge;
@@ -165,10 +180,11 @@ final class Launch {
    */
   private void warmUp() {
     long startNs = System.nanoTime(), warmupNs = header.number("warmup_ns");
-    for (long spentNs = 0; spentNs < warmupNs; spentNs = System.nanoTime() - startNs) {
+    long limitNs = warmupNs + Math.min(EXTRA_WARMUPS * warmupNs, MOST_EXTRA_NS);
+    for (long spentNs = 0; spentNs < limitNs; spentNs = System.nanoTime() - startNs) {
       // At first the sizes take turns, however long each takes. Code that was compiled while a
       // large size sat out lacks its path, which then may stay slow for minutes.
-      Case next = behind(spentNs < warmupNs / 3);
+      Case next = spentNs < warmupNs ? behind(spentNs < warmupNs / 3) : uncompiled();
       if (next == null)
         return;
       try {
@@ -189,7 +205,7 @@ final class Launch {
     Case found = null;
     long least = Long.MAX_VALUE;
     for (Case each : cases) {
-      if (each.fault != null || each.timing == null)
+      if (!each.isWarming())
         continue;
       long had = inTurns ? each.timing.warmup.size() : each.timing.warmedNs;
       if (had <= least) {
@@ -198,6 +214,20 @@ final class Launch {
       }
     }
     return found;
+  }
+
+  /**
+   * A case whose bytes cost far more than a smaller one's. Its own path is still to be compiled.
+   */
+  private Case uncompiled() {
+    for (Case each : cases) {
+      for (Case other : cases) {
+        if (each.isWarming() && other.isWarming() && each.sizeBytes() > other.sizeBytes()
+            && each.byteNs() > Timing.STEP_DOWN * other.byteNs())
+          return each;
+      }
+    }
+    return null;
   }
 
   private void measure(Case each) {

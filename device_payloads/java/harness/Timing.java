@@ -27,7 +27,7 @@ final class Timing {
    * Calls this much faster than all before show that those were first calls, and not yet steady. A
    * shared core or a low clock explains less.
    */
-  private static final double STEP_DOWN = 4;
+  static final double STEP_DOWN = 4;
 
   /** Enough to count every call of a launch. */
   private static final int STAMP_BYTES = 6;
@@ -163,6 +163,10 @@ final class Timing {
     if (!repeat(timed, work, work.callsSoFar + count))
       throw new Workload.Fault(WRONG_LENGTH);
     work.callsSoFar += count;
+  }
+
+  double steadyNs() {
+    return steadyNs;
   }
 
   long calls() {
