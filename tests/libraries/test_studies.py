@@ -27,9 +27,8 @@ def supported(name):
 def printed(study):
     rows = published.read(PUBLISHED).query("study == @study and algorithm != 'jni-string'")
     rows = rows.dropna(subset="time_ns").astype(dict.fromkeys(CASE[:-1], "str"))
-    rows["variant"] = rows["variant"].replace("default", "")
     misprinted = (rows["table"] == "7.7") & (study == "perez2018")
-    rows.loc[misprinted, ["library", "variant"]] = ["wolfcrypt", ""]
+    rows.loc[misprinted, ["library", "variant"]] = ["wolfcrypt", "default"]
     return set(rows[CASE].itertuples(index=False, name=None))
 
 
@@ -68,7 +67,7 @@ def test_some_library_on_the_host_has_each_case(name):
         if each.series.scope != "setup"
     ]
     wanted = {
-        (each.series.algorithm, each.series.operation, each.series.variant, size_bytes)
+        (each.series.algorithm, each.series.operation, each.series.variant or "default", size_bytes)
         for each in planned
         for size_bytes in each.sizes_bytes
     }
