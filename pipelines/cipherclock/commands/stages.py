@@ -109,10 +109,12 @@ def measure_missing() -> None:
         patience_s=wanted.patience_s,
         request=wanted.request(),
     )
-    imported = imports.share(chosen.imports, chosen.mapping, campaign.store, listing.FOLDER)
+    with campaign.store.exchanging():
+        imported = imports.share(chosen.imports, chosen.mapping, campaign.store, listing.FOLDER)
     before, outcome = members.in_store(campaign.store, campaign.name), measure.Outcome()
     try:
-        export.adopt(listing.FOLDER, campaign.store)
+        with campaign.store.exchanging():
+            export.adopt(listing.FOLDER, campaign.store)
         alongside.prepare(wanted, campaign.store)
         found, problems = targets.find(wanted.targets)
         outcome = measure.measure(campaign, found)
@@ -123,7 +125,8 @@ def measure_missing() -> None:
         locked = members.update(campaign.store, campaign.name, before, outcome.attached)
     outcome.errors = [each for each in (*problems, *outcome.errors) if not _excused(each, campaign)]
     outcome.raise_errors()
-    export.export(campaign, wanted, outcome.attached, locked, imported, listing.FOLDER)
+    with campaign.store.exchanging():
+        export.export(campaign, wanted, outcome.attached, locked, imported, listing.FOLDER)
 
 
 def _excused(error: Exception, campaign: Campaign) -> bool:

@@ -127,6 +127,17 @@ class Store:
                 files.write_atomically(path, secrets.token_hex(6).encode())
         return path.read_text("utf-8").strip()
 
+    @contextmanager
+    def exchanging(self) -> Iterator[None]:
+        """Held while data/raw is read or written, since an export sweeps away unfinished files."""
+        lock = FileLock(self.root / ".raw.lock")
+        with writing(self.root):
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
     def campaigns(self) -> list[str]:
         return sorted({path.parent.name for path in self.root.glob("*/*.jsonl")})
 
