@@ -1,6 +1,7 @@
 #include "timing.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,10 @@ static const double STEP_DOWN = 4;
 // call on each of the two inputs. Beside a call this long the difference is lost.
 enum { LEAD_IN_SHARE = 10, LEAD_IN_CALLS = 2 };
 static const uint64_t LONG_CALL_NS = 2000000;
+// A core that powers its wide vector units up again runs at a quarter of its speed, on an Ice Lake
+// Xeon for up to 2 ms. So a lead-in that is this much slower than the steady calls is repeated.
+static const double STILL_COLD = 1.5;
+static const uint64_t MOST_LEAD_IN_NS = 3000000;
 // Batches of more calls than this differ enough between launches to shift by themselves.
 enum { MOST_SHIFT_CALLS = 100 };
 
@@ -158,6 +163,17 @@ static bool warm_up(const instance *timed, workload *work, batches *warmup, pace
   return true;
 }
 
+static bool lead_in(const instance *timed, workload *work, uint64_t calls, double steady_ns) {
+  uint64_t at_ns = now_ns(CLOCK_MONOTONIC), before_ns;
+  const uint64_t end_ns = at_ns + MOST_LEAD_IN_NS;
+  do {
+    before_ns = at_ns;
+    if (!repeat(timed, work, calls)) return false;
+    at_ns = now_ns(CLOCK_MONOTONIC);
+  } while ((double)(at_ns - before_ns) > STILL_COLD * steady_ns * (double)calls && at_ns < end_ns);
+  return true;
+}
+
 typedef enum { SAMPLED, NOT_STEADY, WRONG } sampling;
 
 static sampling sample(const instance *timed, workload *work, batches *samples, pace *known) {
@@ -172,11 +188,11 @@ static sampling sample(const instance *timed, workload *work, batches *samples, 
   // A fixed count is a published protocol's, or is for calls that differ widely by chance.
   const bool must_be_steady = !fixed_calls && line_number(header, "warmup_ns");
   const bool leads_in = interleaving_place() && known->steady_ns < (double)LONG_CALL_NS;
-  const uint64_t lead_in = calls / LEAD_IN_SHARE + LEAD_IN_CALLS;
+  const uint64_t lead_in_calls = calls / LEAD_IN_SHARE + LEAD_IN_CALLS;
   // Unless the first lead-in varies, a slow call that comes every so many is timed in every launch
   // or in none. It varies by as long as the samples should take.
   const double planned_calls = fixed_calls ? 0 : (double)(wanted * batch_ns) / known->steady_ns;
-  const uint64_t most_shift = (uint64_t)planned_calls + lead_in + 1;
+  const uint64_t most_shift = (uint64_t)planned_calls + lead_in_calls + 1;
   uint64_t shift = now_ns(CLOCK_MONOTONIC) / 1000 %
                    (most_shift < MOST_SHIFT_CALLS ? most_shift : MOST_SHIFT_CALLS);
   uint64_t stop_at_ns = now_ns(CLOCK_MONOTONIC) + limit_ns, turn_ends_ns = 0;
@@ -186,7 +202,11 @@ static sampling sample(const instance *timed, workload *work, batches *samples, 
       stop_at_ns += interleaving_wait();
       // Before the lead-in, which then warms what opening a counter has cooled.
       counter_follow(sched_getcpu());
-      if (leads_in && !repeat(timed, work, lead_in + shift)) return WRONG;
+      // Calls that differ widely by chance have no pace to come back to.
+      const double steady_ns = fixed_calls ? INFINITY : known->steady_ns;
+      if (leads_in &&
+          !(repeat(timed, work, shift) && lead_in(timed, work, lead_in_calls, steady_ns)))
+        return WRONG;
       shift = 0;
       turn_ends_ns = now_ns(CLOCK_MONOTONIC) + batch_ns;
     }

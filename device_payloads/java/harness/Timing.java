@@ -23,6 +23,11 @@ final class Timing {
    */
   private static final int LEAD_IN_SHARE = 10, LONG_CALL_NS = 2000000;
 
+  /** A lead-in that is this much slower than the steady calls is repeated, as in timing.c. */
+  private static final double STILL_COLD = 1.5;
+
+  private static final int MOST_LEAD_IN_NS = 3000000;
+
   /**
    * Calls this much faster than all before show that those were first calls, and not yet steady. A
    * shared core or a low clock explains less.
@@ -111,7 +116,7 @@ final class Timing {
       if (!isFixed || System.nanoTime() - turnEndsNs >= 0) {
         startNs += interleaving.await();
         if (leadsIn)
-          leadIn();
+          leadIn(!isFixed);
         turnEndsNs = System.nanoTime() + header.number("batch_ns");
       }
       TimeUnit.NANOSECONDS.sleep(header.number("pause_ns"));
@@ -140,10 +145,14 @@ final class Timing {
   }
 
   /** Through the same code as a sample, or the JIT would compile the loop anew. */
-  private void leadIn() throws Exception {
+  private void leadIn(boolean hasPace) throws Exception {
     long whole = calls;
     calls = whole / LEAD_IN_SHARE + 1;
-    batch();
+    long startNs = System.nanoTime();
+    do {
+      batch();
+    } while (hasPace && spentNs > STILL_COLD * steadyNs * calls
+        && System.nanoTime() - startNs < MOST_LEAD_IN_NS);
     calls = whole;
   }
 
