@@ -10,6 +10,7 @@ from benchmarks import (
     arm64,
     empty,
     gate,
+    growth,
     interleaving,
     jmh,
     libraries,
@@ -33,6 +34,8 @@ _PARTS: dict[str, Callable[[int], Iterator[Row]]] = {
     "precision": precision.rows,
     "mean": mean.rows,
     "gate": gate.rows,
+    "growth": growth.rows,
+    "limits": growth.limit_rows,
     "explorer": report.explorer_rows,
 }
 _AGAINST_A_VERSION = {

@@ -19,13 +19,16 @@ class Cost(NamedTuple):
     wall_s: float
     cpu_s: float
     peak_bytes: int
-    """At least what this process held when it started the command."""
+    """Of all its processes together, read every 50 ms. 0 unless `watches_memory`."""
+    printed: str
 
 
 @contextmanager
 def scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="cipherclock-benchmark-") as name:
-        yield Path(name)
+        # A level down, so that the stores which `run` puts beside it are removed too.
+        (folder := Path(name, "work")).mkdir()
+        yield folder
 
 
 def run(
@@ -45,16 +48,15 @@ def run(
         process = subprocess.Popen(
             command, cwd=folder, env={**os.environ, **own, **(env or {})}, stdout=log, stderr=log
         )
-        together_bytes = _peak_together_bytes(process.pid) if watches_memory else 0
+        peak_bytes = _peak_together_bytes(process.pid) if watches_memory else 0
         _, ending, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(ending)
         wall_s = time.monotonic() - start_s
-        if process.returncode not in statuses:
-            log.seek(0)
-            raise CipherclockError(" ".join(map(str, command)), "it failed", log.read()[-2000:])
-    return Cost(
-        wall_s, usage.ru_utime + usage.ru_stime, max(1024 * usage.ru_maxrss, together_bytes)
-    )
+        log.seek(0)
+        printed = log.read()
+    if process.returncode not in statuses:
+        raise CipherclockError(" ".join(map(str, command)), "it failed", printed[-2000:])
+    return Cost(wall_s, usage.ru_utime + usage.ru_stime, peak_bytes, printed)
 
 
 def _peak_together_bytes(pid: int) -> int:
@@ -64,5 +66,5 @@ def _peak_together_bytes(pid: int) -> int:
         with suppress(psutil.Error):
             held = (each.memory_full_info().pss for each in (top, *top.children(recursive=True)))
             peak_bytes = max(peak_bytes, sum(held))
-        time.sleep(0.1)
+        time.sleep(0.05)
     return peak_bytes

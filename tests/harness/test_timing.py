@@ -17,6 +17,15 @@ SLOW_FIRST = {
     "java": "if (input.data.length == 77 && ++calls <= 2) Thread.sleep(50);",
 }
 WAITING = {"c": "usleep(2000);", "java": "Thread.sleep(2);"}
+# Its first calls after each switch of process sleep, and they outlast a tenth of a batch.
+COLD_AFTER_A_TURN = """
+  static long switches, cold;
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  if (usage.ru_nvcsw + usage.ru_nivcsw != switches) cold = 12;
+  if (cold && cold--) usleep(1), getrusage(RUSAGE_SELF, &usage);
+  switches = usage.ru_nvcsw + usage.ru_nivcsw;
+"""
 
 
 def in_java(study, before_each_call):
@@ -72,3 +81,16 @@ def test_a_size_that_is_still_slow_after_javas_warm_up_gets_more(tmp_path):
     suite.write_text(suite.read_text().replace("warmup_ms: 0", "warmup_ms: 1500"))
     cases = run(study, suite)
     assert cases and all(batch.calls > 1 for case in cases for batch in case.samples)
+
+
+def test_code_that_is_cold_after_its_turn_is_led_in_until_it_is_not(tmp_path):
+    study = Study(tmp_path / "study")
+    for name in ("acme", "corp"):
+        adapter = acme.in_c(study.folder, name, acme.CALL, COLD_AFTER_A_TURN + acme.CALL)
+        adapter.write_text("#include <sys/resource.h>\n#include <unistd.h>\n" + adapter.read_text())
+    own = {name: f"sources: libs/{name}" for name in ("acme", "corp")}
+    suite = acme.suite(study.folder, own, "algorithms: sha-256, sizes: 77")
+    settings = suite.read_text().replace("warmup_ms: 0", "warmup_ms: 20")
+    suite.write_text(settings.replace("batch_ms: 0.2", "batch_ms: 0.03"))
+    # The first lead-in of a launch is longer anyway.
+    assert any(batch.waits == 0 for case in run(study, suite) for batch in case.samples[1:])

@@ -76,14 +76,25 @@ def test_one_windows_byte_in_utf8_is_refused_with_its_line(tmp_path, device, bef
         importers.read(path)
 
 
-def test_a_huge_file_must_be_utf8(tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "ONLY_UTF8_ABOVE_BYTES", 10)
-    path = tmp_path / "huge.csv"
-    path.write_bytes(b"\xef\xbb\xbf" + HEADER + samples_of("Café"))
-    assert set(importers.read(path).device) == {"Café"}
-    path.write_bytes(HEADER + samples_of("Café", 1, "cp1252"))
-    with pytest.raises(InputError, match=r"huge.csv:2: .* must be UTF-8"):
+def test_a_huge_file_is_judged_by_its_start_and_never_garbled(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "JUDGED_BYTES", 1000)
+    path, plain = tmp_path / "huge.csv", HEADER + samples_of("a", 100)
+    for encoding in ("utf-8", "utf-16"):
+        path.write_bytes((plain + samples_of("Café")).decode().encode(encoding))
+        assert set(importers.read(path).device) == {"a", "Café"}
+    path.write_bytes(plain + samples_of("Café", 1, "cp1252"))
+    with pytest.raises(InputError, match=r"huge.csv:102: .* not utf-8. Save it as"):
         importers.read(path)
+    path.write_bytes(HEADER + samples_of("Café", 100, "cp1252") + samples_of("Café"))
+    with pytest.raises(InputError, match=r"huge.csv:2: .* other text in the file is"):
+        importers.read(path)
+
+
+@pytest.mark.parametrize("judged_bytes", range(1000, 1003))
+def test_the_judged_start_may_end_within_a_character(tmp_path, monkeypatch, judged_bytes):
+    monkeypatch.setattr(text, "JUDGED_BYTES", judged_bytes)
+    (path := tmp_path / "huge.txt").write_text("€" * 1000, encoding="utf-8")
+    assert text.read(path) == "€" * 1000
 
 
 def test_zero_bytes_in_a_csv_are_refused_with_their_line(tmp_path):

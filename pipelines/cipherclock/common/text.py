@@ -13,8 +13,8 @@ from cipherclock.common.errors import InputError
 
 MIB = 1 << 20
 MAX_BYTES = 64 * MIB
-# chardet takes twice a file's size in memory. This is more than a spreadsheet's million rows.
-ONLY_UTF8_ABOVE_BYTES = 256 * MIB
+# chardet takes twice as much memory as it is given text.
+JUDGED_BYTES = 128 * MIB
 
 _ENCODINGS = ["ascii", "cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _UTF8_CHARACTER = re.compile(
@@ -34,9 +34,8 @@ def read(path: Path, max_bytes: int = MAX_BYTES) -> str:
 @contextmanager
 def opened(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[TextIO]:
     """The same text as `read` gives, as a stream, for files too large to hold."""
-    with reading(path, max_bytes) as size_bytes:
-        is_huge = size_bytes > ONLY_UTF8_ABOVE_BYTES
-        encoding = "utf-8-sig" if is_huge else _encoding(path)
+    with reading(path, max_bytes):
+        encoding = _encoding(path)
         try:
             with path.open(encoding=encoding) as stream:
                 yield stream
@@ -44,15 +43,13 @@ def opened(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[TextIO]:
             cause = (
                 f"the file is binary or damaged: this line is not {encoding.removesuffix('-sig')}"
             )
-            if is_huge:
-                cause = f"a file of over {ONLY_UTF8_ABOVE_BYTES // MIB} MiB must be UTF-8"
             place = _first_undecodable(path, encoding)
             raise InputError(place, cause, _SAVE_AS_UTF8) from None
 
 
 @contextmanager
-def reading(path: Path, max_bytes: int) -> Iterator[int]:
-    """Give the size of a plain file within the limit, and a message if it cannot be read."""
+def reading(path: Path, max_bytes: int) -> Iterator[None]:
+    """Require a plain file within the limit, and give a message if it cannot be read."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -62,7 +59,7 @@ def reading(path: Path, max_bytes: int) -> Iterator[int]:
         if status.st_size > max_bytes:
             cause = f"the file is larger than the limit of {max_bytes / MIB:g} MiB"
             raise InputError(path, cause, "Check that it is the right file, or split it.")
-        yield status.st_size
+        yield
     except FileNotFoundError:
         raise InputError(path, "no such file", "Check the path.") from None
     except OSError as error:
@@ -79,7 +76,8 @@ def refuse_zero_bytes(path: Path, content: str, first_line: int = 1) -> None:
 
 
 def _encoding(path: Path) -> str:
-    content = path.read_bytes()
+    with path.open("rb") as file:
+        content = file.read(JUDGED_BYTES)
     found = chardet.detect(
         content,
         max_bytes=len(content) + 1,
@@ -95,11 +93,16 @@ def _encoding(path: Path) -> str:
             "Unpack an archive, save a workbook's sheet as CSV, or save it as plain UTF-8 text.",
         )
     # Read as Windows-1252, the accents that are UTF-8 would be garbled, and split one name in two.
-    if found["encoding"] == "cp1252" and _UTF8_CHARACTER.search(content):
+    if found["encoding"] == "cp1252" and _has_utf8(path):
         cause = "this line is not UTF-8, and other text in the file is"
         remedy = "Type the line's accented letters again, and save the file as UTF-8."
         raise InputError(_first_undecodable(path, "utf-8"), cause, remedy)
-    return found["encoding"]
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def _has_utf8(path: Path) -> bool:
+    with path.open("rb") as file:
+        return any(map(_UTF8_CHARACTER.search, iter(lambda: file.read(JUDGED_BYTES), b"")))
 
 
 def _first_undecodable(path: Path, encoding: str) -> str:

@@ -105,6 +105,8 @@ def size_bytes(text: str) -> int:
 
 
 def _whole_number(text: str) -> int | None:
+    if text.isascii() and text.isdigit():
+        return int(text)
     if re.fullmatch(r"[1-9][0-9]{0,2}[.,]000", text):
         raise ValueError(f"the size {quoted(text)} could be {text[:-4]} or {text[:-4]}000")
     if re.fullmatch(r"[1-9][0-9]{0,2}([.,' _])[0-9]{3}(\1[0-9]{3})*", text):

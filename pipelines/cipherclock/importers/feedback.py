@@ -1,9 +1,10 @@
 """Tells the user what was read from a file, and what a mapping would have to add."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -59,7 +60,7 @@ def described(path: Path, form: str, table: pd.DataFrame) -> pd.DataFrame:
         if names not in (["none"], ["fastest"]):
             lines.append(f"  {column}: {_some(names)}")
     found = sorted(table["size_bytes"].unique().tolist())
-    lines.append(f"  size: {_some(sizes.show(size) if size else 'none' for size in found)}")
+    lines.append(f"  size: {_some(found, lambda size: sizes.show(size) if size else 'none')}")
     say("\n".join(lines))
     return table
 
@@ -88,7 +89,7 @@ def _remedy(rows: pd.DataFrame, setting: str) -> str:
     return f"{quoted(names[0])}{others}. To set it, give a --mapping file with: {rule}"
 
 
-def _some(names: Iterable[str]) -> str:
-    listed = [name[:80] for name in names]
-    more = len(listed) - _MOST_NAMES_SHOWN
-    return ", ".join(listed[:_MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+def _some(values: Sequence[Any], show: Callable[[Any], str] = str) -> str:
+    listed = ", ".join(show(value)[:80] for value in values[:_MOST_NAMES_SHOWN])
+    more = len(values) - _MOST_NAMES_SHOWN
+    return listed + (f" and {more:,} more" if more > 0 else "")

@@ -57,7 +57,7 @@ def read(context: Node, entries: list[Node], left_out: LeftOut) -> list[Benchmar
             if aggregate in ("", "median", "mean"):
                 _time_ns(row)
             rows_of[name][aggregate].append(row)
-    check_count(context.path, len(rows_of))
+        check_count(context.path, len(rows_of))
     settings, families = _settings(context), defaultdict(list)
     program = re.split(r"[/\\]", context.shown("executable"))[-1]
     library = "boringssl" if program.startswith("bssl_bench") else names.library_in(program)

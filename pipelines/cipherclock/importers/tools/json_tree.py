@@ -12,10 +12,10 @@ from cipherclock.common.errors import InputError
 from cipherclock.importers.columns import is_time, quoted, tidy
 
 MAX_DEPTH = 32
-MAX_OBJECTS_AND_LISTS = 1_000_000
+MAX_OBJECTS, MAX_OBJECTS_AND_LISTS = 250_000, 1_000_000
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
-_STRUCTURE = re.compile(rf"{_STRING}|[\[\]{{}}]")
+_STRUCTURE = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}]|\Z)')
 # As C prints them, in the counters of Google Benchmark before 2019.
 _NOT_FINITE = re.compile(r'(?<=": )-?(?:nan(?:\(\w+\))?|inf)(?=\s*[,}])')
 _OPENING = re.compile(r'^[ \t]*+(\{\s*+(["}]|\Z)|\[\s*+([\[\]{]|\Z))', re.MULTILINE)
@@ -34,13 +34,15 @@ class Node:
 
     def __init__(self, path: Path, line: int, pairs: list[tuple[str, object]]) -> None:
         self.path, self.line, self.pairs = path, line, pairs
-        # The first wins, because a user's counter "Threads" follows the tool's own "threads".
-        self._values = {key.strip().lower(): value for key, value in reversed(pairs)}
+        self._values: dict[str, object] = {}
 
     def __contains__(self, key: str) -> bool:
         return self.raw(key) is not None
 
     def raw(self, key: str) -> object:
+        # Only on demand, so that a file past a limit is refused in less memory. The first wins,
+        # because a user's counter "Threads" follows the tool's own "threads".
+        self._values = self._values or {k.strip().lower(): v for k, v in reversed(self.pairs)}
         return self._values.get(key.lower())
 
     def get(self, key: str, kind: type[_Kind], default: _Kind | None = None) -> _Kind:
@@ -138,18 +140,18 @@ def _object_lines(path: Path, content: str, line: int) -> list[int]:
     still_open: list[int] = []
     counted_to = opened = 0
     for token in _STRUCTURE.finditer(content):
-        offset = token.start()
-        mark = content[offset]
-        if mark in "[{":
+        offset, mark = token.start(1), token[1]
+        if mark in ("[", "{"):
             line += content.count("\n", counted_to, offset)
             counted_to = offset
             still_open.append(line)
             opened += 1
-            if len(still_open) > MAX_DEPTH or opened > MAX_OBJECTS_AND_LISTS:
-                limits = f"{MAX_DEPTH} levels or {MAX_OBJECTS_AND_LISTS:,} objects and lists"
-                cause = f"the JSON is past the limit of {limits}"
+            is_large = len(closed) >= MAX_OBJECTS or opened > MAX_OBJECTS_AND_LISTS
+            if is_large or len(still_open) > MAX_DEPTH:
+                counts = f"{MAX_OBJECTS:,} objects or {MAX_OBJECTS_AND_LISTS:,} objects and lists"
+                cause = f"the JSON is past the limit of {MAX_DEPTH} levels, {counts}"
                 raise InputError(f"{path}:{line}", cause, "Check the file, or split it.")
-        elif mark != '"' and still_open:
+        elif mark and still_open:
             place = still_open.pop()
             if mark == "}":
                 closed.append(place)
