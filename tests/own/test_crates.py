@@ -12,6 +12,11 @@ from study import CIPHERCLOCK
 
 MANIFEST = '[package]\nname = "{}"\nversion = "1.2.3"\nedition = "2021"\n{}'
 
+NO_ALGORITHM = """
+pub type Call = Box<dyn FnMut(&[u8], &[u8], &[u8], &mut [u8]) -> Option<usize>>;
+pub fn setup(_: &str, _: &str, _: &[u8], _: &[u8]) -> Option<Call> { None }
+"""
+
 
 def crate(folder, source="", more=""):
     (folder / "src").mkdir(parents=True)
@@ -73,3 +78,21 @@ def test_a_crate_that_does_not_compile_is_blamed_with_its_line(tmp_path):
     suite = suite_file.load(str(acme.suite(tmp_path, {"acme": "cargo: own"})))
     with pytest.raises(InputError, match=r"(?s)own: it does not compile.*src/lib.rs:2"):
         measured(plan.for_device(suite, None))
+
+
+@pytest.mark.slow
+def test_a_file_from_outside_the_crate_must_be_linked_into_it(tmp_path):
+    needs.installed("cargo")
+    (tmp_path / "README.md").write_text("Words.")
+    (outside := tmp_path / "far away.rs").write_text(NO_ALGORITHM)
+    source = '#![doc = include_str!("../../README.md")]\n#[path = "../../far away.rs"] mod far;'
+    own = crate(tmp_path / "own", source + "pub use far::*;")
+
+    def statuses():
+        suite = suite_file.load(str(acme.suite(tmp_path, {"acme": "cargo: own"})))
+        return [case["status"] for case in measured(plan.for_device(suite, None))]
+
+    with pytest.raises(InputError, match=r"own: it is built from .*far away.rs, .* symbolic link"):
+        statuses()
+    (own / "link.rs").symlink_to(outside)
+    assert statuses() == ["unsupported"]

@@ -1,6 +1,7 @@
 """Running the programs that a build needs."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -70,3 +71,10 @@ def run(
         cause = f"`{shlex.join(words)[:300]}` ended with status {done.returncode}"
         raise Failed(cwd, cause, remedy, done.stdout)
     return done.stdout
+
+
+def prerequisites(rule_file: Path) -> list[Path]:
+    """The files that a compiler read, from the rule for make that it wrote."""
+    rule = os.fsdecode(rule_file.read_bytes()).partition(": ")[2]
+    words = re.findall(r"(?:\\.|[^\s\\])+", rule)
+    return [Path(re.sub(r"\\(.)", r"\1", word).replace("$$", "$")) for word in words]

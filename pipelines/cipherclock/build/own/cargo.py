@@ -62,7 +62,9 @@ def archive(name: str, library: OwnLibrary, toolchain: Toolchain) -> tuple[Path,
         command += (f"--config={each}" for each in settings)
         command += [f"--manifest-path={scratch / crate.MANIFEST}", f"--target-dir={scratch}/out"]
         tools.run(command, folder, _environment(library, toolchain, scratch))
-        shutil.copy(scratch / f"out/{target}/release/libcipherclock_adapter.a", out / "crate.a")
+        product = scratch / f"out/{target}/release/libcipherclock_adapter.a"
+        _require_all_hashed(library, tools.prerequisites(product.with_suffix(".d")), scratch)
+        shutil.copy(product, out / "crate.a")
         (out / "crates.txt").write_text(_used_crates(scratch / crate.LOCK, package), "utf-8")
 
     inputs = [library.content_sha256, compiler, target, toolchain.description, _ADAPTER, _MANIFEST]
@@ -74,6 +76,21 @@ def archive(name: str, library: OwnLibrary, toolchain: Toolchain) -> tuple[Path,
     flags += ["(and other flags)"] * bool(library.rustflags)
     crates = (built / "crates.txt").read_text("utf-8")
     return built / "crate.a", f"{compiler} {target} {' '.join(flags)}{crates}"
+
+
+def _require_all_hashed(library: OwnLibrary, read: list[Path], scratch: Path) -> None:
+    """An edit of any other file would go unnoticed, and the earlier build be measured."""
+    assert library.cargo
+    hashed = {path.resolve() for path in library.tree.values()}
+    # A build script may name a whole folder.
+    hashed |= {folder for path in hashed for folder in path.parents}
+    for path in map(Path.resolve, read):
+        # Crates include their README as documentation, and watch git for their version.
+        is_no_code = path.suffix == ".md" or ".git" in path.parts or not path.exists()
+        if not (is_no_code or path in hashed or path.is_relative_to(scratch.resolve())):
+            cause = f"it is built from {path}, which is hidden or outside its folder"
+            remedy = "Put a symbolic link to that in the crate's folder, so that edits are noticed."
+            raise InputError(library.cargo, cause, remedy)
 
 
 def _target(toolchain: Toolchain, folder: Path) -> str:

@@ -1,6 +1,5 @@
 """The native harness, linked with a user's C and C++ or with another version of a library."""
 
-import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -84,9 +83,7 @@ def _is_cpp(unit: str) -> bool:
 
 def _require_all_within(scratch: Path, dependencies: Path, unit: Path) -> None:
     """Only the library's folder is hashed, so an edit of any other file would go unnoticed."""
-    rule = os.fsdecode(dependencies.read_bytes()).partition(": ")[2]
-    for word in re.findall(r"(?:\\.|[^\s\\])+", rule):
-        path = scratch / re.sub(r"\\(.)", r"\1", word).replace("$$", "$")
+    for path in map(scratch.joinpath, tools.prerequisites(dependencies)):
         if not path.resolve().is_relative_to(scratch.resolve()):
             cause = f"it includes {path}, from outside its library's folder"
             remedy = "Put a copy or a symbolic link in that folder, and include it by that name."
