@@ -38,7 +38,7 @@ def test_it_answers_for_1_kib_with_the_gain_over_the_default(tmp_path):
     assert common.startswith("To encrypt 1 KiB on all 2 devices, use AES-128-GCM in OpenSSL")
     found = re.match(
         r"one \(simulated\): To encrypt 1 KiB, use AES-128-GCM in OpenSSL \(Apache-2.0\)\. "
-        r"It is \S+ \((\S+) to (\S+)\) times as fast as the platform's default, "
+        r"In the same rounds it is \S+ \((\S+) to (\S+)\) times as fast as the platform's default, "
         r"and saves 2\.\d+ µs",
         own,
     )

@@ -325,9 +325,9 @@ def test_advice_gives_the_platform_the_saving_the_licence_and_the_best_permissiv
     for name, truth in {"time": 1500, "default": 4000, "saved": 2500, "permissive": 2000}.items():
         assert row[f"{name}_ns_low"] < truth < row[f"{name}_ns_high"]
     assert re.fullmatch(
-        r"To hash 128 B, use SHA-256 in wolfCrypt \(GPL-3.0\)\. It is 2\.\d\d .* times as fast "
-        r"as the platform's default, and saves .* "
-        r"The best permissive choice is SHA-256 in OpenSSL, at .*",
+        r"To hash 128 B, use SHA-256 in wolfCrypt \(GPL-3.0\)\. "
+        r"In the same rounds it is 2\.\d\d .* times as fast as the platform's default, "
+        r"and saves .* The best permissive choice is SHA-256 in OpenSSL, at .*",
         advice.as_written().opening,
     )
     assert "include the JNI crossing" in advice.caution

@@ -14,7 +14,7 @@ _ROUGH_FACTOR = 1.5
 
 
 def costs(fits: pd.DataFrame) -> list[str]:
-    """From `size_model.fit`: the algorithms that most people use, library by library."""
+    """From `size_model.fit`: the most used algorithm library by library, then the next two."""
 
     def of_library(row: labels.Row, a_byte: str = "") -> str:
         per_byte = _about(row, "per_byte_ns")
@@ -23,13 +23,16 @@ def costs(fits: pd.DataFrame) -> list[str]:
         rough = ", by a rough fit" * (row["lack_of_fit"] == "found")
         return f"{_about(row, 'fixed_ns')} and {a_byte}{per_byte} in {library(row)}{rough}"
 
-    def of_task(rows: pd.DataFrame) -> str:
-        first, *rest = rows.nsmallest(_MOST_LIBRARIES, "per_byte_ns").to_dict("records")
+    def of_task(place: int, rows: pd.DataFrame) -> str:
+        shown = rows.nsmallest(1 if place else _MOST_LIBRARIES, "per_byte_ns")
+        first, *rest = shown.to_dict("records")
         each = "; ".join([of_library(first, "a byte "), *map(of_library, rest)])
-        return f"for {work(first)}, a message costs {each}."
+        more = len(rows) - len(shown)
+        others = f"; the table has {labels.count(more, 'other library', 'other libraries')}"
+        return f"for {work(first)}, a message costs {each}{others * bool(more)}."
 
     def sentence(rows: pd.DataFrame) -> str:
-        return in_turn(map(of_task, _most_used(rows)))
+        return in_turn(of_task(*each) for each in enumerate(_most_used(rows)))
 
     return sentences(fits[fits["sizes"] >= 2], sentence, "No series has two sizes to join.")
 

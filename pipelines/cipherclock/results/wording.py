@@ -84,7 +84,8 @@ def _use(row: labels.Row, where: str = "") -> str:
 def _gain(row: labels.Row) -> str:
     if row["margin"] < 1 or row["margin_low"] <= 1:
         return f"Over the platform's default it saves {_saving(row)}."
-    factor = f"It is {labels.quantity(row, 'margin')}"
+    # The two times are each over all of their own rounds, so their quotient can differ a little.
+    factor = f"In the same rounds it is {labels.quantity(row, 'margin')}"
     if math.isnan(row["margin_low"]):
         factor = f"By one launch, which gives no interval, it is {labels.number(row['margin'])}"
     elif _is_rough(row):
