@@ -95,4 +95,5 @@ def test_a_file_from_outside_the_crate_must_be_linked_into_it(tmp_path):
     with pytest.raises(InputError, match=r"own: it is built from .*far away.rs, .* symbolic link"):
         statuses()
     (own / "link.rs").symlink_to(outside)
-    assert statuses() == ["unsupported"]
+    # It builds and runs, and has no algorithm to measure.
+    assert statuses() == []
