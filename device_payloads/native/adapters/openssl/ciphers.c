@@ -2,43 +2,42 @@
 
 #include "parts.h"
 
-// Inlined, since one more call is a few per cent of a short message's time.
-__attribute__((always_inline)) static inline long run_cipher(state *self, const message *input,
+// Inlined, and with the calls of one direction, since one more call is a few per cent of a short
+// message's time.
+__attribute__((always_inline)) static inline long run_cipher(state *self, bool encrypts,
+                                                             const message *input,
                                                              size_t size_bytes, uint8_t *output,
                                                              const OSSL_PARAM *parameters) {
+  EVP_CIPHER_CTX *const cipher = self->cipher;
+  __auto_type update = encrypts ? EVP_EncryptUpdate : EVP_DecryptUpdate;
+  __auto_type finish = encrypts ? EVP_EncryptFinal_ex : EVP_DecryptFinal_ex;
   int body_bytes, tail_bytes;
-  bool ok =
-      EVP_CipherInit_ex2(self->cipher, NULL, NULL, input->nonce, -1, parameters) == 1 &&
-      (!self->associated.size ||
-       EVP_CipherUpdate(self->cipher, NULL, &body_bytes, self->associated.data,
-                        (int)self->associated.size) == 1) &&
-      EVP_CipherUpdate(self->cipher, output, &body_bytes, input->data, (int)size_bytes) == 1 &&
-      EVP_CipherFinal_ex(self->cipher, output + body_bytes, &tail_bytes) == 1;
+  bool ok = EVP_CipherInit_ex2(cipher, NULL, NULL, input->nonce, encrypts, parameters) == 1 &&
+            (!self->associated.size || update(cipher, NULL, &body_bytes, self->associated.data,
+                                              (int)self->associated.size) == 1) &&
+            update(cipher, output, &body_bytes, input->data, (int)size_bytes) == 1 &&
+            finish(cipher, output + body_bytes, &tail_bytes) == 1;
   return ok ? body_bytes + tail_bytes : REFUSED;
 }
 
 static long crypt_once(void *self, const message *input, uint8_t *output) {
-  return run_cipher(self, input, input->size, output, NULL);
+  return run_cipher(self, ((state *)self)->pieces.encrypts, input, input->size, output, NULL);
 }
 
 static long seal_once(void *opaque, const message *input, uint8_t *output) {
   state *self = opaque;
-  long written = run_cipher(self, input, input->size, output, NULL);
+  long written = run_cipher(self, true, input, input->size, output, NULL);
   if (written == REFUSED) return REFUSED;
-  OSSL_PARAM tag[] = {
-      OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, output + written, self->tag_bytes),
-      OSSL_PARAM_END};
-  return EVP_CIPHER_CTX_get_params(self->cipher, tag) == 1 ? written + (long)self->tag_bytes
-                                                           : REFUSED;
+  self->tag->data = output + written;
+  return EVP_CIPHER_CTX_get_params(self->cipher, self->tag) == 1 ? written + (long)self->tag_bytes
+                                                                 : REFUSED;
 }
 
 static long open_once(void *opaque, const message *input, uint8_t *output) {
   state *self = opaque;
   size_t size_bytes = input->size - self->tag_bytes;
-  OSSL_PARAM tag[] = {OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, input->data + size_bytes,
-                                              self->tag_bytes),
-                      OSSL_PARAM_END};
-  return run_cipher(self, input, size_bytes, output, tag);
+  self->tag->data = input->data + size_bytes;
+  return run_cipher(self, false, input, size_bytes, output, self->tag);
 }
 
 // RC4 has no nonce, so a message starts by setting the key.
@@ -149,6 +148,9 @@ instance setup_cipher(const task *job) {
   }
   EVP_CIPHER_free(cipher);
   self->pieces.encrypts = encrypt;
+  self->tag[0] =
+      (OSSL_PARAM)OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, NULL, job->tag_bytes);
+  self->tag[1] = (OSSL_PARAM)OSSL_PARAM_END;
   if (is(job->mode, "gcm-siv")) return ready_if(ok, siv_once, self);
   if (job->tag_bytes) {
     instance sealed = ready_if(ok, encrypt ? seal_once : open_once, self);

@@ -22,6 +22,8 @@ typedef struct {
   bytes secret, associated;
   size_t tag_bytes, result_bytes, nonce_bytes, iterations, secret_bytes;
   aead_pieces pieces;
+  // Made once, as filling it in costs a short message a few per cent.
+  OSSL_PARAM tag[2];
 } state;
 
 state *new_state(const task *job);
