@@ -151,7 +151,8 @@ with page.drawing(series.title) as axes:
     axes.set(xscale="log", yscale="log", xlabel="message size (B)", ylabel="time per call (ns)")
 page.figures("line", axes, f"The launches of {series.title}, and the line through them.")
 page.answer(
-    f"A message costs {fixed_ns:.3g} ns and a byte {per_byte_ns:.3g} ns, as in the library."
+    f"By one straight line, a message costs {fixed_ns:.3g} ns and a byte {per_byte_ns:.3g} ns, as "
+    "in the library. Where that line lacks fit, “Time against size” gives a broken one."
 )
 
 # %% [markdown]

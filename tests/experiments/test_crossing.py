@@ -66,8 +66,18 @@ def test_every_native_library_meets_the_platform_with_its_crossing():
     assert covers(openssl, "break_even_bytes", 2000)
     assert (openssl["faster_from_bytes"], mbedtls["slower"]) == (4096, 5)
     [said] = jni.break_even_answer(table)
-    assert "for AES-128-GCM encryption, OpenSSL is faster than the platform above" in said
+    assert "OpenSSL is faster than the platform from 4 KiB, after drawing level at" in said
     assert "Mbed TLS is slower than the platform at every size" in said
+
+
+def test_a_break_even_between_far_sizes_could_be_anywhere_between_them():
+    far = QUIET | {"sizes": [16, 1024, 1 << 20]}
+    ordinary = join(
+        simulate(1, library="openssl", fixed_ns=100, per_byte_ns=1, **far),
+        simulate(3, library="platform", route="jvm", fixed_ns=100, per_byte_ns=1.2, **far),
+    )
+    [row] = crossing.break_even(crossing.against_providers(*sides(ordinary))).to_dict("records")
+    assert (row["break_even_bytes_low"], row["break_even_bytes_high"]) == (1024, 1 << 20)
 
 
 def test_a_provider_that_leads_at_large_sizes_ends_the_range():

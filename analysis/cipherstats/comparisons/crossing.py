@@ -30,6 +30,8 @@ PLACE = [*DEVICE, "core", "route"]
 _WAY = [*KEY, "rung"]
 # Whose code is behind the way `cipher`, by the cipher's mode.
 _REALLY_CROSSED = {"ctr": "mbedtls", "gcm": "libsodium"}
+# Between sizes that are further apart, a message may outgrow a cache, and the line bend anywhere.
+_WIDEST_STRAIGHT_GAP = 16
 
 
 def paired_batches(samples: pd.DataFrame) -> pd.DataFrame:
@@ -199,7 +201,7 @@ def break_even(ratios: pd.DataFrame) -> pd.DataFrame:
     """From `against_providers`, per series: the longest run of sizes at which it is `faster`.
 
     Where the provider leads below that run, `break_even_bytes` is where the two meet, on the
-    straight line between measured sizes.
+    straight line between measured sizes. If those are far apart, its interval reaches both.
     """
     rows = []
     for key, own in groups.each(ratios.sort_values("size_bytes"), [*KEY, "provider"]):
@@ -228,7 +230,10 @@ def _meeting(rising: pd.DataFrame) -> dict[str, float]:
             return {}
         last = np.flatnonzero(behind_ns > 0)[-1]
         sizes = rising["size_bytes"].to_numpy()[last : last + 2]
-        found[f"break_even_bytes{end}"] = np.interp(0, -behind_ns[last : last + 2], sizes)
+        met_bytes = np.interp(0, -behind_ns[last : last + 2], sizes)
+        if end and sizes[-1] > _WIDEST_STRAIGHT_GAP * sizes[0]:
+            met_bytes = sizes[0] if end == "_low" else sizes[-1]
+        found[f"break_even_bytes{end}"] = met_bytes
     return found
 
 

@@ -108,7 +108,7 @@ def _outcome(row: labels.Row) -> str:
     if start > row["size_min_bytes"]:
         where = f" from {labels.size(start)}"
         if not math.isnan(row["break_even_bytes"]):
-            where = f" above {quantity(row, 'break_even_bytes')}"
+            where += f", after drawing level at {quantity(row, 'break_even_bytes')}"
     if end < row["size_max_bytes"] and not row["slower"]:
         where = f" at {row['faster']} of {row['sizes']} sizes, and not shown to be slower at any"
     elif end < row["size_max_bytes"]:

@@ -17,11 +17,11 @@ def costs(fits: pd.DataFrame) -> list[str]:
     """From `size_model.fit`: the most used algorithm library by library, then the next two."""
 
     def of_library(row: labels.Row, a_byte: str = "") -> str:
-        per_byte = _about(row, "per_byte_ns")
+        per_byte = cost(row, "per_byte_ns")
         if row["per_byte_cycles_low"] > 0:
             per_byte += f" ({labels.number(row['per_byte_cycles'])} cycles)"
         rough = ", by a rough fit" * (row["lack_of_fit"] == "found")
-        return f"{_about(row, 'fixed_ns')} and {a_byte}{per_byte} in {library(row)}{rough}"
+        return f"{cost(row, 'fixed_ns')} and {a_byte}{per_byte} in {library(row)}{rough}"
 
     def of_task(place: int, rows: pd.DataFrame) -> str:
         shown = rows.nsmallest(1 if place else _MOST_LIBRARIES, "per_byte_ns")
@@ -37,7 +37,7 @@ def costs(fits: pd.DataFrame) -> list[str]:
     return sentences(fits[fits["sizes"] >= 2], sentence, "No series has two sizes to join.")
 
 
-def _about(row: labels.Row, column: str) -> str:
+def cost(row: labels.Row, column: str) -> str:
     """A cost that the data cannot tell from nothing is given by its upper bound.
 
     One that is only roughly known has its interval.

@@ -15,6 +15,7 @@ from cipherstats.core.thresholds import USUAL, Thresholds
 from cipherstats.plots import theme, ticks
 from cipherstats.plots.charts import Chart, plot
 from cipherstats.plots.panels import panels
+from cipherstats.present.size_answers import cost
 from cipherstats.present.styles import Style
 from cipherstats.present.wording import listed, sentences
 from cipherstats.size_model import model
@@ -90,8 +91,8 @@ def line_answer(fits: pd.DataFrame) -> list[str]:
     return [
         f"{title}: "
         + "; ".join(
-            f"{row['library']} ({row['variant']}) takes {labels.quantity(row, 'fixed_ns')} plus "
-            f"{labels.quantity(row, 'per_byte_ns')} a byte "
+            f"{row['library']} ({row['variant']}) takes {cost(row, 'fixed_ns')} plus "
+            f"{cost(row, 'per_byte_ns')} a byte "
             f"from {labels.size(row['size_min_bytes'])} to {labels.size(row['size_max_bytes'])}"
             for row in rows.sort_values("per_byte_ns").drop_duplicates("library").to_dict("records")
         )
