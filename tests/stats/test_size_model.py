@@ -189,7 +189,7 @@ def test_a_lead_that_changes_among_short_messages_is_placed_there():
     [row] = found.itertuples()
     assert (row.outcome, row.faster_above, row.size_min_bytes) == ("crosses", "openssl", 16)
     assert 16 < row.crossover_bytes_low < row.crossover_bytes_high < 256
-    assert "OpenSSL overtakes second once a message " in size_answers.crossings(found)[0]
+    assert "OpenSSL overtakes second at " in size_answers.crossings(found)[0]
 
 
 def test_a_lead_that_changes_twice_is_not_told_as_one_crossing():

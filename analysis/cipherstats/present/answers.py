@@ -200,7 +200,7 @@ def fleet(table: pd.DataFrame) -> list[str]:
             f"libraries at one task and size, one is faster in general in "
             f"{counts.get('faster', 0) + counts.get('slower', 0):,}, the two are equivalent in "
             f"{counts.get('equivalent', 0):,}, and {counts.get('undecided', 0):,} are undecided. "
-            f"The order of the estimates differs between devices in {reversing:,}."
+            f"The order of the estimates differs between devices in {amount(reversing)}."
         )
     return found or [
         "It takes two or more devices of one kind to say anything of devices in general."

@@ -7,7 +7,7 @@ import pandas as pd
 from cipherstats.core import labels
 from cipherstats.core.keys import TASK
 from cipherstats.core.thresholds import Thresholds
-from cipherstats.present.wording import in_turn, library, sentences, work
+from cipherstats.present.wording import amount, in_turn, library, sentences, work
 
 _MOST_TASKS, _MOST_LIBRARIES = 3, 6
 _ROUGH_FACTOR = 1.5
@@ -67,11 +67,12 @@ def linearity(fits: pd.DataFrame, thresholds: Thresholds) -> list[str]:
             return "no series has the three sizes and two launches that a test of its line needs."
         is_close = tested["misfit"] <= thresholds.tolerated_misfit
         is_broken = tested["break_bytes"].notna()
+        straight, broken = (is_close & ~is_broken).sum(), (is_close & is_broken).sum()
         worst = tested.nlargest(1, "misfit").to_dict("records")[0]
         return (
             f"of {len(tested):,} series that can be tested, a straight line comes within "
-            f"{thresholds.tolerated_misfit:.0%} of every size in {(is_close & ~is_broken).sum():,},"
-            f" and a broken one in {(is_close & is_broken).sum():,} more. The largest residual is "
+            f"{thresholds.tolerated_misfit:.0%} of every size in {amount(straight)}, and a broken "
+            f"one in {amount(broken)} of the rest. The largest residual is "
             f"{worst['misfit']:.0%}, for {work(worst)} in {library(worst)}."
         )
 
@@ -87,7 +88,7 @@ def crossings(pairs: pd.DataFrame) -> list[str]:
         above, below = map(library, (a, b) if a_leads else (b, a))
         if row["outcome"] == "crosses":
             size = labels.quantity(row, "crossover_bytes")
-            return f"for {work(row)}, {above} overtakes {below} once a message reaches {size}."
+            return f"for {work(row)}, {above} overtakes {below} at {size}."
         low, high = (labels.size(row[f"crossover_bytes_{end}"]) for end in ("low", "high"))
         return f"for {work(row)}, {below} is faster than {above} at {low}, and slower at {high}."
 
@@ -97,8 +98,8 @@ def crossings(pairs: pd.DataFrame) -> list[str]:
         apart = (rows["outcome"] == "none in range").sum()
         tally = (
             f"of {labels.count(len(rows), 'pair')} of libraries, one leads at every size in "
-            f"{apart:,}, the lead changes in {len(changing):,}, and "
-            f"the data cannot tell in {len(rows) - apart - len(changing):,}."
+            f"{amount(apart)}, the lead changes in {amount(len(changing))}, and "
+            f"the data cannot tell in {amount(len(rows) - apart - len(changing))}."
         )
         return in_turn([*map(change, firsts), tally])
 

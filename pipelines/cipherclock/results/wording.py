@@ -120,7 +120,8 @@ def for_all(table: pd.DataFrame) -> Iterator[Advice]:
         jobs = [words(row) for row in own.to_dict("records")]
         first = usual(own).iloc[0].to_dict()
         opening = _use(first, f" on all {first['devices']} devices")
-        opening += f" Its worst loss is {words(first)['worst loss']}."
+        loss = f"Its worst loss is {words(first)['worst loss']}"
+        opening += f" {loss if first['worst_device'] else 'It has the least time on each'}."
         advice = _advice(f"For all devices of the kind {kind}", own, jobs)
         yield advice._replace(opening=labels.printable(opening))
 
