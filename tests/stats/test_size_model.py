@@ -217,7 +217,7 @@ def test_a_crossing_of_one_librarys_routes_names_the_route_that_leads(short, lon
     found = crossovers(join(first, simulate(21, library="tink", route=long, fixed_ns=2000)))
     assert list(found["faster_above"]) == [f"tink ({long})"]
     said = size_answers.crossings(found)[0].lower()
-    assert f"tink ({long}) overtakes tink ({short}) once" in said
+    assert f"tink ({long}) overtakes tink ({short}) at" in said
 
 
 def test_no_crossing_is_stated_outside_the_sizes_that_were_measured():
