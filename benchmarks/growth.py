@@ -20,7 +20,11 @@ _SPEED_ROW = "Did 1000 SHA-256 (16 bytes) operations in 1000us (1000000.0 ops/se
 
 def rows(pairs: int) -> Iterator[Row]:
     with commands.scratch() as folder:
-        for name, timed in {"a launch": _launch_s, "`run`": partial(_run_s, folder)}.items():
+        ways: dict[str, Callable[[int], float]] = {
+            "a launch": _launch_s,
+            "`run`": partial(_run_s, folder),
+        }
+        for name, timed in ways.items():
             timed(1)
             times_s = alternate(partial(timed, 10 * _SIZES), partial(timed, _SIZES), pairs)
             ratios = [many_s / few_s for many_s, few_s in times_s]
