@@ -32,9 +32,9 @@ def rows(pairs: int) -> Iterator[Row]:
             yield median_row(case, f"{_SIZES} sizes", ratios, Target(most=11))
 
 
-def _sizes_bytes(count: int) -> list[int]:
+def _sizes_bytes(count: int) -> tuple[int, ...]:
     """They span one range, so that more sizes are not also larger ones."""
-    return [16 + 6000 * at // count for at in range(count)]
+    return tuple(16 + 6000 * at // count for at in range(count))
 
 
 def _launch_s(count: int) -> float:
