@@ -1,4 +1,4 @@
-"""The stages after `measure`, against those of another installed version on the same runs."""
+"""The stages after `measure`, against those of another installed version."""
 
 import itertools
 import json
@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import commands, report
 from benchmarks.commands import Cost
 from benchmarks.rows import Row, Target, alternate, median_row
+from cipherclock.common.console import say
 
 _ONE_ALGORITHM = {"cases": {"libraries": ["openssl", "mbedtls"], "algorithms": "aes-128-gcm"}}
 _OURS = Path(sys.executable).parent
@@ -18,8 +19,8 @@ _OURS = Path(sys.executable).parent
 
 def first_rows(theirs: Path, pairs: int) -> Iterator[Row]:
     with commands.scratch() as parent:
-        runs = _measured(parent, "quick", "quick")
-        costs = _alternate(lambda programs: _Study(parent, programs).repro(runs), theirs, pairs)
+        runs = {each: _Study(parent, each).measure("quick", "quick") for each in (_OURS, theirs)}
+        costs = _alternate(lambda each: _Study(parent, each).repro(runs[each]), theirs, pairs)
     yield from _rows(
         "quick, in a new study", "wall s", [(a.wall_s, b.wall_s) for a, b in costs], 0.5
     )
@@ -28,10 +29,10 @@ def first_rows(theirs: Path, pairs: int) -> Iterator[Row]:
 def second_rows(theirs: Path, pairs: int) -> Iterator[Row]:
     with commands.scratch() as parent:
         (suite := parent / "one.yaml").write_text(json.dumps(_ONE_ALGORITHM))
-        campaigns = [_measured(parent, name, str(suite)) for name in ("first", "second")]
-        sides = {
-            each: (_Study(parent, each), itertools.cycle(campaigns)) for each in (_OURS, theirs)
-        }
+        sides = {}
+        for each in (_OURS, theirs):
+            campaigns = [_Study(parent, each).measure(name, str(suite)) for name in ("a", "b")]
+            sides[each] = _Study(parent, each), itertools.cycle(campaigns)
 
         def next_campaign(programs: Path) -> Cost:
             study, runs = sides[programs]
@@ -57,11 +58,21 @@ def large_rows(theirs: Path, pairs: int) -> Iterator[Row]:
 class _Study:
     def __init__(self, parent: Path, programs: Path) -> None:
         self._folder = parent / f"study-{len(list(parent.iterdir()))}"
+        self._programs = programs
         self._env = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": ""}
         commands.run([programs / "cipherclock", "init", self._folder], parent, self._env)
 
+    def measure(self, name: str, suite: str) -> Path:
+        """The raw runs of a real campaign. A version cannot read those of a later one."""
+        params = {"campaign": {"name": name, "suite": suite}}
+        (self._folder / "params.yaml").write_text(json.dumps(params))
+        commands.run(["dvc", "repro", "build"], self._folder, self._env)
+        cost = commands.run(["cipherclock", "stage", "measure"], self._folder, self._env)
+        say(f"{self._programs} measured {Path(suite).name} in {cost.wall_s:.0f} s.")
+        return shutil.copytree(self._folder / "data/raw", self._folder / name)
+
     def repro(self, runs: Path, watches_memory: bool = False) -> Cost:
-        """The runs are imported, so both versions get the same, and nothing is measured."""
+        """The runs are imported, so that nothing is measured."""
         params = {"campaign": {"name": runs.stem, "targets": []}, "imports": [str(runs)]}
         (self._folder / "params.yaml").write_text(json.dumps(params))
         commands.run(["dvc", "repro", "measure"], self._folder, self._env)
@@ -72,15 +83,6 @@ class _Study:
         )
         commands.run(["dvc", "unfreeze", "build", "measure"], self._folder, self._env)
         return cost
-
-
-def _measured(parent: Path, name: str, suite: str) -> Path:
-    """A folder with the raw runs of a real campaign on this machine."""
-    (folder := parent / f"measuring-{name}").mkdir()
-    (folder / "params.yaml").write_text(json.dumps({"campaign": {"name": name, "suite": suite}}))
-    for stage in ("build", "measure"):
-        commands.run(["cipherclock", "stage", stage], folder)
-    return shutil.copytree(folder / "data/raw", parent / name)
 
 
 def _alternate(side: Callable[[Path], Cost], theirs: Path, pairs: int) -> list[tuple[Cost, Cost]]:
