@@ -4,7 +4,6 @@ Both are called through the same harness and adapter, and counted by QEMU as a C
 """
 
 import shutil
-import tarfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -15,6 +14,7 @@ from benchmarks.rows import Row, Target
 from benchmarks.upstream.comparison import MAKE, built
 from cipherclock.build import native, toolchain, tools
 from cipherclock.build.recipes import mbedtls, openssl
+from cipherclock.common import tar
 from cipherclock.plan.planned import Planned
 from cipherclock.plan.timing import Timing
 
@@ -92,8 +92,7 @@ def _cryptopp(tree: Path, out: Path) -> None:
 
 
 def _libsodium(tree: Path, out: Path) -> None:
-    with tarfile.open(tree / "LATEST.tar.gz") as archive:
-        archive.extractall(tree, filter="data")
+    tar.unpack(tree / "LATEST.tar.gz", tree)
     tree /= "libsodium-stable"
     tools.run(["sh", "configure", f"--host={_HOST}", "--disable-shared"], tree)
     tools.run([*MAKE, "-C", "src"], tree)

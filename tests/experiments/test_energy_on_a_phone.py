@@ -1,9 +1,8 @@
 """Energy, end to end, on a test phone whose scripted battery gives 0.5 W idle and 2 W loaded."""
 
-import tarfile
-
 import pytest
 
+from cipherclock.common import tar
 from cipherclock.tidy import tidy
 from cipherstats.experiments import energy
 from experiments import scripted
@@ -101,8 +100,7 @@ def test_a_bundle_measures_energy_with_no_computer_attached(lab):
     phone = phone_with_current(lab, -1000)
     study = study_of(lab, energy_suite())
     study.run(*CIPHERCLOCK, "bundle", "--suite", "suite.yaml", "--abi", "x86_64", "--out", "b.tgz")
-    with tarfile.open(study.folder / "b.tgz") as bundle:
-        bundle.extractall(phone.data / "bundle", filter="data")
+    tar.unpack(study.folder / "b.tgz", phone.data / "bundle")
     phone.shell("cd /data/bundle && sh run.sh")
 
     windows = tidy.load([*phone.data.glob("bundle/results/*.jsonl")]).experiments["energy_windows"]

@@ -1,13 +1,12 @@
 """The library behind the JNI calls. It links no libc, so one file serves Android and Linux."""
 
 import shutil
-import tarfile
 from pathlib import Path
 
 from cipherclock.build import sources, toolchain, tools
 from cipherclock.build.cache import cached
 from cipherclock.build.recipes import libsodium
-from cipherclock.common import resources
+from cipherclock.common import resources, tar
 from cipherclock.common.errors import CipherclockError
 
 LIBRARY = "jni"
@@ -57,8 +56,7 @@ def library(abi: str, own_folder: Path = SOURCES) -> Path:
 
     def make(out: Path, scratch: Path) -> None:
         tree, env = cipher.unpack(scratch / "source"), zig.environment(scratch)
-        with tarfile.open(fast.unpack(scratch / "source") / "LATEST.tar.gz") as archive:
-            archive.extractall(scratch / "source", filter="data")
+        tar.unpack(fast.unpack(scratch / "source") / "LATEST.tar.gz", scratch / "source")
         sodium = scratch / "source/libsodium-stable/src/libsodium"
         # Compiled under bare names, so that no path reaches the library.
         for path in (*own, *_jdk_headers(), *(tree / "library" / name for name in _CIPHER_UNITS)):

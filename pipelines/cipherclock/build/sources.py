@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tarfile
 import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ import msgspec
 
 from cipherclock.build import tools
 from cipherclock.build.cache import cached
-from cipherclock.common import files, resources
+from cipherclock.common import files, resources, tar
 from cipherclock.common.console import say
 from cipherclock.common.errors import CipherclockError, InputError
 
@@ -71,8 +70,7 @@ class Source:
 
     def unpack(self, into: Path) -> Path:
         """The library's own tree, out of its archive."""
-        with tarfile.open(self.fetch()) as archive:
-            archive.extractall(into, filter="data")
+        tar.unpack(self.fetch(), into)
         return into / self.crate.replace("@", "-") / self.folder
 
     def _download(self, out: Path, scratch: Path) -> None:

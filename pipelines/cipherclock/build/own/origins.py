@@ -1,7 +1,6 @@
 """Where a library from a registry, or another version of a built-in one, comes from."""
 
 import shutil
-import tarfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from cipherclock.build import sources
 from cipherclock.build.own.library import OwnLibrary
 from cipherclock.build.sources import Source
-from cipherclock.common import files
+from cipherclock.common import files, tar
 from cipherclock.common.errors import InputError
 
 
@@ -68,8 +67,7 @@ def _extract(archive: Path, sha256: str, into: Path) -> None:
         raise InputError(archive, cause, "Get the file again, or correct the suite.")
     into.mkdir()
     try:
-        with tarfile.open(archive) as opened:
-            opened.extractall(into, filter="data")
-    except (tarfile.TarError, EOFError):
+        tar.unpack(archive, into)
+    except tar.DAMAGED:
         remedy = "Unpack it yourself, and name the result with `folder`."
         raise InputError(archive, "not a whole tar archive", remedy) from None

@@ -1,8 +1,8 @@
 import shutil
-import tarfile
 from pathlib import Path
 
 from cipherclock.build.toolchain import INSIST_ON_O3, Toolchain
+from cipherclock.common import tar
 
 # What its configure script finds on Android and Linux. Running that would take a minute.
 _SYSTEM = (
@@ -29,8 +29,7 @@ def flags(abi: str) -> tuple[str, ...]:
 def build(toolchain: Toolchain, tree: Path, out: Path) -> None:
     # A crate holds the source as an archive within its own.
     if (inner := tree / "LATEST.tar.gz").exists():
-        with tarfile.open(inner) as archive:
-            archive.extractall(tree, filter="data")
+        tar.unpack(inner, tree)
         tree /= "libsodium-stable"
     root = tree / "src/libsodium"
     shutil.copyfile(tree / "builds/msvc/version.h", root / "include/sodium/version.h")
