@@ -146,16 +146,20 @@ class Adb:
         # Phones before Android 7 lack shell v2, and so exit statuses. A marker brings the status
         # from any phone, and its absence shows that the output was cut short.
         marker = secrets.token_hex(8)
-        script = f"{shlex.join(command)} </dev/null 2>&1; echo {marker}$?"
+        # adbd can drop the last output of a shell that has exited, so this waits for us to hang up.
+        script = f"{shlex.join(command)} </dev/null 2>&1; echo {marker}$?; read -r _"
         with self.device(deadline_s) as device:
             connection = device.open_transport()
             connection.send_command(f"shell:{script}")
             connection.check_okay()
+            printed = []
             with connection.conn.makefile("rb") as stream:
-                printed, found, status = stream.read().rpartition(marker.encode())
-            if not found or not status.endswith(b"\n"):
-                raise EOFError("the connection was lost")
-            return Output(int(status), printed)
+                for line in stream:
+                    text, found, status = line.partition(marker.encode())
+                    printed.append(text)
+                    if found and status.endswith(b"\n"):
+                        return Output(int(status), b"".join(printed))
+            raise EOFError("the connection was lost")
 
     def put(self, local: Path, remote: str) -> None:
         content = local.read_bytes()
